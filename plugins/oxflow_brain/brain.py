@@ -1,0 +1,100 @@
+"""A docs repo as one graph: its records, their links, and what is wrong in it."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from oxflow_brain.model import Kind, Link, Record, Relation, Status
+
+if TYPE_CHECKING:
+    from oxflow_brain.findings import Finding
+    from oxflow_brain.history import History
+    from oxflow_brain.linking.resolver import Resolver
+    from oxflow_brain.settings import Settings
+
+_DIGITS = re.compile(r"(\d{1,18})")
+
+
+def id_order(record: Record) -> list[str | int]:
+    """Sort key that puts 8.2 before 8.10."""
+    return [int(part) if i % 2 else part for i, part in enumerate(_DIGITS.split(record.id))]
+
+
+def time_order(record: Record) -> tuple[dt.date, bool, float, list[str | int]]:
+    """Sort key, oldest first. On one day, a review follows the work that it reviews."""
+    started = record.started.timestamp() if record.started else 0.0
+    return record.date or dt.date.min, record.kind is Kind.REVIEW, started, id_order(record)
+
+
+class Brain:
+    """An immutable snapshot of a docs repo."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        records: Iterable[Record],
+        links: Iterable[Link],
+        resolver: Resolver,
+        history: History,
+        findings: Iterable[Finding] = (),
+    ) -> None:
+        self.settings = settings
+        self.root = settings.docs_root
+        self.records = {record.key: record for record in records}
+        self.links = tuple(links)
+        self.resolver = resolver
+        self.history = history
+        self.findings = tuple(findings)
+        self._outgoing: dict[str, list[Link]] = defaultdict(list)
+        self._incoming: dict[str, list[Link]] = defaultdict(list)
+        for link in self.links:
+            self._outgoing[link.source].append(link)
+            self._incoming[link.target].append(link)
+
+    def of_kind(self, kind: Kind) -> Sequence[Record]:
+        """Every record of a kind, in id order."""
+        return self._by_kind.get(kind, ())
+
+    def outgoing(self, record: Record) -> Sequence[Link]:
+        return self._outgoing.get(record.key, ())
+
+    def incoming(self, record: Record) -> Sequence[Link]:
+        return self._incoming.get(record.key, ())
+
+    def targets(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
+        """What `record` points at, in id order."""
+        keys = (link.target for link in self.outgoing(record) if link.relation is relation)
+        return sorted(self._lookup(keys, kind), key=id_order)
+
+    def sources(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
+        """What points at `record`, oldest first."""
+        keys = (link.source for link in self.incoming(record) if link.relation is relation)
+        return sorted(self._lookup(keys, kind), key=time_order)
+
+    def stories(self, epic: Record) -> list[Record]:
+        return sorted(self.sources(epic, Relation.PART_OF), key=id_order)
+
+    def decisions_in_force(self) -> list[Record]:
+        """Accepted decisions, and those with no status, since many logs record only what was accepted."""
+        return [d for d in self.of_kind(Kind.DECISION) if d.status in (Status.ACCEPTED, Status.UNKNOWN)]
+
+    @cached_property
+    def today(self) -> dt.date | None:
+        """The date of the latest activity. It stands in for the clock, so that builds repeat."""
+        return max((record.date for record in self.records.values() if record.date), default=None)
+
+    @cached_property
+    def _by_kind(self) -> dict[Kind, list[Record]]:
+        groups: dict[Kind, list[Record]] = defaultdict(list)
+        for record in self.records.values():
+            groups[record.kind].append(record)
+        return {kind: sorted(group, key=id_order) for kind, group in groups.items()}
+
+    def _lookup(self, keys: Iterable[str], kind: Kind | None) -> list[Record]:
+        found = [self.records[key] for key in keys]
+        return [record for record in found if record.kind is kind] if kind else found

@@ -1,0 +1,13 @@
+"""The failures that stop a command. A problem in a record is a finding instead."""
+
+
+class OxflowError(Exception):
+    """A job failed. The message gives the cause and the fix."""
+
+    exit_code = 1
+
+
+class UsageError(OxflowError):
+    """The arguments or the settings are wrong."""
+
+    exit_code = 2

@@ -1,0 +1,111 @@
+"""Records and the links between them."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from oxflow_brain.markdown import Document
+
+
+class Kind(StrEnum):
+    EPIC = "epic"
+    STORY = "story"
+    SESSION = "session"
+    REVIEW = "review"
+    DECISION = "decision"
+    DEV = "dev"
+    RESEARCH = "research"
+    DAILY = "daily"
+    KNOWLEDGE = "knowledge"
+    DOC = "doc"
+
+
+class Status(StrEnum):
+    # Epics and stories
+    BACKLOG = "backlog"
+    READY = "ready"
+    IN_PROGRESS = "in-progress"
+    REVIEW = "review"
+    DONE = "done"
+    BLOCKED = "blocked"
+    DROPPED = "dropped"
+    # Decisions
+    PROPOSED = "proposed"
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    DEPRECATED = "deprecated"
+    SUPERSEDED = "superseded"
+    UNKNOWN = "unknown"
+
+
+class Relation(StrEnum):
+    MENTIONS = "mentions"
+    PART_OF = "part_of"
+    WORKED_ON = "worked_on"
+    PRODUCED = "produced"
+    VALIDATES = "validates"
+    REVIEWS = "reviews"
+    SUPERSEDES = "supersedes"
+    AUTHORED_BY = "authored_by"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Record:
+    """One thing that has a page. Everything in it has passed the privacy filter."""
+
+    kind: Kind
+    id: str
+    title: str
+    source: str | None
+    """POSIX path from the root; None for a developer with no profile."""
+    body: Document
+    """The text without frontmatter, and without the heading that gave the title."""
+    summary: str = ""
+    """A sentence or two of plain text."""
+    status: Status | None = None
+    status_text: str | None = None
+    """The status in the author's own words."""
+    date: dt.date | None = None
+    started: dt.datetime | None = None
+    """In UTC, where the record gives a time of day."""
+    authors: tuple[str, ...] = ()
+    """Ids of dev records, after aliases."""
+    branch: str | None = None
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    """Paths in the code repo: those a recap touched, a story lists, or any other record cites."""
+    criteria: str = ""
+    """A story's acceptance criteria, as Markdown."""
+    chat: str | None = None
+    """Path from the root to a recap's chat mirror, where that file exists."""
+    meta: Mapping[str, Any] = field(default_factory=dict)
+    """The other fields, as JSON values under lower-case keys."""
+    key: str = field(init=False)
+    """`<kind>/<id>`."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", f"{self.kind}/{self.id}")
+
+    @property
+    def label(self) -> str | None:
+        """What people call a numbered record: "Epic 8", "Story 8.2", "ADR-003" or "PR #42"."""
+        if self.kind in (Kind.EPIC, Kind.STORY):
+            return f"{self.kind.title()} {self.id}" if self.id[:1].isdigit() else None
+        if self.kind is Kind.DECISION and self.id.isdecimal():
+            return f"ADR-{self.id:0>3}"
+        if self.kind is Kind.REVIEW and self.id.isdecimal():
+            return f"PR #{self.id}"
+        return None
+
+
+class Link(NamedTuple):
+    """One relation between two record keys, with the sentence that shows it."""
+
+    source: str
+    relation: Relation
+    target: str
+    context: str

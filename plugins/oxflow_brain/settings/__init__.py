@@ -1,0 +1,122 @@
+"""`oxflow.toml`: which repo a command works on, and with what settings."""
+
+from __future__ import annotations
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.settings.archive import Archive
+from oxflow_brain.settings.capture import Capture
+from oxflow_brain.settings.memory import Context, Keeper
+from oxflow_brain.settings.repo import Check, Code, Folders, Privacy
+from oxflow_brain.settings.review import Review
+from oxflow_brain.settings.schema import BadValueError, TableReader, setting
+from oxflow_brain.settings.site import Publish, Site
+from oxflow_brain.settings.sprint import Sprint
+
+FILE_NAME = "oxflow.toml"
+
+
+@dataclass(frozen=True)
+class Settings:
+    root: str | None = setting(None, "In a code repo: the path to the docs repo. `OXFLOW_ROOT` overrides it.")
+    exclude: tuple[str, ...] = setting((), "Files that are never read, as `.gitignore` patterns.")
+    folders: Folders = setting(Folders(), "Where records live: one folder or a list. New records go to the first.")
+    code: Code = setting(Code(), "The code repo.")
+    aliases: Mapping[str, tuple[str, ...]] = setting({}, 'Other names of one person: `ada = ["Ada L", "ada@x.dev"]`.')
+    privacy: Privacy = setting(Privacy(), "What counts as a secret.")
+    check: Check = setting(Check(), "Findings.")
+    site: Site = setting(Site(), "The wiki.")
+    sprint: Sprint = setting(Sprint(), "The sprint calendar.")
+    publish: Publish = setting(Publish(), "GitHub Pages.")
+    capture: Capture = setting(Capture(), "Turning chats into recaps.")
+    archive: Archive = setting(Archive(), "Where scrubbed transcripts are kept.")
+    context: Context = setting(Context(), "What a chat is told at its start.")
+    keeper: Keeper = setting(Keeper(), "When a turn is held until its knowledge is recorded.")
+    review: Review = setting(Review(), "Reviews of pull requests.")
+
+    repo: Path = Path()
+    """The repo that the command ran in: a code repo, or the docs repo itself."""
+    docs_root: Path = Path()
+    warnings: tuple[str, ...] = ()
+
+
+def find_repo(start: Path) -> Path:
+    """The nearest folder at or above `start` with settings or a git repo, else `start`."""
+    start = start.resolve()
+    return next((d for d in (start, *start.parents) if (d / FILE_NAME).is_file() or (d / ".git").exists()), start)
+
+
+def load_settings(repo: Path | None = None, *, near: Path | None = None) -> Settings:
+    """The settings of `repo`, or of the repo around `near` (default: the current folder).
+
+    A code repo's settings lie over its docs repo's, key by key. Privacy lists add up, so neither weakens the other.
+    """
+    found = repo.resolve() if repo else find_repo(near or Path.cwd())
+    values, settings = _read(found / FILE_NAME)
+    # The variable says where this developer keeps the docs clone. It does not redirect a docs repo given by name.
+    override = os.environ.get("OXFLOW_ROOT") if settings.root or repo is None else None
+    pointer = override or settings.root
+    docs_root = _follow(found, pointer) if pointer else found
+    if docs_root != found:
+        base_values, base = _read(docs_root / FILE_NAME)
+        privacy = Privacy(
+            base.privacy.patterns + settings.privacy.patterns, base.privacy.allow + settings.privacy.allow
+        )
+        merged = TableReader().table(Settings, _overlay(base_values, values))
+        settings = replace(merged, privacy=privacy, warnings=base.warnings + settings.warnings)
+    return replace(settings, repo=found, docs_root=docs_root)
+
+
+def _follow(repo: Path, pointer: str) -> Path:
+    path = Path(pointer.replace("\\", "/")).expanduser()
+    target = (repo / path).resolve()
+    if not target.is_dir() and (repo / ".git").is_file():
+        # In a linked worktree, a relative path means "from the main checkout".
+        from oxflow_brain.git import ask_git
+
+        if common := ask_git(repo, "rev-parse", "--path-format=absolute", "--git-common-dir"):
+            return (Path(common).parent / path).resolve()
+    return target
+
+
+def _overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
+    tables = {name: base[name] | top[name] for name in top if type(top[name]) is type(base.get(name)) is dict}
+    return base | top | tables
+
+
+def _read(path: Path) -> tuple[dict[str, Any], Settings]:
+    if not path.is_file():
+        return {}, Settings()
+    from oxflow_brain.encoding import decode
+
+    text = decode(path.read_bytes())
+    reader = TableReader()
+    try:
+        values = tomllib.loads(text)
+        settings = reader.table(Settings, values)
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}. Fix that line; text needs quotes.") from None
+    except BadValueError as error:
+        raise UsageError(f"{path}:{_line_of(error.key, text)}: {error}.") from None
+    warnings = tuple(
+        f"{path}:{_line_of(key, text)}: unknown setting `{key}`. "
+        + (f"Did you mean `{nearest}`?" if nearest else "Remove it.")
+        for key, nearest in reader.unknown
+    )
+    return values, replace(settings, warnings=warnings)
+
+
+def _line_of(key: str, text: str) -> int:
+    """The line that sets a dotted key. `tomllib` keeps no positions, so each part is sought after the one before."""
+    position = 0
+    for part in key.split("."):
+        if match := re.compile(rf"^[^#\n]*?\b{re.escape(part)}\b[ \t\"']*[=.\]]", re.M).search(text, position):
+            position = match.start()
+    return text.count("\n", 0, position) + 1

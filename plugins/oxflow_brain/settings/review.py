@@ -1,0 +1,8 @@
+"""Settings for reviews."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Review:
+    pass

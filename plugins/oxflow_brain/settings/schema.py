@@ -1,0 +1,88 @@
+"""Turns TOML tables into the frozen dataclasses that declare them."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass
+from types import NoneType, UnionType
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+
+T = TypeVar("T")
+
+_WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
+
+
+def setting(default: T, doc: str, *, minimum: float | None = None) -> T:
+    """Declare a key. `doc` is its line in the settings reference."""
+    return field(default_factory=lambda: default, metadata={"doc": doc, "minimum": minimum})
+
+
+class BadValueError(ValueError):
+    """A value that is refused. A table's `__post_init__` may raise it with one of its own keys."""
+
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"`{key}` {problem}")
+        self.key, self.problem = key, problem
+
+
+@dataclass
+class TableReader:
+    """Checks values against their declared types, and collects the keys that nothing declares."""
+
+    unknown: list[tuple[str, str | None]] = field(default_factory=list)
+    """Each unknown key, with the nearest known one."""
+
+    def table(self, cls: Any, values: Mapping[str, Any], prefix: str = "") -> Any:
+        declared = {f.name: f for f in fields(cls) if "doc" in f.metadata}
+        types = get_type_hints(cls) if values else {}
+        read = {}
+        for name, value in values.items():
+            if name not in declared:
+                from difflib import get_close_matches
+
+                nearest = get_close_matches(name, declared, n=1, cutoff=0.4)
+                self.unknown.append((prefix + name, prefix + nearest[0] if nearest else None))
+                continue
+            read[name] = self._value(types[name], value, prefix + name)
+            minimum = declared[name].metadata.get("minimum")
+            if minimum is not None and not read[name] >= minimum:
+                raise BadValueError(prefix + name, f"must be at least {minimum}, not {value}")
+        for name, declaration in declared.items():
+            if name not in read and declaration.default_factory is MISSING:
+                raise BadValueError(prefix + name, "is missing")
+        try:
+            return cls(**read)
+        except BadValueError as error:
+            raise BadValueError(prefix + error.key, error.problem) from None
+
+    def _value(self, kind: Any, value: Any, key: str) -> Any:
+        origin, args = get_origin(kind), get_args(kind)
+        if origin in (UnionType, Union):
+            return self._value(next(arg for arg in args if arg is not NoneType), value, key)
+        if origin is tuple:
+            return tuple(self._value(args[0], item, key) for item in (value if isinstance(value, list) else [value]))
+        if origin is Literal:
+            if value not in args:
+                raise BadValueError(key, f"must be one of {', '.join(map(repr, args))}, not {value!r}")
+            return value
+        if origin is Mapping or is_dataclass(kind):
+            if not isinstance(value, dict):
+                raise BadValueError(key, f"must be a table, such as [{key}], not {value!r}")
+            if origin is Mapping:
+                return {name: self._value(args[1], item, f"{key}.{name}") for name, item in value.items()}
+            return self.table(kind, value, f"{key}.")
+        return _date(value, key) if kind is dt.date else _scalar(kind, value, key)
+
+
+def _date(value: Any, key: str) -> dt.date:
+    try:
+        return dt.datetime.fromisoformat(str(value)).date()
+    except ValueError:
+        raise BadValueError(key, f"must be a date such as 2026-04-20, not {value!r}") from None
+
+
+def _scalar(kind: type, value: Any, key: str) -> Any:
+    if type(value) is kind or (kind is float and type(value) is int):
+        return value
+    raise BadValueError(key, f"must be {_WANTED[kind]}, not {value!r}")

@@ -1,0 +1,1 @@
+"""Turns coding chats into team knowledge. Its public face is the `oxflow-hooks` command."""

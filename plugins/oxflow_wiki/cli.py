@@ -1,0 +1,11 @@
+"""The `oxflow-wiki` command."""
+
+import click
+
+from oxflow_brain.console import Commands
+
+
+@click.group("oxflow-wiki", cls=Commands, package="oxflow_wiki.commands")
+@click.version_option(package_name="oxflow-wiki")
+def main() -> None:
+    """Build, check and query the wiki of a docs repo."""

@@ -1,0 +1,82 @@
+"""Every address in the site. A route is relative to the site's root and is safe both as a URL and as a path."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from functools import lru_cache
+from urllib.parse import quote, unquote
+
+from oxflow_brain.model import Kind, Record
+
+HOME = ""
+SPRINT = "sprint/"
+FILES = "files/"
+GRAPH = "graph/"
+HEALTH = "health/"
+SEARCH = "search/"
+CHAT = "chat/"
+ASSETS = "assets/oxflow/"
+
+LISTS = {
+    Kind.EPIC: "epics/",
+    Kind.STORY: "stories/",
+    Kind.SESSION: "sessions/",
+    Kind.REVIEW: "reviews/",
+    Kind.DECISION: "decisions/",
+    Kind.DEV: "devs/",
+    Kind.RESEARCH: "research/",
+    Kind.DAILY: "daily/",
+    Kind.KNOWLEDGE: "knowledge/",
+    Kind.DOC: "docs/",
+}
+
+# What a file system refuses, what climbs out of a folder, what hosts hide, and what would collide with a page's files.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f\\:*?"<>|\ud800-\udfff]|^\.|[. ]$|^$|(?<=^index)\.(?=html$|md$)')
+_LONGEST_NAME = 200
+
+
+def of(record: Record) -> str:
+    """The route of a record's page."""
+    return _route(record.kind, record.id)
+
+
+@lru_cache(maxsize=65536)
+def _route(kind: Kind, id_: str) -> str:
+    name = id_.zfill(3) if kind is Kind.DECISION and id_.isdecimal() else id_
+    return f"{kind}/{from_path(name)}/"
+
+
+def from_path(path: str) -> str:
+    """A route for any text, with one folder per slash."""
+    return "/".join(quote(_safe_name(name), safe="@,+") for name in path.split("/"))
+
+
+def to_file(route: str) -> str:
+    """The file in the site folder that answers a route."""
+    return unquote(route) + ("index.html" if route.endswith("/") or not route else "")
+
+
+def base(route: str) -> str:
+    """The way from a route back to the site's root. Links start with it, so a site works under any sub-path."""
+    return "../" * route.count("/") or "./"
+
+
+def code_file(path: str) -> str:
+    """The page that says why a source file is as it is."""
+    return f"{FILES}?path={quote(path, errors='replace')}"
+
+
+def search(query: str) -> str:
+    return f"{SEARCH}?q={quote(query, safe=':', errors='replace')}"
+
+
+def neighbourhood(record: Record) -> str:
+    """The graph, centred on one record."""
+    return f"{GRAPH}?focus={quote(record.key, errors='replace')}"
+
+
+def _safe_name(name: str) -> str:
+    safe = _UNSAFE.sub("_", name).encode()[:_LONGEST_NAME].decode(errors="ignore")
+    # The digest keeps two names apart that would otherwise become one.
+    return name if safe == name else f"{safe}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"

@@ -1,0 +1,45 @@
+"""Every test runs in a cleared environment with a home folder of its own."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+pytest_plugins = ["support.browser"]
+
+# What package installers need to reach their index.
+_KEPT = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "SYSTEMROOT")
+
+
+def _clean_environment(home):
+    programs = [str(Path(sys.executable).parent), *os.defpath.split(os.pathsep), "/usr/local/bin"]
+    return {name: value for name, value in os.environ.items() if name.upper().startswith(_KEPT)} | {
+        "HOME": str(home),
+        "PATH": os.pathsep.join(programs),
+        "LANG": "C.UTF-8",
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+
+
+def _isolate(home):
+    (home / ".gitconfig").write_text("[user]\nname = ada\nemail = ada@example.com\n[init]\ndefaultBranch = main\n")
+    environment = _clean_environment(home)
+    with pytest.MonkeyPatch.context() as patch:
+        for name in os.environ.keys() - environment.keys():
+            patch.delenv(name)
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        yield home
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _session_home(tmp_path_factory):
+    """Covers the fixtures that outlive one test."""
+    yield from _isolate(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory):
+    yield from _isolate(tmp_path_factory.mktemp("home"))

@@ -1,0 +1,69 @@
+"""A real Chromium, and a static host that serves sites under a sub-path as GitHub Pages does."""
+
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import urlsplit
+
+import pytest
+
+from support import EXAMPLE, build, program
+
+SUB_PATH = "/team/wiki/"
+
+
+class _Pages(SimpleHTTPRequestHandler):
+    def translate_path(self, path):
+        return super().translate_path(path.removeprefix(SUB_PATH[:-1]) if path.startswith(SUB_PATH) else "/missing")
+
+    def log_message(self, *args):
+        pass
+
+
+@contextmanager
+def hosted(site):
+    """Yield the address of `site`, which ends in a slash."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Pages, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def example_site(tmp_path_factory):
+    return build(EXAMPLE, tmp_path_factory.mktemp("example") / "site")
+
+
+@pytest.fixture(scope="session")
+def example_url(example_site):
+    with hosted(example_site) as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Per module, because Playwright holds the thread's event loop while it runs.
+    from playwright.sync_api import sync_playwright
+
+    chromium = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails its test on a script error. Requests to other hosts are stopped and listed in `page.outside`."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    tab = context.new_page()
+    tab.outside, errors = [], []
+
+    def stop(route):
+        tab.outside.append(route.request.url)
+        route.abort()
+
+    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", stop)
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    context.close()
+    assert not errors
