@@ -1,0 +1,46 @@
+"""A file once it has been decoded and has passed the privacy filter."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from oxflow_brain.markdown import Document
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Source:
+    path: str
+    """POSIX path from the root."""
+    text: str
+    """The whole file. Each line has the number that it has on disk."""
+    fields: Mapping[str, Any]
+    """Frontmatter under lower-case keys, with `_` for `-` and spaces. Every scalar keeps its source text."""
+    body: Document
+    """The Markdown below the frontmatter; empty for other kinds of file."""
+    field_lines: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def stem(self) -> str:
+        return self.path.rpartition("/")[2].rpartition(".")[0]
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    def value(self, *keys: str) -> str | None:
+        """The text of the first of `keys` that is set; of a list, its first item."""
+        return next(iter(self.values(*keys)), None)
+
+    def values(self, *keys: str) -> list[str]:
+        """The texts under `keys`, whether each holds one value or a list."""
+        found = []
+        for key in keys:
+            if value := self.fields.get(key):
+                items = value if type(value) is list else [value]
+                found += [text for item in items if type(item) is str and (text := item.strip())]
+        return found
+
+    def line_of(self, *keys: str) -> int:
+        return next((self.field_lines[key] for key in keys if key in self.field_lines), 1)
