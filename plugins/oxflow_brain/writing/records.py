@@ -1,0 +1,108 @@
+"""New records, from their templates. Nothing here overwrites a file."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.files import write_atomically
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing import decisions, frontmatter, status
+from oxflow_brain.writing.names import free_path, slugify
+from oxflow_brain.writing.patching import read_raw
+
+_TITLE = re.compile(r"\A\s*# .*\n?")
+
+
+def template(name: str) -> str:
+    """`decision`, `dev`, `research`, `daily` or `review`: plain Markdown that a person could copy by hand."""
+    return (Path(__file__).parent / "templates" / f"{name}.md").read_text(encoding="utf-8")
+
+
+def new_decision(
+    settings: Settings,
+    title: str,
+    *,
+    author: str | None,
+    day: dt.date,
+    state: str = "proposed",
+    body: str | None = None,
+    supersedes: Iterable[str] = (),
+    fields: Mapping[str, object] | None = None,
+) -> Path:
+    """A MADR record with the next free number. `body` is the text below the title, in place of the template's."""
+    retired = [decisions.find_decision(settings, reference) for reference in supersedes]
+    path = decisions.next_path(settings, title, day)
+    if body is None:
+        own = sorted(file for file in path.parent.glob("*.md") if file.stem.lower().endswith("template"))
+        body = _body("decision", own[0] if own else None)
+    header = {"status": state, "date": day, "decision-makers": [author] if author else None, **(fields or {})}
+    write_atomically(path, status.set_status(_record(header, title, body), state, state))
+    for old in dict.fromkeys(retired):
+        status.supersede(old, path)
+    return path
+
+
+def new_research(settings: Settings, title: str, *, author: str | None, day: dt.date) -> Path:
+    path = free_path(_folder(settings, "research") / f"{day}-{slugify(title)}.md")
+    write_atomically(path, _record({"author": author, "date": day}, title, _body("research")))
+    return path
+
+
+def new_daily(settings: Settings, day: dt.date, title: str | None = None) -> Path:
+    path = _folder(settings, "daily") / f"{day}.md"
+    return _create(path, _record({"date": day}, title or f"Daily status {day}", _body("daily")))
+
+
+def dev_path(settings: Settings, handle: str) -> Path:
+    """A developer's profile, whether or not it exists yet."""
+    folder = _folder(settings, "devs")
+    name = handle.lower() if re.fullmatch(r"\w[\w.-]{0,59}", handle) else slugify(handle)
+    return next((path for path in folder.glob("*.md") if path.stem.lower() == name), folder / f"{name}.md")
+
+
+def new_dev(settings: Settings, handle: str, name: str | None = None) -> Path:
+    """A profile from the team's `TEMPLATE.md`, else from ours."""
+    path = dev_path(settings, handle)
+    return _create(path, _record({"handle": path.stem}, name or handle, _body("dev", path.with_name("TEMPLATE.md"))))
+
+
+def review_path(settings: Settings, pr: int, title: str) -> Path:
+    """The review that a pull request already has, else the place for one."""
+    folder = _folder(settings, "reviews")
+    existing = (path for path in sorted(folder.glob("*.md")) if re.match(rf"0*{pr}(?:-|\.md$)", path.name))
+    return next(existing, folder / f"{pr}-{slugify(title, 'review')}.md")
+
+
+def new_review(
+    settings: Settings, pr: int, title: str, *, author: str | None, branch: str | None, day: dt.date
+) -> Path:
+    header = {"author": author, "pr_number": pr, "reviewer_agent": "none", "branch": branch, "date": day}
+    return _create(review_path(settings, pr, title), frontmatter.compose(header | {"title": title}, template("review")))
+
+
+def _folder(settings: Settings, kind: str) -> Path:
+    folders: tuple[str, ...] = getattr(settings.folders, kind)
+    if not folders:
+        raise UsageError(f"`folders.{kind}` is empty in oxflow.toml. Name a folder there.")
+    return settings.docs_root / folders[0]
+
+
+def _body(name: str, own: Path | None = None) -> str:
+    """A template below its title."""
+    return _TITLE.sub("", frontmatter.split((own and read_raw(own)) or template(name))[1])
+
+
+def _record(fields: Mapping[str, object], title: str, body: str) -> str:
+    line = " ".join(title.encode(errors="replace").decode().split())
+    return frontmatter.compose(fields, f"# {line}\n\n{body.strip()}")
+
+
+def _create(path: Path, text: str) -> Path:
+    if path.exists():
+        raise UsageError(f"{path} already exists. Edit that file.")
+    write_atomically(path, text)
+    return path
