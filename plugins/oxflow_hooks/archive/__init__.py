@@ -1,0 +1,29 @@
+"""Keeps scrubbed transcripts at `<handle>/<YYYY-MM>/<session-id>.jsonl`, in a bucket or in a local folder."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from oxflow_brain.settings import Settings
+from oxflow_hooks.archive.bucket import Bucket
+from oxflow_hooks.archive.layout import Entry, local_folder, replacing
+
+
+def store(settings: Settings, handle: str, month: str, session_id: str, path: Path) -> str:
+    """Archive a scrubbed transcript, over any earlier copy, and say where it went.
+
+    An `OxflowError` means that nothing was stored and the call should be repeated later.
+    """
+    entry = Entry.checked(handle, month, session_id)
+    if settings.archive.bucket:
+        Bucket(settings.archive).upload(entry, path)
+    else:
+        with path.open("rb") as source, replacing(local_folder(settings) / entry.key) as draft:
+            draft.writelines(source)
+    return address(settings, handle, month, session_id)
+
+
+def address(settings: Settings, handle: str, month: str, session_id: str) -> str:
+    """Where a chat is archived: an `s3://` address or a path."""
+    key = Entry(handle, month, session_id).key
+    return f"s3://{settings.archive.bucket}/{key}" if settings.archive.bucket else str(local_folder(settings) / key)

@@ -1,0 +1,63 @@
+"""SQL and text search over transcripts on this machine, with DuckDB."""
+
+from __future__ import annotations
+
+import glob
+import re
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.extras import require_extra
+
+_SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
+
+_SEARCH = r"""
+SELECT author, session_id, timestamp, type,
+       trim(regexp_replace(text[greatest(found - 60, 1):found + length($words) + 100], '\s+', ' ', 'g')) AS excerpt
+FROM (SELECT *, instr(lower(text), lower($words)) AS found FROM records)
+WHERE found > 0
+ORDER BY timestamp DESC, session_id
+"""
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    is_cut: bool
+
+
+def looks_like_sql(query: str) -> bool:
+    return bool(_SQL_START.match(query))
+
+
+def search(transcripts: Sequence[Path], words: str, limit: int) -> Table:
+    """The records that hold `words` in any letter case, newest first."""
+    return run_sql(transcripts, _SEARCH, limit, {"words": words})
+
+
+def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[str, str] | None = None) -> Table:
+    """The first `limit` rows of a query over the views in `views.sql`."""
+    require_extra("duckdb", "query")
+    import duckdb
+
+    # JSON support is built in. Left to itself, DuckDB would download any other extension that a query hints at,
+    # and spill into `.tmp` in the current folder, which is usually a git repo.
+    with (
+        TemporaryDirectory(prefix="oxflow-query-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as database,
+    ):
+        try:
+            database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
+            database.execute(files(__package__).joinpath("views.sql").read_text("utf-8"))
+            result = database.execute(sql, parameters)
+            rows = result.fetchmany(limit + 1)
+        except duckdb.Error as error:
+            raise UsageError(
+                f"{error}\nThe views are `records` and `chats`; `DESCRIBE records` lists the columns. "
+                "To search for these words instead, add --text."
+            ) from None
+        return Table([column[0] for column in result.description], rows[:limit], len(rows) > limit)

@@ -1,0 +1,150 @@
+"""`oxflow-hooks archive`: set the bucket up, download from it, and query the transcripts."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+from oxflow_brain.errors import OxflowError, UsageError
+from oxflow_brain.extras import require_extra
+from oxflow_hooks.archive.bucket import Bucket, State, bucket_name, policies
+from oxflow_hooks.archive.layout import Selection, local_entries, local_folder
+from oxflow_hooks.archive.query import Table, looks_like_sql, run_sql, search
+
+_COLD = {
+    State.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
+    State.RESTORING: "is being restored from Glacier, which takes about 3 to 5 hours. Pull it again then.",
+}
+_WIDEST_PADDING = 40
+
+author_option = click.option("--author", metavar="HANDLE", default="", help="Only this developer's chats.")
+month_option = click.option("--month", type=click.DateTime(["%Y-%m"]), metavar="YYYY-MM", help="Only this month's.")
+
+
+@click.group("archive")
+def command() -> None:
+    """Work with the archive of scrubbed transcripts."""
+
+
+@command.command()
+@root_option
+@json_option
+def setup(root: Path | None, as_json: bool) -> None:
+    """Print the IAM policies, and add the Glacier rule to the bucket.
+
+    Other lifecycle rules stay as they are. The rule needs an administrator's keys; the policies print without any.
+    """
+    archive = open_settings(root).archive
+    documents = policies(bucket_name(archive))
+    if as_json:
+        echo_json(documents)
+    else:
+        echo(f"Write-only policy, for every developer:\n{json.dumps(documents['write_only'], indent=2)}\n")
+        echo(f"Read-only policy, for those who pull and query:\n{json.dumps(documents['read_only'], indent=2)}\n")
+    verb = "now moves" if Bucket(archive).add_glacier_rule(archive.glacier_after_days) else "already moves"
+    echo(f"s3://{archive.bucket} {verb} objects to Glacier after {archive.glacier_after_days} days.", err=as_json)
+
+
+@command.command()
+@click.argument("session_ids", nargs=-1, metavar="[SESSION_ID]...")
+@author_option
+@month_option
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="Download to here.")
+@click.option("--restore", is_flag=True, help="Ask S3 to restore what is in Glacier. AWS charges for this.")
+@root_option
+@json_option
+def pull(
+    session_ids: tuple[str, ...],
+    author: str,
+    month: dt.datetime | None,
+    out: Path | None,
+    restore: bool,
+    root: Path | None,
+    as_json: bool,
+) -> None:
+    """Download transcripts that are new or changed: all, or those whose id starts with a SESSION_ID.
+
+    Exits with 1 if one is still in Glacier.
+    """
+    settings = open_settings(root)
+    if not settings.archive.bucket:
+        raise UsageError(f"No `archive.bucket` is set, so the transcripts are already in {local_folder(settings)}.")
+    folder = out or local_folder(settings)
+    results = Bucket(settings.archive).pull(_selection(author, month, session_ids), folder, restore=restore)
+    if as_json:
+        echo_json([{"key": r.entry.key, "state": r.state, "path": str(folder / r.entry.key)} for r in results])
+    else:
+        counts = Counter(result.state for result in results)
+        echo(f"{counts[State.PULLED]} pulled and {counts[State.CURRENT]} up to date in {folder}")
+    problems = [f"{r.entry.key} {_COLD[r.state].format(id=r.entry.session_id)}" for r in results if r.state in _COLD]
+    problems += [
+        f"No archived chat has an id that starts with {wanted!r}."
+        for wanted in session_ids
+        if not any(result.entry.session_id.startswith(wanted) for result in results)
+    ]
+    if problems:
+        raise OxflowError("\n".join(problems))
+
+
+@command.command("query")
+@click.argument("query")
+@click.option("--text", "as_text", is_flag=True, help="Search for QUERY even if it starts like SQL.")
+@author_option
+@month_option
+@click.option("--limit", type=click.IntRange(1, 10**9), default=200, show_default=True, help="The most rows to print.")
+@click.option("--no-pull", is_flag=True, help="Use only what is already on this machine.")
+@root_option
+@json_option
+def query_command(
+    query: str,
+    as_text: bool,
+    author: str,
+    month: dt.datetime | None,
+    limit: int,
+    no_pull: bool,
+    root: Path | None,
+    as_json: bool,
+) -> None:
+    """Run SQL over the views `records` and `chats`, or search the chats for a text.
+
+    QUERY is SQL if it starts like a query (SELECT, WITH, FROM, DESCRIBE). New transcripts are pulled first.
+    """
+    if not query.strip():
+        raise UsageError("QUERY is empty. Give SQL, or words to search for.")
+    require_extra("duckdb", "query")
+    settings = open_settings(root)
+    folder, selection = local_folder(settings), _selection(author, month)
+    if settings.archive.bucket and not no_pull:
+        try:
+            cold = sum(result.state in _COLD for result in Bucket(settings.archive).pull(selection, folder))
+        except OxflowError as error:
+            raise OxflowError(f"{error} With --no-pull, the query uses what is already on this machine.") from None
+        if cold:
+            echo(f"warning: {cold} left out, being in Glacier. See `oxflow-hooks archive pull --restore`.", err=True)
+    transcripts = [folder / entry.key for entry in local_entries(folder, selection)]
+    if not transcripts:
+        raise OxflowError(f"No transcript in {folder} matches. Chats are archived as they are captured.")
+    table = (run_sql if looks_like_sql(query) and not as_text else search)(transcripts, query, limit)
+    if as_json:
+        rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+        echo_json(json.loads(json.dumps(rows, default=str), parse_constant=str))
+    else:
+        _print(table)
+    if table.is_cut:
+        echo(f"warning: these are the first {limit} rows; --limit shows more.", err=True)
+
+
+def _selection(author: str, month: dt.datetime | None, session_ids: tuple[str, ...] = ()) -> Selection:
+    return Selection(author.removeprefix("@").lower(), f"{month:%Y-%m}" if month else "", session_ids)
+
+
+def _print(table: Table) -> None:
+    lines = [table.columns, *([" ".join(str("" if v is None else v).split()) for v in row] for row in table.rows)]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    for line in lines:
+        echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
