@@ -1,0 +1,1 @@
+"""Claude Code transcripts: where they lie (`locations`), streaming them (`reader`), and what they say (`records`)."""
