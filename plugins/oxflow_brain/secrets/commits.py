@@ -1,0 +1,17 @@
+"""Tells a commit's hash from a secret that is also written in hex."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from oxflow_brain.git import ask_git
+
+
+def commit_lookup(repo: Path) -> Callable[[str], bool]:
+    """A test for commits of `repo`, amended and rebased ones included. Git runs once, when it is first needed."""
+
+    @cache
+    def commits() -> frozenset[str]:
+        return frozenset((ask_git(repo, "rev-list", "--all", "--reflog") or "").split())
+
+    return lambda value: value.lower() in commits()

@@ -1,0 +1,101 @@
+"""The sure rules, which apply everywhere: vendors' tokens, JWTs, private keys, and passwords in URLs.
+
+Clean text is the common case, so plain byte searches decide which patterns run at all. Each pattern opens with a
+literal and either bounds its repeats or consumes what they read, which keeps the time linear.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from oxflow_brain.secrets.values import is_example_password, is_token
+from oxflow_brain.secrets.vendors import TOKENS
+
+Span = tuple[str, int, int]
+"""A rule's name, and where its secret starts and ends."""
+
+_SHORTEST_TOKEN = b"x" * 20
+_IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+"
+_WORD_MASK = bytes(ord("x") if byte in _IN_WORD else ord(" ") for byte in range(256))
+_PREFIXES = {prefix: (rule, tail) for rule, prefixes, tail in TOKENS for prefix in prefixes.split()}
+
+# What may stand right before a token although it ends in a letter or digit: `\n`, `\u003d`, `%20` or a colour code.
+_ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]{0,12}[mK])\Z"
+_JWT = r"eyJ[\w-]{8,}+(\.[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++\.[\w-]++)?)?"
+_KEY_HEAD = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_TAIL = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
+_KEY_LINE = r"[A-Za-z0-9+/]{16,}+=*"
+# Between two lines of a key: line ends, their escapes, quotes, comment signs, line numbers, or a header of its own.
+_KEY_GAP = r"(?:\\+[nr]|\b(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+|\d{1,7}+(?![A-Za-z+/])|[^A-Za-z0-9])"
+_URL_PASSWORD = r"://([^\s/:@\"'`\\]{0,200}+):((?:[^\s/@\"`\\]{1,400}+@){1,4}+)(?=[\w\[${<%/])"
+_WEBHOOK = (
+    r"://(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/[A-Z0-9]{1,30}+){2,3}(?=/)"
+    r"|discord(?:app)?\.com/api/webhooks/\d{1,30}+)/([\w-]{20,})"
+)
+
+
+@cache
+def compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.ASCII)
+
+
+def long_words(text: str) -> str:
+    """The runs of token characters that are long enough to be a token, joined by spaces."""
+    if len(text) < len(_SHORTEST_TOKEN):
+        return ""
+    mask = text.encode("ascii", "replace").translate(_WORD_MASK) + b" "
+    words, end = [], 0
+    while (start := mask.find(_SHORTEST_TOKEN, end)) >= 0:
+        end = mask.find(b" ", start)
+        words.append(text[start:end])
+    return " ".join(words)
+
+
+def spans(text: str, words: str) -> Iterator[Span]:
+    """The secrets in `text`, given its `long_words`."""
+    if words:
+        yield from _tokens(text, words)
+    if "eyJ" in words:
+        yield from (("jwt", *match.span()) for match in compiled(_JWT).finditer(text) if match[1])
+    if "PRIVATE KEY" in text:
+        yield from _private_keys(text)
+    if "://" in text:
+        yield from _urls(text)
+
+
+def starts_word(text: str, start: int) -> bool:
+    before = text[max(start - 16, 0) : start]
+    return not (before[-1:].isascii() and before[-1:].isalnum()) or bool(compiled(_ESCAPE).search(before))
+
+
+def _tokens(text: str, words: str) -> Iterator[Span]:
+    for prefix in [prefix for prefix in _PREFIXES if prefix in words]:
+        rule, tail = _PREFIXES[prefix]
+        pattern, position = compiled(f"{re.escape(prefix)}({tail})"), 0
+        # `task-…` holds `sk-`, but no word ends in a longer prefix by chance.
+        distinct = len(prefix) > 3 and prefix.endswith(("_", "-")) and prefix != "key-"
+        while (start := text.find(prefix, position)) >= 0:
+            match = pattern.match(text, start) if distinct or starts_word(text, start) else None
+            position = match.end() if match else start + 1
+            if match and is_token(match[1]):
+                yield rule, start, position
+
+
+def _private_keys(text: str) -> Iterator[Span]:
+    """Each key up to its last line, since output is often cut before the end. A header alone is only prose."""
+    body = compiled(rf"(?:(?:(?!-----){_KEY_GAP}){{0,60}}+{_KEY_LINE})++")
+    ending = compiled(rf"(?:(?!-----)[\s\S]){{0,120}}+{_KEY_TAIL}")
+    for head in compiled(_KEY_HEAD).finditer(text):
+        if match := body.match(text, head.end()):
+            yield "private-key", head.start(), (ending.match(text, match.end()) or match).end()
+
+
+def _urls(text: str) -> Iterator[Span]:
+    if "@" in text:
+        for match in compiled(_URL_PASSWORD).finditer(text):
+            if not is_example_password(match[2][:-1], user=match[1]):
+                yield "url-password", match.start(2), match.end(2) - 1
+    if "hooks" in text:
+        yield from (("webhook-url", *match.span(1)) for match in compiled(_WEBHOOK).finditer(text) if is_token(match[1]))

@@ -1,0 +1,5 @@
+"""`python -m oxflow_hooks`."""
+
+from oxflow_hooks.cli import main
+
+main()

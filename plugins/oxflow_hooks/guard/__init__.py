@@ -1,0 +1,1 @@
+"""Keeps secrets from the model: scrubs what tools print, and protects the real values from edits."""

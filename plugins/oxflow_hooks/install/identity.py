@@ -1,0 +1,1 @@
+"""Works out the developer's handle."""

@@ -1,0 +1,90 @@
+"""Adds our entries to someone's JSON settings, and takes them out again."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.writing.patching import patch, read_raw
+
+Json = dict[str, Any]
+
+
+def load(path: Path) -> Json:
+    """The object in a file. A missing or blank file is an empty one; anything else is refused."""
+    return parse(read_raw(path), path)
+
+
+def parse(text: str, path: Path) -> Json:
+    try:
+        data = json.loads(text) if text.strip() else {}
+    except json.JSONDecodeError as error:
+        raise UsageError(f"{path}:{error.lineno}: not valid JSON ({error.msg}). Repair it and try again.") from None
+    if not isinstance(data, dict):
+        raise UsageError(f"{path}:1: must hold a JSON object, such as {{}}. Repair it and try again.")
+    return data
+
+
+def edit(path: Path, change: Callable[[Json], Json]) -> None:
+    """Rewrite a file in its own indent and encoding, if `change` changes its data. A file left empty is removed."""
+    before = load(path)
+    try:
+        after = change(before)
+    except _ShapeError as error:
+        raise UsageError(f"{path}: {error}. Repair it and try again.") from None
+    if after == before:
+        return
+    if not after and not path.is_symlink():
+        path.unlink()
+        return
+    indent = re.search(r'^[ \t]+(?=")', read_raw(path), re.M)
+    patch(path, lambda _: json.dumps(after, indent=indent[0] if indent else 2, ensure_ascii=False) + "\n")
+
+
+def merge(path: Path, additions: Json) -> None:
+    edit(path, lambda data: union(data, additions))
+
+
+def withdraw(path: Path, additions: Json) -> None:
+    edit(path, lambda data: difference(data, additions))
+
+
+def union(data: Json, additions: Json) -> Json:
+    """Objects merge by key, a list gains the items that it lacks, and a plain value is replaced."""
+    merged = dict(data)
+    for key, value in additions.items():
+        present = data.get(key)
+        if present is None or not isinstance(value, dict | list):
+            merged[key] = value
+        elif isinstance(present, dict) and isinstance(value, dict):
+            merged[key] = union(present, value)
+        elif isinstance(present, list) and isinstance(value, list):
+            merged[key] = present + [item for item in value if item not in present]
+        else:
+            raise _ShapeError(f"`{key}` must be {'an object' if isinstance(value, dict) else 'a list'}")
+    return merged
+
+
+def difference(data: Json, other: Json) -> Json:
+    """What `data` holds and `other` does not. A list or object that this empties goes too."""
+    rest = {}
+    for key, value in data.items():
+        if key not in other:
+            rest[key] = value
+        elif isinstance(value, dict) and isinstance(other[key], dict):
+            if inner := difference(value, other[key]):
+                rest[key] = inner
+        elif isinstance(value, list) and isinstance(other[key], list):
+            if items := [item for item in value if item not in other[key]]:
+                rest[key] = items
+        elif value != other[key]:
+            rest[key] = value
+    return rest
+
+
+class _ShapeError(Exception):
+    """Valid JSON, with the wrong kind of value under one of our keys."""
