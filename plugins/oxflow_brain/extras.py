@@ -12,6 +12,6 @@ def require_extra(module: str, extra: str) -> None:
         from oxflow_brain.origin import installed_from
 
         raise OxflowError(
-            f"This needs {module}, which comes with the extra oxflow-wiki[{extra}]. "
+            f"This needs {module.partition('.')[0]}, which comes with the extra oxflow-wiki[{extra}]. "
             f"Add it where oxflow-wiki is installed: pip install '{installed_from().requirement(extra)}'"
         ) from None

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from oxflow_hooks.cli import main
+from oxflow_hooks.group import group
 from support import write
 
 
@@ -20,7 +20,9 @@ def chat(*contents):
 @pytest.fixture
 def cli(tmp_path):
     def cli(*args, expect=0):
-        result = CliRunner().invoke(main, ["archive", *map(str, args), "--root", str(tmp_path)], catch_exceptions=False)
+        result = CliRunner().invoke(
+            group, ["archive", *map(str, args), "--root", str(tmp_path)], catch_exceptions=False
+        )
         assert result.exit_code == expect, result.output
         return result
 

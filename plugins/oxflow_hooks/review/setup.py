@@ -1,0 +1,96 @@
+"""What `install` and `uninstall` do for reviews and for the MCP server."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+
+from oxflow_brain import origin
+from oxflow_brain.errors import UsageError
+from oxflow_brain.files import write_atomically
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_hooks.install import jsonfile
+from oxflow_hooks.review import bmad, workflow
+
+_MCP_FILE = ".mcp.json"
+_SERVER = "oxflow-wiki"
+_REGISTRATION = {"mcpServers": {_SERVER: {"type": "stdio", "command": "oxflow-wiki", "args": ["mcp"]}}}
+
+
+def files(settings: Settings, agents: Sequence[str]) -> list[Path]:
+    """Everything that `install` may change."""
+    return [settings.repo / name for name in (_MCP_FILE, bmad.FILE, workflow.FILE)]
+
+
+def install(settings: Settings, agents: Sequence[str]) -> list[str]:
+    """Register the MCP server, and set up one reviewer in place of the other. Returns lines for the user."""
+    notes = _register_server(settings.repo / _MCP_FILE) if "claude" in agents else []
+    reviewer = _reviewer(settings)
+    _edit_bmad(settings.repo / bmad.FILE, bmad.add if reviewer == "bmad" else bmad.remove)
+    if reviewer == "workflow":
+        return notes + _add_workflow(settings)
+    if not _remove_workflow(settings.repo / workflow.FILE):
+        notes.append(f"{workflow.FILE} was edited, so it stays. Delete it, or it will go on reviewing.")
+    if reviewer == "bmad":
+        notes.append("BMAD's code review now reads each branch's recaps and saves its findings in the wiki.")
+    return notes
+
+
+def uninstall(settings: Settings) -> None:
+    jsonfile.withdraw(settings.repo / _MCP_FILE, _our_entry(settings.repo / _MCP_FILE))
+    _edit_bmad(settings.repo / bmad.FILE, bmad.remove)
+    _remove_workflow(settings.repo / workflow.FILE)
+
+
+def _reviewer(settings: Settings) -> str:
+    if settings.review.reviewer != "auto":
+        return settings.review.reviewer
+    if (settings.repo / bmad.FOLDER).is_dir():
+        return "bmad"
+    return "workflow" if workflow.github_name(settings.repo) else "none"
+
+
+def _our_entry(path: Path) -> jsonfile.Json:
+    """Our server as the file has it now. The team may have changed its command."""
+    servers = jsonfile.load(path).get("mcpServers")
+    return {"mcpServers": {_SERVER: servers[_SERVER]}} if isinstance(servers, dict) and _SERVER in servers else {}
+
+
+def _register_server(path: Path) -> list[str]:
+    if not _our_entry(path):
+        jsonfile.merge(path, _REGISTRATION)
+    if find_spec("mcp"):
+        return []
+    return [f"The MCP server needs an extra: pip install '{origin.installed_from().requirement('mcp')}'"]
+
+
+def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:
+    try:
+        changed = patch(path, change)
+    except ValueError as error:
+        raise UsageError(f"{path}: {error}. Repair it and try again.") from None
+    if changed and not read_raw(path):
+        path.unlink()
+
+
+def _add_workflow(settings: Settings) -> list[str]:
+    """An existing workflow stays, or each teammate's `install` would pin it to their own version."""
+    path = settings.repo / workflow.FILE
+    if path.exists():
+        return []
+    text = workflow.render(settings)
+    write_atomically(path, text)
+    blanks = [blank for blank in (origin.UNKNOWN.url, workflow.UNKNOWN_REPO) if blank in text]
+    return [
+        f"{workflow.FILE} reviews each pull request once you commit it. Its first lines name the secrets it needs.",
+        *(f"Replace {blank} in it with the real address." for blank in blanks),
+    ]
+
+
+def _remove_workflow(path: Path) -> bool:
+    """Whether it is gone."""
+    if workflow.is_unedited(read_raw(path)):
+        path.unlink()
+    return not path.exists()

@@ -1,0 +1,50 @@
+"""The code repo's pull-request workflow, filled in for one team."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from oxflow_brain.git import ask_git
+from oxflow_brain.origin import installed_from
+from oxflow_brain.settings import Settings
+
+FILE = ".github/workflows/oxflow-review.yml"
+UNKNOWN_REPO = "OWNER/DOCS-REPO"
+
+_ON_GITHUB = re.compile(r"github[\w.-]*(?::\d+)?[:/]+([\w.-]+/[\w.-]+?)(?:\.git)?/*$", re.ASCII)
+_FILLED_IN = re.compile(r'^(  (?:OXFLOW_PACKAGE|DOCS_REPO|OXFLOW_ROOT):) ".*"|^(      contents:) \w+', re.M)
+
+
+def github_name(repo: Path) -> str | None:
+    """`owner/name`, where the repo's `origin` is on GitHub."""
+    found = _ON_GITHUB.search(ask_git(repo, "config", "remote.origin.url") or "")
+    return found[1] if found else None
+
+
+def render(settings: Settings) -> str:
+    docs, code = (ask_git(path, "rev-parse", "--show-toplevel") for path in (settings.docs_root, settings.repo))
+    one_repo = docs == code and settings.docs_root.is_relative_to(code or settings.repo)
+    inside = Path(os.path.relpath(settings.docs_root, docs or settings.docs_root)).as_posix()
+    values = {
+        "OXFLOW_PACKAGE": installed_from().requirement(),
+        "DOCS_REPO": "" if one_repo else github_name(settings.docs_root) or UNKNOWN_REPO,
+        "OXFLOW_ROOT": inside if one_repo else f"../docs/{inside}".removesuffix("/."),
+    }
+    text = _template()
+    for name, value in values.items():
+        text = text.replace(f'  {name}: ""', f"  {name}: {json.dumps(value)}")
+    # In one repo, the review is committed to the pull request's own branch.
+    return text.replace("      contents: read", "      contents: write") if one_repo else text
+
+
+def is_unedited(text: str) -> bool:
+    """Whether this is our workflow as some `install` wrote it, so that removing it loses nothing."""
+    return _FILLED_IN.sub(r"\1\2", text) == _FILLED_IN.sub(r"\1\2", _template())
+
+
+def _template() -> str:
+    return files(__package__).joinpath("templates/oxflow-review.yml").read_text("utf-8")

@@ -1,0 +1,147 @@
+import json
+import subprocess
+import tomllib
+
+import pytest
+import yaml
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.settings import load_settings
+from oxflow_hooks.review import bmad, setup, workflow
+from support import commit, git, tool, write
+
+TEAM_FILES = [
+    "",
+    "# Ours.\n[workflow]\n",
+    '[workflow]\n# Why we ping.\non_complete = "Ping \\"the\\" channel." # loudly\npersistent_facts = ["a"] # one\n',
+    "[workflow]\non_complete = 'C:\\tools\\ping'\n\n[other]\nx = 1\n",
+    '[workflow]\non_complete = """\nPing.\nThen rest.\n"""\n\n[[workflow.review_layers]]\nid = "ours" # keep\n',
+    '[[workflow.review_layers]]\nid = "ours"\ninstruction = """\nLook.\n"""\n',
+    '[workflow]\nreview_layers = [{id = "ours", instruction = "Look."}]\n',
+    'workflow.on_complete = "Ping."\n',
+    'workflow.on_complete = "Ping."\nother = 1\n\n[table]\nx = 1\n',
+    '[[workflow.review_layers]]\nid = "ours"\n\n[other]\nx = 1\n\n[workflow]\non_complete = "Ping."\n',
+    'workflow = {on_complete = "Ping."}\n',
+    '[workflow]\non_complete = ""\npersistent_facts = [\n  "a", # first\n  "b",\n]',
+]
+
+
+@pytest.fixture
+def code(tmp_path):
+    for name, files in {"docs": {}, "code": {"oxflow.toml": 'root = "../docs"\n'}}.items():
+        git(commit(tmp_path / name, files), "remote", "add", "origin", f"git@github.com:acme/{name}.git")
+    return tmp_path / "code"
+
+
+def install(repo):
+    return setup.install(load_settings(repo), ["claude"])
+
+
+def snapshot(repo):
+    return {path: path.read_bytes() for path in setup.files(load_settings(repo), ["claude"]) if path.exists()}
+
+
+def is_subsequence(part, whole):
+    rest = iter(whole)
+    return all(char in rest for char in part)
+
+
+@pytest.mark.parametrize("theirs", TEAM_FILES)
+def test_bmad_gains_our_parts_and_keeps_every_character_of_the_teams(theirs):
+    text = bmad.add(theirs)
+    old, new = tomllib.loads(theirs), tomllib.loads(text)
+    before, after = old.pop("workflow", {}), new.pop("workflow")
+    assert old == new
+    assert after["on_complete"].startswith(before.get("on_complete", ""))
+    assert "oxflow-hooks review --pr" in after["on_complete"]
+    assert after["persistent_facts"][:-1] == before.get("persistent_facts", [])
+    assert after["review_layers"][:-1] == before.get("review_layers", [])
+    assert "oxflow-wiki context" in after["review_layers"][-1]["instruction"]
+    assert is_subsequence(theirs, text)
+    assert bmad.add(text) == text
+    assert tomllib.loads(bmad.remove(text)).get("workflow", {}) == {
+        key: value for key, value in before.items() if value
+    }
+
+
+def test_bmad_is_the_only_reviewer_once_it_is_installed(code):
+    install(code)
+    assert (code / workflow.FILE).exists()
+    write(code, {"_bmad/bmm/config.yaml": ""})
+    install(code)
+    assert set(snapshot(code)) == {code / ".mcp.json", code / bmad.FILE}
+
+
+def test_the_setting_picks_the_workflow_over_bmad(code):
+    write(code, {"_bmad/bmm/config.yaml": ""})
+    install(code)
+    write(code, {"oxflow.toml": 'root = "../docs"\n[review]\nreviewer = "workflow"\n'})
+    install(code)
+    assert set(snapshot(code)) == {code / ".mcp.json", code / workflow.FILE}
+
+
+def test_a_repo_that_is_not_on_github_gets_no_workflow(code):
+    git(code, "remote", "set-url", "origin", "https://gitlab.example/acme/code.git")
+    install(code)
+    assert set(snapshot(code)) == {code / ".mcp.json"}
+
+
+@pytest.mark.parametrize("files", [{}, {bmad.FILE: TEAM_FILES[2].replace("\n", "\r\n").encode()}])
+def test_uninstall_takes_out_what_install_put_in(code, files):
+    write(code, {".mcp.json": '{\n  "mcpServers": {\n    "db": {\n      "command": "db"\n    }\n  }\n}\n', **files})
+    before = snapshot(code)
+    install(code)
+    assert json.loads((code / ".mcp.json").read_text())["mcpServers"] == {
+        "db": {"command": "db"},
+        "oxflow-wiki": {"type": "stdio", "command": "oxflow-wiki", "args": ["mcp"]},
+    }
+    setup.uninstall(load_settings(code))
+    assert snapshot(code) == before
+
+
+def test_the_teams_changes_survive_another_install(code):
+    install(code)
+    edited = (code / workflow.FILE).read_text().replace("ubuntu-latest", "self-hosted")
+    write(code, {workflow.FILE: edited, ".mcp.json": '{"mcpServers": {"oxflow-wiki": {"command": "uv"}}}'})
+    before = snapshot(code)
+    install(code)
+    assert snapshot(code) == before
+    write(code, {"_bmad/bmm/config.yaml": ""})
+    assert any("was edited" in note for note in install(code))
+
+
+@pytest.mark.parametrize("text", ["[workflow", "workflow = 1", "[workflow]\non_complete = []"])
+def test_a_broken_bmad_file_is_refused_and_left_alone(code, text):
+    write(code, {bmad.FILE: text})
+    with pytest.raises(UsageError, match=r"bmad-code-review\.toml: .* Repair it"):
+        install(code)
+    assert (code / bmad.FILE).read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("root", "docs_repo", "docs_root", "contents"),
+    [
+        ("../docs", "acme/docs", "../docs", "read"),
+        ("../docs/team wiki", "acme/docs", "../docs/team wiki", "read"),
+        (".", "", ".", "write"),
+        ("wiki", "", "wiki", "write"),
+    ],
+)
+def test_the_workflow_fits_the_layout_and_passes_actionlint(code, root, docs_repo, docs_root, contents):
+    write(code, {"oxflow.toml": f'root = "{root}"', f"{root}/README.md": ""})
+    install(code)
+    document = yaml.safe_load((code / workflow.FILE).read_text())
+    assert document["env"]["OXFLOW_PACKAGE"].startswith("oxflow-wiki @ git+")
+    assert (document["env"]["DOCS_REPO"], document["env"]["OXFLOW_ROOT"]) == (docs_repo, docs_root)
+    assert document["jobs"]["review"]["permissions"]["contents"] == contents
+    command = [tool("conda/bin/actionlint"), "-shellcheck", tool("conda/bin/shellcheck"), workflow.FILE]
+    linted = subprocess.run(command, cwd=code, capture_output=True, text=True)
+    assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def test_the_workflow_keeps_forks_out_and_expressions_out_of_its_scripts(code):
+    document = yaml.safe_load(workflow.render(load_settings(code)))
+    job = document["jobs"]["review"]
+    assert list(document[True]) == ["pull_request"]  # YAML reads the key `on` as true.
+    assert "head.repo.full_name == github.repository" in job["if"]
+    assert not any("${{" in step.get("run", "") for step in job["steps"])
