@@ -1,0 +1,9 @@
+"""Commits and pushes our own files in the docs repo, and brings in teammates' work where that is safe.
+
+A file waits in the `outbox` until it has left. `sending` builds a commit on the remote's tip out of its `changes`,
+and `checkout` then brings the user's clone in line. Paths are POSIX strings from the docs root.
+"""
+
+from oxflow_hooks.sharing.sending import Report, refresh, reopen, share, withdraw
+
+__all__ = ["Report", "refresh", "reopen", "share", "withdraw"]

@@ -1,0 +1,149 @@
+"""The docs clone, through git's plumbing: commits are built apart from the user's index and branch."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from oxflow_brain.git import GitError, ask_git, git, git_bytes
+
+Blobs = Mapping[str, str | None]
+"""A blob id for each path, or None to delete it."""
+
+_UNFINISHED = ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "BISECT_LOG")
+_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
+_NETWORK_TIMEOUT = 60
+
+
+class Clone:
+    """Paths are from the docs root, which may lie below the top of the repo."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
+        return git(self.root, *args, stdin=stdin, env={**_LITERAL, **(env or {})})
+
+    def git_path(self, name: str) -> Path:
+        return self.root / self.git("rev-parse", "--git-path", name)
+
+    @cached_property
+    def prefix(self) -> str:
+        return self.git("rev-parse", "--show-prefix")
+
+    @cached_property
+    def remote(self) -> str | None:
+        remotes = self.git("remote").split()
+        return "origin" if "origin" in remotes else next(iter(remotes), None)
+
+    @property
+    def branch(self) -> str | None:
+        return (ask_git(self.root, "symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/") or None
+
+    @property
+    def busy(self) -> bool:
+        """Whether the user is in the middle of a rebase, a merge or the like."""
+        folder = Path(self.git("rev-parse", "--absolute-git-dir"))
+        return any((folder / name).exists() for name in _UNFINISHED)
+
+    def resolve(self, revision: str) -> str | None:
+        return ask_git(self.root, "rev-parse", "-q", "--verify", revision)
+
+    def is_behind(self, revision: str, commit: str) -> bool:
+        """Whether `revision` can be fast-forwarded to `commit`. A branch with no commit yet can."""
+        tip = self.resolve(revision)
+        return tip is None or ask_git(self.root, "merge-base", "--is-ancestor", tip, commit) is not None
+
+    def fetch(self, trunks: Collection[str]) -> tuple[str, str | None]:
+        """The remote's default branch and its tip, which is None in an empty remote."""
+        remote = str(self.remote)
+        refs = ("HEAD", *(f"refs/heads/{name}" for name in trunks))
+        listed = git(self.root, "ls-remote", "--symref", remote, *refs, timeout=_NETWORK_TIMEOUT).split()
+        # The remote's HEAD is listed first. A bare repo's can name a branch that nobody ever pushed.
+        branch = next((word.removeprefix("refs/heads/") for word in listed if word.startswith("refs/heads/")), None)
+        if branch is None:
+            return self.branch or "main", None
+        tracking = f"refs/remotes/{remote}/{branch}"
+        refspec = f"+refs/heads/{branch}:{tracking}"
+        git(self.root, "fetch", "-q", "--no-tags", "--no-write-fetch-head", remote, refspec, timeout=_NETWORK_TIMEOUT)
+        self.git("symbolic-ref", f"refs/remotes/{remote}/HEAD", tracking)
+        return branch, self.resolve(tracking)
+
+    def push(self, commit: str, branch: str) -> None:
+        only_this = ("--no-follow-tags", "--recurse-submodules=no")
+        git(self.root, "push", "-q", *only_this, str(self.remote), f"{commit}:refs/heads/{branch}")
+
+    def blobs(self, commit: str | None, paths: Collection[str]) -> dict[str, str]:
+        """The blob ids of those of `paths` that a commit holds."""
+        listing = self.git("ls-tree", "-z", commit, "--", *paths) if commit and paths else ""
+        entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
+        return {path: about.split()[2] for about, path in entries}
+
+    def on_disk(self, paths: Collection[str]) -> dict[str, str]:
+        """The same for the working tree, after git's line-end rules and filters."""
+        present = [path for path in paths if (self.root / path).is_file()]
+        ids = self.git("hash-object", "-w", "--", *present).split() if present else []
+        return dict(zip(present, ids, strict=True))
+
+    def staged(self) -> set[str]:
+        return set(self.git("diff", "--cached", "--name-only", "--no-renames", "--relative", "-z").split("\0"))
+
+    def ignored(self, paths: Collection[str]) -> set[str]:
+        listed = self.git("ls-files", "-z", "-oi", "--exclude-standard", "--", *paths) if paths else ""
+        return set(listed.split("\0"))
+
+    def read(self, blob: str | None) -> bytes:
+        return git_bytes(self.root, "cat-file", "blob", blob) if blob else b""
+
+    def checked_out(self, path: str, blob: str) -> bytes:
+        """A blob as a checkout would write it at `path`."""
+        return git_bytes(self.root, "cat-file", "--filters", f"--path={self.prefix}{path}", blob)
+
+    def store(self, content: bytes) -> str:
+        return self.git("hash-object", "-w", "--stdin", stdin=content)
+
+    def stage(self, blobs: Blobs, env: Mapping[str, str] | None = None) -> None:
+        if not blobs:
+            return
+        nothing = "0" * len(self.store(b""))
+        lines = (
+            f"{'100644' if blob else '0'} {blob or nothing}\t{self.prefix}{path}\0" for path, blob in blobs.items()
+        )
+        self.git("update-index", "-z", "--index-info", stdin=os.fsencode("".join(lines)), env=env)
+
+    def commit(self, parent: str | None, blobs: Blobs, message: str) -> str:
+        """A commit on `parent` that changes only these paths. No branch moves."""
+        with tempfile.TemporaryDirectory(prefix="oxflow-") as folder:
+            index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
+            self.git("read-tree", parent or "--empty", env=index)
+            self.stage(blobs, index)
+            tree = self.git("write-tree", env=index)
+        options = ["-p", parent] if parent else []
+        if ask_git(self.root, "config", "--type=bool", "commit.gpgSign") == "true":
+            options.append("-S")
+        return self.git("commit-tree", tree, *options, stdin=message.encode(errors="replace"), env=self._identity())
+
+    def commit_here(self, blobs: Blobs, message: str) -> None:
+        """Commit these paths on the branch that is checked out. Whatever else is staged stays staged."""
+        head = self.resolve("HEAD")
+        commit = self.commit(head, blobs, message)
+        self.stage(blobs)
+        self.git("update-ref", "-m", f"oxflow: {message.splitlines()[0]}", "HEAD", commit, head or "")
+
+    def fast_forward(self, commit: str) -> bool:
+        """Git refuses where that would touch a file with changes."""
+        try:
+            self.git("merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
+        except GitError:
+            return False
+        return True
+
+    def _identity(self) -> dict[str, str]:
+        """A stand-in author, where git knows nobody, as in CI."""
+        if ask_git(self.root, "var", "GIT_COMMITTER_IDENT"):
+            return {}
+        values = {"NAME": "oxflow", "EMAIL": "oxflow@localhost"}
+        return {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in values.items()}

@@ -1,0 +1,111 @@
+"""A three-way merge of Markdown that never conflicts: by field, by section, and by line within a section.
+
+What either side added is kept, and what either side removed goes. Merging the same change twice adds it once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
+
+from oxflow_brain.markdown import Document
+from oxflow_brain.writing import frontmatter
+
+Parts = dict[str, str]
+"""Fields or sections in order: the raw text of each under a name that is unique."""
+
+_FIELD = re.compile(r"^(?=[^\s#-][^:\n]*:)", re.M)
+
+
+def merge(base: str, first: str, second: str, *, later_wins: bool = False) -> str:
+    """Both sides' changes to `base`, those of `first` first. `later_wins` settles a field that both have set."""
+    if second in (base, first):
+        return first
+    if first == base:
+        return second
+    heads, bodies = zip(*map(frontmatter.split, (base, first, second)), strict=True)
+    fields = _merge_parts(*map(_fields, heads), both=lambda _, one, two: two if later_wins else one)
+    sections = _merge_parts(*map(_sections, bodies), both=_merge_lines)
+    return "\n\n".join(["\n".join(["---", *fields, "---"]), *sections] if fields else sections) + "\n"
+
+
+def revise(previous: str, edited: str, generated: str) -> str:
+    """A newly `generated` record, with the edits that someone made by hand to the `previous` one."""
+    deleted = _sections(frontmatter.split(previous)[1]).keys() - _sections(frontmatter.split(edited)[1]).keys()
+    head, body = frontmatter.split(generated)
+    if deleted:
+        generated = head + "\n" + "\n\n".join(text for name, text in _sections(body).items() if name not in deleted)
+    return merge(previous, edited, generated)
+
+
+def _fields(head: str) -> Parts:
+    inside = "\n".join(head.rstrip().split("\n")[1:-1])
+    return {field.partition(":")[0]: field.rstrip("\n") for field in _FIELD.split(inside) if field.strip()}
+
+
+def _sections(body: str) -> Parts:
+    """Split at H1 and H2. Deeper headings belong to their entry, and many entries repeat them."""
+    lines = body.split("\n")
+    starts = [0, *(section.line - 1 for section in Document(body).sections if section.level <= 2)]
+    seen: Counter[str] = Counter()
+    sections = {}
+    for index, (start, end) in enumerate(zip(starts, [*starts[1:], len(lines)], strict=True)):
+        if text := "\n".join(lines[start:end]).strip("\n"):
+            heading = lines[start].strip() if index else ""
+            seen[heading] += 1
+            sections[f"{heading} {seen[heading]}"] = text
+    return sections
+
+
+def _merge_parts(base: Parts, first: Parts, second: Parts, both: Callable[[str, str, str], str]) -> list[str]:
+    # A part that one side removed keeps its place if the other side changed it.
+    def names(side: Parts, other: Parts) -> list[str]:
+        changed = [name for name in base if name not in side and other.get(name, base[name]) != base[name]]
+        return _weave(list(base), list(side), list(base), keep=changed)
+
+    merged = []
+    for name in dict.fromkeys(_weave(list(base), names(first, second), names(second, first))):
+        old, one, two = base.get(name), first.get(name), second.get(name)
+        if one is None or two is None:
+            text = None if old in (one, two) and old is not None else one or two
+        else:
+            text = one if two in (old, one) else two if one == old else both(old or "", one, two)
+        if text is not None:
+            merged.append(text)
+    return merged
+
+
+def _merge_lines(base: str, first: str, second: str) -> str:
+    return "\n".join(_weave(base.splitlines(), first.splitlines(), second.splitlines())).strip("\n")
+
+
+def _weave(base: list[str], first: list[str], second: list[str], keep: Sequence[str] = ()) -> list[str]:
+    (kept_first, added_first), (kept_second, added_second) = _changes(base, first), _changes(base, second)
+    known = {item for items in added_first.values() for item in items if _has_content(item)}
+    woven = []
+    for index in range(len(base) + 1):
+        fresh = [item for item in added_second[index] if item not in known]
+        repeated = len(fresh) < len(added_second[index]) and not any(map(_has_content, fresh))
+        woven += added_first[index] + ([] if repeated or fresh == added_first[index] else fresh)
+        if index < len(base) and ((index in kept_first and index in kept_second) or base[index] in keep):
+            woven.append(base[index])
+    return woven
+
+
+def _changes(base: list[str], side: list[str]) -> tuple[set[int], dict[int, list[str]]]:
+    """The positions in `base` that a side kept, and what it put before each."""
+    kept: set[int] = set()
+    added: dict[int, list[str]] = defaultdict(list)
+    for kind, start, end, side_start, side_end in SequenceMatcher(None, base, side, autojunk=False).get_opcodes():
+        if kind == "equal":
+            kept.update(range(start, end))
+        else:
+            added[start] = side[side_start:side_end]
+    return kept, added
+
+
+def _has_content(line: str) -> bool:
+    """Blank lines, rules and code fences repeat without being duplicates."""
+    return any(map(str.isalnum, line)) and not line.lstrip().startswith(("```", "~~~"))
