@@ -1,0 +1,111 @@
+"""Reads the epics and stories in a shard, in `epics.md` or in a PRD."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from oxflow_brain.markdown import Document
+from oxflow_brain.model import Kind
+from oxflow_brain.plan import names
+from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
+from oxflow_brain.plan.contents import epic_intro
+from oxflow_brain.plan.headings import Heading
+from oxflow_brain.plan.outline import Part, outline
+from oxflow_brain.plan.story_files import first_heading, whole_file
+from oxflow_brain.reading import Source
+from oxflow_brain.records.header import Field, Header
+
+_WRITTEN_AS_STORIES = re.compile(r"acceptance criteria|\bas an?\b[^\n]{0,200}\s{1,9}\W{0,3}i want", re.I)
+
+
+def read_epic_document(source: Source) -> Reading:
+    name, heading = names.epic_name(source.stem), first_heading(source)
+    if heading and heading.kind is not Kind.EPIC:
+        heading = None
+    path_words = names.words(source.path)
+    named = "epic" in path_words or "epics" in path_words
+    if name:
+        id_ = names.to_id(name["one"] + (name["second"] or ""))
+        if heading and heading.id == names.to_id(name["one"]):
+            return _read_shard(source, heading.id, source.stem[name.end("one") :], heading)
+        return _read_shard(source, id_, source.stem[name.end() :], heading)
+    parts = outline(source.body)
+    epics = {part.heading.id for part in parts if part.heading.kind is Kind.EPIC}
+    if heading and heading.defines and named and len(epics) == 1 and source.stem.lower() != "epics":
+        return _read_shard(source, heading.id, source.stem, heading)
+    if names.says_notes(source.stem):
+        return NOTHING
+    if names.hints_at_notes(source.stem):
+        rank = Rank.OTHER if "epics" in names.words(source.stem) else None
+    elif named or "prd" in path_words:
+        rank = Rank.EPICS_DOCUMENT if named else Rank.PRD
+    else:
+        rank = Rank.OTHER if _WRITTEN_AS_STORIES.search(source.body.text) else None
+    return NOTHING if rank is None else Reading(tuple(_claims(source, parts, rank)))
+
+
+def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) -> Reading:
+    parts = outline(source.body)
+    stories = [part for part in parts if part.heading.kind is Kind.STORY and part.heading.id.startswith(f"{id_}.")]
+    own = [part.heading for part in parts if part.heading[:2] == (Kind.EPIC, id_) and part.heading.defines]
+    epic = whole_file(source, Kind.EPIC, id_, Rank.SHARD if own or stories else Rank.OTHER)
+    title = own[0].title if own and not (heading and heading.defines) else epic.title
+    # In a file that a BMAD workflow wrote, the frontmatter's status is that of the writing.
+    fields = {} if "stepscompleted" in source.fields else source.fields
+    status = _status(source, epic_intro(source.body), fields) or (heading.status if heading else None)
+    epic = replace(epic, title=title or names.slug_title(slug), status=status, weight=len(stories))
+    claims = (epic, *_claims(source, parts, epic.rank, id_))
+    hints = names.hints_at_notes(slug)
+    if names.says_notes(slug) or (not own and not stories and names.says_notes(title)):
+        return Reading(claims, doubt=frozenset(names.words(slug) or names.words(title)))
+    if not hints:
+        return Reading(claims)
+    plausible = bool(own) and hints <= set(names.words(title)) and (bool(stories) or not names.is_only_notes(title))
+    return Reading(claims, doubt=frozenset(hints), last_resort=plausible)
+
+
+def _claims(source: Source, parts: list[Part], rank: Rank, shard: str | None = None) -> Iterator[Claim]:
+    """An overview and the detail both make claims; the one with the stories weighs more."""
+    stories = _stories(parts, rank, shard)
+    sizes: Counter[int] = Counter()
+    for part in stories:
+        weight = 2 * part.heading.defines + bool(part.epic)
+        yield _claim(source, part, rank, part.body, weight)
+        if part.epic:
+            sizes[part.epic.block.line] += 100 if part.is_heading else 1
+    for part in parts:
+        heading, size = part.heading, sizes[part.block.line]
+        if heading.kind is Kind.EPIC and heading.id != shard:
+            is_notes = names.says_notes(heading.title) and names.is_only_notes(heading.title)
+            if size or (heading.defines and not is_notes and shard is None and rank is not Rank.OTHER):
+                yield _claim(source, part, rank, epic_intro(part.body), size * (1 + heading.defines))
+
+
+def _stories(parts: list[Part], rank: Rank, shard: str | None) -> list[Part]:
+    found = []
+    for part in parts:
+        heading = part.heading
+        if heading.kind is Kind.STORY and (heading.defines or not names.is_only_notes(heading.title)):
+            own_document = heading.id.startswith(f"{shard}.") if shard else rank is Rank.EPICS_DOCUMENT
+            if part.epic or (own_document and (part.is_heading or shard)):
+                found.append(part)
+    # Where stories have headings, a list that names stories is about dependencies or order.
+    headed = {part.heading.id.rpartition(".")[0] for part in found if part.is_heading}
+    return [part for part in found if part.is_heading or part.heading.id.rpartition(".")[0] not in headed]
+
+
+def _claim(source: Source, part: Part, rank: Rank, head: Document, weight: int) -> Claim:
+    kind, id_, title, _, marker = part.heading
+    status = _status(source, head) or marker
+    return Claim(kind, id_, rank, source.path, part.block.line, title, status, part.body, weight=weight)
+
+
+def _status(source: Source, body: Document, fields: Mapping[str, Any] | None = None) -> Field | None:
+    if not fields and "status" not in body.text.lower():
+        return None
+    titled = Document(f"# Title\n{body.text}", body.line - 1)  # The header reader takes the first heading as a title.
+    return Header(replace(source, fields=fields or {}, body=titled)).get("status")

@@ -1,0 +1,78 @@
+"""Keeps a private epic or story out of every other file that describes it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
+
+from oxflow_brain.markdown import BlockKind, Document
+from oxflow_brain.model import Kind
+from oxflow_brain.plan import names
+from oxflow_brain.plan.claims import Rank, Reading
+from oxflow_brain.plan.merge import Key, epic_of, gather
+from oxflow_brain.plan.outline import outline
+
+_LEADING_ID = re.compile(
+    rf"\W{{0,6}}(?:(?P<epic>epic[ -]?{names.NUMBER}(?:\.\d+)?)|(?:story[ -]?)?(?P<story>\d+(?:[-.]{names.NUMBER}){{1,2}}))\b",
+    re.I,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Secrets:
+    hidden: frozenset[Key]
+    titles: Mapping[Key, str]
+    """Titles with a private part, as they may be shown. The tracker's slug would give the rest away."""
+
+
+def find_secrets(public: Mapping[str, Reading], unfiltered: Mapping[str, Reading]) -> Secrets:
+    """Compares what files say before and after the privacy filter. Both are by path."""
+    if not unfiltered:
+        return Secrets(frozenset(), {})
+    before, _ = gather({**public, **{path: _trusted(reading) for path, reading in unfiltered.items()}}.values())
+    after, _ = gather(public.values())
+    shown = {(c.path, c.kind, c.id): c.title for c in after}
+    shown_lines = {(c.path, c.kind, c.id, c.line): c.title for c in after}
+    described = {(c.kind, c.id) for c in after if Rank.TRACKER < c.rank < Rank.PRD}
+    hidden, titles = set(), {}
+    for claim in before:
+        key = claim.kind, claim.id
+        if claim.path not in unfiltered:
+            continue
+        if (claim.path, *key) in shown:
+            if (title := shown_lines.get((claim.path, *key, claim.line), claim.title)) != claim.title:
+                titles[key] = title
+        # A private PRD does not take with it the epics that have moved on to public files.
+        elif claim.path in public or claim.rank < Rank.PRD or key not in described:
+            hidden.add(key)
+    # A BMAD 7 epic whose entry is private would otherwise come back under its folder's name.
+    folders = {c.folder for c in before if c.kind is Kind.EPIC and (c.kind, c.id) in hidden} - {None}
+    hidden |= {(c.kind, c.id) for c in after if c.folder in folders}
+    epics = {c.id: c for c in before if c.kind is Kind.EPIC}
+    stories = {c.id: c for c in before if c.kind is Kind.STORY}
+    hidden |= {(Kind.STORY, id_) for id_ in stories if (Kind.EPIC, epic_of(id_, epics, stories)) in hidden}
+    return Secrets(frozenset(hidden), titles)
+
+
+def censor(body: Document, hidden: Set[Key]) -> Document:
+    """`body` without the sections, list items and table rows of hidden epics and stories. Line numbers hold."""
+    lines = list(body.lines)
+    for part in outline(body):
+        if part.heading[:2] in hidden:
+            lines[part.block.line - body.line : part.end - body.line] = [""] * (part.end - part.block.line)
+    for block in body.blocks:
+        if block.kind in (BlockKind.ITEM, BlockKind.ROW) and (match := _LEADING_ID.match(block.text)):
+            key = (Kind.EPIC, match["epic"][4:]) if match["epic"] else (Kind.STORY, match["story"])
+            if (key[0], names.to_id(key[1])) in hidden:
+                for index in range(block.line - body.line, block.line_at(len(block.text)) - body.line + 1):
+                    # A blank line would end the table.
+                    lines[index] = "| |" if block.kind is BlockKind.ROW and lines[index] else ""
+    return body if lines == body.lines else Document("\n".join(lines), body.line)
+
+
+def _trusted(reading: Reading) -> Reading:
+    """In doubt, a private file hides its story; private notes about a story do not."""
+    doubt = " ".join(sorted(reading.doubt or ()))
+    is_notes = bool(reading.claims) and (names.says_notes(reading.claims[0].path) or names.hints_at_notes(doubt))
+    return reading if is_notes and not reading.last_resort else replace(reading, doubt=None)

@@ -1,0 +1,130 @@
+"""Gathers every file's claims by epic and story, in order of precedence."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from oxflow_brain.findings import Finding
+from oxflow_brain.model import Kind, Status
+from oxflow_brain.plan import folders, names
+from oxflow_brain.plan.claims import Claim, Rank, Reading
+from oxflow_brain.plan.statuses import parse_status, status_of_epic
+
+Key = tuple[Kind, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An epic or a story, as all its sources together tell it."""
+
+    claims: Sequence[Claim]
+    status: Status
+    epic: str | None = None
+
+
+def gather(readings: Iterable[Reading]) -> tuple[list[Claim], list[Finding]]:
+    """The claims that hold once the files are seen together, under their final ids."""
+    readings = [reading for reading in readings if reading.claims or reading.in_folder]
+    in_folders = [c for reading in readings for c in (*reading.claims, reading.in_folder) if c and c.folder is not None]
+    claims, findings = folders.place(in_folders)
+    placed = {claim.path for claim in claims}
+    readings = [r for r in readings if r.claims and r.claims[0].folder is None and r.claims[0].path not in placed]
+    claims += [claim for reading in readings if reading.doubt is None for claim in reading.claims]
+    claims = _settle_ids(claims)
+    if doubtful := [reading for reading in readings if reading.doubt is not None]:
+        claims += _confirmed(doubtful, claims)
+    return claims, findings
+
+
+def merge(claims: Iterable[Claim]) -> dict[Key, Item]:
+    groups: dict[Key, list[Claim]] = defaultdict(list)
+    for claim in sorted(claims, key=_precedence):
+        groups[claim.kind, claim.id].append(claim)
+    epics = {id_: group for (kind, id_), group in groups.items() if kind is Kind.EPIC}
+    stories = {id_: group for (kind, id_), group in groups.items() if kind is Kind.STORY}
+    parents = {id_: epic_of(id_, epics, stories) for id_ in stories}
+    listed_in: dict[str | None, set[tuple[Rank, str]]] = defaultdict(set)
+    for id_, group in stories.items():
+        listed_in[parents[id_]].update((c.rank, c.path) for c in group if c.rank in (Rank.SHARD, Rank.EPICS_DOCUMENT))
+
+    items: dict[Key, Item] = {}
+    progress: dict[str, list[Status]] = {id_: [] for id_ in epics}
+    for id_, group in stories.items():
+        epic = parents[id_]
+        if all(_is_stale(claim, listed_in[epic]) for claim in group):
+            continue
+        abandoned = epic in epics and _stated(epics[epic]) is Status.DROPPED
+        status = _stated(group) or (Status.DROPPED if abandoned else Status.BACKLOG)
+        items[Kind.STORY, id_] = Item(group, status, epic)
+        if epic is not None:
+            progress.setdefault(epic, []).append(status)
+    for id_, statuses in progress.items():
+        group = epics.get(id_, [])
+        items[Kind.EPIC, id_] = Item(group, _stated(group) or status_of_epic(statuses))
+    return items
+
+
+def epic_of(story: str, epics: Mapping[str, object], stories: Mapping[str, object]) -> str | None:
+    """4.5.1 is in epic 4.5, unless there is no such epic and it is a part of story 4.5."""
+    parent = story.rpartition(".")[0]
+    if parent in epics or not parent[:1].isdigit():
+        return parent if parent in epics else None
+    grandparent = parent.rpartition(".")[0]
+    return grandparent if grandparent and (parent in stories or grandparent in epics) else parent
+
+
+def _stated(claims: Iterable[Claim]) -> Status | None:
+    for claim in claims:
+        if claim.status and (status := parse_status(claim.status.text)):
+            return status
+    return None
+
+
+def _precedence(claim: Claim) -> tuple[bool, Rank, int, bool, str, int, int]:
+    is_usual_name = names.file_name(claim.path).lower() in ("epics.md", "sprint-status.yaml")
+    # Between documents the name decides, unless one of them only lists the epic.
+    weight = min(claim.weight, 1) if claim.rank is Rank.EPICS_DOCUMENT else claim.weight
+    return names.is_archived(claim.path), claim.rank, -weight, not is_usual_name, claim.path, -claim.weight, claim.line
+
+
+def _is_stale(claim: Claim, better: set[tuple[Rank, str]]) -> bool:
+    """Whether a story is left over in a document from which its epic has since moved."""
+    if claim.rank is Rank.EPICS_DOCUMENT:
+        shards = claim.path.rpartition(".")[0] + "/"
+        return any(rank is Rank.SHARD and path.startswith(shards) for rank, path in better)
+    return claim.rank >= Rank.PRD and bool(better)
+
+
+def _settle_ids(claims: list[Claim]) -> list[Claim]:
+    """Shortens ids whose last number turns out to start a slug, as in `1-2-3-way-merge`."""
+    if not any(claim.id.count(".") == 1 + (claim.kind is Kind.STORY) for claim in claims):
+        return claims
+    epics = {claim.id for claim in claims if claim.kind is Kind.EPIC}
+    written = {(claim.kind, claim.id) for claim in claims if claim.rank is not Rank.TRACKER}
+    tracked = {(claim.kind, claim.id) for claim in claims if claim.rank is Rank.TRACKER}
+    settled = []
+    for claim in claims:
+        short, _, number = claim.id.rpartition(".")
+        if claim.rank is Rank.TRACKER and (claim.kind, claim.id) not in written and claim.title:
+            is_story = claim.kind is Kind.STORY
+            could_be = (claim.kind, short) in written and not (is_story and short in epics)
+            if could_be and (claim.kind, short) not in tracked:
+                claim = replace(claim, id=short, title=f"{number} {claim.title.lower()}")
+        settled.append(claim)
+    return settled
+
+
+def _confirmed(doubtful: list[Reading], sure: list[Claim]) -> list[Claim]:
+    titles: dict[Key, list[set[str]]] = defaultdict(list)
+    for claim in sure:
+        titles[claim.kind, claim.id].append(set(names.words(claim.title)))
+    claims: list[Claim] = []
+    for reading in doubtful:
+        subject = reading.claims[0]
+        if any((reading.doubt or set()) <= title for title in titles[subject.kind, subject.id]):
+            claims += reading.claims
+        elif reading.last_resort:
+            claims += [replace(claim, rank=Rank.OTHER) for claim in reading.claims]
+    return claims

@@ -1,0 +1,97 @@
+"""Ids, and what the name of a file tells about its part in a plan."""
+
+from __future__ import annotations
+
+import re
+
+NUMBER = r"\d{1,3}[a-z]?"
+_END = r"(?![a-z0-9])"
+_STORY = re.compile(
+    rf"(?P<prefix>(?:story|spec)[-_. ]?)?(?P<two>{NUMBER}[-_.]{NUMBER}){_END}(?P<third>[-_.]\d\d?[a-z]?{_END})?", re.I
+)
+_EPIC = re.compile(rf"epic[-_. ]?(?P<one>{NUMBER}){_END}(?P<second>[-_.]\d\d?{_END})?", re.I)
+_DATA = re.compile(r"(?:.*[-_.])?sprint[-_]status.*\.ya?ml|stories\.ya?ml|tickets\.toml", re.I)
+_WORD = re.compile(r"[^\W_]+")
+_DIGITS = re.compile(r"\d+")
+_LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
+
+_NOTES = re.compile(
+    r"\b(?:retro(?:spective)?s?|code reviews?|findings|dependency graph|validation report|readiness|change proposal"
+    r"|tech(?:nical)? spec\w*|test (?:design|plan|review)|traceability|atdd|post ?mortem)\b"
+)
+_MAYBE_NOTES = frozenset(
+    "analysis architecture assessment audit checklist completion context dependencies design evaluation handoff "
+    "kickoff learnings log nfr notes overview plan progress qa report review risk status summary trace ux validation".split()
+)
+_NOTES_FOLDER = re.compile(
+    r"(?:^|/)(?:retros?|retrospectives?|(?:code[-_])?reviews?|qa|test[-_]artifacts|templates?|fixtures|examples)/", re.I
+)
+_ARCHIVE = frozenset({"archive", "archived", "archives", "backup", "bak", "old"})
+
+
+def is_plan_data(path: str) -> bool:
+    """Whether a file that is not Markdown is part of a plan."""
+    return path[-4:].lower() in ("yaml", ".yml", "toml") and bool(_DATA.fullmatch(file_name(path)))
+
+
+def file_name(path: str) -> str:
+    return path.rpartition("/")[2]
+
+
+def stem(path: str) -> str:
+    return file_name(path).rpartition(".")[0]
+
+
+def id_order(id_: str) -> str:
+    """Sort key that puts 8.2 before 8.10."""
+    return _DIGITS.sub(lambda match: match[0].zfill(6), id_)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
+
+
+def to_id(text: str) -> str:
+    """`1.6a` for `01-6A`."""
+    return _LEADING_ZEROS.sub("", ".".join(words(text)))
+
+
+def story_name(name: str) -> re.Match[str] | None:
+    """Matches the start of `1-2-slug`, `story-1.2` or `4-5-1-slug`. The `third` number may belong to the slug."""
+    return _STORY.match(name)
+
+
+def epic_name(name: str) -> re.Match[str] | None:
+    """Matches the start of `epic-1-slug` or `epic-4.5`. The `second` number may belong to the slug."""
+    return _EPIC.match(name)
+
+
+def slug_title(slug: str) -> str:
+    title = " ".join(_WORD.findall(slug))
+    return title[:1].upper() + title[1:]
+
+
+def says_notes(text: str) -> bool:
+    """Whether a name or a title is that of a retrospective, a code review or the like."""
+    return bool(_NOTES.search(" ".join(words(text))))
+
+
+def hints_at_notes(text: str) -> set[str]:
+    """The words that notes about a story are named with, though a story may be too: "Export a report"."""
+    return set(words(text)) & _MAYBE_NOTES
+
+
+def is_only_notes(title: str) -> bool:
+    """True of "Progress notes", and not of "Share notes"."""
+    found = {word for word in words(_NOTES.sub("notes", " ".join(words(title)))) if not word.isdecimal()}
+    return bool(found) and found <= _MAYBE_NOTES
+
+
+def in_notes_folder(path: str) -> bool:
+    return bool(_NOTES_FOLDER.search(path))
+
+
+def is_archived(path: str) -> bool:
+    """Whether a file is an old copy, by its folder or by the end of its name."""
+    *folders, name = path.casefold().split("/")
+    return any(folder.strip("_") in _ARCHIVE for folder in folders) or not _ARCHIVE.isdisjoint(words(name)[-2:])
