@@ -4,16 +4,18 @@ import sys
 
 
 def main() -> None:
-    """Hooks run on every tool call, so they are served before click is imported."""
+    """Hooks and the shell filter run on every tool call, so they are served before click is imported."""
     match sys.argv[1:]:
-        case ["run", event] if not event.startswith("-"):
-            from oxflow_hooks.dispatch import run
+        case ["run", "--shell"]:
+            pass  # `shell-prefix.sh` is asking whether we are installed.
+        case ["run", "--shell", line]:
+            from oxflow_hooks.guard import shell
 
-            run(event, "claude")
-        case ["run", event, "--agent", agent]:
-            from oxflow_hooks.dispatch import run
+            shell.run(line)
+        case ["run", event, *rest] if event.isalpha() and (not rest or rest[:-1] == ["--agent"]):
+            from oxflow_hooks import dispatch
 
-            run(event, agent)
+            dispatch.run(event, rest[-1] if rest else "claude")
         case _:
             from oxflow_hooks.group import group
 

@@ -87,7 +87,9 @@ def _pushed(event: Event) -> bool:
 def _obstacle(project: Project) -> str:
     """Why chats cannot be recorded here, and the fix."""
     if not os.path.isdir(project.docs_root):
-        return f"no docs repo at {project.docs_root}. Clone it there or set OXFLOW_ROOT, then run `oxflow-hooks install`."
+        return (
+            f"no docs repo at {project.docs_root}. Clone it there or set OXFLOW_ROOT, then run `oxflow-hooks install`."
+        )
     # A plugin follows its user into every repo, and must not leave chats in one that never asked for them.
     if _from_plugin() and not project.has_settings:
         return "this repo has no oxflow.toml, so chats are not recorded. To record them, run `oxflow-hooks install`."

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from oxflow_brain.secrets import Scrubber
 from oxflow_hooks import state
 
 _SETTINGS = "oxflow.toml"
@@ -23,6 +24,9 @@ class Project(NamedTuple):
     @property
     def has_settings(self) -> bool:
         return os.path.isfile(os.path.join(self.repo, _SETTINGS)) or bool(os.environ.get("OXFLOW_ROOT"))
+
+    def scrubber(self) -> Scrubber:
+        return Scrubber(self.patterns, self.allow)
 
 
 def project_at(folder: Path) -> Project:

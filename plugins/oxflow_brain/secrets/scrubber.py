@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from oxflow_brain.secrets import sure
+from oxflow_brain.secrets import broad, named, sure
 from oxflow_brain.secrets.homes import shorten_homes
 
 MARKER = "[REDACTED:{}]"
@@ -47,6 +47,7 @@ class Scrubber:
         self._allow = [re.compile(pattern) for pattern in allow]
         self._broad = broad
         self._is_commit = is_commit
+        self._clean: set[str] = set()
         self.counts: Counter[str] = Counter()
         """Everything that this scrubber has redacted, by rule."""
 
@@ -86,19 +87,28 @@ class Scrubber:
     def redact_json(self, value: Any) -> Any:
         """A copy of parsed JSON with every string and key redacted."""
         if isinstance(value, str):
-            return self.redact(value).text
+            return self._redact_string(value)
         if isinstance(value, list):
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
-            return {self.redact(key).text: self._redact_field(key, item) for key, item in value.items()}
+            return {self._redact_string(key): self._redact_field(key, item) for key, item in value.items()}
         return value
+
+    def _redact_string(self, text: str) -> str:
+        """Most of a transcript's strings are the same few keys and ids, so clean short ones are remembered."""
+        if text in self._clean:
+            return text
+        redacted = self.redact(text).text
+        if len(text) < 200 and redacted == text:
+            if len(self._clean) > 20_000:
+                self._clean.clear()
+            self._clean.add(text)
+        return redacted
 
     def _redact_field(self, key: str, value: Any) -> Any:
         value = self.redact_json(value)
         if self._broad and isinstance(value, str):
-            from oxflow_brain.secrets import broad
-
-            rule = broad.field_rule(key, value)
+            rule = named.field_rule(key, value)
             if rule and not any(pattern.search(value) for pattern in self._allow):
                 self.counts[rule] += 1
                 return MARKER.format(rule)
@@ -111,8 +121,6 @@ class Scrubber:
         if self._patterns:
             yield from self._team_spans(text)
         if self._broad:
-            from oxflow_brain.secrets import broad
-
             yield from broad.spans(text, words, self._is_commit)
 
     def _team_spans(self, text: str) -> Iterator[sure.Span]:

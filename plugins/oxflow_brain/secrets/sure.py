@@ -17,19 +17,25 @@ Span = tuple[str, int, int]
 """A rule's name, and where its secret starts and ends."""
 
 _SHORTEST_TOKEN = b"x" * 20
-_IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+"
+_IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+~"
 _WORD_MASK = bytes(ord("x") if byte in _IN_WORD else ord(" ") for byte in range(256))
 _PREFIXES = {prefix: (rule, tail) for rule, prefixes, tail in TOKENS for prefix in prefixes.split()}
+# Slugs and file names make most long words, and few of them hold a capital or an underscore.
+_SLUG_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789-. "
+_SLUG_PREFIXES = [prefix for prefix in _PREFIXES if not prefix.encode().translate(None, _SLUG_CHARACTERS)]
 
 # What may stand right before a token although it ends in a letter or digit: `\n`, `\u003d`, `%20` or a colour code.
 _ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]{0,12}[mK])\Z"
 _JWT = r"eyJ[\w-]{8,}+(\.[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++\.[\w-]++)?)?"
 _KEY_HEAD = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_TAIL = r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_LINE = r"[A-Za-z0-9+/]{16,}+=*"
+_KEY_REST = r"(?:[^-]|-(?!----[BE])){0,16000}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # Between two lines of a key: line ends, their escapes, quotes, comment signs, line numbers, or a header of its own.
-_KEY_GAP = r"(?:\\+[nr]|\b(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+|\d{1,7}+(?![A-Za-z+/])|[^A-Za-z0-9])"
-_URL_PASSWORD = r"://([^\s/:@\"'`\\]{0,200}+):((?:[^\s/@\"`\\]{1,400}+@){1,4}+)(?=[\w\[${<%/])"
+_KEY_GAP = (
+    r"(?:\\{1,4}[nr]|\b(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+|\d{1,7}+(?![A-Za-z+/])|[^A-Za-z0-9])"
+)
+_KEY_LINES = rf"(?:(?:(?!-----){_KEY_GAP}){{0,60}}+[A-Za-z0-9+/]{{16,}}+=*)++"
+_FULL_LINE = r"[A-Za-z0-9+/]{60}"
+_URL_PASSWORD = r"://([^\s/:@\"'`\\]{0,200}+):(?!\d{2,5}[?#,;)|])((?:[^\s/@\"`\\]{1,400}+@){1,4}+)(?=[\w\[${<%/])"
 _WEBHOOK = (
     r"://(?:hooks\.slack\.com/(?:services|workflows|triggers)(?:/[A-Z0-9]{1,30}+){2,3}(?=/)"
     r"|discord(?:app)?\.com/api/webhooks/\d{1,30}+)/([\w-]{20,})"
@@ -71,11 +77,12 @@ def starts_word(text: str, start: int) -> bool:
 
 
 def _tokens(text: str, words: str) -> Iterator[Span]:
-    for prefix in [prefix for prefix in _PREFIXES if prefix in words]:
+    possible = _PREFIXES if words.encode().translate(None, _SLUG_CHARACTERS) else _SLUG_PREFIXES
+    for prefix in [prefix for prefix in possible if prefix in words]:
         rule, tail = _PREFIXES[prefix]
         pattern, position = compiled(f"{re.escape(prefix)}({tail})"), 0
         # `task-…` holds `sk-`, but no word ends in a longer prefix by chance.
-        distinct = len(prefix) > 3 and prefix.endswith(("_", "-")) and prefix != "key-"
+        distinct = len(prefix) > 3 and prefix.endswith(("_", "-"))
         while (start := text.find(prefix, position)) >= 0:
             match = pattern.match(text, start) if distinct or starts_word(text, start) else None
             position = match.end() if match else start + 1
@@ -84,12 +91,15 @@ def _tokens(text: str, words: str) -> Iterator[Span]:
 
 
 def _private_keys(text: str) -> Iterator[Span]:
-    """Each key up to its last line, since output is often cut before the end. A header alone is only prose."""
-    body = compiled(rf"(?:(?:(?!-----){_KEY_GAP}){{0,60}}+{_KEY_LINE})++")
-    ending = compiled(rf"(?:(?!-----)[\s\S]){{0,120}}+{_KEY_TAIL}")
+    """Each key, even one that is cut off before its end. A header with no key after it is only prose."""
     for head in compiled(_KEY_HEAD).finditer(text):
-        if match := body.match(text, head.end()):
-            yield "private-key", head.start(), (ending.match(text, match.end()) or match).end()
+        lines = compiled(_KEY_LINES).match(text, head.end())
+        rest = compiled(_KEY_REST).match(text, lines.end() if lines else head.end())
+        # `grep` and the like put a file's name before each line, so a whole block needs only one full line.
+        if rest and (compiled(_FULL_LINE).search(rest[0]) or (lines and len(rest[0]) < 200)):
+            yield "private-key", head.start(), rest.end()
+        elif lines:
+            yield "private-key", head.start(), lines.end()
 
 
 def _urls(text: str) -> Iterator[Span]:
@@ -98,4 +108,6 @@ def _urls(text: str) -> Iterator[Span]:
             if not is_example_password(match[2][:-1], user=match[1]):
                 yield "url-password", match.start(2), match.end(2) - 1
     if "hooks" in text:
-        yield from (("webhook-url", *match.span(1)) for match in compiled(_WEBHOOK).finditer(text) if is_token(match[1]))
+        yield from (
+            ("webhook-url", *match.span(1)) for match in compiled(_WEBHOOK).finditer(text) if is_token(match[1])
+        )

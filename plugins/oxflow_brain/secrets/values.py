@@ -31,11 +31,13 @@ def is_example_password(value: str, user: str = "") -> bool:
 
 def is_token(body: str) -> bool:
     """Whether what follows a vendor's prefix was drawn at random, and is not `xxxx` or `your-api-key-goes-here`."""
-    return any(_is_random(part) for part in re.split("[-_.]", body))
+    return any(map(_is_random, re.findall("[A-Za-z0-9]+", body)))
 
 
 def _is_random(part: str) -> bool:
-    if len(part) < 8 or not part.strip(_FILLER):
+    one_case = part in (part.lower(), part.upper())
+    if len(part) < (8 if one_case else 5) or not part.strip(_FILLER):
         return False
     # Words, even in camel case and with a number after them, change case far less often than a random string does.
-    return len(part) >= 20 or not re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+)++\d{0,4}|[A-Z]++\d{0,4}|\d++", part)
+    wordy = re.fullmatch(r"(?:[A-Z]?[a-z]{2,}+)++\d{0,4}|[A-Z]++\d{0,4}|\d++", part)
+    return not wordy or len(part) >= (16 if one_case else 20)

@@ -7,14 +7,8 @@ from typing import Any
 
 PROGRAM = "oxflow-hooks"
 
-DENY = (
-    "Read(.env*)",
-    "Read(!.env.example)",
-    "Read(!.env.sample)",
-    "Read(!.env.template)",
-    "Read(secrets/**)",
-    "Read(*.pem)",
-)
+DENY = ("Read(.env*)", "Read(secrets/**)", "Read(*.pem)")
+DENY_EXCEPT = ("Read(!.env.example)", "Read(!.env.sample)", "Read(!.env.template)")
 
 _EVENTS: dict[str, str | None] = {
     "SessionStart": None,

@@ -1,0 +1,115 @@
+"""Values that are secret because of the name that they are given, as in `password = "…"` or `--token …`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from oxflow_brain.secrets.sure import Span, compiled
+from oxflow_brain.secrets.values import is_placeholder, is_token
+
+# The first row that fits a name decides. A `token` may be anything, so its value must also look random.
+_NAMES = (
+    ("aws-value", r"^AWS_\w+$"),
+    ("database-url", r"(?i)(?:database|db|redis|mongo(?:db)?|postgres)_?ur[li]$|dsn$|connection_?string$"),
+    ("password", r"(?i)(?:passw(?:or)?d|passphrase|(?:_|^--)pass|[_-]pwd|^(?-i:[Pp]wd))(?:_?\d)?$"),
+    (
+        "credential",
+        r"(?i)(?:secret|secret_key_base|(?:api|access|auth|refresh|bot)[_-]?token|(?-i:_TOKEN)"
+        r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|app|auth)[_-]?key)$",
+    ),
+    ("token", r"(?i)(?:token|credentials?|authorization|cookie|(?:^|[_-])(?:auth|pass)|(?-i:_KEY))$"),
+)
+
+_IN_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
+_LONGEST_NAME = 80
+
+# These run on lower-cased text. Quotes may be escaped, as they are in JSON.
+_HINT = r"(?:pass|pwd|secret|token|key|credential|aws_|_ur[li]|dsn|connection_?string|auth|cookie)[\w-]*+"
+_VALUE = (
+    r"(?:\\{1,3}\"(?P<escaped>[^\"\\\n]{1,4000}+)\\|\"(?P<double>(?![,}\]])(?:[^\"\\\n]|\\.){1,4000}+)\""
+    r"|'(?P<single>[^'\n]{1,4000}+)'|`(?P<ticked>[^`\s]{1,4000}+)`"
+    r"|[\"']?(?P<bare>(?:[^\s\"'`\\&;]++|[&;](?!\w{1,30}+=))++))"
+)
+_ASSIGNED = (
+    r"(?:\\{0,3}[\"'`])?\]?\*{0,2}(?:: ?(?:str|string)(?= ?=))?"
+    r"[ \t]{0,40}+(?::=|=>|=(?!=)|:(?![:/]))(?:\*\*(?= ))?[ \t]{0,40}+(?:(?:bearer|basic|token) )?"
+    rf"(?:[brfu](?=[\"']))?{_VALUE}"
+)
+_AFTER_FLAG = rf" (?!-){_VALUE}"
+_IN_PROSE = rf" (?:is|was|to):? (?=[\"']|\S{{0,40}}\d){_VALUE}"
+_IN_ELEMENT = r">(?P<text>[^<\s]{1,400}+)</"
+
+_CODE = (
+    r"[A-Za-z_$][A-Za-z_$.?!]*+[(\[<][\w.,:=()\[\]{}<>]*+\Z|(?:[A-Za-z_]++[.?]{1,2})++[A-Za-z_]++!?\Z"
+    r"|[({\[<]|[~.]{0,2}/[a-z_.-]++(?:/[\w./-]*+)?\Z|https?://|[|>][+-]?\Z"
+)
+_VARIABLE = r"[A-Za-z_]*(?:_(?i:password|pass|pwd|secret|key|token|url)|[a-z](?:Password|Secret|Key|Token|Url))"
+_CAMEL_CASE = r"[A-Z]?[a-z]{2,}+(?:[A-Z][a-z]++)++"
+_KEYWORDS = frozenset(
+    "true false null none nil undefined str string bool boolean int number any bytes text optional required await "
+    "new not the yes no secretstr".split()
+)
+
+
+def spans(text: str, lower: str) -> Iterator[Span]:
+    """The named secrets in `text`, given the same in lower case."""
+    position = 0
+    while hint := compiled(_HINT).search(lower, position):
+        position = hint.end()
+        if lower[position : position + 1] not in ":= \t\"'`\\*>":
+            continue
+        name = _name_ending_at(text, position)
+        if not (rule := _rule_for(name)) or not (match := _value_after(name, lower, position)):
+            continue
+        start, end = match.span(match.lastgroup or 0)
+        value = text[start:end].rstrip(",;:.)") if match.lastgroup == "bare" else text[start:end]
+        # `NAME=value` is a shell's or a query's, where a bare word is the value. `f(name=value)` is code.
+        literal = match.lastgroup != "bare" or (start == position + 1 and text[end - 1] not in ",)")
+        if _is_secret(rule, name, value, literal):
+            yield rule, start, start + len(value)
+            position = end
+        else:  # Its end may be the next name. Reading all of it again would take quadratic time.
+            position = max(position, end - _LONGEST_NAME)
+
+
+def field_rule(name: str, value: str) -> str | None:
+    """The rule that a JSON field breaks by its name alone, as `{"password": "…"}` does."""
+    rule = _rule_for(name[-_LONGEST_NAME:])
+    return rule if rule and _is_secret(rule, name, value, literal=True) else None
+
+
+@lru_cache(maxsize=4096)
+def _rule_for(name: str) -> str | None:
+    return next((rule for rule, pattern in _NAMES if compiled(pattern).search(name)), None)
+
+
+def _name_ending_at(text: str, end: int) -> str:
+    window = text[max(end - _LONGEST_NAME, 0) : end]
+    start = len(window.rstrip(_IN_NAME))
+    return window[start + 1 :] if window[start - 1 : start + 1] in ("\\n", "\\t") else window[start:]
+
+
+def _value_after(name: str, lower: str, position: int) -> re.Match[str] | None:
+    """The value that follows a name: after `=` or `:`, in an XML element, after a flag or in a sentence."""
+    forms = (_ASSIGNED, _IN_ELEMENT, _AFTER_FLAG if name.startswith("--") else _IN_PROSE)
+    return next(filter(None, (compiled(form).match(lower, position) for form in forms)), None)
+
+
+def _is_secret(rule: str, name: str, value: str, literal: bool) -> bool:
+    if is_placeholder(value) or value.lower() in _KEYWORDS or value == name:
+        return False
+    if literal and rule in ("password", "aws-value") and any(map(str.isdigit, value)):
+        return True
+    if compiled(_CODE).match(value) or (not literal and compiled(_VARIABLE).fullmatch(value)):
+        return False
+    if rule in ("password", "aws-value"):
+        return True
+    if rule == "database-url":
+        return name.isupper() or "@" in value
+    if len(value) < 8 or not value.isascii() or (" " in value and not is_token(value)):
+        return False
+    if rule == "credential" and (literal or any(map(str.isdigit, value))):
+        return True
+    return is_token(value) and not compiled(_CAMEL_CASE).fullmatch(value)

@@ -1,0 +1,95 @@
+"""`oxflow-hooks install`."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sysconfig
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import FOLDER, echo
+from oxflow_brain.errors import UsageError
+from oxflow_brain.settings import Settings, find_repo
+from oxflow_hooks.events import AGENTS, CLAUDE
+from oxflow_hooks.install import installer
+from oxflow_hooks.install.wiring import PROGRAM
+
+
+def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    names = ",".join(values).lower().replace(",", " ").split()
+    if not names or set(names) - set(AGENTS):
+        raise click.BadParameter(f"choose from {', '.join(AGENTS)}")
+    return tuple(dict.fromkeys(names))
+
+
+@click.command("install")
+@click.argument("repo", required=False, type=FOLDER)
+@click.option(
+    "--root",
+    "docs",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DOCS",
+    help="The docs repo. Default: the one that oxflow.toml or OXFLOW_ROOT names, else REPO itself.",
+)
+@click.option("--author", metavar="HANDLE", help="Your handle. Default: worked out from git and the aliases.")
+@click.option(
+    "--agents",
+    multiple=True,
+    default=(CLAUDE,),
+    callback=_parse_agents,
+    metavar="NAMES",
+    help="The agents to wire, with commas: claude (the default), antigravity.",
+)
+@click.option("--no-auto-memory", is_flag=True, help="Turn Claude Code's private auto memory off in this repo.")
+@click.option("--no-shell-filter", is_flag=True, help="Run commands directly; a failing one's output is not scrubbed.")
+def command(
+    repo: Path | None,
+    docs: Path | None,
+    author: str | None,
+    agents: tuple[str, ...],
+    no_auto_memory: bool,
+    no_shell_filter: bool,
+) -> None:
+    """Wire a code repo to its docs repo: hooks, deny rules, prompts and the MCP server.
+
+    Existing settings are kept, and running it again is safe. Each developer runs it once.
+    """
+    repo = repo.resolve() if repo else find_repo(Path.cwd())
+    options = installer.Options(docs and _locate(docs, repo), author, agents, not no_auto_memory, not no_shell_filter)
+    done = installer.install(repo, options)
+    for warning in done.settings.warnings:
+        echo(f"warning: {warning}", err=True)
+    echo(f"Wired {repo} to the docs in {done.settings.docs_root}. Your handle is {done.handle} (--author changes it).")
+    for path in done.changed:
+        echo(f"  {os.path.relpath(path, repo)}")
+    echo("\n" + "\n".join(_disclosure(done.settings)) + "\n")
+    if not shutil.which(PROGRAM):
+        echo(f"- No hook will run until {PROGRAM} is on PATH. Add {sysconfig.get_path('scripts')} to it.")
+    for note in done.notes:
+        echo(f"- {note}")
+    echo(f"- Run `{PROGRAM} doctor`" + (", then commit the changes for your team." if done.changed else "."))
+
+
+def _locate(docs: Path, repo: Path) -> Path:
+    found = next((path for path in (docs.expanduser(), repo / docs) if path.is_dir()), None)
+    if not found:
+        raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
+    return found.resolve()
+
+
+def _disclosure(settings: Settings) -> Iterator[str]:
+    if not settings.capture.enabled:
+        yield "Capture is off in oxflow.toml, so no chat is published."
+        return
+    pushed = settings.docs_root != settings.repo if settings.capture.push is None else settings.capture.push
+    archive = f"s3://{settings.archive.bucket}" if settings.archive.bucket else "a folder on this machine, outside git"
+    yield "What will be published, with secrets and <private> parts removed:"
+    yield "  A recap and a page with the full chat, for every Claude Code chat in this repo, in the docs repo and its wiki."
+    yield "  They are committed and pushed for you." if pushed else "  They go out with your own next commit and push."
+    yield f"  The transcript is archived in {archive}."
+    if settings.capture.model:
+        yield f"Each summary is one call to {settings.capture.model}, and uses your own Claude plan."
+    yield "To keep a chat out, type /no-capture in it, or start it with OXFLOW_CAPTURE=off."

@@ -1,0 +1,56 @@
+"""The hooks around each tool call. They use only the sure rules, so that ordinary work is unharmed."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from oxflow_brain.secrets import Scrubber
+from oxflow_hooks import state
+from oxflow_hooks.events import Event, Reply
+from oxflow_hooks.project import project_at
+
+_MARKER = r"[\[(]REDACTED\b"
+_REFUSAL = (
+    "{name} holds a secret that you were shown as a [REDACTED:…] marker, and this edit would write a marker into the "
+    "file. Make a smaller edit that leaves the secret's line alone, or ask the user to change that line."
+)
+
+
+def on_post_tool_use(event: Event) -> Reply | None:
+    """Replace a tool's output if it holds a secret. The client accepts only the shape that it sent."""
+    scrubber = project_at(event.project).scrubber()
+    response = event.payload.get("tool_response")
+    clean = [_scrub(scrubber, part) for part in response] if isinstance(response, list) else _scrub(scrubber, response)
+    if not scrubber.counts:
+        return None
+    state.log(f"redacted from the output of {event.text('tool_name')}: {dict(scrubber.counts)}")
+    return Reply(tool_output=clean)
+
+
+def on_pre_tool_use(event: Event) -> Reply | None:
+    """Refuse an edit that puts a marker where the model could not see the real value."""
+    arguments = event.payload.get("tool_input")
+    if not isinstance(arguments, dict):
+        return None
+    edits = arguments.get("edits") or [arguments]
+    new = "\n".join(str(edit.get(key, "")) for edit in edits for key in ("new_string", "content", "new_source"))
+    if "REDACTED" not in new:
+        return None
+    from oxflow_brain.encoding import decode
+
+    path = event.project / event.text("cwd") / (arguments.get("file_path") or arguments.get("notebook_path") or "")
+    current = decode(path.read_bytes()) if path.is_file() else ""
+    targets = [str(edit["old_string"]) for edit in edits if "old_string" in edit]
+    replaced = "\n".join(target for target in targets if target in current) if targets else current
+    adds_marker = len(re.findall(_MARKER, new)) > len(re.findall(_MARKER, replaced))
+    if not adds_marker or not project_at(event.project).scrubber().find("\n".join([current, *targets])):
+        return None
+    state.log(f"refused {event.text('tool_name')} of {path}: it would write a redaction marker")
+    return Reply(refusal=_REFUSAL.format(name=path.name))
+
+
+def _scrub(scrubber: Scrubber, part: Any) -> Any:
+    # Enough base64 sooner or later spells a token, and a marker would ruin the picture.
+    encoded = isinstance(part, dict) and (part.get("type") in ("image", "audio", "pdf") or part.get("isImage"))
+    return part if encoded else scrubber.redact_json(part)

@@ -1,0 +1,140 @@
+"""`install` and `uninstall`: every step in order, and all of them or none."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from oxflow_brain.encoding import decode
+from oxflow_brain.errors import UsageError
+from oxflow_brain.git import ask_git
+from oxflow_brain.settings import FILE_NAME, Settings, load_settings
+from oxflow_brain.writing.records import dev_path, new_dev
+from oxflow_hooks import state
+from oxflow_hooks.events import AGENTS, ANTIGRAVITY, CLAUDE
+from oxflow_hooks.install import identity, jsonfile, local, pointer, shared
+from oxflow_hooks.install.journal import Content, Journal, content_of, restore, snapshot
+from oxflow_hooks.memory import setup as memory
+from oxflow_hooks.review import setup as review
+
+
+@dataclass(frozen=True)
+class Options:
+    docs: Path | None = None
+    author: str | None = None
+    agents: tuple[str, ...] = (CLAUDE,)
+    auto_memory: bool = True
+    shell_filter: bool = True
+
+
+@dataclass(frozen=True)
+class Installed:
+    settings: Settings
+    handle: str
+    changed: list[Path]
+    notes: list[str]
+    """What the user has to know or do."""
+
+
+def install(repo: Path, options: Options) -> Installed:
+    joining = bool(shared.hook_commands(jsonfile.load(repo / shared.SETTINGS)))
+    journal = Journal.of(repo)
+    with _all_or_nothing([repo / FILE_NAME]) as first:
+        settings = _point_at_docs(repo, options.docs)
+        handle = identity.handle_for(settings, options.author) if options.author else state.handle(settings)
+        profile = dev_path(settings, handle)
+        with _all_or_nothing([profile, *_files(settings, options.agents)]) as rest:
+            notes = _wire(settings, options)
+            if not profile.exists():
+                new_dev(settings, handle, None if options.author else identity.git_setting(settings, "user.name"))
+                notes.append(f"Fill in your profile and commit it: {profile}")
+            state.keep_handle(settings, handle)
+    start = rest | first
+    # What a teammate's install wrote is no original to go back to.
+    if journal.before or not joining:
+        journal.record(start)
+    return Installed(settings, handle, _changed(start), notes)
+
+
+def uninstall(repo: Path) -> list[Path]:
+    """Restore the files that are as `install` left them, and take our parts out of the others."""
+    settings = load_settings(repo)
+    journal = Journal.of(repo)
+    untouched = {path: was for path, was in journal.untouched().items() if not _is_shared(path, settings)}
+    with _all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
+        _unwire(settings, journal)
+        restore(untouched)
+    journal.discard()
+    return _changed(start)
+
+
+def _point_at_docs(repo: Path, docs: Path | None) -> Settings:
+    declared = load_settings(repo).root
+    variable = os.environ.get("OXFLOW_ROOT")
+    own_place = (repo / Path(variable).expanduser()).resolve() if variable else None
+    if docs and own_place and docs != own_place:
+        raise UsageError(f"OXFLOW_ROOT names {own_place}, and would override --root. Unset it, or leave --root out.")
+    # The variable is one developer's business, so it never replaces the path that the team has written down.
+    if (target := docs or own_place) and not (declared and own_place):
+        pointer.point(repo, target)
+    settings = load_settings(repo)
+    if not settings.docs_root.is_dir():
+        raise UsageError(f"there is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT to yours.")
+    return settings
+
+
+def _wire(settings: Settings, options: Options) -> list[str]:
+    if CLAUDE in options.agents:
+        shared.add_claude(settings.repo, memory.claude_settings(settings, auto_memory=options.auto_memory))
+        local.add(settings, options.shell_filter)
+    if ANTIGRAVITY in options.agents:
+        shared.add_antigravity(settings.repo)
+    memory.install(settings, options.agents)
+    notes = review.install(settings, options.agents)
+    if CLAUDE in options.agents and options.shell_filter and (obstacle := local.obstacle(settings.repo)):
+        notes.append(f"A failing command's output is not scrubbed. That takes the shell filter, but {obstacle}.")
+    return notes
+
+
+def _unwire(settings: Settings, journal: Journal) -> None:
+    repo = settings.repo
+    original = jsonfile.parse(decode(journal.bytes_before(repo / shared.SETTINGS) or b""), repo / shared.SETTINGS)
+    # Without a record of the install, nothing says that it was we who turned auto memory off.
+    extras = memory.claude_settings(settings, auto_memory=not journal.before)
+    shared.remove_claude(repo, extras, original)
+    shared.remove_antigravity(repo)
+    local.remove(repo)
+    memory.uninstall(settings)
+    review.uninstall(settings)
+    if (before := journal.bytes_before(repo / FILE_NAME)) is not None:
+        pointer.set_root(repo, pointer.root_in(decode(before)))
+
+
+def _files(settings: Settings, agents: tuple[str, ...]) -> list[Path]:
+    repo = settings.repo
+    ours = [repo / shared.SETTINGS, repo / shared.ANTIGRAVITY_HOOKS, *local.paths(repo)]
+    return [*ours, *memory.files(settings, agents), *review.files(settings, agents)]
+
+
+def _is_shared(path: Path, settings: Settings) -> bool:
+    """Whether `path` is a profile that has been committed to a separate docs repo, and so is the team's now."""
+    docs = settings.docs_root
+    return docs != settings.repo and path.is_relative_to(docs) and bool(ask_git(docs, "ls-files", "--", str(path)))
+
+
+@contextmanager
+def _all_or_nothing(paths: list[Path]) -> Iterator[dict[Path, Content]]:
+    start = snapshot(paths)
+    try:
+        yield start
+    except BaseException:
+        restore(start)
+        raise
+
+
+def _changed(start: dict[Path, Content]) -> list[Path]:
+    now = {path: content_of(path) for path in start}
+    return sorted(path for path in start if now[path] != start[path] and "folder" not in (now[path], start[path]))

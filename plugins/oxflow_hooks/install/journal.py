@@ -1,0 +1,98 @@
+"""Remembers files as they were before `install`, so that a failure or `uninstall` can put back the same bytes."""
+
+from __future__ import annotations
+
+import base64
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from oxflow_brain.files import write_atomically
+from oxflow_hooks import state
+
+Content = str | None
+"""What is at a path: `file:` and base64, `link:` and the target, `folder`, or None for nothing."""
+
+
+def content_of(path: Path) -> Content:
+    if path.is_symlink():
+        return f"link:{os.readlink(path)}"
+    if path.is_file():
+        return f"file:{base64.b64encode(path.read_bytes()).decode()}"
+    return "folder" if path.exists() else None
+
+
+def snapshot(paths: Iterable[Path]) -> dict[Path, Content]:
+    """The files, what their links lead to, and those of their folders that do not exist yet."""
+    files = {real for path in paths for real in (path, Path(os.path.realpath(path)))}
+    folders = {folder for path in files for folder in path.parents if not folder.exists()}
+    return {path: content_of(path) for path in files | folders}
+
+
+def restore(contents: dict[Path, Content]) -> None:
+    """Put everything back, deepest first. A new folder goes only if it is empty."""
+    for path, content in sorted(contents.items(), reverse=True):
+        if content_of(path) == content:
+            continue
+        if content_of(path) == "folder":
+            with suppress(OSError):
+                path.rmdir()
+            continue
+        kind, _, value = (content or "").partition(":")
+        if kind != "file" or path.is_symlink():
+            path.unlink(missing_ok=True)
+        if kind == "file":
+            write_atomically(path, base64.b64decode(value))
+        elif kind == "link":
+            path.symlink_to(value)
+
+
+@dataclass
+class Journal:
+    """What `install` found and left in one repo, over all its runs."""
+
+    repo: Path
+    before: dict[Path, Content] = field(default_factory=dict)
+    after: dict[Path, Content] = field(default_factory=dict)
+    """Lacks the files that someone edited between two runs, since `before` no longer holds their work."""
+
+    @classmethod
+    def of(cls, repo: Path) -> Journal:
+        stored = state.read(_path(repo))
+        before, after = ({repo / name: stored[side][name] for name in stored.get(side, {})} for side in _SIDES)
+        return cls(repo, before, after)
+
+    def record(self, start: dict[Path, Content]) -> None:
+        """Note what has become of the snapshot `start`. Unchanged files count too: they were the team's already."""
+        for path, was in start.items():
+            if path not in self.before or (path in self.after and self.after[path] == was):
+                self.before.setdefault(path, was)
+                self.after[path] = content_of(path)
+            else:
+                self.after.pop(path, None)
+        sides = zip(_SIDES, (self.before, self.after), strict=True)
+        state.write(_path(self.repo), {side: {self._name(p): c for p, c in files.items()} for side, files in sides})
+
+    def untouched(self) -> dict[Path, Content]:
+        """The earlier content of each file that is still as `install` left it."""
+        return {path: self.before[path] for path, content in self.after.items() if content_of(path) == content}
+
+    def bytes_before(self, path: Path) -> bytes | None:
+        """Empty for a file that `install` made, and None for one that it never saw."""
+        real = Path(os.path.realpath(path))
+        return base64.b64decode((self.before[real] or "").removeprefix("file:")) if real in self.before else None
+
+    def discard(self) -> None:
+        _path(self.repo).unlink(missing_ok=True)
+
+    def _name(self, path: Path) -> str:
+        return str(path.relative_to(self.repo) if path.is_relative_to(self.repo) else path)
+
+
+_SIDES = ("before", "after")
+
+
+def _path(repo: Path) -> Path:
+    return state.folder("installs") / f"{state.key(repo)}.json"
