@@ -1,0 +1,73 @@
+"""Cuts text into terms. `assets/js/search/words.js` cuts a query by the same rules."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+from itertools import chain
+
+# Scripts whose words run together: Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+# A dot between digits stays, so that 8.2 is one word.
+_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_LEADING_ZEROS = re.compile(r"^0+(?=[0-9])")
+_PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"})
+_ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "." else 32 for code in range(256))
+_LONGEST = 64
+
+
+class _Letters(dict[int, str]):
+    """A table for `str.translate` that drops accents and turns what is no part of a word into a space."""
+
+    def __missing__(self, code: int) -> str:
+        char = chr(code)
+        # Without U+E000 to U+FFFF, which hold next to no letters once decomposed, JavaScript sorts terms as we do.
+        kept = char == "." or (unicodedata.category(char)[0] in "LNM" and not 0xE000 <= code <= 0xFFFF)
+        self[code] = "" if 0x300 <= code <= 0x36F else char if kept else " "
+        return self[code]
+
+
+_LETTERS = _Letters()
+
+
+def query_terms(text: str) -> list[str]:
+    """The terms that a text must hold to match a query."""
+    return [term for word in _words(text) for term in (_pairs(word) if UNSPACED.match(word) else [_fold(word)])]
+
+
+def text_terms(text: str) -> list[str]:
+    """Every term under which a text is found, with repeats."""
+    # Most of a build's text passes through here, so Python code runs only once for each distinct chunk.
+    chunks = text.encode(errors="replace").translate(_ASCII_BREAKS).replace(b". ", b" ").split()
+    return list(chain.from_iterable(map(_chunk_terms, chunks)))
+
+
+@cache
+def _chunk_terms(chunk: bytes) -> tuple[str, ...]:
+    if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+        return (chunk[:_LONGEST].lower().decode(),)
+    return tuple(term for word in _words(chunk.decode()) for term in _word_terms(word))
+
+
+def _word_terms(word: str) -> list[str]:
+    if UNSPACED.match(word):
+        # With the last character on its own, every character starts some term, and can be found as a prefix.
+        return _pairs(word) + [word[-1]] * (len(word) > 1)
+    parts = _HUMP.split(word) if len(word) <= _LONGEST else [word]
+    # parseConfigFile is found as parse, config, file, parseconfigfile and configfile.
+    return [_fold(part) for part in parts + ["".join(parts[start:]) for start in range(len(parts) - 1)]]
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_LETTERS)))
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[i : i + 2] for i in range(max(1, len(run) - 1))]
+
+
+def _fold(word: str) -> str:
+    return _LEADING_ZEROS.sub("", word.lower().translate(_PLAIN_LETTERS))[:_LONGEST]

@@ -1,0 +1,32 @@
+// Builds elements. Text goes in as text, never as markup.
+
+export function el(tag, attributes = {}, ...children) {
+  const element = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value != null) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter(Boolean));
+  return element;
+}
+
+export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+/**
+ * Makes a function that shows what `prepare` finds, unless a later call has overtaken it.
+ * `prepare` does the waiting, and resolves to a function that changes the page.
+ */
+export function latestOnly(prepare, status) {
+  let latest = 0;
+  return async (...args) => {
+    const turn = ++latest;
+    const show = await prepare(...args).catch((error) => () => {
+      console.warn(error);
+      status.textContent =
+        location.protocol === "file:"
+          ? "This needs the site to be served. Run oxflow-wiki serve."
+          : "The data could not be loaded. Check the connection and try again.";
+    });
+    if (turn === latest) show();
+  };
+}

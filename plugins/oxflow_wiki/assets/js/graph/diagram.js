@@ -1,0 +1,116 @@
+// Draws columns of records with lines between them. The nodes are ordinary links, so they wrap and take the keyboard.
+
+import { fullTitle, kindName, statusWord } from "../cards.js";
+import { el } from "../dom.js";
+
+const SVG = "http://www.w3.org/2000/svg";
+const MORE = 24;
+
+/** Resolves to the element of a view from `views.js`. `grow` is called when a group has been asked to show more. */
+export async function diagram(view, { table, root, grow }) {
+  const nodes = [];
+  const columns = await Promise.all(view.columns.map((column, place) => load(column, place, table)));
+  nodes.push(...columns.flat(2));
+  const edges = nodes.flatMap((a, i) => nodes.slice(i + 1).filter((b) => view.joined(a, b, nodes)).map((b) => [a, b]));
+  const lines = document.createElementNS(SVG, "svg");
+  lines.setAttribute("aria-hidden", "true");
+  const element = el("div", { class: "ox-diagram" }, lines);
+
+  for (const [place, column] of view.columns.entries()) {
+    const parts = column.groups.flatMap((group, i) => [
+      untangled(columns[place][i], edges).map((node) => (node.element = box(node, column, root))),
+      group.keys.length > group.limit && moreButton(group, grow),
+    ]);
+    const title = column.title && parts.length > 0 && el("h3", {}, column.title);
+    element.append(el("div", { class: "ox-column" }, title, parts.flat()));
+  }
+  const paths = edges.map(() => lines.appendChild(document.createElementNS(SVG, "path")));
+  new ResizeObserver(() => paths.forEach((path, i) => path.setAttribute("d", curve(...edges[i])))).observe(element);
+
+  const light = ({ target, type }) => {
+    const lit = ["pointerover", "focusin"].includes(type) && nodes.find((node) => node.element.contains(target));
+    const near = new Set(edges.filter((edge) => edge.includes(lit)).flat());
+    paths.forEach((path, i) => path.classList.toggle("ox-lit", edges[i].includes(lit)));
+    for (const node of nodes) node.element.classList.toggle("ox-lit", near.has(node));
+  };
+  for (const type of ["pointerover", "pointerleave", "focusin", "focusout"]) element.addEventListener(type, light);
+  element.addEventListener("keydown", (event) => move(event, nodes, edges));
+  return element;
+}
+
+function load({ groups }, column, table) {
+  const node = async (key) => {
+    const [card, incoming, outgoing] = await table.get(key);
+    return { key, column, card, incoming, outgoing };
+  };
+  return Promise.all(groups.map(({ keys, limit }) => Promise.all(keys.slice(0, limit).map(node))));
+}
+
+/** Puts each node near the mean height of its neighbours to the left, so that few lines cross. */
+function untangled(group, edges) {
+  for (const node of group) {
+    const left = edges.filter(([a, b]) => b === node && a.column < b.column).map(([a]) => a.height);
+    node.height = left.length ? left.reduce((sum, height) => sum + height) / left.length : 1;
+  }
+  const sorted = group.toSorted((a, b) => a.height - b.height);
+  sorted.forEach((node, i) => (node.height = (i + 0.5) / sorted.length));
+  return sorted;
+}
+
+function box({ key, card }, column, root) {
+  const title = fullTitle(card);
+  const focus = new URL(`graph/?${new URLSearchParams({ focus: key })}`, root);
+  const hint = `Neighbours of ${title}`;
+  return el(
+    "div",
+    { class: "ox-node", "data-key": key, "data-status": card.status, "aria-current": column.centre },
+    el("a", { class: "ox-node-title", href: new URL(card.url, root), title }, title),
+    el(
+      "span",
+      { class: "ox-card-facts" },
+      !card.label && el("span", { class: "ox-card-kind" }, kindName(card.kind)),
+      statusWord(card.status) || (card.date && el("time", {}, card.date)),
+      column.note && el("span", {}, column.note(key)),
+    ),
+    !column.centre && el("a", { class: "ox-node-focus", href: focus, title: hint, "aria-label": hint }),
+  );
+}
+
+function moreButton(group, grow) {
+  const click = () => {
+    const next = group.keys[group.limit];
+    group.limit += MORE;
+    grow(next);
+  };
+  const rest = (group.keys.length - group.limit).toLocaleString("en");
+  return el("button", { class: "ox-more", click, "aria-label": `${rest} more of kind ${kindName(group.kind)}` }, `${rest} more`);
+}
+
+/** From one box's right edge to the other's left; within a column, an arc on the right. */
+function curve(a, b) {
+  const [from, to] = [a.element, b.element];
+  const [y1, y2] = [from, to].map((node) => node.offsetTop + node.offsetHeight / 2);
+  const x1 = from.offsetLeft + from.offsetWidth;
+  const x2 = a.column === b.column ? x1 : to.offsetLeft;
+  const bend = a.column === b.column ? x1 + Math.min(52, 14 + Math.abs(y2 - y1) / 12) : (x1 + x2) / 2;
+  return `M${x1},${y1} C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
+}
+
+/** Up and down stay in a column. Left and right go to the nearest node on that side, along a line if there is one. */
+function move(event, nodes, edges) {
+  const here = nodes.find((node) => node.element.contains(event.target));
+  if (!here || event.altKey || !event.key.startsWith("Arrow")) return;
+  const below = (node) => node.element.offsetTop - here.element.offsetTop;
+  const ahead = {
+    ArrowUp: (node) => node.column === here.column && below(node) < 0,
+    ArrowDown: (node) => node.column === here.column && below(node) > 0,
+    ArrowLeft: (node) => node.column < here.column,
+    ArrowRight: (node) => node.column > here.column,
+  }[event.key];
+  const joined = edges.filter((edge) => edge.includes(here)).flat().filter(ahead);
+  const choices = joined.length && joined[0].column !== here.column ? joined : nodes.filter(ahead);
+  const across = (node) => Math.abs(node.column - here.column);
+  const [next] = choices.sort((a, b) => across(a) - across(b) || Math.abs(below(a)) - Math.abs(below(b)));
+  event.preventDefault();
+  next?.element.querySelector("a").focus();
+}

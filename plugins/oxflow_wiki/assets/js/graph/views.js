@@ -1,0 +1,49 @@
+// Chooses what a diagram shows: its columns of keys, and which of their nodes are joined.
+
+const kindOf = (key) => key.split("/", 1)[0];
+
+const RELATIONS = {
+  // As the neighbour is to the record in the middle: pointing at it, and pointed at.
+  mentions: ["mentions it", "mentioned"],
+  part_of: ["part of it", "its epic"],
+  worked_on: ["worked on it", "worked on"],
+  produced: ["produced it", "produced"],
+  validates: ["validated it", "validated"],
+  reviews: ["reviewed it", "reviewed"],
+  supersedes: ["supersedes it", "superseded"],
+  authored_by: ["written by them", "its author"],
+};
+
+const groups = (keys, limit) =>
+  [...new Set(keys.map(kindOf))].map((kind) => ({ kind, limit, keys: keys.filter((key) => kindOf(key) === kind) }));
+
+/** One record between those that point at it and those that it points at. */
+export function neighbourhood(key, [, incoming, outgoing]) {
+  const side = (title, links, direction) => ({
+    title,
+    groups: groups(Object.keys(links), 5),
+    note: (other) => RELATIONS[links[other]]?.[direction],
+  });
+  const middle = { groups: groups([key], 1), centre: true };
+  return {
+    columns: [side("Links here", incoming, 0), middle, side("Links to", outgoing, 1)],
+    joined: (a, b) => (a.column === 1) !== (b.column === 1),
+  };
+}
+
+/** An epic, its stories, the work on them where that is asked for, and the decisions, from left to right. */
+export function band({ keys, ties }, kinds) {
+  const tied = new Set(ties.map(String));
+  const linked = (a, b) => b.key in a.incoming || b.key in a.outgoing || tied.has(`${a.key},${b.key}`);
+  const all = groups(keys, 12);
+  const columns = kinds.map((kind) => ({ groups: all.filter((group) => group.kind === kind) }));
+  return {
+    columns: columns.filter((column) => column.groups.length),
+    joined(a, b, nodes) {
+      if (!linked(a, b)) return false;
+      if (a.column === b.column) return a.card.kind === "decision";
+      // A line past a column is left out where the way already leads through it.
+      return !nodes.some((via) => via.column > a.column && via.column < b.column && linked(a, via) && linked(via, b));
+    },
+  };
+}

@@ -1,0 +1,51 @@
+// The page of results, `search/?q=…`.
+
+import { follow, parameter, remember } from "./address.js";
+import { count, el, latestOnly } from "./dom.js";
+import { Index } from "./search/index.js";
+import { result } from "./search/result.js";
+
+const STEP = 10;
+
+export default function mount(page, { root, signal }) {
+  const [input, status, list, more] = ["input", "[role=status]", "ol", ".ox-more"].map((s) => page.querySelector(s));
+  const index = new Index(root);
+
+  const search = latestOnly(async (limit = STEP) => {
+    const text = input.value;
+    const found = await index.search(text);
+    if (text !== input.value) return () => {};
+    const { words, numbers } = found ?? { numbers: [] };
+    const rows = await index.rows(numbers.slice(0, limit));
+    return () => {
+      list.replaceChildren(...rows.map((row) => el("li", {}, result(row, words, root))));
+      more.hidden = rows.length === numbers.length;
+      const nothing = found ? "Nothing matches. Every word and filter must match, so try fewer." : "";
+      status.textContent = rows.length ? count(numbers.length, "result") : nothing;
+    };
+  }, status);
+
+  const links = () => [...list.querySelectorAll("a")];
+  input.addEventListener("input", () => {
+    remember({ q: input.value });
+    search();
+  });
+  more.addEventListener("click", async () => {
+    const shown = list.childElementCount;
+    await search(shown + 2 * STEP);
+    links()[shown]?.focus();
+  });
+  page.addEventListener("submit", (event) => event.preventDefault());
+  page.addEventListener("keydown", (event) => {
+    const stops = [input, ...links()];
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    if (!step || event.isComposing || !stops.includes(event.target)) return;
+    event.preventDefault();
+    stops[stops.indexOf(event.target) + step]?.focus();
+  });
+  if (input.value) remember({ q: input.value });
+  follow(() => {
+    input.value = parameter("q");
+    search();
+  }, signal);
+}

@@ -1,0 +1,48 @@
+"""`oxflow-wiki search`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+
+_SHOWN = 20
+
+
+# A query may start with a dash: `-status:done`, or `--force` in a pasted error. With no `-h`, none is an option.
+@click.command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), metavar="N", help=f"Default: {_SHOWN} results; with --json, all.")
+@root_option
+@json_option
+def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_json: bool) -> None:
+    """Search the records, as the wiki's search box does.
+
+    Every word must match, and an id (ADR-3, 8.2, #42) puts its own record first. The filters are author:, branch:,
+    kind:, status:, epic:, tag:, file:, after: and before:. A minus in front negates one.
+
+    \b
+    oxflow-wiki search retry backoff author:ada
+    oxflow-wiki search kind:story epic:8 -status:done
+    """
+    from oxflow_brain.loader import load
+
+    from oxflow_brain.search import Index
+    from oxflow_wiki import registry, routes
+    from oxflow_wiki.listing import describe
+    from oxflow_wiki.search.results import own_fields
+
+    found = Index(load(settings=open_settings(root))).search(" ".join(query))
+    shown = found[: limit or (None if as_json else _SHOWN)]
+    rows = [registry.entry(e.record) | (own_fields(e, routes.of(e.record)) if e.anchor else {}) for e in shown]
+    if as_json:
+        echo_json(rows)
+        return
+    for entry, row in zip(shown, rows, strict=True):
+        echo(describe(row, entry.record.label, entry.summary))
+    if not found:
+        echo("Nothing matches. Every word and filter must match, so try fewer.", err=True)
+    elif len(shown) < len(found):
+        echo(f"{len(shown)} of {len(found)} results. Use --limit for more.", err=True)

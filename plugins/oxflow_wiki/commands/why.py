@@ -1,0 +1,44 @@
+"""`oxflow-wiki why`."""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+
+
+@click.command("why")
+@click.argument("path")
+@root_option
+@json_option
+def command(path: str, root: Path | None, as_json: bool) -> None:
+    """Say why a source file is as it is.
+
+    PATH is a path in the code repo, a base name or a folder. The answer gives the decisions in force, then the
+    recaps, stories and reviews behind it, newest first, and says how each is known.
+    """
+    from oxflow_brain.loader import load
+
+    from oxflow_brain.why import group, why
+    from oxflow_wiki import registry
+    from oxflow_wiki.listing import describe
+
+    settings = open_settings(root)
+    # In a sub-folder of the code repo, a path means what it means to the shell.
+    here = Path.cwd() / path
+    if os.path.exists(here) and here.resolve().is_relative_to(settings.repo):
+        path = here.resolve().relative_to(settings.repo).as_posix()
+    steps = why(load(settings=settings), path).steps
+    if as_json:
+        echo_json([registry.entry(step.record) for step in steps])
+        return
+    for title, members in groupby(steps, key=lambda step: group(step.record)):
+        echo(f"{title}\n{'-' * len(title)}")
+        for record, reason in members:
+            echo(describe(registry.entry(record), record.label, reason))
+    if not steps:
+        echo(f"No record names {path}. Try its base name, or the folder that holds it.", err=True)

@@ -1,0 +1,60 @@
+"""`files/`: why a source file is as it is. One page serves every path, from data that it fetches in parts."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from oxflow_brain import why
+from oxflow_brain.model import Record
+from oxflow_wiki import routes
+from oxflow_wiki.cards import card
+from oxflow_wiki.outputs import Bundle, Output, Page
+from oxflow_wiki.shards import Shards, table
+
+if TYPE_CHECKING:
+    from oxflow_wiki.site import Site
+
+_EXAMPLES = 12
+
+
+def outputs(site: Site) -> Iterator[Output]:
+    @cache
+    def numbers() -> dict[Record, int]:
+        # Numbered in the order of an answer, so that the page has only numbers to sort.
+        return {record: number for number, record in enumerate(why.in_order(site.brain.records.values()))}
+
+    yield Bundle(f"{routes.FILES}names/", lambda: _names(numbers()))
+    yield Bundle(f"{routes.FILES}trails/", lambda: _trails(site, numbers()))
+    yield Page(routes.FILES, "Files", "files.html", lambda: _context(site), section=routes.FILES)
+
+
+def _context(site: Site) -> dict[str, object]:
+    counts = Counter(path for record in site.brain.records.values() for path in record.files)
+    return {"busiest": counts.most_common(_EXAMPLES)}
+
+
+def _names(numbers: Mapping[Record, int]) -> Shards[str]:
+    """For each folder name and base name, the paths that have it, with the records that name each."""
+    rows: dict[str, list[tuple[str, int]]] = defaultdict(list)
+    for record, number in numbers.items():
+        for path in record.files:
+            for name in why.names(path):
+                rows[name].append((path, number))
+    return table(rows)
+
+
+def _trails(site: Site, numbers: Mapping[Record, int]) -> Shards[int]:
+    trails = why.Trails(site.brain)
+    leads = {record: trails.of(record) for record in numbers if record.files}
+    rows = {
+        numbers[record]: {
+            "card": card(site, record),
+            "group": why.group(record),
+            "leads": [(numbers[lead.record], lead.distance, lead.reason) for lead in leads.get(record, ())],
+        }
+        for record in {*leads, *(lead.record for trail in leads.values() for lead in trail)}
+    }
+    return table(rows)

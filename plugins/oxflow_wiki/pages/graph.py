@@ -1,0 +1,79 @@
+"""`graph/`: a band for each epic, and the neighbourhood of any record. The page fetches only what it draws."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_wiki import routes
+from oxflow_wiki.cards import card
+from oxflow_wiki.outputs import Bundle, Output, Page
+from oxflow_wiki.shards import Shards, table
+
+if TYPE_CHECKING:
+    from oxflow_wiki.site import Site
+
+_COLUMNS = (Kind.EPIC, Kind.STORY, Kind.SESSION, Kind.REVIEW, Kind.DECISION)
+_OUTCOMES = (Relation.PRODUCED, Relation.VALIDATES)
+
+
+def outputs(site: Site) -> Iterator[Output]:
+    yield Bundle(f"{routes.GRAPH}nodes/", lambda: _nodes(site))
+    yield Bundle(f"{routes.GRAPH}bands/", lambda: _bands(site.brain))
+    yield Page(routes.GRAPH, "Graph", "graph.html", lambda: {"epics": _epics(site.brain)}, routes.GRAPH, wide=True)
+
+
+def _epics(brain: Brain) -> list[Record]:
+    """Live ones first."""
+    return sorted(brain.of_kind(Kind.EPIC), key=lambda epic: epic.status in (Status.DONE, Status.DROPPED))
+
+
+def _nodes(site: Site) -> Shards[str]:
+    """Each record with its neighbours, and the most telling relation to each."""
+    brain = site.brain
+    incoming: dict[str, dict[str, Relation]] = {key: {} for key in brain.records}
+    outgoing: dict[str, dict[str, Relation]] = {key: {} for key in brain.records}
+    for record in _in_order(brain):
+        for source, relation, target, _ in brain.outgoing(record):
+            if relation is not Relation.MENTIONS or target not in outgoing[source]:
+                outgoing[source][target] = incoming[target][source] = relation
+    return table({key: (card(site, record), incoming[key], outgoing[key]) for key, record in brain.records.items()})
+
+
+def _bands(brain: Brain) -> Shards[int]:
+    """The keys in each epic's band, in the order of `_epics`, and then all that belongs to no epic."""
+    places = {record.key: place for place, record in enumerate(_in_order(brain))}
+    bands = [_band(brain, epic) for epic in _epics(brain)]
+    placed = {key for keys, _ in bands for key in keys}
+    bands.append(({r.key for kind in _COLUMNS for r in brain.of_kind(kind)} - placed, set()))
+    rows = [{"keys": sorted(keys, key=places.__getitem__), "ties": sorted(ties)} for keys, ties in bands]
+    return table(dict(enumerate(rows)))
+
+
+def _band(brain: Brain, epic: Record) -> tuple[set[str], set[tuple[str, str]]]:
+    """An epic's records, and each pair of a story and a decision that came out of the work on it."""
+    keys: set[str] = set()
+    ties: set[tuple[str, str]] = set()
+    for part in (epic, *brain.stories(epic)):
+        work = [link.source for link in brain.incoming(part) if link.relation is Relation.WORKED_ON]
+        linked = [link.source for link in brain.incoming(part)] + [link.target for link in brain.outgoing(part)]
+        outcomes = (
+            link.target for key in work for link in brain.outgoing(brain.records[key]) if link.relation in _OUTCOMES
+        )
+        decided = _decisions(brain, outcomes)
+        keys.update([part.key], work, _decisions(brain, linked), decided)
+        ties.update((part.key, decision) for decision in decided)
+    return keys, ties
+
+
+def _decisions(brain: Brain, keys: Iterable[str]) -> list[str]:
+    return [key for key in keys if brain.records[key].kind is Kind.DECISION]
+
+
+def _in_order(brain: Brain) -> Iterator[Record]:
+    """Kind by kind: the plan by its numbers, and the rest with the latest first."""
+    for kind in Kind:
+        records: Sequence[Record] = brain.of_kind(kind)
+        yield from records if kind in (Kind.EPIC, Kind.STORY, Kind.DEV, Kind.KNOWLEDGE, Kind.DOC) else reversed(records)

@@ -1,0 +1,29 @@
+"""`search/`: the page of results, and the index that it and the header's box read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING
+
+from oxflow_brain.search import Index
+from oxflow_wiki import routes
+from oxflow_wiki.outputs import Bundle, Output, Page
+from oxflow_wiki.search.results import result_shards
+from oxflow_wiki.search.terms import term_shards
+from oxflow_wiki.shards import table
+
+if TYPE_CHECKING:
+    from oxflow_wiki.site import Site
+
+
+def outputs(site: Site) -> Iterator[Output]:
+    @cache
+    def index() -> Index:
+        site.memo["search"] = current = Index(site.brain, site.memo.get("search"))
+        return current
+
+    yield Bundle(f"{routes.SEARCH}terms/", lambda: term_shards(index().postings))
+    yield Bundle(f"{routes.SEARCH}facets/", lambda: table(index().facets))
+    yield Bundle(f"{routes.SEARCH}results/", lambda: result_shards(site, index().entries))
+    yield Page(routes.SEARCH, "Search", "search.html", section=routes.SEARCH)
