@@ -9,14 +9,16 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from oxflow_brain.model import Kind, Link, Record, Relation, Status
+from oxflow_brain.model import EVENTS, Kind, Link, Record, Relation, Status
 
 if TYPE_CHECKING:
     from oxflow_brain.findings import Finding
     from oxflow_brain.history import History
     from oxflow_brain.linking.resolver import Resolver
+    from oxflow_brain.plan import Plan
     from oxflow_brain.settings import Settings
 
+_DIARY = (Kind.SESSION, Kind.REVIEW, Kind.DAILY)
 _DIGITS = re.compile(r"(\d{1,18})")
 
 
@@ -42,6 +44,7 @@ class Brain:
         resolver: Resolver,
         history: History,
         findings: Iterable[Finding] = (),
+        plan: Plan | None = None,
     ) -> None:
         self.settings = settings
         self.root = settings.docs_root
@@ -49,6 +52,7 @@ class Brain:
         self.links = tuple(links)
         self.resolver = resolver
         self.history = history
+        self.plan = plan
         self.findings = tuple(findings)
         self._outgoing: dict[str, list[Link]] = defaultdict(list)
         self._incoming: dict[str, list[Link]] = defaultdict(list)
@@ -85,8 +89,13 @@ class Brain:
 
     @cached_property
     def today(self) -> dt.date | None:
-        """The date of the latest activity. It stands in for the clock, so that builds repeat."""
-        return max((record.date for record in self.records.values() if record.date), default=None)
+        """The date of the latest activity. It stands in for the clock, so that builds repeat.
+
+        Where the team writes recaps, reviews or dailies, a corrected spec or a bulk import does not move it.
+        """
+        dated = [(record.date, record.kind) for record in self.records.values() if record.date]
+        keeps_a_diary = any(kind in _DIARY for _, kind in dated)
+        return max((date for date, kind in dated if kind in EVENTS or not keeps_a_diary), default=None)
 
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Record]]:

@@ -24,6 +24,10 @@ class Kind(StrEnum):
     DOC = "doc"
 
 
+EVENTS = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH, Kind.DAILY)
+"""The kinds that tell of one day, so that a later correction does not make them new."""
+
+
 class Status(StrEnum):
     # Epics and stories
     BACKLOG = "backlog"

@@ -45,6 +45,7 @@ class Code(StrEnum):
     UNREVIEWED_STORY = "unreviewed-story", Severity.INFO, "A story is done, with no review."
     SUPERSEDED_REFERENCE = "superseded-reference", Severity.INFO, "A live page relies on a superseded decision."
     STALE_KNOWLEDGE = "stale-knowledge", Severity.INFO, "A knowledge page is older than work on the files it cites."
+    UNREVIEWED_PR = "unreviewed-pr", Severity.INFO, "Text names a pull request that has no review."
     ORPHAN = "orphan", Severity.INFO, "Nothing links to a page."
 
     def at(self, source: str, line: int, cause: str, fix: str) -> Finding:

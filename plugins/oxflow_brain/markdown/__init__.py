@@ -1,6 +1,8 @@
-"""GitHub-flavoured Markdown, parsed once into the blocks and sections that every reader works on."""
+"""GitHub-flavoured Markdown as the readers need it: sections, plain text, and where things stand in the file."""
 
-from oxflow_brain.markdown.blocks import OPTIONS, Block, BlockKind, Span, SpanKind
-from oxflow_brain.markdown.document import Document, Item, Section, name_key, shorten
+from oxflow_brain.markdown.blocks import Block, BlockKind
+from oxflow_brain.markdown.document import Document, Section, name_key
+from oxflow_brain.markdown.parser import OPTIONS
+from oxflow_brain.markdown.text import Item, SpanKind, shorten
 
-__all__ = ["OPTIONS", "Block", "BlockKind", "Document", "Item", "Section", "Span", "SpanKind", "name_key", "shorten"]
+__all__ = ["OPTIONS", "Block", "BlockKind", "Document", "Item", "Section", "SpanKind", "name_key", "shorten"]

@@ -14,7 +14,7 @@ class Source:
     path: str
     """POSIX path from the root."""
     text: str
-    """The whole file. Each line has the number that it has on disk."""
+    """The whole file. The loader moves findings to their lines on disk where private lines were cut."""
     fields: Mapping[str, Any]
     """Frontmatter under lower-case keys, with `_` for `-` and spaces. Every scalar keeps its source text."""
     body: Document

@@ -1,5 +1,6 @@
 """Settings for reading a docs repo."""
 
+import posixpath
 import re
 from dataclasses import dataclass
 
@@ -46,6 +47,11 @@ class Privacy:
 @dataclass(frozen=True)
 class Check:
     ignore: tuple[str, ...] = setting((), "Finding codes to switch off.")
+
+
+def folder_prefix(folder: str) -> str:
+    """A folder from the settings, as the start of the paths in it."""
+    return (posixpath.normpath(folder.replace("\\", "/")).strip("/") + "/").removeprefix("./")
 
 
 def require_web_address(key: str, value: str | None) -> None:

@@ -1,0 +1,175 @@
+"""Puts a brain together from files that have been read: records, ids, people, dates, links and findings."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Generic, TypeVar
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.findings import Finding
+from oxflow_brain.history import History
+from oxflow_brain.linking.citations import find_citations
+from oxflow_brain.linking.graph import WORK, Graph, Unresolved
+from oxflow_brain.linking.references import Form
+from oxflow_brain.linking.resolver import Resolver
+from oxflow_brain.linking.succession import Claim, find_claims
+from oxflow_brain.linking.targets import Files
+from oxflow_brain.markdown import Document
+from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.plan import Plan, PlanReader
+from oxflow_brain.reading.files import Reading
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.source import Source
+from oxflow_brain.reading.tree import Tree
+from oxflow_brain.records.draft import Draft
+from oxflow_brain.records.identity import Identities
+from oxflow_brain.records.places import Place, Places, doc_id
+from oxflow_brain.records.readers import confirm, read_draft
+from oxflow_brain.settings import Settings
+
+T = TypeVar("T")
+
+
+class _Memo(Generic[T]):
+    """Remembers a function's results for as long as each assembly asks for them again."""
+
+    def __init__(self, function: Callable[..., T]) -> None:
+        self._function = function
+        self._old: dict[Hashable, T] = {}
+        self._new: dict[Hashable, T] = {}
+
+    def __call__(self, *args: Hashable) -> T:
+        result = self._new[args] = self._old[args] if args in self._old else self._function(*args)
+        return result
+
+    def turn(self) -> None:
+        self._old, self._new = self._new, {}
+
+
+class Assembler:
+    """Keeps the work on each file between runs, so that an unchanged file gives the very same record."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._places, self._plan = Places(settings.folders), PlanReader()
+        self._place = _Memo(self._find_place)
+        self._draft = _Memo(_draft)
+        self._amended: _Memo[Record] = _Memo(lambda record, *changes: replace(record, **dict(changes)))
+        self._citations = _Memo(find_citations)
+        self._claims = _Memo(find_claims)
+
+    def assemble(self, tree: Tree, readings: Mapping[str, Reading], history: History | None) -> Brain:
+        """Without a history, dates come only from the files, and nothing is checked."""
+        for memo in (self._place, self._draft, self._amended, self._citations, self._claims):
+            memo.turn()
+        plan, drafts = self._read(tree, readings)
+        hidden = self._hidden(readings)
+        identities = Identities(self._settings, tree, history or History(), drafts, hidden)
+        pairs = [*identities.settle(), *(identities.settle_plan(record) for record in plan.records)]
+        records = [self._amended(record, *changes.items()) if changes else record for record, changes in pairs]
+        records += [self._amended(_NO_PROFILE, ("id", id_), ("title", id_)) for id_ in _without_profile(records)]
+
+        withheld = {path for path, reading in readings.items() if not reading.source} | (
+            plan.used if plan.hidden else set()
+        )
+        files = Files(tree, withheld, identities.chat_folders)
+        keys = {record.key for record in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
+        resolver, graph = self._link(records, Resolver([], files, keys), plan, readings)
+        brain = Brain(self._settings, resolver.records.values(), graph.links, resolver, history or History(), plan=plan)
+        if history:
+            from oxflow_brain.findings.checks import check
+
+            found = [
+                *tree.findings,
+                *identities.findings,
+                *plan.findings,
+                *check(brain, drafts, graph.unresolved, tree.pages),
+            ]
+            found += [finding for part in (*readings.values(), *drafts) for finding in part.findings]
+            brain.findings = _report(found, readings, self._settings)
+        return brain
+
+    def _find_place(self, source: Source, pages: str | None) -> Place | None:
+        if not is_markdown(source.path):
+            return Place(Kind.DOC, source.path)
+        place = self._places.of(source.path)
+        if place is None and pages is not None and source.path.startswith(pages):
+            return Place(Kind.DOC, doc_id(source.path))
+        return place and confirm(place, source)
+
+    def _read(self, tree: Tree, readings: Mapping[str, Reading]) -> tuple[Plan, list[Draft]]:
+        def placed(sources: Iterable[Source | None]) -> list[tuple[Place, Source]]:
+            return [(place, source) for source in sources if source and (place := self._place(source, tree.pages))]
+
+        def for_plan(pairs: list[tuple[Place, Source]]) -> list[Source]:
+            return [source for place, source in pairs if place.kind is Kind.DOC and not source.path.startswith("../")]
+
+        public = placed(reading.source for reading in readings.values())
+        plan = self._plan.read(for_plan(public), for_plan(placed(reading.unfiltered for reading in readings.values())))
+        left = (pair for pair in public if pair[1].path not in plan.used and is_markdown(pair[1].path))
+        return plan, [self._draft(place, source, plan.bodies.get(source.path)) for place, source in left]
+
+    def _hidden(self, readings: Mapping[str, Reading]) -> list[Record]:
+        """The records of private and skipped files. Only their ids are used."""
+        sources = (r.unfiltered or Source(path, "", {}, Document("")) for path, r in readings.items() if not r.source)
+        return [read_draft(place, source).record for source in sources if (place := self._places.of(source.path))]
+
+    def _link(
+        self, records: list[Record], empty: Resolver, plan: Plan, readings: Mapping[str, Reading]
+    ) -> tuple[Resolver, Graph]:
+        resolver_of = partial(Resolver, files=empty.files, hidden=empty.hidden)
+        decisions = resolver_of([record for record in records if record.kind is Kind.DECISION])
+        claims = [
+            (record, claim, _cited_decision(claim, record, decisions))
+            for record in decisions.records.values()
+            for claim in self._claims(readings[record.source or ""].source)
+        ]
+        # A proposal that would replace a decision has not yet done so.
+        retired = {
+            record if claim.is_successor else other
+            for record, claim, other in claims
+            if other and (claim.is_successor or record.status not in (Status.PROPOSED, Status.REJECTED))
+        }
+        retired = {record for record in retired if record.status is not Status.SUPERSEDED}
+        resolver = resolver_of(self._amended(r, ("status", Status.SUPERSEDED)) if r in retired else r for r in records)
+        graph = Graph(resolver, plan.parts)
+        for record in resolver.records.values():
+            graph.add_record(record, self._citations(record.body, record.kind in WORK))
+        graph.add_reviews(self._settings.code.trunks)
+        for record, claim, other in claims:
+            if other:
+                newer, older = (other, record) if claim.is_successor else (record, other)
+                graph.add(newer, Relation.SUPERSEDES, older, claim.citation.context)
+            elif claim.citation.form is Form.DECISION and not decisions.find(
+                Form.DECISION, claim.citation.name, record
+            ):
+                graph.unresolved.append(Unresolved(record, claim.citation))
+        return resolver, graph
+
+
+_NO_PROFILE = Record(Kind.DEV, "", "", None, Document(""))
+
+
+def _draft(place: Place, source: Source, body: Document | None) -> Draft:
+    return read_draft(place, source if body is None else replace(source, body=body))
+
+
+def _without_profile(records: list[Record]) -> list[str]:
+    authors = {handle for record in records for handle in record.authors}
+    return sorted(authors - {record.id for record in records if record.kind is Kind.DEV})
+
+
+def _cited_decision(claim: Claim, origin: Record, decisions: Resolver) -> Record | None:
+    form, name = claim.citation.form, claim.citation.name
+    found = decisions.find(form, name, origin)
+    if found is None and form is Form.LINK:  # The web address of a file in the log.
+        found = decisions.find(Form.PATH, name.rpartition("/")[2], origin)
+    return None if found is origin else found
+
+
+def _report(found: Iterable[Finding], readings: Mapping[str, Reading], settings: Settings) -> tuple[Finding, ...]:
+    wanted = (finding for finding in found if finding.code not in settings.check.ignore)
+    placed = {readings[f.source].placed(f) if f.source in readings else f for f in wanted}
+    return tuple(sorted(placed, key=lambda finding: (finding.source, finding.line, finding.code, finding.cause)))

@@ -1,0 +1,29 @@
+"""Runs every check that needs the whole brain."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.findings import drift, form
+from oxflow_brain.findings.catalogue import Code, Finding
+from oxflow_brain.findings.references import dead_ends
+from oxflow_brain.linking.graph import Unresolved
+from oxflow_brain.records.draft import Draft
+
+
+def check(
+    brain: Brain, drafts: Collection[Draft], unresolved: Iterable[Unresolved], pages: str | None
+) -> Iterator[Finding]:
+    yield from form.missing_parts(drafts)
+    yield from dead_ends(brain, unresolved, {draft.source.path: draft.source for draft in drafts})
+    yield from form.decision_gaps(brain)
+    yield from form.decision_cycles(brain)
+    unlisted = list(form.not_in_index(brain))
+    yield from unlisted
+    yield from drift.stalled_stories(brain)
+    yield from drift.unreviewed_stories(brain)
+    yield from drift.superseded_references(brain)
+    yield from drift.stale_knowledge(brain)
+    said = set() if Code.NOT_IN_INDEX in brain.settings.check.ignore else {finding.source for finding in unlisted}
+    yield from (finding for finding in drift.orphans(brain, pages) if finding.source not in said)

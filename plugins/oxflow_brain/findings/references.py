@@ -1,0 +1,112 @@
+"""Findings about links and references that lead nowhere."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.findings.catalogue import Code, Finding
+from oxflow_brain.linking.citations import Citation
+from oxflow_brain.linking.graph import WORK, Unresolved
+from oxflow_brain.linking.references import Form, find_references
+from oxflow_brain.linking.targets import TargetKind, fold
+from oxflow_brain.markdown import shorten
+from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.source import Source
+
+MOST_PER_FILE = 100
+"""Each finding costs a search for its line, and nobody reads more of one file."""
+
+_PLACEHOLDER = re.compile(r"[{}<>*$]|\.\.\.|…")
+_SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
+
+
+def dead_ends(brain: Brain, unresolved: Iterable[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:
+    judge = _Judge(brain)
+    counts: Counter[str] = Counter()
+    for record, citation in unresolved:
+        if record.source and counts[record.source] < MOST_PER_FILE and (verdict := judge.of(record, citation)):
+            counts[record.source] += 1
+            code, cause, fix = verdict
+            yield code.at(record.source, _line(record, citation, sources.get(record.source)), cause, fix)
+
+
+def _line(record: Record, citation: Citation, source: Source | None) -> int:
+    if source and citation.relation is Relation.WORKED_ON:
+        return source.line_of(citation.written.partition(":")[0])
+    if source and citation.relation is Relation.SUPERSEDES and citation.written not in record.body.text:
+        return source.line_of("superseded_by", "supersedes", "status")
+    return record.body.line_of(citation.written, citation.name)
+
+
+class _Judge:
+    def __init__(self, brain: Brain) -> None:
+        self._brain, self._resolver = brain, brain.resolver
+
+    def of(self, record: Record, citation: Citation) -> tuple[Code, str, str] | None:
+        """The code, cause and fix for a citation that found no record; None where that is no fault."""
+        form, name, shown = citation.form, citation.name, shorten(citation.written, 120)
+        if form in (Form.LINK, Form.IMAGE):
+            if not self._is_dead_link(record, citation):
+                return None
+            return Code.DEAD_LINK, f"The {form} to `{shown}` leads to no file.", "Correct the path, or remove it."
+        if form is Form.NAME or f"{form}/{name}" in self._resolver.hidden:
+            return None
+        if form is Form.REVIEW:
+            if record.kind is not Kind.SESSION or not self._brain.of_kind(Kind.REVIEW):
+                return None
+            return Code.UNREVIEWED_PR, f"PR #{name} has no review.", "Review it, or correct the number."
+        if form in (Form.PATH, Form.WIKI):
+            dead = self._is_dead_path(record, citation)
+        else:
+            dead = self._is_dead_number(record, citation)
+        fix = "Correct it, add the record, or write it as code."
+        return (Code.DEAD_REFERENCE, f"`{shown}` names no record.", fix) if dead else None
+
+    def _is_dead_link(self, record: Record, citation: Citation) -> bool:
+        target = self._resolver.link(citation.name, record)
+        if target.kind is not TargetKind.MISSING or _PLACEHOLDER.search(citation.written):
+            return False
+        # A docs repo often stands apart from the code, so a source file in a folder that is not here is no fault.
+        top, is_nested, _ = target.path.partition("/")
+        is_code = citation.form is Form.LINK and not is_markdown(target.path) and citation.name.startswith(("../", "/"))
+        return not (is_code and not (is_nested and (top == ".." or self._resolver.files.has_folder(top))))
+
+    def _is_dead_path(self, record: Record, citation: Citation) -> bool:
+        name = citation.name.partition("|")[0].partition("#")[0].strip()
+        if fold(name).rpartition("/")[2].removesuffix(".md") in self._resolver.files.stems:
+            return False  # A file that is private, or that is no record.
+        if citation.form is Form.WIKI:
+            hidden = (f"{ref.form}/{ref.name}" in self._resolver.hidden for ref in find_references(name))
+            return not any(hidden) and name not in self._resolver.hidden and not _SHELL_TEST.search(citation.name)
+        if (
+            citation.relation is None
+            or (not self._resolver.files.has_folder(name.partition("/")[0])
+            and not self._is_a_home(name))
+        ):
+            return False
+        return self._resolver.link(f"/{name}", record).kind is TargetKind.MISSING
+
+    def _is_a_home(self, path: str) -> bool:
+        folders = self._brain.settings.folders
+        return path.startswith((*folders.decisions, *folders.research, *folders.knowledge, *folders.memory))
+
+    def _is_dead_number(self, record: Record, citation: Citation) -> bool:
+        if citation.relation is not None:
+            return True
+        kind = Kind(citation.form.value)
+        # Lower case is prose ("an epic 20 hours"), and a repo with no such records is speaking of another's.
+        if not citation.written[0].isupper() or not (self._brain.of_kind(kind) or record.kind in WORK):
+            return False
+        return (citation.form, citation.name) not in self._in_headings
+
+    @cached_property
+    def _in_headings(self) -> set[tuple[Form, str]]:
+        """Decisions that are only sections of a document, as in BMAD's architecture file."""
+        titles = (section.title for doc in self._brain.of_kind(Kind.DOC) for section in doc.body.sections)
+        found = (ref for title in titles for ref in find_references(title))
+        return {(ref.form, ref.name) for ref in found if ref.form is Form.DECISION and ref.start == 0}

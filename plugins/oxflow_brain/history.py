@@ -1,0 +1,91 @@
+"""When each file changed, from one pass over git history. It reads no file contents, so a blobless clone will do."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.git import ask_git
+
+# Git's own rename detection would fetch blobs. The other flags undo whatever the user's configuration says.
+_LOG = ("log", "-z", "--raw", "--no-renames", "--no-abbrev", "--root", "--relative", "--no-show-signature")
+_LOG_FORMAT = ("--no-follow", "--no-color", "--date-order", "--format=%x01%H %as %P")
+
+
+class Change(NamedTuple):
+    commit: str
+    date: dt.date
+    """The author's date, which a rebase keeps."""
+    blob: str | None
+    """None where the file was deleted."""
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    head: str | None = None
+    shallow: bool = False
+    by_path: Mapping[str, Sequence[Change]] = field(default_factory=dict)
+    moves: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """For a commit and a path: the path that the file came from, unchanged."""
+    inherited: Collection[str] = ()
+    """Files that were already there where a shallow clone begins."""
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self.by_path.keys()
+
+    def changes(self, path: str) -> Sequence[Change]:
+        """Newest first. The commit where a shallow clone begins is left out: it seems to add every file."""
+        return self.by_path.get(path, ())
+
+    def added(self, path: str) -> dt.date | None:
+        origin, edits = self._edits(path)
+        return edits[-1].date if edits and origin not in self.inherited else None
+
+    def updated(self, path: str) -> dt.date | None:
+        return max((change.date for change in self._edits(path)[1]), default=None)
+
+    def _edits(self, path: str) -> tuple[str, list[Change]]:
+        """A file's first path, and the changes to its content under all its paths."""
+        edits: list[Change] = []
+        pending, seen = list(reversed(self.changes(path))), set()
+        while pending:
+            change = pending.pop()
+            if (move := (change.commit, path)) in self.moves and move not in seen:
+                seen.add(move)
+                path = self.moves[move]
+                earlier = self.changes(path)
+                pending = list(reversed(earlier[[c.commit for c in earlier].index(change.commit) + 1 :]))
+            elif change.blob:
+                edits.append(change)
+        return path, edits
+
+
+def read_history(root: Path, known: History | None = None) -> History:
+    """The history of the files under `root`. `known` is given back while it is current."""
+    shallow, _, head = (ask_git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
+    if known and (known.head, known.shallow) == (head or None, shallow == "true"):
+        return known
+    log = ask_git(root, *_LOG, *_LOG_FORMAT, head, "--", ".") if head else None
+    by_path: dict[str, list[Change]] = defaultdict(list)
+    moves: dict[tuple[str, str], str] = {}
+    inherited: set[str] = set()
+    for entry in f"\0{log or ''}".split("\0\x01")[1:]:
+        header, *rest = entry.split("\0")
+        commit, day, *parents = header.split(" ")
+        # Each file has ":mode mode old-blob new-blob status", then its path.
+        files = [(path, *raw.split()[2:5]) for raw, path in zip(rest[::2], rest[1::2], strict=False)]
+        if shallow == "true" and not any(parents):
+            inherited.update(path for path, *_ in files)
+        elif len(day) == len("YYYY-MM-DD"):
+            date = dt.date.fromisoformat(day)
+            deleted = {old: path for path, old, _, status in files if status == "D"}
+            for path, _, new, status in files:
+                by_path[path].append(Change(commit, date, None if status == "D" else new))
+                if status == "A" and new in deleted:
+                    moves[commit, path] = deleted[new]
+    return History(head or None, shallow == "true", dict(by_path), moves, inherited)

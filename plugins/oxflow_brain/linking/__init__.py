@@ -1,0 +1,1 @@
+"""Links between records: what a text cites (`citations`), what that means (`resolver`), and the graph (`graph`)."""

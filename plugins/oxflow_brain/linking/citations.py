@@ -1,0 +1,85 @@
+"""What a record's text cites, before anything is known about the other records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from oxflow_brain.linking.references import Form, Reference, find_references
+from oxflow_brain.markdown import Document, SpanKind, name_key
+from oxflow_brain.markdown.text import Passage, passages, sentence_around, without_code_blocks
+from oxflow_brain.model import Relation
+from oxflow_brain.reading.rules import is_markdown
+
+# `references.HINT`, but for HTML: also links and images, and not the digit of a heading's tag.
+_WORTH_READING = re.compile(r"[0-9.\[=](?:(?<=[0-9])(?<!h.)|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[|(?<=[fc]=))")
+_ANY_TEXT = re.compile(r"[^\s<>]")
+_SECTIONS = {name_key("Knowledge delta"): Relation.PRODUCED, name_key("Decisions validated"): Relation.VALIDATES}
+_SPAN_FORMS = {SpanKind.LINK: Form.LINK, SpanKind.IMAGE: Form.IMAGE}
+_BARE_NUMBER = re.compile(r"\s*(0[0-9]{2,5})(?![\w./])")
+_LISTED_PATH = re.compile(r"(?:^|(?<=[,;\n]))[^,;\n\0]{1,300}?\.(?:md|markdown)(?![\w/])", re.I)
+
+
+class Citation(NamedTuple):
+    form: Form
+    name: str
+    written: str
+    context: str
+    relation: Relation | None
+    """What the section that holds it says about it."""
+
+
+def find_citations(body: Document, is_work: bool) -> list[Citation]:
+    """The first citation of each thing. `is_work` is true for a recap or a review, whose sections have meanings."""
+    found: dict[tuple[Form, str, Relation | None], Citation] = {}
+    for html, relation in _parts(body) if is_work else [(body.html, None)]:
+        for passage in passages(without_code_blocks(html), _WORTH_READING):
+            for start, end, form, name in (*references_in(passage), *(_listed(passage) if relation else ())):
+                if (form, name, relation) not in found:
+                    written = unquote(name) if form in (Form.LINK, Form.IMAGE) else passage.text[start:end]
+                    context = sentence_around(passage.text, start, end)
+                    found[form, name, relation] = Citation(form, name, written, context, relation)
+    return list(found.values())
+
+
+def references_in(passage: Passage) -> list[Reference]:
+    """The references in a passage's prose, and its links and images."""
+    if not passage.spans:
+        return list(find_references(passage.text))
+    links = [Reference(s.start, s.end, _SPAN_FORMS[s.kind], s.address) for s in passage.spans if s.address]
+    return sorted((*find_references(passage.prose), *links))
+
+
+def every_passage(html: str) -> Iterator[Passage]:
+    return passages(without_code_blocks(html), _ANY_TEXT)
+
+
+def _parts(body: Document) -> Iterator[tuple[str, Relation | None]]:
+    done = 0
+    for section in body.sections:
+        if (relation := _SECTIONS.get(name_key(section.title))) and section.span[0] >= done:
+            start, end = section.span
+            yield body.html[done:start], None
+            yield body.html[start:end], relation
+            done = end
+    yield body.html[done:], None
+
+
+def _listed(passage: Passage) -> Iterator[Reference]:
+    """In a list of records, a path counts even in backticks or with spaces, and `0003` is a decision."""
+    links = [span for span in passage.spans if span.kind is SpanKind.LINK]
+    for start, end, kind, _ in passage.spans:
+        if kind is SpanKind.CODE and not any(link.start <= start < link.end for link in links[:100]):
+            code = passage.text[start:end].strip()
+            if is_markdown(path := code.partition("#")[0]):
+                yield Reference(start, end, Form.PATH, path)
+            else:
+                yield from (ref._replace(start=start, end=end) for ref in find_references(code))
+    for match in _LISTED_PATH.finditer(passage.prose):
+        path = match[0].strip()
+        if " " in path and "/" in path.partition(" ")[0]:
+            yield Reference(match.start(), match.end(), Form.PATH, path)
+    if number := _BARE_NUMBER.match(passage.prose):
+        yield Reference(*number.span(1), Form.DECISION, str(int(number[1])))

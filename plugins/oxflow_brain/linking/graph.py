@@ -1,0 +1,118 @@
+"""Makes every relation, each with the sentence that shows it."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from oxflow_brain.linking.citations import Citation
+from oxflow_brain.linking.references import Form, to_id
+from oxflow_brain.linking.resolver import Resolver
+from oxflow_brain.model import Kind, Link, Record, Relation
+
+WORK = (Kind.SESSION, Kind.REVIEW)
+_PLAN = (Kind.STORY, Kind.EPIC)
+_PRODUCTS = (Kind.DECISION, Kind.RESEARCH, Kind.KNOWLEDGE)
+_FIELDS = {"story": Form.STORY, "stories": Form.STORY, "epic": Form.EPIC, "epics": Form.EPIC}
+_ID = re.compile(r"(?<![\w.-])(?:(?:story|epic)[-_ /]?)?([0-9]{1,6}(?:[.-][0-9]{1,6}){0,2}(?:[a-z]\b)?)", re.I)
+
+
+class Unresolved(NamedTuple):
+    record: Record
+    citation: Citation
+
+
+class Graph:
+    """Collects one link for each source, relation and target: the first, with its sentence."""
+
+    def __init__(self, resolver: Resolver, parts: Iterable[tuple[str, str]]) -> None:
+        self._resolver = resolver
+        self._links: dict[tuple[str, Relation, str], Link] = {}
+        self.unresolved: list[Unresolved] = []
+        records = resolver.records
+        self._epics = {story: records[epic] for story, epic in parts if story in records and epic in records}
+        for key, epic in self._epics.items():
+            self.add(records[key], Relation.PART_OF, epic, f"{_name(records[key])} is part of {_name(epic)}.")
+
+    @property
+    def links(self) -> Collection[Link]:
+        return self._links.values()
+
+    def add(self, source: Record, relation: Relation, target: Record, context: str) -> None:
+        if source is not target and (key := (source.key, relation, target.key)) not in self._links:
+            self._links[key] = Link(*key, context)
+
+    def add_record(self, record: Record, citations: Iterable[Citation]) -> None:
+        """Everything that one record says about others."""
+        is_work = record.kind in WORK
+        for citation in citations:
+            target = self._resolver.find(citation.form, citation.name, record)
+            if target is None:
+                self.unresolved.append(Unresolved(record, citation))
+                continue
+            self.add(record, Relation.MENTIONS, target, citation.context)
+            if is_work:
+                self._add_work(record, target, citation.context, citation.relation)
+        if is_work:
+            self._add_fields(record)
+        for handle in record.authors:
+            self.add(record, Relation.AUTHORED_BY, self._resolver.records[f"dev/{handle}"], f"By {handle}.")
+
+    def add_reviews(self, trunks: Collection[str]) -> None:
+        """A review covers the sessions on its branch, but for those that started after it."""
+        work: dict[tuple[Kind, str], list[Record]] = defaultdict(list)
+        for record in self._resolver.records.values():
+            for branch in _branches(record) if record.kind in WORK else ():
+                work[record.kind, branch].append(record)
+        shared = {"head", "none", "unknown", "n/a", *map(str.lower, trunks)}
+        for (kind, branch), reviews in work.items():
+            if kind is Kind.REVIEW and branch.lower() not in shared:
+                for review in reviews:
+                    for session in work.get((Kind.SESSION, branch), ()):
+                        if not _started_after(session, review):
+                            self.add(review, Relation.REVIEWS, session, f"Both are on the branch {branch}.")
+
+    def _add_work(self, record: Record, target: Record, context: str, section: Relation | None = None) -> None:
+        if target.kind in _PLAN:
+            self.add(record, Relation.WORKED_ON, target, context)
+            if epic := self._epics.get(target.key):
+                self.add(record, Relation.WORKED_ON, epic, context)
+        elif (section is Relation.PRODUCED and target.kind in _PRODUCTS) or (section is Relation.VALIDATES and record.kind is Kind.REVIEW and target.kind is Kind.DECISION):
+            self.add(record, section, target, context)
+
+    def _add_fields(self, record: Record) -> None:
+        for citation in _field_citations(record):
+            if target := self._resolver.find(citation.form, citation.name, record):
+                self._add_work(record, target, citation.context)
+            else:
+                self.unresolved.append(Unresolved(record, citation))
+        for branch in _branches(record):
+            if target := self._resolver.branch(branch):
+                self._add_work(record, target, f"On the branch {branch}.")
+
+
+def _field_citations(record: Record) -> Iterator[Citation]:
+    for key in sorted(_FIELDS.keys() & record.meta.keys()):
+        value = record.meta[key]
+        for text in value if isinstance(value, list) else [value]:
+            for part in re.split(r"[,;&]| and ", text) if isinstance(text, str) else ():
+                if number := _ID.match(part.strip()):
+                    yield Citation(
+                        _FIELDS[key], to_id(number[1]), f"{key}: {part.strip()}", f"{key}: {text}", Relation.WORKED_ON
+                    )
+
+
+def _branches(record: Record) -> list[str]:
+    return record.meta.get("branches") or ([record.branch] if record.branch else [])
+
+
+def _started_after(session: Record, review: Record) -> bool:
+    if session.started and review.started:
+        return session.started > review.started
+    return bool(session.date and review.date and session.date > review.date)
+
+
+def _name(record: Record) -> str:
+    return record.label or record.title

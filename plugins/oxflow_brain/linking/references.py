@@ -1,0 +1,98 @@
+"""Finds what may name a record in a run of prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Form(StrEnum):
+    """How something is cited. The first four are also the kinds of record that they name."""
+
+    EPIC = "epic"
+    STORY = "story"
+    DECISION = "decision"
+    REVIEW = "review"
+    WIKI = "wiki"
+    PATH = "path"
+    NAME = "name"
+    """A file's stem or a session's id."""
+    LINK = "link"
+    IMAGE = "image"
+
+
+class Reference(NamedTuple):
+    start: int
+    end: int
+    form: Form
+    name: str
+
+
+HINT = re.compile(r"[0-9.\[](?:(?<=[0-9])|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[)")
+"""Text with no match of this holds no reference. It is far cheaper to search for."""
+
+_N = r"[0-9]{1,6}+"
+_STORY_ID = rf"{_N}(?:(?:\.{_N}){{1,2}}+|(?:-{_N}){{1,2}}+)(?:[a-z](?![a-z0-9]))?+(?![a-z0-9]|\.[0-9])"
+_EPIC_ID = rf"{_N}(?:\.{_N})?+(?:[a-z](?![a-z0-9]))?+(?![a-z0-9%]|\.[0-9x])"
+_GAP = r"(?:\s{0,2}+\#?|[-_])"
+# Word boundaries are ASCII, because Chinese and Japanese put no space before "Story".
+_REFERENCE = re.compile(
+    rf"""
+    \[\[(?P<wiki>[^\[\]\n\0]{{1,300}}+)\]\]
+    |(?<![a-z0-9_.-])(?:
+        (?:[a-z][a-z0-9+]{{0,15}}+://|www\.|mailto:)[^\s<>\0]*+
+        |(?<!/)(?<![^\W\d_])(?P<path>[\w./-]{{1,300}}?\.(?:md|markdown))(?![a-z0-9_/-]|\.\w)
+        |(?:(?<!/)|(?<=[0-9]/))(?:
+            stor(?:y|ies){_GAP}(?P<story>{_STORY_ID})
+            |epics?+{_GAP}(?P<epic>{_EPIC_ID})
+            |adrs?+(?:{_GAP}|[‑–])(?P<decision>{_N})(?![a-z0-9]|\.[0-9])
+            |(?:pr|pull\ request)s?+(?:\s?\#|[ -])(?P<review>[0-9]{{1,9}}+)(?![a-z0-9%]|\.[0-9])
+        )
+        |(?<!/)(?P<name>
+            [0-9]{{4}}-?[0-9]{{2}}-?[0-9]{{2}}-[\w-]++(?:\.[\w-]++)*+
+            |(?=[a-z_-]{{0,40}}+[0-9])[a-z0-9_-]{{8,}}+
+        )
+    )""",
+    re.I | re.X,
+)
+_AND = r"(?:,?\s(?:and|or|&)\s|,\s?|/|\s?[-–]\s?|\s(?:to|through)\s)"
+_NEXT_IN_LIST = {
+    Form.STORY: re.compile(rf"{_AND}({_STORY_ID})", re.I),
+    Form.EPIC: re.compile(rf"{_AND}({_EPIC_ID})", re.I),
+    Form.DECISION: re.compile(rf"{_AND}({_N})(?![\w.]\w)"),
+}
+_PLURAL = re.compile(r"stories|epics|adrs", re.I)
+_ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
+_FORMS = {form.value: form for form in Form}
+
+
+def find_references(text: str) -> Iterator[Reference]:
+    """In order, and never inside a URL."""
+    if not HINT.search(text):
+        return
+    done = 0
+    while match := _REFERENCE.search(text, done):
+        done = match.end()
+        if not match.lastgroup:
+            continue
+        form, name = _FORMS[match.lastgroup], match[match.lastgroup]
+        if form in (Form.WIKI, Form.PATH, Form.NAME):
+            yield Reference(match.start(), done, form, name)
+            continue
+        yield Reference(match.start(), done, form, to_id(name))
+        # "Stories 8.1, 8.2 and 8.3"
+        while _PLURAL.match(text, match.start()) and (following := _NEXT_IN_LIST[form].match(text, done)):
+            done = following.end()
+            yield Reference(following.start(1), done, form, to_id(following[1]))
+
+
+def to_id(number: str) -> str:
+    """`003` as `3`, and `6-1A` as `6.1a`."""
+    return (_ZEROS.sub("", number) if "0" in number else number).replace("-", ".").lower()
+
+
+def wiki_label(text: str) -> str:
+    """What to show for a reference: the label or the target of a wiki link, and any other text as it is."""
+    return text[2:-2].rpartition("|")[2].strip() if text.startswith("[[") else text

@@ -1,0 +1,224 @@
+"""Says which record a reference, a path, a link or a branch means. The pages and the link graph share it."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from functools import cached_property
+from urllib.parse import unquote
+
+from oxflow_brain.linking.references import Form, find_references, to_id, wiki_label
+from oxflow_brain.linking.targets import Files, Target, TargetKind, fold
+from oxflow_brain.model import Kind, Record
+from oxflow_brain.records.places import decision_number
+
+__all__ = ["Resolver", "Target", "TargetKind", "wiki_label"]
+
+_EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:|//|[#?]|$")
+_ROUTE = re.compile(rf"(?:({'|'.join(Kind)})/(.+?)|([a-z]+))(?:/|/index\.(?:md|html)|\.md)")
+_LISTS = {"epics", "stories", "sessions", "reviews", "decisions", "devs", "research", "daily", "knowledge", "docs"}
+_PAGES = {*_LISTS, "sprint", "files", "graph", "health", "search"}
+_ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
+_BRANCH = re.compile(
+    r"(?:^|/|(?<![a-z])(?:story|feat|feature|fix|bugfix|chore|bmad)[-_]?)"
+    r"([0-9]{1,3})[-._]([0-9]{1,3}[a-z]?)(?:([-._])([0-9]{1,3}[a-z]?))?(?=$|[-_/])"
+)
+_EPIC_BRANCH = re.compile(r"(?<![a-z])epic[-_/]?([0-9]{1,3})(?=$|[-_/])")
+_RELEASE = re.compile(
+    r"(?:releases?|rel|versions?|stable|support|maint\w*|dependabot|renovate|hotfix)/(?![^/]*[a-z]{2})"
+)
+_NUMBERED = (Form.EPIC, Form.STORY, Form.DECISION, Form.REVIEW)
+_LONGEST_PATH = 1000
+
+
+class Resolver:
+    """`hidden` holds the keys of private records, which exist although nothing may lead to them."""
+
+    def __init__(self, records: Iterable[Record], files: Files, hidden: Set[str] = frozenset()) -> None:
+        self.records = {record.key: record for record in records}
+        self.files, self.hidden = files, hidden
+        self._shown: Collection[str] = self.records
+
+    def only(self, keys: Collection[str]) -> Resolver:
+        """A resolver for which every other record is private."""
+        narrowed = Resolver(self.records.values(), self.files, self.hidden)
+        narrowed._shown = frozenset(keys)
+        return narrowed
+
+    @property
+    def by_path(self) -> Mapping[str, Record]:
+        """The record that stands for each file. Where several share one, that is the doc, else the first epic."""
+        if self._shown is self.records:
+            return self._by_path
+        return {path: record for path, record in self._by_path.items() if record.key in self._shown}
+
+    def references(self, text: str, origin: Record | None) -> Iterator[tuple[int, int, Record]]:
+        """The other records that a run of prose names."""
+        for start, end, form, name in find_references(text):
+            if (record := self.find(form, name, origin)) and not (origin and record.key == origin.key):
+                yield start, end, record
+
+    def code(self, text: str, origin: Record | None) -> Record | None:
+        """The record whose path is all of `text`."""
+        return self.find(Form.PATH, text.strip(), origin) if "." in text else None
+
+    def find(self, form: Form, name: str, origin: Record | None) -> Record | None:
+        record: Record | None
+        if form is Form.DECISION:
+            record = _nearest(self._decisions.get(name, ()), origin)
+        elif form in _NUMBERED:
+            record = self.records.get(f"{form}/{name}")
+        elif form is Form.NAME:
+            record = self._names.get(fold(name).rstrip("-_"))
+        elif form is Form.PATH:
+            record = self._at_path(name, origin)
+        elif form is Form.WIKI:
+            record = self._wiki(name, origin)
+        else:
+            record = self.link(name, origin).record
+        return record if record and record.key in self._shown else None
+
+    def link(self, href: str, origin: Record | None) -> Target:
+        """What the address of a link or an image leads to."""
+        if _EXTERNAL.match(href := href.strip()):
+            return Target(TargetKind.EXTERNAL, href)
+        address, _, fragment = href.partition("#")
+        written = unquote(address.partition("?")[0][:_LONGEST_PATH]).replace("\\", "/").replace("\0", "")
+        source = origin.source if origin else None
+        path = self.files.join(source, written)
+        found = self.files.find(path) or self.files.follow(path)
+        kind = None if found else self.files.kind(path)
+        if kind is TargetKind.MISSING or (kind is TargetKind.REPO and path.startswith("..")):
+            # Agents often write a link from the root, whatever folder its file is in.
+            found = self.files.find(written.removeprefix("./")) if "/" in written else None
+            if not found and (generated := self._generated(written, fragment)):
+                return generated
+        if found and (record := self._by_path.get(found)):
+            section = self._plan_section(found, fragment)
+            return self._target(section or record, "" if section else fragment)
+        return Target(self.files.kind(found or path) if found or not kind else kind, found or path, None, fragment)
+
+    def branch(self, name: str) -> Record | None:
+        """The story that a branch such as `feat/8-2-export` is for, or the epic of `epic-8`."""
+        if _RELEASE.match(name := name.lower()[:_LONGEST_PATH]):
+            return None
+        keys = []
+        for epic, story, dot, part in _BRANCH.findall(name):
+            keys += [f"story/{to_id(f'{epic}.{story}.{part}')}"] if part else []
+            keys += [] if dot == "." else [f"story/{to_id(f'{epic}.{story}')}"]
+        keys += [f"epic/{to_id(epic)}" for epic in _EPIC_BRANCH.findall(name)] if "epic" in name else []
+        return next((self.records[key] for key in keys if key in self._shown), None)
+
+    def _target(self, record: Record, fragment: str) -> Target:
+        if record.key not in self._shown:
+            return Target(TargetKind.PRIVATE)
+        return Target(TargetKind.RECORD, record.source or "", record, fragment)
+
+    def _generated(self, written: str, fragment: str) -> Target | None:
+        """A link to a page by its address in the site."""
+        if not (route := _ROUTE.fullmatch(written.lstrip("./"))):
+            return None
+        kind, id_, page = route.groups()
+        if page:
+            is_page = page in _PAGES and not written.endswith(f"{page}.md")
+            return Target(TargetKind.PAGE, f"{page}/", None, fragment) if is_page else None
+        key = f"{kind}/{to_id(id_) if id_.isdecimal() and kind == Kind.DECISION else id_}"
+        if key in self.hidden:
+            return Target(TargetKind.PRIVATE)
+        return self._target(self.records[key], fragment) if key in self.records else None
+
+    def _plan_section(self, path: str, fragment: str) -> Record | None:
+        """`epics.md#story-82-export` leads to a story, which has a page of its own."""
+        anchor = _ANCHOR.match(fragment)
+        return self._anchors.get((path, anchor[0])) if anchor else None
+
+    def _at_path(self, path: str, origin: Record | None) -> Record | None:
+        path = path[:_LONGEST_PATH].replace("\\", "/")
+        from_origin = self.files.join(origin.source if origin else None, path)
+        candidates = [path.removeprefix("./"), from_origin] if "/" in path else [from_origin, path]
+        # A path from the code repo, such as `../oxflow-docs/decisions/0003-x.md`.
+        if path.startswith(("../", "/", "~")) or path.partition("/")[0] == self.files.root_name:
+            candidates += [path[index + 1 :] for index, char in enumerate(path[: path.rfind("/")]) if char == "/"]
+        for candidate in candidates:
+            if (found := self.files.find(candidate)) and found in self._by_path:
+                return self._by_path[found]
+        same_name = self._stems.get(fold(path.rpartition(".")[0]), ()) if re.search(r"\d", path) else ()
+        return same_name[0] if len(same_name) == 1 else None
+
+    def _wiki(self, text: str, origin: Record | None) -> Record | None:
+        name = text.partition("|")[0].partition("#")[0].strip().rstrip("\\")
+        if not name:
+            return origin
+        whole = (ref for ref in find_references(name) if ref.form is not Form.WIKI and ref.end - ref.start == len(name))
+        stem = fold(name).removesuffix(".md")
+        return (
+            next((self.find(ref.form, ref.name, origin) for ref in whole), None)
+            or self.records.get(name)
+            or self._at_path(name, origin)
+            or _nearest(self._stems.get(stem) or self._stems.get(stem.replace(" ", "-"), ()), origin)
+            or _nearest(self._titles.get(stem, ()), origin)
+        )
+
+    @cached_property
+    def _by_path(self) -> dict[str, Record]:
+        ranked = sorted(self.records.values(), key=lambda r: (r.kind is not Kind.DOC, r.kind is not Kind.EPIC))
+        chats = {record.chat: record for record in ranked if record.chat}
+        return chats | {record.source: record for record in reversed(ranked) if record.source}
+
+    @cached_property
+    def _decisions(self) -> dict[str, list[Record]]:
+        """By the number in the file's name, which several logs may share."""
+        found: dict[str, list[Record]] = defaultdict(list)
+        for record in self.records.values():
+            if record.kind is Kind.DECISION and (number := decision_number(_stem(record))) is not None:
+                found[str(number)].append(record)
+        return dict(found)
+
+    @cached_property
+    def _names(self) -> dict[str, Record]:
+        records = list(reversed(self.records.values()))
+        names = {fold(_stem(r)): r for r in records if r.kind in (Kind.SESSION, Kind.RESEARCH, Kind.DECISION)}
+        chats = {r.meta.get("session_id"): r for r in records if r.kind is Kind.SESSION}
+        return {fold(name): record for name, record in chats.items() if name} | names
+
+    @cached_property
+    def _stems(self) -> dict[str, list[Record]]:
+        return _grouped(
+            (fold(_stem(record)), record) for path, record in self._by_path.items() if path == record.source
+        )
+
+    @cached_property
+    def _titles(self) -> dict[str, list[Record]]:
+        """By title, by id, and by the end of a longer id."""
+        records = self.records.values()
+        names = (
+            (name, record) for record in records for name in {record.title, record.id, record.id.partition("/")[2]}
+        )
+        return _grouped((fold(name), record) for name, record in names if name)
+
+    @cached_property
+    def _anchors(self) -> dict[tuple[str | None, str], Record]:
+        plan = [record for record in self.records.values() if record.kind in (Kind.EPIC, Kind.STORY)]
+        homes = [(r, home) for r in plan for home in (r, self.records.get(f"epic/{r.id.rpartition('.')[0]}")) if home]
+        return {(home.source, f"{r.kind}-{r.id.replace('.', '')}"): r for r, home in homes}
+
+
+def _stem(record: Record) -> str:
+    return (record.source or "").rpartition("/")[2].rpartition(".")[0]
+
+
+def _grouped(pairs: Iterable[tuple[str, Record]]) -> dict[str, list[Record]]:
+    groups: dict[str, list[Record]] = {}
+    for name, record in pairs:
+        groups.setdefault(name, []).append(record)
+    return groups
+
+
+def _nearest(records: Collection[Record], origin: Record | None) -> Record | None:
+    """Of several records with one name, the one that shares most of its folder with `origin`."""
+    if len(records) < 2 or not origin or not origin.source:
+        return next(iter(records), None)
+    here = posixpath.dirname(origin.source).split("/")
+    return max(records, key=lambda r: len(posixpath.commonprefix([here, (r.source or "").split("/")[:-1]])))

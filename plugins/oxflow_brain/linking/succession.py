@@ -1,0 +1,100 @@
+"""Which decisions replace which, by the status or the links of either."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from oxflow_brain.linking.citations import Citation, every_passage, references_in
+from oxflow_brain.linking.references import Form, Reference
+from oxflow_brain.markdown import Document
+from oxflow_brain.markdown.text import Passage, sentence_around
+from oxflow_brain.model import Relation
+from oxflow_brain.reading.source import Source
+from oxflow_brain.records.decisions import PARTLY
+from oxflow_brain.records.header import Header
+
+_CUE = re.compile(
+    r"\b(?:(?P<passive>(?:super[sc]ee?ded|replaced|obsoleted)(?: (?:on|in) [\w ,/-]{4,20}?| \([^()]{4,20}\))?[ -]by"
+    r"|deprecated (?:by|in favou?r of)|superseded(?=:| ?[-–—→(]))|super[sc]ee?des|replaces|obsoletes)\b:?",
+    re.I,
+)
+# What may stand before the cue: nothing, a status, or the record as the subject of the sentence.
+_LEAD = re.compile(
+    r"[\W\d_]*+(?:(?:status|state|note|update|warning|accepted|approved|proposed|deprecated|superseded|later|then|now|and"
+    r"|this|it|adr|decision|record|document|proposal|is|was|has|been|fully|hereby|on)\b[\W\d_]*+)*+",
+    re.I,
+)
+_CLAUSE_END = re.compile(
+    r"[;\t\n]|(?<!\d)\.\s|\b(?:see|which|because|since|as|but|amend\w*|refine\w*|relate\w*)\b", re.I
+)
+_ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
+_NUMBER = re.compile(r"(?:[\s,&\[(]|and)*+([0-9]{1,6})(?![-/.]?\d)(?=-\w|\.? [A-Z(]| and|\s*(?:[,&.:\])]|$))")
+_FIELDS = {
+    "superseded_by": "Superseded by",
+    "superceded_by": "Superseded by",
+    "supersededby": "Superseded by",
+    "replaced_by": "Superseded by",
+    "supersedes": "Supersedes",
+    "supercedes": "Supersedes",
+    "replaces": "Supersedes",
+}
+_ANY_CUE = re.compile(r"super[sc]e|replace[ds]|obsolete|deprecated", re.I)
+_REACH = 500
+
+
+class Claim(NamedTuple):
+    """A decision says that it replaces another, or that another replaces it."""
+
+    citation: Citation
+    is_successor: bool
+    """Whether the cited decision is the newer one."""
+
+
+def find_claims(source: Source) -> list[Claim]:
+    if not _ANY_CUE.search(source.text):
+        return []
+    statements = source.values("status", "links", "related")
+    statements += [f"{cue} {value}" for key, cue in _FIELDS.items() for value in source.values(key)]
+    header = Header(source)
+    for cue in ("Superseded by", "Supersedes"):
+        if section := source.body.section(cue):
+            statements += [f"{cue} {line.lstrip('-*+ ')}" for line in section.text.split("\n")[:20]]
+        elif in_table := header.in_text(cue):
+            statements.append(f"{cue} {in_table.text}")
+    html = Document("\n\n".join(statements)).html + source.body.html
+    return [claim for passage in every_passage(html) for claim in _claims(passage)]
+
+
+def _claims(passage: Passage) -> Iterator[Claim]:
+    cues = list(_CUE.finditer(passage.text))[:20]
+    if not cues:
+        return
+    prose, references = passage.prose, references_in(passage)
+    for cue, following in zip(cues, [*(cue.start() for cue in cues[1:]), len(prose)], strict=True):
+        before = re.split(r"[\n\t;]|\. ", prose[max(0, cue.start() - _REACH) : cue.start()])[-1]
+        if prose[cue.start()] == "\0" or not _LEAD.fullmatch(before):
+            continue
+        rest = prose[cue.end() : min(following, cue.end() + _REACH)]
+        start = cue.end() + len(rest) - len(rest.lstrip())
+        clause = _CLAUSE_END.split(rest.lstrip(), maxsplit=1)[0]
+        clause = _ASIDE.sub(lambda aside: aside[0] if PARTLY.search(aside[0]) else " " * len(aside[0]), clause)
+        if PARTLY.search(clause):
+            continue
+        cited = [
+            ref for ref in references if start <= ref.start < start + len(clause) and clause[ref.start - start] != " "
+        ]
+        for ref in cited or _bare_numbers(clause, start):
+            context = sentence_around(passage.text, cue.start(), ref.end)
+            citation = Citation(ref.form, ref.name, passage.text[ref.start : ref.end], context, Relation.SUPERSEDES)
+            yield Claim(citation, cue["passive"] is not None)
+
+
+def _bare_numbers(clause: str, offset: int) -> Iterator[Reference]:
+    done = 0
+    while number := _NUMBER.match(clause, done):
+        done = number.end()
+        yield Reference(offset + number.start(1), offset + done, Form.DECISION, str(int(number[1])))
+    if not done and (stem := re.fullmatch(r"[\w.-]+", clause.strip(" ."))):
+        yield Reference(offset, offset + len(clause), Form.WIKI, stem[0])

@@ -1,0 +1,114 @@
+"""What a path in the repo is, for a link that leads to it."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Iterator, Set
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from oxflow_brain.model import Record
+from oxflow_brain.plan import is_plan_data
+from oxflow_brain.reading.rules import is_credential, is_markdown
+from oxflow_brain.reading.tree import Tree
+
+_IMPLIED = ("", ".md", "/README.md", "/index.md")
+
+
+class TargetKind(StrEnum):
+    EXTERNAL = "external"
+    """Another site, or a place on the same page."""
+    RECORD = "record"
+    PAGE = "page"
+    """A generated page that is no record, such as `sprint/`."""
+    ASSET = "asset"
+    """A file that may be copied to the site."""
+    REPO = "repo"
+    """A file or a folder that is only in the repo, or that lies outside it."""
+    PRIVATE = "private"
+    MISSING = "missing"
+
+
+class Target(NamedTuple):
+    kind: TargetKind
+    path: str = ""
+    """From the root."""
+    record: Record | None = None
+    fragment: str = ""
+
+
+def fold(name: str) -> str:
+    """A name as file systems that ignore case and Unicode form see it."""
+    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+
+
+class Files:
+    """The files of a repo. `withheld` are those that are private or were skipped."""
+
+    def __init__(self, tree: Tree, withheld: Set[str], chat_folders: tuple[str, ...]) -> None:
+        self._tree, self._withheld, self._chat_folders = tree, withheld, chat_folders
+        self.root_name = tree.root.name
+
+    def join(self, origin: str | None, path: str) -> str:
+        """The path from the root that `path` means in the file `origin`."""
+        folder = "" if path.startswith("/") else posixpath.dirname(origin or "")
+        joined = posixpath.normpath(posixpath.join(folder, path.lstrip("/")))
+        # From a folder of pages outside the root, a path may lead back in.
+        if joined.startswith("..") and folder.startswith(".."):
+            joined = os.path.relpath(self._tree.root / joined, self._tree.root).replace(os.sep, "/")
+        return joined
+
+    def find(self, path: str) -> str | None:
+        """The listed file that `path` means: itself, with `.md`, its folder's index, or in another case."""
+        if path in self._tree.files:
+            return path
+        spellings = (fold((path + ending).removeprefix("./")) for ending in _IMPLIED)
+        return next((self._folded[name] for name in spellings if name in self._folded), None)
+
+    def follow(self, path: str) -> str | None:
+        """The listed file that `path` reaches through linked folders."""
+        return self.find(self._tree.real(path)) if self._exists(path) else None
+
+    def kind(self, path: str) -> TargetKind:
+        """What a path that holds no record is."""
+        tree = self._tree
+        if is_credential(path) or path in self._withheld or not tree.excluded.isdisjoint(_with_folders(path)):
+            return TargetKind.PRIVATE
+        if path in tree.files:
+            real = tree.real(path)
+            if is_credential(real) or real in self._withheld or fold(real).startswith(self._chat_folders):
+                return TargetKind.PRIVATE
+            is_source = any(is_markdown(name) or is_plan_data(name) for name in (path, real))
+            return TargetKind.REPO if is_source else TargetKind.ASSET
+        if not self._is_inside(path):
+            return TargetKind.REPO
+        # What git ignores is missing from every other clone, so it is missing here too.
+        exists = tree.ignored.isdisjoint(_with_folders(path)) and self._exists(path)
+        return TargetKind.REPO if exists else TargetKind.MISSING
+
+    def has_folder(self, name: str) -> bool:
+        return f"{name}/" in self._tree.folders
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """The name of every listed file, folded, without `.md`."""
+        return {path.rpartition("/")[2].removesuffix(".md") for path in self._folded}
+
+    def _is_inside(self, path: str) -> bool:
+        return not path.startswith("..") or bool(self._tree.pages and path.startswith(self._tree.pages))
+
+    def _exists(self, path: str) -> bool:
+        return self._is_inside(path) and os.path.exists(self._tree.root / path)
+
+    @cached_property
+    def _folded(self) -> dict[str, str]:
+        return {fold(path): path for path in sorted(self._tree.files, reverse=True)}
+
+
+def _with_folders(path: str) -> Iterator[str]:
+    yield path
+    yield f"{path}/"
+    yield from (path[: index + 1] for index, char in enumerate(path) if char == "/")

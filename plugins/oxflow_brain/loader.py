@@ -1,0 +1,111 @@
+"""Loads a docs repo into a brain, and again after an edit."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from oxflow_brain.assembly import Assembler
+from oxflow_brain.brain import Brain
+from oxflow_brain.errors import UsageError
+from oxflow_brain.history import History, read_history
+from oxflow_brain.plan import is_plan_data
+from oxflow_brain.reading.files import Reading, read_path
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.source import Source
+from oxflow_brain.reading.tree import Tree
+from oxflow_brain.settings import Settings, load_settings
+
+_Stamp = tuple[int, ...]
+
+
+def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> Brain:
+    """Read the docs repo at `root`, or the one that the current folder is in or points at."""
+    return Loader(settings or load_settings(None if root is None else Path(root))).load()
+
+
+def load_files(settings: Settings, paths: Iterable[str]) -> Brain:
+    """A brain of only some files or folders, given from the root. It has no history and no findings."""
+    tree = Tree(settings, within=paths)
+    return Assembler(settings).assemble(tree, {path: read_path(path, settings) for path in _wanted(tree)}, None)
+
+
+class Loader:
+    """`pages_dir` adds the Markdown files of a site's own pages, wherever they are. `skip` holds output folders."""
+
+    def __init__(self, settings: Settings, pages_dir: Path | None = None, skip: Iterable[Path] = ()) -> None:
+        self.settings = settings
+        self._pages_dir, self._skip = pages_dir, tuple(skip)
+        self._assembler = Assembler(settings)
+        self._tree: Tree | None = None
+        self._stamps: dict[str, _Stamp] = {}
+        self._readings: dict[str, Reading] = {}
+        self._brain: Brain | None = None
+
+    def load(self) -> Brain:
+        """Read only what changed since the last call. Where nothing did, the brain is the same object."""
+        if not self.settings.docs_root.is_dir():
+            raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
+        with _no_collections():
+            tree, stamps = self._survey()
+            history = read_history(tree.root, self._brain.history if self._brain else None)
+            if self._brain is None or self._differs(tree, stamps) or history is not self._brain.history:
+                self._brain = self._reload(tree, stamps, history)
+            return self._brain
+
+    def changed(self) -> bool:
+        """Whether a file was edited, added or removed since the last load."""
+        return self._differs(*self._survey())
+
+    def watched(self) -> list[Path]:
+        """The folders that were walked, and their files."""
+        tree = self._tree
+        return [tree.root / path for path in sorted(tree.folders | tree.files)] if tree else []
+
+    def page_source(self, path: str) -> Source | None:
+        """A Markdown file by its path in `pages_dir`; None where it must not be published."""
+        reading = self._tree and self._readings.get(f"{self._tree.pages}{path}")
+        return reading.source if reading else None
+
+    def _survey(self) -> tuple[Tree, dict[str, _Stamp]]:
+        tree = Tree(self.settings, self._pages_dir, self._skip)
+        return tree, {path: _stamp(f"{tree.root}/{path}") for path in tree.files}
+
+    def _differs(self, tree: Tree, stamps: dict[str, _Stamp]) -> bool:
+        return self._tree is None or stamps != self._stamps or tree.findings != self._tree.findings
+
+    def _reload(self, tree: Tree, stamps: dict[str, _Stamp], history: History) -> Brain:
+        readings = {
+            path: self._readings[path] if stamps[path] == self._stamps.get(path) else read_path(path, self.settings)
+            for path in _wanted(tree)
+        }
+        brain = self._assembler.assemble(tree, readings, history)
+        self._tree, self._stamps, self._readings = tree, stamps, readings
+        return brain
+
+
+def _wanted(tree: Tree) -> list[str]:
+    return sorted(path for path in tree.files if is_markdown(path) or is_plan_data(path))
+
+
+def _stamp(file: str) -> _Stamp:
+    try:
+        status = os.stat(file)
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """A load makes many objects and frees few, so looking for garbage among them is wasted time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,60 @@
+"""The one Markdown parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from pyromark import Markdown, Options
+
+OPTIONS = (
+    Options.ENABLE_TABLES
+    | Options.ENABLE_FOOTNOTES
+    | Options.ENABLE_STRIKETHROUGH
+    | Options.ENABLE_TASKLISTS
+    | Options.ENABLE_GFM
+)
+_PARSER = Markdown(options=OPTIONS)
+_RAW_HEADING = re.compile(r"<h(?=[1-6]>)")
+
+
+def render(text: str) -> str:
+    """Unsanitised HTML, for analysis only. Each `<h1>` to `<h6>` in lower case is a Markdown heading."""
+    return _PARSER.html(_RAW_HEADING.sub("<H", text))
+
+
+def events(text: str) -> Iterator[tuple[Any, int, int]]:
+    """The parser's events, each with its range in UTF-8 bytes."""
+    for event, place in _PARSER.events_with_range(text, merge_text=True):
+        yield event, place["start"], place["end"]
+
+
+def started(event: Any, tag: str) -> bool:
+    """Whether an event opens a tag that carries data, such as `Heading`."""
+    return type(event) is dict and type(start := event.get("Start")) is dict and tag in start
+
+
+def heading_lines(text: str) -> Iterator[tuple[int, int]]:
+    """For each heading, the index of its first line and of the line below it."""
+    data, line, offset = text.encode(), 0, 0
+    for event, start, end in events(text):
+        if started(event, "Heading"):
+            line, offset = line + data.count(b"\n", offset, start), start
+            yield line, line + data.count(b"\n", start, end - 1) + 1
+
+
+def blank_code(text: str) -> str:
+    """`text` with spaces in place of inline code and of fenced blocks that are closed. Every position holds."""
+    data, parts, done = text.encode(), [], 0
+    for event, start, end in events(text):
+        if (type(event) is dict and "Code" in event) or (started(event, "CodeBlock") and _fenced(data[start:end])):
+            code = data[start:end].decode()
+            parts += [data[done:start].decode(), "\n".join(" " * len(line) for line in code.split("\n"))]
+            done = end
+    return "".join(parts) + data[done:].decode()
+
+
+def _fenced(block: bytes) -> bool:
+    fence = block[:3]
+    return fence in (b"```", b"~~~") and b"\n" in block.rstrip() and block.rstrip().endswith(fence)

@@ -1,0 +1,175 @@
+"""Plain text out of the parser's HTML. Searching that HTML is several times faster than walking the parser's events."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+from html import unescape
+from typing import NamedTuple
+
+_INLINE = "a|abbr|b|br|code|del|em|font|i|img|input|ins|kbd|mark|picture|s|small|span|strong|sub|sup|u"
+_BLOCKS = "p|li|h[1-6]|ul|ol|t[rdh]|table|thead|tbody|blockquote|div|details|summary|center|d[ltd]|pre|hr"
+# Any other tag is a placeholder such as `<project>`, which stays visible.
+_TAG = re.compile(rf"<(/?)({_BLOCKS}|{_INLINE})(?=[\s/>])([^<>]*)>", re.I)
+_ANY_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE})(?=[\s/>])[^<>]*>", re.I)
+_BLOCK_START = re.compile(rf"\n<(?:{_BLOCKS})[\s>]")
+_HIDDEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style)[\s>].*?(?:</\1>|\Z))", re.S | re.I)
+_CODE_BLOCK = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
+_PARAGRAPH = re.compile(r"<(?:p|li)[\s>]")
+_LIST_TAG = re.compile(r"<(/?[ou]l|li)(?: [^<>]*)?>")
+_ADDRESS = re.compile(r"""\s(?:href|src)=(?:"([^"]*)"|'([^']*)')""", re.I)
+_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
+_NESTING = frozenset({"blockquote", "ul", "ol", "table", "div", "details", "dl", "center", "span", "em", "strong"})
+_NESTING |= {"b", "i", "del", "font", "sub", "sup", "small", "u", "s", "mark", "ins", "kbd", "abbr"}
+
+
+class Item(NamedTuple):
+    """A list item's own plain text, on one line."""
+
+    text: str
+    done: bool | None
+    """None where the item is no task."""
+    depth: int = 1
+
+
+class SpanKind(StrEnum):
+    CODE = "code"
+    LINK = "link"
+    IMAGE = "image"
+
+
+class Span(NamedTuple):
+    """A stretch of text that is not prose: inline code, a link's label, or the place of an image."""
+
+    start: int
+    end: int
+    kind: SpanKind
+    address: str = ""
+
+
+class Passage(NamedTuple):
+    """The text of a heading, a paragraph, a list item or a table row."""
+
+    text: str
+    spans: list[Span]
+
+    @property
+    def prose(self) -> str:
+        """The text with NUL in place of every span."""
+        parts, done = [], 0
+        for start, end, _, _ in sorted(self.spans):
+            if end > done:
+                parts += [self.text[done:start], "\0" * (end - max(start, done))]
+                done = end
+        return "".join(parts) + self.text[done:]
+
+
+def plain(html: str) -> str:
+    return unescape(_ANY_TAG.sub("", _spaced(_HIDDEN.sub("", html)))).strip()
+
+
+def one_line(html: str) -> str:
+    return " ".join((plain(html) if "<" in html or "&" in html else html).split())
+
+
+def without_code_blocks(html: str) -> str:
+    return _CODE_BLOCK.sub("", _HIDDEN.sub("", html))
+
+
+def passages(html: str, wanted: re.Pattern[str]) -> Iterator[Passage]:
+    """The passages whose HTML matches `wanted`. Code blocks must have been removed."""
+    done = 0
+    while hit := wanted.search(html, done):
+        start = html.rfind("\n<", done, hit.start() + 1)
+        while start > done and not _BLOCK_START.match(html, start):
+            start = html.rfind("\n<", done, start)
+        start, done = max(start, done), _block_end(html, hit.end())
+        yield _passage(html[start:done])
+
+
+def paragraphs(html: str) -> Iterator[str]:
+    """The text of each paragraph and list item, without those that hold only links and images."""
+    for passage in passages(without_code_blocks(html), _PARAGRAPH):
+        if any(char.isalpha() for char in passage.prose) or any(span.kind is SpanKind.CODE for span in passage.spans):
+            yield passage.text.strip()
+
+
+def items(html: str) -> list[Item]:
+    found, depth = [], 0
+    for tag in _LIST_TAG.finditer(html := without_code_blocks(html)):
+        if tag[1] != "li":
+            depth += -1 if tag[1][0] == "/" else 1
+            continue
+        start = tag.end() + html.startswith("\n<p>", tag.end())
+        following = _LIST_TAG.search(html, start)
+        own = html[start : following.start() if following else len(html)]
+        own = own[: _block_end(own, 0)]
+        box = own.partition("/>")[0] if own.removeprefix("<p>").startswith("<input") else None
+        found.append(Item(one_line(own), None if box is None else "checked" in box, depth))
+    return found
+
+
+def nests_deeper(html: str, limit: int) -> bool:
+    """Whether lists, quotes or other elements lie inside each other more than `limit` deep."""
+    if html.count("<") <= limit:
+        return False
+    open_tags: list[str] = []
+    for closing, name, _ in _TAG.findall(html):
+        if (name := name.lower()) not in _NESTING:
+            continue
+        if not closing:
+            open_tags.append(name)
+            if len(open_tags) > limit:
+                return True
+        elif name in open_tags:
+            while open_tags.pop() != name:
+                pass
+    return False
+
+
+def shorten(text: str, limit: int = 280) -> str:
+    """`text` on one line, cut after a sentence or else a word."""
+    text = " ".join(text[: limit * 4].split())
+    if len(text) <= limit:
+        return text
+    ends = [match.end() for match in _SENTENCE_END.finditer(text, limit // 4, limit)]
+    return text[: ends[-1]] if ends else text[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:
+    """The sentence that holds `text[start:end]`, cut `reach` characters to either side."""
+    first, last = max(0, start - reach), min(len(text), end + reach)
+    before = [match.end() for match in _SENTENCE_END.finditer(text, first, start)]
+    after = _SENTENCE_END.search(text, end, last)
+    sentence = text[before[-1] if before else first : after.end() if after else last]
+    cut_before, cut_after = first > 0 and not before, last < len(text) and not after
+    return "…" * cut_before + " ".join(sentence.strip().replace("\t", " · ").split()) + "…" * cut_after
+
+
+def _block_end(html: str, position: int) -> int:
+    return following.start() if (following := _BLOCK_START.search(html, position)) else len(html)
+
+
+def _spaced(html: str) -> str:
+    return html.replace("</td>", "\t").replace("</th>", "\t").replace("<br>", " ").replace("<br/>", " ")
+
+
+def _passage(html: str) -> Passage:
+    if "<a" not in html and "<code" not in html and "<img" not in html:
+        return Passage(unescape(_ANY_TAG.sub("", _spaced(html))), [])
+    first, *rest = _TAG.split(_spaced(html))
+    parts, spans = [unescape(first)], []
+    size = len(parts[0])
+    opened: dict[str, Span] = {}
+    for closing, name, attributes, text in zip(*[iter(rest)] * 4, strict=True):
+        address = unescape(found[1] or found[2] or "") if (found := _ADDRESS.search(attributes)) else ""
+        if name == "img":
+            spans.append(Span(size, size, SpanKind.IMAGE, address))
+        elif name in ("a", "code") and not closing:
+            opened[name] = Span(size, size, SpanKind.LINK if name == "a" else SpanKind.CODE, address)
+        elif name in opened:
+            spans.append(opened.pop(name)._replace(end=size))
+        parts.append(unescape(text))
+        size += len(parts[-1])
+    return Passage("".join(parts), spans)

@@ -1,0 +1,122 @@
+"""Turns a file's bytes into a `Source`: decode, cut what is private, redact secrets, read the frontmatter."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from oxflow_brain.encoding import decode
+from oxflow_brain.findings import Code, Finding
+from oxflow_brain.markdown import Document
+from oxflow_brain.markdown.text import nests_deeper
+from oxflow_brain.reading.frontmatter import Frontmatter, read_frontmatter
+from oxflow_brain.reading.limits import MAX_FILE_BYTES, MAX_NESTING, LimitError
+from oxflow_brain.reading.privacy import Cut, cut_private
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.source import Source
+from oxflow_brain.secrets.scrubber import ALLOW_MARKER, PLAIN_MARKER, Scrubber
+from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import Privacy
+
+_QUOTE = "Put quotes around values that hold `:`, `@` or `{`, and end the frontmatter with `---`."
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Reading:
+    """All that came of reading one file."""
+
+    source: Source | None
+    """None where the file is private or was skipped."""
+    findings: tuple[Finding, ...] = ()
+    unfiltered: Source | None = None
+    """Where anything in the file is private: its text before the filter, only to learn which ids it hides."""
+    gaps: tuple[tuple[int, int], ...] = ()
+
+    def placed(self, finding: Finding) -> Finding:
+        """A finding about the filtered text, at its line on disk."""
+        index = bisect_right(self.gaps, finding.line, key=lambda gap: gap[0])
+        return replace(finding, line=finding.line + self.gaps[index - 1][1]) if index else finding
+
+
+def read_path(path: str, settings: Settings) -> Reading:
+    """Read a file that a `Tree` lists."""
+    try:
+        with open(f"{settings.docs_root}/{path}", "rb", buffering=0) as file:
+            _check_size(os.fstat(file.fileno()).st_size)
+            data = file.readall()
+    except LimitError as error:
+        return _over_limit(path, error)
+    except OSError as error:
+        return _unreadable(path, f"The file cannot be opened: {error.strerror}.", "Check its permissions.")
+    return read_data(path, data, settings)
+
+
+def read_data(path: str, data: bytes, settings: Settings) -> Reading:
+    try:
+        _check_size(len(data))
+        text = decode(data)
+        if text.count("\0") > len(text) / 100:
+            return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
+        return _read_text(path, text.replace("\0", ""), scrubber_for(settings.privacy))
+    except LimitError as error:
+        return _over_limit(path, error)
+
+
+@lru_cache(maxsize=8)
+def scrubber_for(privacy: Privacy) -> Scrubber:
+    return Scrubber(privacy.patterns, privacy.allow)
+
+
+def _read_text(path: str, raw: str, scrubber: Scrubber) -> Reading:
+    front = _frontmatter(path, raw)
+    if front.private:
+        fix = "It says `private:`, so the file is hidden until that is fixed."
+        broken = (Code.BROKEN_FRONTMATTER.at(path, *front.problem, fix),) if front.problem else ()
+        return Reading(None, broken, _source(path, raw, front))
+    cut = cut_private(raw, markdown=is_markdown(path))
+    secrets = scrubber.find(cut.text)
+    text = scrubber.redact(cut.text, PLAIN_MARKER).text if secrets else cut.text
+    unfiltered = None if len(cut.text) == len(raw) else _source(path, raw, front)
+    if text is not raw:
+        front = _frontmatter(path, text)
+    source = _source(path, text, front)
+    if nests_deeper(source.body.html, MAX_NESTING):
+        raise LimitError(f"Lists, quotes or tags nest more than {MAX_NESTING} levels deep.")
+    fix = f"Revoke it and take it out of the file and its history. If it is harmless, add `{ALLOW_MARKER}` to the line."
+    findings = [
+        Code.SECRET.at(path, secret.line, f"This line holds a secret ({secret.rule}).", fix) for secret in secrets
+    ]
+    return Reading(source, (*findings, *_form_findings(path, front, cut)), unfiltered, cut.gaps)
+
+
+def _form_findings(path: str, front: Frontmatter, cut: Cut) -> list[Finding]:
+    findings = [Code.BROKEN_FRONTMATTER.at(path, *front.problem, _QUOTE)] if front.problem else []
+    if cut.unclosed:
+        cause = "A private span is never closed, so the rest of the file is hidden."
+        findings.append(Code.UNCLOSED_PRIVATE.at(path, cut.unclosed, cause, "Close it, or write the tag as code."))
+    return findings
+
+
+def _frontmatter(path: str, text: str) -> Frontmatter:
+    return read_frontmatter(text) if is_markdown(path) else Frontmatter({}, {}, len(text))
+
+
+def _source(path: str, text: str, front: Frontmatter) -> Source:
+    body = Document(text[front.end :], text.count("\n", 0, front.end) + 1)
+    return Source(path, text, front.fields, body, front.lines)
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise LimitError(f"The file is larger than {MAX_FILE_BYTES >> 20} MB.")
+
+
+def _over_limit(path: str, error: LimitError) -> Reading:
+    fix = "The file was skipped: simplify or split it, or exclude it in oxflow.toml."
+    return Reading(None, (Code.OVER_LIMIT.at(path, error.line, str(error), fix),))
+
+
+def _unreadable(path: str, cause: str, fix: str) -> Reading:
+    return Reading(None, (Code.UNREADABLE.at(path, 1, cause, fix),))

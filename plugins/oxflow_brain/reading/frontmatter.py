@@ -1,0 +1,127 @@
+"""Finds and reads frontmatter, and recovers the fields of frontmatter that is broken."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from oxflow_brain.reading.limits import MAX_FRONTMATTER_BYTES, LimitError
+
+_OPENING = re.compile(r"(?:[ \t]*+\n)*+[ \t]{0,3}(---|\+\+\+)-*+[ \t]*+\n")
+_CLOSING = {
+    "---": re.compile(r"\n[ ]?(?:---++|\.\.\.)[ \t]*+(?:\n|\Z)"),
+    "+++": re.compile(r"\n\+\+\+[ \t]*+(?:\n|\Z)"),
+}
+_FIELD = re.compile(r"""["']?(\w[\w .-]{0,60}+)["']?[ \t]*+(?::(?!//)|=)(.*)""")
+# Most frontmatter is only lines of this shape, and needs no YAML parser.
+_SIMPLE = re.compile(r"([A-Za-z][\w-]*+): ([\w$/][\w $/.,+@()=;'-]*+(?::\d[\w.+-]*+)*+)")
+_PRIVATE = re.compile(r"""(?:^[ \t]*+|[{,] ?)["']?private["']?[ \t]*+[:=][ \t"']*+(\w*)""", re.I | re.M)
+_PUBLIC = frozenset({"false", "no", "n", "off", "0", "null", ""})
+
+
+class Frontmatter(NamedTuple):
+    fields: dict[str, Any]
+    lines: dict[str, int]
+    end: int
+    """Where the body starts."""
+    private: bool = False
+    problem: tuple[int, str] | None = None
+    """The line and the cause, where it is broken."""
+
+
+def read_frontmatter(text: str) -> Frontmatter:
+    opening = _OPENING.match(text)
+    if not opening:
+        return Frontmatter({}, {}, 0)
+    start, first = opening.end(), opening[0].count("\n") + 1
+    closing = _CLOSING[opening[1]].search(text, start - 1)
+    if not closing:
+        return _unclosed(text, start, first)
+    block = text[start : closing.start()]
+    rows = block.split("\n")
+    if len(block.encode()) > MAX_FRONTMATTER_BYTES and _FIELD.match(block.lstrip()):
+        raise LimitError(f"The frontmatter is larger than {MAX_FRONTMATTER_BYTES // 1024} KB.", first)
+    simple = [match for row in rows if (match := _SIMPLE.fullmatch(row))]
+    if len(simple) == len(rows) and "null" not in (lower := block.lower()) and "private" not in lower:
+        fields = {field_key(match[1]): match[2].rstrip() for match in simple}
+        return Frontmatter(fields, {field_key(match[1]): n for n, match in enumerate(simple, first)}, closing.end())
+    return _parse(block, first, closing.end(), toml=opening[1] == "+++")
+
+
+@lru_cache(maxsize=1024)
+def field_key(name: str) -> str:
+    return name.strip().lower().replace("-", "_").replace(" ", "_")
+
+
+def _parse(block: str, first: int, end: int, *, toml: bool) -> Frontmatter:
+    from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
+
+    recovered, lines = _recover(block.split("\n"), first)
+    if toml:
+        return Frontmatter(recovered, lines, end, _says_private(block))
+    if len(block.encode()) > MAX_FRONTMATTER_BYTES and recovered:
+        raise LimitError(f"The frontmatter is larger than {MAX_FRONTMATTER_BYTES // 1024} KB.", first)
+    try:
+        parsed = parse_yaml(block[:MAX_FRONTMATTER_BYTES])
+        if not isinstance(parsed, dict) and (parsed is not None or recovered):
+            raise BadYamlError("it is no list of `name: value` lines", 1)
+    except BadYamlError as error:
+        private = _PRIVATE.search(block) is not None
+        if not recovered and not private:
+            return Frontmatter({}, {}, 0)  # Prose between two horizontal rules.
+        problem = first + min(error.line - 1, block.count("\n")), f"The frontmatter is not valid YAML: {error.problem}."
+        return Frontmatter(recovered, lines, end, private, None if _says_private(block) else problem)
+    except LimitError as error:
+        raise LimitError(str(error), first + error.line - 1) from None
+    fields = {field_key(key): value for key, value in (parsed or {}).items()}
+    for key, value in recovered.items():
+        # YAML takes the `#42` of `pr_number: #42` or `title: Fix #42` for a comment.
+        if isinstance(value, str) and re.match(r" ?#\d", value.removeprefix(str(fields.get(key) or ""))):
+            fields[key] = value
+    marked = str(fields.get("private") or "").strip().lower() not in _PUBLIC
+    # YAML keeps the last of two equal keys, but either may ask for privacy.
+    top_level = "\n".join(row for row in block.split("\n") if row[:7].lower() == "private")
+    return Frontmatter(fields, lines, end, marked or _says_private(top_level))
+
+
+def _unclosed(text: str, start: int, first: int) -> Frontmatter:
+    head = text[start : start + MAX_FRONTMATTER_BYTES]
+    gap = len(head) - len(head.lstrip("\n"))
+    block = re.split(r"\n(?:\n|# )", head[gap:], maxsplit=1)[0]
+    private = _PRIVATE.search(head) is not None
+    if not _FIELD.match(block) and not private:
+        return Frontmatter({}, {}, 0)
+    fields, lines = _recover(block.split("\n"), first + gap)
+    problem = None if _says_private(head) else (first - 1, "The frontmatter has no closing `---` line.")
+    return Frontmatter(fields, lines, start + gap + len(block), private, problem)
+
+
+def _says_private(block: str) -> bool:
+    return any(value.lower() not in _PUBLIC for value in _PRIVATE.findall(block))
+
+
+def _recover(rows: list[str], first: int) -> tuple[dict[str, Any], dict[str, int]]:
+    """Each top-level field by its look: text, `[a, b]`, or `- item` lines."""
+    fields: dict[str, Any] = {}
+    lines: dict[str, int] = {}
+    key = None
+    for line, row in enumerate(rows, first):
+        if match := _FIELD.fullmatch(row):
+            key, value = field_key(match[1]), match[2].strip()
+            listed = value.startswith("[") and value.endswith("]")
+            fields[key] = [_unquote(item) for item in value[1:-1].split(",")] if listed else _unquote(value) or None
+            lines[key] = line
+        elif key and row.lstrip().startswith("- ") and not isinstance(fields[key], str):
+            fields[key] = fields[key] or []
+            fields[key].append(_unquote(row.lstrip()[2:]))
+        elif key and row[:1].isspace() and isinstance(fields[key], str):
+            fields[key] = f"{fields[key].lstrip('>|-')} {row.strip()}".strip()
+    return fields, lines
+
+
+def _unquote(value: str) -> str:
+    value = value.strip()
+    if value[:1] in ("'", '"'):
+        return value[1:-1] if value[-1] == value[0] else value[1:] if value.count(value[0]) == 1 else value
+    return value.partition(" # ")[0].rstrip()

@@ -1,0 +1,45 @@
+"""What is never read, and what is never copied to a site, judged by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+_MARKDOWN = (".md", ".markdown", ".mdown", ".mkd", ".mkdn")
+_INSTALLED = frozenset({"node_modules", "_bmad", "bmad-core", "bmad-agent", "web-bundles", "__pycache__"})
+# In capitals only, since `agents.md` below the root is usually a page about agents.
+_INSTRUCTIONS = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|QWEN|WARP|CRUSH|copilot-instructions)(?:\.local|\.override)?\.md")
+_CREDENTIAL = re.compile(
+    r"(?:^|/)(?:\.?secrets?/|id_(?:rsa|dsa|ecdsa|ed25519)[^/]{0,30}$"
+    r"|(?:credentials?|secrets?|service[-_]account)(?:\.(?:json|ya?ml|toml|txt|csv|ini|xml))?$)"
+    r"|\.(?:env(?:\.\w{1,20})?|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfstate|tfvars|ovpn)$",
+    re.I,
+)
+
+
+def is_markdown(path: str) -> bool:
+    return path.lower().endswith(_MARKDOWN)
+
+
+def skips_folder(name: str) -> bool:
+    name = name.lower()
+    return name in _INSTALLED or (name[0] == "." and name != ".knowledge")
+
+
+def skips_file(name: str, at_root: bool) -> bool:
+    if at_root:
+        stem, dot, rest = name.partition(".")
+        name = stem.upper() + dot + rest.lower()
+    return name[0] == "." or _INSTRUCTIONS.fullmatch(name.replace(".MD", ".md")) is not None
+
+
+def holds_generated_files(name: str, entries: Collection[str]) -> bool:
+    """Whether a folder is a built site, a virtual environment or an early BMAD 6 install."""
+    marks = ({"registry.json", "backlinks.json"}, {"404.html", "sitemap.xml"}, {"pyvenv.cfg"})
+    return any(all(mark in entries for mark in group) for group in marks) or (
+        name.lower() == "bmad" and ("_cfg" in entries or "bmm" in entries)
+    )
+
+
+def is_credential(path: str) -> bool:
+    return _CREDENTIAL.search(path) is not None

@@ -1,0 +1,120 @@
+"""Finds the files of a docs repo."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from oxflow_brain.findings import Code, Finding
+from oxflow_brain.reading import rules
+from oxflow_brain.reading.ignores import Ignores, matcher
+from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import folder_prefix
+
+
+def may_read(path: str, settings: Settings) -> bool:
+    """Whether a path's name allows reading it. Git's ignores and links are not considered."""
+    *folders, name = path.split("/")
+    if not name or not all(folders) or any(map(rules.skips_folder, folders)) or rules.skips_file(name, not folders):
+        return False
+    return not matcher(settings.exclude)(path)
+
+
+def list_files(settings: Settings, *folders: str) -> list[str]:
+    """The files that may be read, in order: all, or those in or among some folders or paths."""
+    return sorted(Tree(settings, within=folders or None).files)
+
+
+class Tree:
+    """Every file that may be read, by its POSIX path from the root.
+
+    `pages_dir` adds a folder that may lie outside the root, `skip` takes output folders away, and `within` keeps
+    the walk to some folders or files.
+    """
+
+    def __init__(
+        self,
+        settings: Settings,
+        pages_dir: Path | None = None,
+        skip: Iterable[Path] = (),
+        within: Iterable[str] | None = None,
+    ) -> None:
+        self.root = settings.docs_root.resolve()
+        self.files: set[str] = set()
+        self.folders: set[str] = set()
+        """Each with a final slash; the root is empty."""
+        self.ignored: set[str] = set()
+        self.excluded: set[str] = set()
+        self.findings: list[Finding] = []
+        self.pages = None if pages_dir is None else self._prefix(pages_dir)
+        """How the paths in `pages_dir` start."""
+        self._excludes = matcher(settings.exclude)
+        self._skip = {self._prefix(folder) for folder in skip}
+        self._within = {""} if within is None else {folder_prefix(path).lower() for path in within}
+        self._on_the_way = {path[: i + 1] for path in self._within for i, char in enumerate(path) if char == "/"}
+        self._links: list[str] = []
+        self._walk("")
+        if self.pages is not None and self.pages not in self.folders:
+            self._walk(self.pages)
+        # A link is followed only to a file that is read anyway, so it opens no way around these rules.
+        self.files |= {link for link in self._links if self.real(link) in self.files}
+
+    def real(self, path: str) -> str:
+        """Where a path leads once its links are followed."""
+        return self._prefix(self.root / path).rstrip("/")
+
+    def _prefix(self, folder: Path) -> str:
+        relative = Path(os.path.relpath(os.path.realpath(folder), self.root)).as_posix()
+        return "" if relative == "." else f"{relative}/"
+
+    def _walk(self, top: str) -> None:
+        pending = [(top, Ignores(), "" in self._within)]
+        while pending:
+            prefix, ignores, wanted = pending.pop()
+            folder = self.root / prefix
+            entries = self._entries(prefix)
+            if prefix != top and (folder.resolve() == self.root or rules.holds_generated_files(folder.name, entries)):
+                continue
+            self.folders.add(prefix)
+            ignores = ignores.entering(folder, prefix, entries, top=prefix == top)
+            for name, entry in entries.items():
+                is_folder = entry.is_dir(follow_symlinks=False)
+                path = f"{prefix}{name}/" if is_folder else prefix + name
+                if not wanted and f"{prefix}{name}/".lower() not in self._on_the_way:
+                    continue
+                if not self._admits(path, path[len(top) :], ignores):
+                    continue
+                if is_folder:
+                    if path not in self._skip and not rules.skips_folder(name):
+                        pending.append((path, ignores, wanted or path.lower() in self._within))
+                elif not rules.skips_file(name, not prefix):
+                    self._add(path, entry)
+
+    def _entries(self, prefix: str) -> dict[str, os.DirEntry[str]]:
+        try:
+            with os.scandir(self.root / prefix) as entries:
+                return {entry.name: entry for entry in entries}
+        except FileNotFoundError:
+            return {}
+        except OSError as error:
+            cause = f"The folder cannot be opened: {error.strerror}."
+            self.findings.append(Code.UNREADABLE.at(prefix or ".", 1, cause, "Check its permissions."))
+            return {}
+
+    def _admits(self, path: str, from_top: str, ignores: Ignores) -> bool:
+        if ignores.cover(path):
+            self.ignored.add(path)
+        elif self._excludes(from_top) or (path != from_top and self._excludes(path.lstrip("./"))):
+            self.excluded.add(path)
+        elif path.isascii() or (shown := path.encode(errors="replace").decode()) == path:
+            return True
+        elif rules.is_markdown(path) or path.endswith("/"):
+            self.findings.append(Code.UNREADABLE.at(shown, 1, "The name is not valid UTF-8.", "Rename it."))
+        return False
+
+    def _add(self, path: str, entry: os.DirEntry[str]) -> None:
+        if entry.is_symlink():
+            self._links.append(path)
+        elif entry.is_file():
+            self.files.add(path)

@@ -1,0 +1,145 @@
+"""What every reader does: find a title, a date and authors, and note what cannot be read."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+from oxflow_brain.findings import Code, Finding
+from oxflow_brain.markdown import name_key, shorten
+from oxflow_brain.markdown.text import one_line, paragraphs
+from oxflow_brain.model import Kind, Record
+from oxflow_brain.reading.source import Source
+from oxflow_brain.records.header import Field, Header
+from oxflow_brain.records.values import AmbiguousError, parse_date, parse_time, read_date
+
+T = TypeVar("T")
+
+AUTHOR_FIELDS = ("author", "authors", "deciders", "decision_makers")
+DATE_FIELDS = ("date", "started", "created", "created_at", "timestamp")
+_IN_RECORD = frozenset({"title", "status", "date", "branch", "private", *AUTHOR_FIELDS})
+_LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
+_HTML_TITLE = re.compile(r"<h1[\s>].{0,600}?</h1>", re.I | re.S)
+_LABELLED = re.compile(r"\W{0,3}[\w ()/-]{1,24}[:：]")
+_NO_VALUE = frozenset({"", "na", "none", "unknown", "tbd", "todo", "yyyymmdd"})
+
+
+@dataclass(slots=True)
+class Draft:
+    """A record as its file alone gives it. The loader settles its id, its authors and a missing date."""
+
+    source: Source
+    record: Record
+    findings: list[Finding]
+    names: tuple[str, ...] = ()
+    """Authors as the frontmatter names them."""
+    loose_names: tuple[str, ...] = ()
+    """Authors as the text names them, which may be prose."""
+    has: frozenset[str] = frozenset()
+    """The fields and sections of its kind's form that it has."""
+
+
+@dataclass
+class Reader:
+    """Reads the parts of one file."""
+
+    source: Source
+    findings: list[Finding] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.header = Header(self.source)
+        self.body = self.source.body
+
+    def title(self, not_titles: Collection[str] = ()) -> str | None:
+        """The `title` field or the opening H1, which then leaves the body."""
+        stated = self.source.value("title")
+        first = next(iter(self.body.sections[:1]), None)
+        if first and first.level == 1 and first.title and name_key(first.title) not in not_titles:
+            if stated is None or stated.lower() in first.title.lower():
+                self.body = self.body.without(first)
+                stated = stated or first.title
+        elif not stated and (raw := _HTML_TITLE.search(self.body.html, 0, 2000)) and not first:
+            stated = one_line(raw[0])
+        return shorten(stated, 200) if stated else None
+
+    def summary(self, *sections: str) -> str:
+        """The `description` field, else the first prose of one of `sections`, else of the file."""
+        if stated := self.source.value("description", "summary"):
+            return shorten(stated)
+        section = self.body.section(*sections)
+        if section and (summary := section.summary):
+            return summary
+        return shorten(next((text for text in paragraphs(self.body.html) if _is_prose(text)), ""))
+
+    def date(self, *names: str) -> dt.date | None:
+        """From the frontmatter, the file name or the text, in that order."""
+        names = names or DATE_FIELDS
+        for name in names:
+            if name in self.source.fields and (day := self.read(name, read_date, "2026-04-20")):
+                return day
+        if named := parse_date(self.source.stem):
+            return named
+        found = self.header.in_text("date", "created", "decided", "decision date", "last updated", "updated", "日期")
+        if found and any(char.isdigit() for char in found.text):
+            return self._parse("date", found, read_date, "2026-04-20")
+        return None
+
+    def started(self) -> dt.datetime | None:
+        return next(filter(None, map(parse_time, self.source.values("started", "started_at", *DATE_FIELDS))), None)
+
+    def read(self, name: str, parse: Callable[[str], T], example: str) -> T | None:
+        """A frontmatter field's value, or a finding."""
+        text = self.source.value(name)
+        return self._parse(name, Field(text, self.source.line_of(name)), parse, example) if text else None
+
+    def draft(
+        self,
+        kind: Kind,
+        id_: str,
+        title: str,
+        meta: dict[str, Any] | None = None,
+        has: Collection[str] = (),
+        **parts: Any,
+    ) -> Draft:
+        source = self.source
+        names = tuple(source.values(*AUTHOR_FIELDS))
+        loose = None
+        if not names and kind in (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH):
+            loose = self.header.in_text(*AUTHOR_FIELDS)
+        other = {key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD}
+        tags = tuple(tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip(" #")))
+        meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
+        record = Record(kind, id_, title, source.path, self.body, tags=tags, meta=meta, **parts)
+        present = {*has, *source.fields, *(("author",) if names or loose else ())}
+        return Draft(source, record, self.findings, names, (loose.text,) if loose else (), frozenset(present))
+
+    def _parse(self, name: str, value: Field, parse: Callable[[str], T], example: str) -> T | None:
+        try:
+            return parse(value.text)
+        except ValueError as error:
+            if name_key(value.text) not in _NO_VALUE or any(char.isdigit() for char in value.text):
+                unclear = isinstance(error, AmbiguousError)
+                code = Code.AMBIGUOUS_VALUE if unclear else Code.BAD_VALUE
+                cause = f"`{name}` is {shorten(value.text, 60)!r}, which {'has two readings' if unclear else 'cannot be read'}."
+                self.findings.append(code.at(self.source.path, value.line, cause, f"Write it like {example}."))
+            return None
+
+
+def title_from(slug: str) -> str:
+    """`2026-04-20-use-ltree` as "Use ltree"."""
+    words = " ".join(re.split(r"[-_\s]+", _LEADING_DATE.sub("", slug))).strip()
+    return words[:1].upper() + words[1:] if words else slug
+
+
+def _is_prose(text: str) -> bool:
+    """False for lines such as "Status: accepted", and for a lone word."""
+    lines = text.split("\n")
+    labels = all(_LABELLED.match(line) for line in lines[:2]) and len(lines[0]) < 100
+    return not labels and (" " in text or not text.isascii()) and not text.startswith(("!!!", "[TOC]"))
+
+
+def _json(value: Any) -> Any:
+    return {"true": True, "false": False}.get(value, value) if type(value) is str else value

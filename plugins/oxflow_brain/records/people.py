@@ -1,0 +1,98 @@
+"""Who the names in a repo stand for."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+
+from oxflow_brain.model import Record
+
+_SEPARATOR = re.compile(r"[,;，、&+]| and | / ")
+_REMARK = re.compile(r"\([^()]*\)|<[^<>]*>")
+_LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
+_NOBODY = re.compile(r"n/?a|none|tb[dc]|todo|unknown|null|~|et al\.?|others|[{\[<].*|\(redacted.*", re.I)
+_GROUP = re.compile(
+    r"\b(?:teams?|maintainers|contributors|developers|engineers|engineering|architects|group|committee|board|guild"
+    r"|stakeholders|leads?|owners?|everyone|all|community|members|staff|agent|the)\b",
+    re.I,
+)
+_PARTICLES = frozenset({"van", "von", "de", "der", "da", "di", "la", "le", "del", "bin", "al"})
+_LONGEST = 100
+
+
+def handle_of(name: str) -> str:
+    """`@Ada` as `ada`, and `Ada Lovelace` as `ada-lovelace`."""
+    return "-".join(unicodedata.normalize("NFC", name).replace("/", " ").strip(" @*`'\"").lower().split())
+
+
+class People:
+    """Handles by every name that the settings and the profiles give."""
+
+    def __init__(self, aliases: Mapping[str, Iterable[str]], profiles: Iterable[Record]) -> None:
+        profiles = list(profiles)
+        titles = [handle_of(profile.title) for profile in profiles]
+        # From the weakest claim on a name to the strongest.
+        claims = [(title, p.id) for title, p in zip(titles, profiles, strict=True) if titles.count(title) == 1]
+        claims += [(name, profile.id) for profile in profiles for name in _other_names(profile)]
+        claims += [(profile.id, profile.id) for profile in profiles]
+        stated = {handle_of(name): handle_of(handle) for handle, names in aliases.items() for name in (*names, handle)}
+        self._handles = {handle_of(name): stated.get(handle, handle) for name, handle in claims} | stated
+        self.handles = lru_cache(maxsize=None)(self._find_all)
+
+    def known(self, name: str) -> str | None:
+        return self._handles.get(handle_of(name))
+
+    def at_end_of(self, stem: str) -> tuple[str, ...]:
+        """The known person that a file name such as `<date>-<slug>-<handle>` ends with."""
+        endings = (self.known(stem[index + 1 :]) for index, char in enumerate(stem) if char == "-")
+        return next(((handle,) for handle in endings if handle), ())
+
+    def _find_all(self, stated: tuple[str, ...], loose: tuple[str, ...] = ()) -> tuple[str, ...]:
+        """The people in frontmatter values, and those in text that plainly are people."""
+        found = [
+            self._find(name.strip(), is_loose)
+            for texts, is_loose in ((stated, False), (loose, True))
+            for text in texts
+            for name in self._split(text[: _LONGEST * 20])
+        ]
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def _split(self, text: str) -> Iterator[str]:
+        text = re.sub(r"\([^()]*\)", lambda remark: _SEPARATOR.sub(" ", remark[0]), _LINK.sub(r"\1", text))
+        if self.known(text) or _NOBODY.fullmatch(text):
+            yield text
+            return
+        for part in _SEPARATOR.split(re.sub(r"(?<=\S)\+(?=\S)", "\0", text)):
+            words = part.replace("\0", "+").split()
+            yield from words if all(word.startswith("@") for word in words) else [" ".join(words)]
+
+    def _find(self, written: str, is_loose: bool) -> str | None:
+        name = " ".join(_REMARK.sub(" ", written).split()).rstrip(".")
+        remarks = [remark[1:-1] for remark in _REMARK.findall(written)]
+        if known := next(filter(None, map(self.known, (written, name, *remarks))), None):
+            return known
+        name = next((remark for remark in remarks if re.fullmatch(r"@[\w-]+", remark)), name)
+        if address := re.fullmatch(r"(?:\d+\+)?([^@\s]+)@[^@\s]+", name):
+            return self.known(address[1]) or handle_of(address[1])
+        if _NOBODY.fullmatch(name) or not any(map(str.isalnum, name)) or len(name) > _LONGEST:
+            return None
+        if (_GROUP.search(name) and (is_loose or " " in name)) or (is_loose and not _is_a_name(name)):
+            return None
+        return handle_of(name) if len(name.split()) <= 5 else None
+
+
+def _other_names(profile: Record) -> Iterator[str]:
+    for key in ("name", "handle", "github", "email", "emails", "aliases"):
+        value = profile.meta.get(key)
+        yield from (name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str) and name)
+
+
+def _is_a_name(name: str) -> bool:
+    words = name.split()
+    if len(words) == 1:
+        return re.fullmatch(r"@?[^\W_][\w.-]{0,38}", name) is not None
+    return len(words) <= 4 and all(
+        re.fullmatch(r"[^\W\d][\w.'’-]*", w) and (not w.islower() or w in _PARTICLES) for w in words
+    )

@@ -1,0 +1,31 @@
+"""Hands each file to the reader of its kind."""
+
+from __future__ import annotations
+
+from oxflow_brain.model import Kind
+from oxflow_brain.reading.source import Source
+from oxflow_brain.records import decisions, pages, work
+from oxflow_brain.records.draft import Draft, Reader
+from oxflow_brain.records.places import Place, doc_id
+
+_READERS = {
+    Kind.SESSION: work.read_recap,
+    Kind.REVIEW: work.read_review,
+    Kind.DECISION: decisions.read_decision,
+    Kind.DEV: pages.read_dev,
+    Kind.RESEARCH: pages.read_research,
+    Kind.DAILY: pages.read_daily,
+    Kind.KNOWLEDGE: pages.read_knowledge,
+    Kind.DOC: pages.read_doc,
+}
+
+
+def confirm(place: Place, source: Source) -> Place:
+    """A file whose place leaves doubt is a decision only if it reads like one."""
+    if place.certain or decisions.looks_like_a_decision(source):
+        return place
+    return Place(Kind.DOC, doc_id(source.path))
+
+
+def read_draft(place: Place, source: Source) -> Draft:
+    return _READERS[place.kind](Reader(source), place.id)

@@ -1,0 +1,87 @@
+"""`oxflow-wiki check`."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from difflib import get_close_matches
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_argument
+from oxflow_brain.findings import Code, Finding, Severity
+
+_ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
+
+
+@click.command("check")
+@root_argument
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@json_option
+@click.option("--github", is_flag=True, help="Print annotations for GitHub Actions.")
+@click.option(
+    "--ignore", multiple=True, metavar="CODE", help="Switch a code off, as `[check] ignore` does. Repeatable."
+)
+def command(root: Path | None, strict: bool, as_json: bool, github: bool, ignore: tuple[str, ...]) -> None:
+    """Say what is wrong in a docs repo.
+
+    Each finding has a file, a line, a severity, a code, a cause and a fix. Errors make the command exit 1.
+    Findings about drift are information, and fail nothing.
+    """
+    from oxflow_brain.loader import load
+
+    if as_json and github:
+        raise click.UsageError("Choose one of --json and --github.")
+    settings = open_settings(root)
+    for code in sorted({*settings.check.ignore, *ignore} - set(Code)):
+        nearest = get_close_matches(code, list(Code), n=1, cutoff=0)[0]
+        echo(f"warning: no finding has the code `{code}`. Did you mean `{nearest}`?", err=True)
+    brain = load(settings=settings)
+    findings = [finding for finding in brain.findings if finding.code not in ignore]
+    counts = Counter(finding.severity for finding in findings)
+    if as_json:
+        echo_json([_as_json(finding) for finding in findings])
+    else:
+        for finding in findings:
+            echo(_as_annotation(finding, brain.root) if github else _as_text(finding))
+        echo(f"{_count(len(brain.records), 'record')}: {_summary(counts)}.")
+    if counts[Severity.ERROR] or (strict and counts[Severity.WARNING]):
+        raise click.exceptions.Exit(1)
+
+
+def _as_text(finding: Finding) -> str:
+    line = " ".join(
+        f"{finding.source}:{finding.line}: {finding.severity} [{finding.code}] {finding.message}".splitlines()
+    )
+    # A runner obeys any line that starts with `::`, and a file's name may hold a line break.
+    return f"./{line}" if line.lstrip().startswith("::") else line
+
+
+def _as_json(finding: Finding) -> dict[str, str | int]:
+    names = ("code", "severity", "source", "line", "message")
+    return {name: getattr(finding, name) for name in names}
+
+
+def _as_annotation(finding: Finding, root: Path) -> str:
+    """GitHub wants the path from the top of the checkout, which the root may lie below."""
+    top = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    path = _escape(Path(os.path.relpath(root / finding.source, top)).as_posix()).replace(":", "%3A").replace(",", "%2C")
+    where = f"file={path},line={finding.line},title={finding.code}"
+    return f"::{_ANNOTATIONS[finding.severity]} {where}::{_escape(finding.message)}"
+
+
+def _escape(text: str) -> str:
+    return text.replace("%", "%25").replace("\r", "%0D").replace("\n", "%0A")
+
+
+def _summary(counts: Counter[Severity]) -> str:
+    nouns = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
+    return (
+        ", ".join(_count(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
+        or "no findings"
+    )
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
