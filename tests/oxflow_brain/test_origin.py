@@ -39,7 +39,8 @@ def test_an_address_keeps_only_what_may_be_shared(typed, address):
 
 
 @pytest.mark.parametrize(
-    "typed", ["", "oxflow-wiki", "https://example.com", f"{URL}@v1;x", "ftp://example.com/x", "https://ada:hun/ter2@a/b"]
+    "typed",
+    ["", "oxflow-wiki", "https://example.com", f"{URL}@v1;x", "ftp://example.com/x", "https://ada:hun/ter2@a/b"],
 )
 def test_anything_else_is_refused_without_being_repeated(typed):
     with pytest.raises(UsageError) as error:

@@ -1,0 +1,85 @@
+"""Adds what a docs repo lacks. An existing file is kept as it is, or at most appended to."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.files import write_atomically
+from oxflow_brain.origin import Origin
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing import instructions
+from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_wiki.scaffold.layout import Layout
+
+_BLOCK = "docs"
+
+
+class Action(StrEnum):
+    CREATED = "created"
+    APPENDED = "appended"
+    KEPT = "kept"
+
+
+class Step(NamedTuple):
+    action: Action
+    path: str
+
+
+def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
+    """Write each missing piece, and say so as it is done."""
+    root = settings.docs_root
+    root.mkdir(parents=True, exist_ok=True)
+    layout = Layout(settings, origin)
+    files = layout.files()
+    for name in files:
+        _require_place(root, name)
+    for name, text in files.items():
+        if existing := _existing(root / name):
+            yield Step(Action.KEPT, existing.relative_to(root).as_posix())
+        else:
+            write_atomically(root / name, text)
+            yield Step(Action.CREATED, name)
+
+    before = {path.name for path in root.iterdir()}
+
+    def step(path: Path, changed: bool) -> Step:
+        action = Action.APPENDED if path.name in before else Action.CREATED
+        return Step(action if changed else Action.KEPT, path.name)
+
+    ignore = root / ".gitignore"
+    yield step(ignore, patch(ignore, lambda text: _with_rules(text, layout.ignore_rules())))
+    home = instructions.instruction_file(root)
+    # The team may have reworded the block since the first run.
+    has_block = f"oxflow:{_BLOCK}:" in read_raw(home)
+    yield step(home, not has_block and instructions.put_block(home, _BLOCK, layout.instructions()))
+    if linked := instructions.link_agents(root):
+        yield step(linked, True)
+
+
+def _require_place(root: Path, name: str) -> None:
+    folder = (root / name).parent
+    if not folder.resolve().is_relative_to(root):
+        raise UsageError(f"{folder} leads out of the repo, where the wiki never reads. Nothing was written.")
+    for part in (folder, *folder.parents):
+        if os.path.lexists(part) and not part.is_dir():
+            raise UsageError(f"{part} is a file, but {name} needs a folder there. Rename it. Nothing was written.")
+
+
+def _existing(path: Path) -> Path | None:
+    """The file that already plays this part, perhaps in another case or as `.yaml`."""
+    names = {path.name.lower(), path.name.lower().replace(".yml", ".yaml")}
+    return next((other for other in sorted(path.parent.glob("*")) if other.name.lower() in names), None)
+
+
+def _with_rules(text: str, rules: list[str]) -> str:
+    present = {line.strip().strip("/") for line in text.splitlines()}
+    missing = [rule for rule in rules if rule.strip("/") not in present]
+    if not missing:
+        return text
+    gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
+    return text + gap + "\n".join(["# oxflow-wiki: the built site, secrets and personal settings", *missing, ""])

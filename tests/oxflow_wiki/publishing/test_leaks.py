@@ -1,0 +1,72 @@
+import json
+
+import pytest
+
+from support import actions, git, run
+
+NO_COMMIT = "0" * 40
+LEAK = {"notes.md": f"{actions.LEAK}\n"}
+
+
+@pytest.fixture
+def remote(tmp_path):
+    return actions.Remote(tmp_path)
+
+
+@pytest.fixture
+def scan(tmp_path):
+    def scan(runner, event, env=None):
+        path = tmp_path / "event.json"
+        path.write_text(json.dumps({"repository": {"default_branch": "main"}} | event))
+        env = actions.with_gitleaks(tmp_path / "bin") if env is None else env
+        return run("oxflow-wiki", "ci", "scan", cwd=runner, env=env | {"GITHUB_EVENT_PATH": str(path)}, expect=None)
+
+    return scan
+
+
+def pushed(before, branch="main"):
+    return {"before": before, "ref": f"refs/heads/{branch}"}
+
+
+def test_a_secret_is_found_although_a_later_commit_of_the_push_removes_it(remote, scan):
+    before = remote.push({"a.md": "a"})
+    remote.push(LEAK)
+    remote.push({"notes.md": "clean"})
+    done = scan(remote.checkout(), pushed(before))
+    assert done.returncode == 1
+    assert "Revoke it" in done.stderr
+
+
+@pytest.mark.parametrize("kind", ["push", "pull request", "new branch", "rewritten branch", "by hand"])
+def test_only_new_commits_are_scanned(remote, scan, kind):
+    base = remote.push({"old.md": f"{actions.LEAK}\n"})
+    event = {
+        "push": pushed(base, "topic"),
+        "pull request": {"pull_request": {"base": {"sha": base}}, "before": NO_COMMIT},
+        "new branch": pushed(NO_COMMIT, "topic"),
+        "rewritten branch": pushed("1" * 40, "topic"),
+        "by hand": {},
+    }[kind]
+    git(remote.developer, "switch", "-q", "-c", "topic")
+    remote.push({"a.md": "a"})
+    assert scan(remote.checkout("topic"), event).returncode == 0
+    remote.push(LEAK)
+    assert "holds a secret" in scan(remote.checkout("topic"), event).stderr
+
+
+def test_the_first_push_is_scanned_whole(remote, scan):
+    remote.push(LEAK)
+    remote.push({"a.md": "a"})
+    assert "holds a secret" in scan(remote.checkout(), pushed(NO_COMMIT)).stderr
+
+
+def test_a_scan_that_could_not_be_complete_fails(remote, scan, tmp_path):
+    event = pushed(remote.push({"a.md": "a"}))
+    remote.push({"a.md": "b"})
+    broken = actions.with_gitleaks(tmp_path / "broken", "#!/bin/sh\nexit 1\n")
+    for done, cause in [
+        (scan(remote.checkout(option="--depth=1"), event), "fetch-depth: 0"),
+        (scan(remote.checkout(), event, broken), "were not scanned"),
+    ]:
+        assert done.returncode == 1
+        assert cause in done.stderr
