@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from importlib.resources import files
 from pathlib import Path
@@ -25,14 +24,18 @@ def github_name(repo: Path) -> str | None:
     return found[1] if found else None
 
 
-def render(settings: Settings) -> str:
+def is_one_repo(settings: Settings) -> bool:
     docs, code = (ask_git(path, "rev-parse", "--show-toplevel") for path in (settings.docs_root, settings.repo))
-    one_repo = docs == code and settings.docs_root.is_relative_to(code or settings.repo)
-    inside = Path(os.path.relpath(settings.docs_root, docs or settings.docs_root)).as_posix()
+    return docs == code and settings.docs_root.is_relative_to(code or settings.repo)
+
+
+def render(settings: Settings) -> str:
+    one_repo = is_one_repo(settings)
+    inside = (ask_git(settings.docs_root, "rev-parse", "--show-prefix") or "").rstrip("/")
     values = {
         "OXFLOW_PACKAGE": installed_from().requirement(),
         "DOCS_REPO": "" if one_repo else github_name(settings.docs_root) or UNKNOWN_REPO,
-        "OXFLOW_ROOT": inside if one_repo else f"../docs/{inside}".removesuffix("/."),
+        "OXFLOW_ROOT": (inside or ".") if one_repo else f"../docs/{inside}".rstrip("/"),
     }
     text = _template()
     for name, value in values.items():

@@ -1,0 +1,93 @@
+"""`oxflow-hooks review`: write a pull request's review record."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import BinaryIO
+
+import click
+
+from oxflow_brain.branches import current_branch
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+from oxflow_brain.encoding import decode
+from oxflow_brain.errors import UsageError
+from oxflow_brain.files import write_atomically
+from oxflow_brain.loader import Loader
+from oxflow_brain.secrets import Scrubber
+from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_hooks import sharing, state
+from oxflow_hooks.install.identity import handle_for
+from oxflow_hooks.review import delivery, record, reviewer
+from oxflow_hooks.review.pull_request import PullRequest
+from oxflow_hooks.review.report import Report, parse
+from oxflow_hooks.sharing.outbox import lock
+
+
+@click.command("review")
+@click.option("--pr", "number", type=click.IntRange(1), required=True, metavar="N", help="The pull request's number.")
+@click.option("--branch", metavar="B", help="Its branch. Default: the one that is checked out.")
+@click.option("--base", metavar="REF", help="What it will be merged into. Default: the trunk.")
+@click.option("--author", metavar="HANDLE", help="Whose work it is. Default: yours.")
+@click.option(
+    "--from", "findings", type=click.File("rb"), metavar="FILE", help="Record these findings, and ask no model."
+)
+@click.option(
+    "--reviewer", "agent", metavar="NAME", help="Who reviewed. Default: the model, or `external` with --from."
+)
+@click.option(
+    "--push", is_flag=True, help="Push the review, or fail. Where docs and code are one repo, this pushes your branch."
+)
+@click.option(
+    "--comment",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Write a comment for the pull request here.",
+)
+@root_option
+@json_option
+def command(
+    number: int,
+    branch: str | None,
+    base: str | None,
+    author: str | None,
+    findings: BinaryIO | None,
+    agent: str | None,
+    push: bool,
+    comment: Path | None,
+    root: Path | None,
+    as_json: bool,
+) -> None:
+    """Review a pull request against its recaps, story and decisions, and save the review in the docs repo.
+
+    Run it in the code repo. A second run updates the same review. It is committed and pushed as a recap would be.
+    FILE is Markdown with a review's sections, or JSON; `-` reads standard input.
+    """
+    settings = open_settings(root)
+    if not settings.docs_root.is_dir():
+        raise UsageError(f"The docs repo is not at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+    handle = handle_for(settings, author) if author else state.handle(settings)
+    pull = PullRequest(number, branch or current_branch(settings), handle, base)
+    scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
+    sharing.refresh(settings)
+    loader = Loader(settings)
+    gaps: list[str] = []
+    if findings:
+        report = Report.of(parse(decode(findings.read()), findings.name), scrubber)
+        if report.is_empty:
+            raise UsageError(f"{findings.name} holds no findings. Give it a TL;DR or a list of concerns.")
+    else:
+        report, gaps = reviewer.review(loader.load(), pull, scrubber)
+    agent = agent or ("external" if findings else f"claude-code/{settings.review.model}")
+    with lock(settings.docs_root):
+        written = record.write(loader.load(), pull, report, agent, gaps)
+        written, note = delivery.share(settings, number, written, push=push)
+    if comment:
+        write_atomically(comment, delivery.comment(settings, number, written, len(report.concerns)))
+    for claim in written.unknown_decisions:
+        echo(f"warning: {claim!r} names no decision, so it is not listed as validated.", err=True)
+    link = delivery.wiki_link(settings, number)
+    if as_json:
+        echo_json({"source": written.review, "url": link, "proposed": written.decisions, "note": note})
+    else:
+        lines = (f"Wrote {written.review}", *(f"Proposed {path}" for path in written.decisions), *gaps, note, link)
+        echo("\n".join(filter(None, lines)))

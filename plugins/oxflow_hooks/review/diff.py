@@ -1,0 +1,153 @@
+"""A pull request's diff as a model may see it: filtered, and within a budget.
+
+Both versions of a file are filtered whole and compared afterwards. A hunk alone could start inside a private span or
+a key, where no filter would see the opening.
+"""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from oxflow_brain.branches import Change
+from oxflow_brain.encoding import decode
+from oxflow_brain.excerpts import cut, share_out
+from oxflow_brain.git import git, git_bytes
+from oxflow_brain.reading import read_bytes
+from oxflow_brain.reading.privacy import strip_private
+from oxflow_brain.reading.rules import is_credential, is_markdown
+from oxflow_brain.secrets import Scrubber
+from oxflow_brain.settings import Settings
+
+_LARGEST_FILE = 5_000_000
+_MOST_BYTES = 100_000_000
+"""Of all files together, which are held in memory."""
+_LEAST = 1_000
+_CUT = "\n[The rest of this file's diff is cut.]\n"
+_NUMBERED_FILE = re.compile(r"^diff --git a/(\d+) b/\d+\n(?:[^@].*\n)*", re.M)
+_REMOVED_LINE = re.compile(r"^-.*\n", re.M)
+_HUNK_TITLE = re.compile(r"^(@@ [^@\n]+ @@).*", re.M)
+
+
+class Gap(StrEnum):
+    """Why the model does not see all of a file."""
+
+    CUT = "Cut short, as the diff is too large"
+    DROPPED = "Left out, as the diff is too large"
+    WITHHELD = "Withheld as secret or private"
+    PARTLY_PRIVATE = "Shown without private parts and removed lines"
+    BINARY = "Left out as binary"
+
+
+@dataclass(frozen=True)
+class Diff:
+    text: str
+    gaps: dict[Gap, list[str]]
+
+
+class _Versions(NamedTuple):
+    old: str
+    new: str
+    partly_private: bool
+
+
+def prepare(settings: Settings, changes: Sequence[Change], scrubber: Scrubber) -> Diff:
+    gaps: dict[Change, Gap] = {}
+    versions: dict[Change, _Versions] = {}
+    blobs = _read_blobs(settings.repo, changes)
+    for change in changes:
+        found = _filter(change, blobs, settings, scrubber)
+        if isinstance(found, Gap):
+            gaps[change] = found
+        else:
+            versions[change] = found
+    patches = {}
+    for change, hunks in zip(versions, _compare(list(versions.values())), strict=True):
+        if versions[change].partly_private:
+            # Text that has just been made private would show as removed, and git titles a hunk from the old version.
+            hunks = _HUNK_TITLE.sub(r"\1", _REMOVED_LINE.sub("", hunks))
+            gaps[change] = Gap.PARTLY_PRIVATE
+        patches[change] = scrubber.redact(_header(change)).text + (hunks or "[No change to show in its text.]\n")
+    # Where files must go, the longest go: they are the likeliest to be generated.
+    by_size = sorted(patches, key=lambda change: len(patches[change]))
+    shares = share_out([len(patches[change]) for change in by_size], settings.review.diff_chars, _LEAST)
+    for change, share in zip(by_size, shares, strict=True):
+        if share < len(patches[change]):
+            gaps[change] = Gap.CUT if share else Gap.DROPPED
+            patches[change] = cut(patches[change], share, _CUT)
+    paths = {gap: [scrubber.redact(c.path).text for c in changes if gaps.get(c) is gap] for gap in Gap}
+    return Diff("".join(patches.values()), {gap: names for gap, names in paths.items() if names})
+
+
+def _read_blobs(repo: Path, changes: Sequence[Change]) -> dict[str | None, bytes]:
+    """The blobs that fit, smallest first. None, the side where there is no file, is empty."""
+    wanted = {blob for change in changes for blob in (change.old_blob, change.blob) if blob}
+    listing = git(repo, "cat-file", "--batch-check=%(objectsize) %(objectname)", stdin="\n".join(wanted).encode())
+    sizes: dict[str, int] = {}
+    room = _MOST_BYTES
+    for size, blob in sorted((int(size), blob) for size, blob in map(str.split, listing.splitlines())):
+        if size <= min(room, _LARGEST_FILE):
+            sizes[blob] = size
+            room -= size
+    stream = io.BytesIO(git_bytes(repo, "cat-file", "--batch", stdin="\n".join(sizes).encode()))
+    blobs: dict[str | None, bytes] = {None: b""}
+    for blob, size in sizes.items():
+        stream.readline()
+        blobs[blob] = stream.read(size + 1)[:-1]
+    return blobs
+
+
+def _filter(change: Change, blobs: dict[str | None, bytes], settings: Settings, scrubber: Scrubber) -> _Versions | Gap:
+    if _is_secret(change.old_path) or _is_secret(change.path):
+        return Gap.WITHHELD
+    if change.old_blob not in blobs or change.blob not in blobs:
+        return Gap.DROPPED
+    texts, partly_private = [], False
+    for path, data in ((change.old_path, blobs[change.old_blob]), (change.path, blobs[change.blob])):
+        if b"\0" in data[:8000] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            return Gap.BINARY
+        text = decode(data)
+        if is_markdown(path) and read_bytes(path, data, settings) is None:
+            return Gap.WITHHELD
+        public = strip_private(text, markdown=is_markdown(path))
+        partly_private = public != text
+        texts.append(scrubber.redact(public).text)
+    return _Versions(texts[0], texts[1], partly_private)
+
+
+def _is_secret(path: str) -> bool:
+    return is_credential(path) or "/.env" in f"/{path.lower()}"
+
+
+def _compare(versions: Sequence[_Versions]) -> list[str]:
+    """Each pair's hunks, from git in a scratch repo. Python's `difflib` takes minutes over a reshuffled lock file."""
+    if not versions:
+        return []
+    plain = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1", "GIT_DIFF_OPTS": ""}
+    with TemporaryDirectory(prefix="oxflow-diff-") as name:
+        scratch = Path(name)
+        git(scratch, "init", "--quiet", env=plain)
+        for side in ("old", "new"):
+            (scratch / side).mkdir()
+            for number, pair in enumerate(versions):
+                (scratch / side / str(number)).write_bytes(getattr(pair, side).encode(errors="replace"))
+        git(scratch, "add", "--force", ".", env=plain)
+        tree = git(scratch, "write-tree", env=plain)
+        patch = git_bytes(scratch, "diff-tree", "--patch", "--text", f"{tree}:old", f"{tree}:new", env=plain).decode()
+    parts = _NUMBERED_FILE.split(patch)
+    hunks = dict(zip(map(int, parts[1::2]), parts[2::2], strict=True))
+    return [hunks.get(number, "") for number in range(len(versions))]
+
+
+def _header(change: Change) -> str:
+    old = f"a/{change.old_path}" if change.old_blob else "/dev/null"
+    new = f"b/{change.path}" if change.blob else "/dev/null"
+    return f"--- {old}\n+++ {new}\n"

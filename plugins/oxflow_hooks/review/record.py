@@ -1,0 +1,111 @@
+"""Writes a review record, or brings one up to date and keeps what people have added to it."""
+
+from __future__ import annotations
+
+import datetime as dt
+import hashlib
+import os
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.branches import short_name
+from oxflow_brain.excerpts import flatten
+from oxflow_brain.model import Kind, Record
+from oxflow_brain.reading.frontmatter import read_frontmatter
+from oxflow_brain.writing import frontmatter
+from oxflow_brain.writing.patching import patch
+from oxflow_brain.writing.records import review_path
+from oxflow_hooks.review.proposals import propose, proposed_earlier
+from oxflow_hooks.review.pull_request import PullRequest
+from oxflow_hooks.review.report import Report, prose
+from oxflow_hooks.sharing.merging import revise
+
+# A later run, perhaps on another machine, tells our lines from people's by these digests.
+_DIGESTS = "generated_lines"
+_TICKED = re.compile(r"^- \[[xX]\]")
+_PLACEHOLDER = re.compile(r"(?:none\.?|<!--.*-->)?", re.I)
+
+
+@dataclass(frozen=True)
+class Written:
+    """Paths are from the docs root."""
+
+    review: str
+    decisions: list[str]
+    """Every decision that this pull request's reviews have proposed."""
+    new_decisions: list[str]
+    unknown_decisions: list[str]
+    """What the reviewer claimed to validate, though there is no such decision."""
+
+
+def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: Sequence[str] = ()) -> Written:
+    """`gaps` are sentences on what the reviewer was not shown."""
+    now = dt.datetime.now().astimezone()
+    branch = short_name(pull.branch)
+    title = report.title or branch
+    known = brain.records.get(f"{Kind.REVIEW}/{pull.number}")
+    path = brain.root / known.source if known and known.source else review_path(brain.settings, pull.number, title)
+    earlier = proposed_earlier(brain, pull.number)
+    named = {claim: _named_decisions(brain, claim) for claim in report.decisions_validated}
+    # The code is where its own proposals came from, so it cannot confirm them.
+    validated = dict.fromkeys(decision for found in named.values() for decision in found if decision not in earlier)
+    new = propose(brain, pull, report.proposed_decisions, now.date())
+    decisions = [*(decision.source for decision in earlier if decision.source), *new]
+    sections = {
+        "TL;DR": "\n\n".join([prose(report.tldr) or f"A review by {prose(reviewer)}, with no summary.", *gaps]),
+        "Concerns": _list(report.concerns),
+        "Decisions validated": _list(_link(decision, brain.root, path) for decision in validated),
+        "Follow-ups": _list(re.sub(r"\A(?!\[[ xX]\] )", "[ ] ", text) for text in report.follow_ups),
+        "Knowledge delta": _list(decisions),
+    }
+    body = "\n\n".join(f"# {heading}\n\n{text}" for heading, text in sections.items()) + "\n"
+    first = {"author": pull.author, "title": title}
+    latest = {"pr_number": pull.number, "reviewer_agent": reviewer, "branch": branch, "date": now}
+    patch(path, lambda text: _updated(text, first, latest, body))
+    unknown = [claim for claim, found in named.items() if not found]
+    return Written(path.relative_to(brain.root).as_posix(), decisions, new, unknown)
+
+
+def _updated(text: str, first: dict[str, str], latest: dict[str, object], body: str) -> str:
+    """`first` are the fields that only the first run sets."""
+    head, edited = frontmatter.split(text)
+    ours = str(read_frontmatter(text).fields.get(_DIGESTS) or "").split(".")
+    lines = (_TICKED.sub("- [ ]", line) for line in edited.split("\n"))
+    headings = {line for line in body.split("\n") if line.startswith("# ")}
+    previous = [line for line in lines if line in headings or _digest(line) in ours or _PLACEHOLDER.fullmatch(line)]
+    digests = ".".join(dict.fromkeys(_digest(line) for line in body.split("\n") if line and line not in headings))
+    missing = {name: value for name, value in first.items() if not frontmatter.has_field(head, name)}
+    for name, value in {**missing, **latest, _DIGESTS: digests}.items():
+        head = frontmatter.set_field(head, name, value)
+    merged = revise("\n".join(previous), edited, body) if edited.strip() else body
+    return f"{head.rstrip()}\n\n{merged.strip()}\n"
+
+
+def _digest(line: str) -> str:
+    return hashlib.sha256(line.rstrip().encode(errors="replace")).hexdigest()[:5]
+
+
+def _named_decisions(brain: Brain, claim: str) -> list[Record]:
+    """The decisions that a claim such as "ADR-003: kept", "3" or a path names."""
+    bare = claim.strip("`#. ").removeprefix(f"{Kind.DECISION}/")
+    found = brain.records.get(f"{Kind.DECISION}/{bare.lstrip('0') or '0'}")
+    decisions = brain.of_kind(Kind.DECISION)
+    if not found:
+        found = next((d for d in decisions if d.title.casefold() == bare.casefold()), None)
+    mentioned = [record for _, _, record in brain.resolver.references(claim, None)]
+    cited = [d for d in decisions if d in mentioned or (d.source and Path(d.source).name in claim)]
+    return [found] if found else cited
+
+
+def _link(decision: Record, root: Path, review: Path) -> str:
+    """A link's label is never auto-linked, so a title that names another decision does not validate that one."""
+    label = re.sub(r"[\[\]\\<]", r"\\\g<0>", ": ".join(filter(None, (decision.label, decision.title))))
+    return f"[{label}]({quote(Path(os.path.relpath(root / str(decision.source), review.parent)).as_posix())})"
+
+
+def _list(items: Iterable[str]) -> str:
+    return "\n".join("- " + re.sub(r"\n(?=.)", "\n  ", flatten(item)) for item in items) or "none"

@@ -1,0 +1,36 @@
+"""`oxflow-wiki context`: the recaps, stories and decisions behind a branch."""
+
+from pathlib import Path
+
+import click
+
+from oxflow_brain.branches import current_branch
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+from oxflow_brain.settings.review import SMALLEST_BUDGET
+
+
+@click.command("context")
+@click.option("--branch", metavar="B", help="A branch of the code repo. Default: the one that is checked out.")
+@click.option(
+    "--budget", type=click.IntRange(SMALLEST_BUDGET), metavar="CHARS", help="Default: `review.context_chars`."
+)
+@root_option
+@json_option
+def command(branch: str | None, budget: int | None, root: Path | None, as_json: bool) -> None:
+    """Print what a reviewer should know about a branch.
+
+    That is its recaps in order, its story with the acceptance criteria, the decisions that it made, the decisions in
+    force for the files it touched, and earlier reviews' concerns. JSON adds each part's registry records to the text.
+    """
+    from oxflow_brain.branch_context import Part, of_branch
+    from oxflow_brain.loader import load
+    from oxflow_wiki import registry
+
+    settings = open_settings(root)
+    context = of_branch(load(settings=settings), branch or current_branch(settings))
+    text = context.markdown((budget or settings.review.context_chars) - len("\n"))
+    if as_json:
+        parts = {part.value: [registry.entry(record) for record in context.in_order(part)] for part in Part}
+        echo_json({"branch": context.branch, "text": text, **parts})
+    else:
+        echo(text)

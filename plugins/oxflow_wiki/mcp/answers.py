@@ -1,0 +1,94 @@
+"""What each tool answers, as Markdown, from the files as they are now."""
+
+from __future__ import annotations
+
+import datetime as dt
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.branch_context import of_branch
+from oxflow_brain.errors import UsageError
+from oxflow_brain.loader import Loader
+from oxflow_brain.markdown import shorten
+from oxflow_brain.model import Record, Relation
+from oxflow_brain.readout import Sprints, as_markdown
+from oxflow_brain.search import Index
+from oxflow_brain.settings import Settings, load_settings
+from oxflow_brain.why import why
+
+
+class Answer(NamedTuple):
+    heading: str
+    """Stands on every page."""
+    blocks: Iterable[str]
+
+
+class Answers:
+    def __init__(self, root: Path | None) -> None:
+        self._root = root
+        self._loaded: tuple[Settings, Loader] | None = None
+        self._index: Index | None = None
+        self._past: dict[object, object] = {}
+
+    def search(self, query: str) -> Answer:
+        brain = self._brain()
+        if self._index is None or self._index.brain is not brain:
+            self._index = Index(brain, self._index)
+        hits = self._index.search(query)
+        if not hits:
+            return Answer("Nothing matches. Every word must occur, so try fewer.", ())
+        return Answer(f"Matches: {len(hits)}", (f"{_line(hit.record, hit.title)}\n  {hit.summary}" for hit in hits))
+
+    def record(self, name: str) -> Answer:
+        brain = self._brain()
+        record = _find(brain, name.strip())
+        targets = [(link.relation, brain.records[link.target]) for link in brain.outgoing(record)]
+        sources = [(link.relation, brain.records[link.source]) for link in brain.incoming(record)]
+        links = [*_links("Links from this record", targets), *_links("Links to this record", sources)]
+        return Answer(_line(record).removeprefix("- "), [record.body.text.strip(), *links])
+
+    def branch_context(self, branch: str) -> Answer:
+        brain = self._brain()
+        heading, _, text = of_branch(brain, branch).markdown(brain.settings.review.context_chars).partition("\n")
+        return Answer(heading, [text])
+
+    def why(self, path: str) -> Answer:
+        steps = why(self._brain(), path).steps
+        if not steps:
+            return Answer("No record names that path. Try its base name, or the folder that holds it.", ())
+        return Answer(f"Records: {len(steps)}", (f"{_line(record)}\n  {reason}" for record, reason in steps))
+
+    def readout(self, start: dt.date | None, end: dt.date | None) -> Answer:
+        sprints = Sprints(self._brain(), memo=self._past)
+        readout = sprints.readout(sprints.between(start, end))
+        heading, _, text = as_markdown(readout).partition("\n")
+        cited = dict.fromkeys(line.record for listing in readout.listings for line in listing.shown if line.record)
+        return Answer(heading, [text, "\n## Sources", *map(_line, cited)] if cited else [text])
+
+    def _brain(self) -> Brain:
+        """The settings are read again too, so that a new privacy pattern or exclusion holds at once."""
+        settings = load_settings(self._root)
+        if self._loaded is None or self._loaded[0] != settings:
+            self._loaded, self._past = (settings, Loader(settings)), {}
+        return self._loaded[1].load()
+
+
+def _find(brain: Brain, name: str) -> Record:
+    """Only what was loaded can be named, so no path reaches the disk, and a private record is simply not there."""
+    if record := brain.records.get(name) or brain.resolver.by_path.get(name):
+        return record
+    for _, _, record in brain.resolver.references(name.replace("decision/", "ADR-"), None):
+        return record
+    raise UsageError(f"No record is called {shorten(name, 80)!r}. `search` gives the keys.")
+
+
+def _line(record: Record, title: str | None = None) -> str:
+    facts = (record.status, record.date, *record.authors[:3], record.branch, record.source)
+    return f"- {record.key}: {shorten(title or record.title, 160)} ({' · '.join(str(f) for f in facts if f)})"
+
+
+def _links(heading: str, links: list[tuple[Relation, Record]]) -> list[str]:
+    lines = [f"- {relation}: {_line(record).removeprefix('- ')}" for relation, record in links]
+    return [f"\n## {heading}", *lines] if lines else []
