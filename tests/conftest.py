@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-pytest_plugins = ["support.browser"]
+pytest_plugins = ["support.browser", "support.s3"]
 
 # What package installers need to reach their index.
 _KEPT = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "SYSTEMROOT")

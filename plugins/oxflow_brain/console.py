@@ -58,8 +58,12 @@ class Commands(click.Group):
             ctx.exit(OxflowError.exit_code)
 
 
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
 def echo(text: str = "", *, err: bool = False) -> None:
-    click.echo(_UNPRINTABLE.sub("\ufffd", text), err=err)
+    click.echo(printable(text), err=err)
 
 
 def echo_json(value: object) -> None:

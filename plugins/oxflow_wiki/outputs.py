@@ -1,4 +1,4 @@
-"""The three things a site is made of. Each is lazy: a build makes them all, and the server only what is asked for."""
+"""The things a site is made of. Each is lazy: a build makes them all, and the server only what is asked for."""
 
 from __future__ import annotations
 
@@ -20,13 +20,25 @@ class Page:
     """Route of the sidebar entry that this page belongs to."""
     date: dt.date | None = None
     wide: bool = False
-    """Take the room of the contents list too."""
+    """Take the whole width, not a column that suits prose."""
+    description: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class File:
     route: str
     content: Callable[[], bytes]
+    optional: bool = False
+    """May be left out to keep the site within its size budget. Those listed last go first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Fragment:
+    """A template without the theme's shell."""
+
+    route: str
+    template: str
+    context: Callable[[], Mapping[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,4 +50,4 @@ class Bundle:
     """By name within the folder. The server asks for single names, so a lazy mapping pays off."""
 
 
-Output = Page | File | Bundle
+Output = Page | Fragment | File | Bundle

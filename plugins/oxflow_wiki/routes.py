@@ -15,8 +15,11 @@ FILES = "files/"
 GRAPH = "graph/"
 HEALTH = "health/"
 SEARCH = "search/"
-CHAT = "chat/"
 ASSETS = "assets/oxflow/"
+ATTACHMENTS = "assets/files/"
+
+ROOT = "\0"
+"""Stands for the way back to the site's root until a page is finished, so that pages can share pieces of HTML."""
 
 LISTS = {
     Kind.EPIC: "epics/",
@@ -47,6 +50,20 @@ def _route(kind: Kind, id_: str) -> str:
     return f"{kind}/{from_path(name)}/"
 
 
+def list_page(kind: Kind, number: int) -> str:
+    # A file beside the first page: a folder could collide with a record's, as under `research/`.
+    return LISTS[kind] + (f"page-{number}.html" if number > 1 else "")
+
+
+def markdown(route: str) -> str:
+    """The Markdown beside a page."""
+    return f"{route}index.md" if is_folder(route) else f"{route.removesuffix('.html')}.md"
+
+
+def chat(recap: Record) -> str:
+    return f"{of(recap)}chat.html"
+
+
 def from_path(path: str) -> str:
     """A route for any text, with one folder per slash."""
     return "/".join(quote(_safe_name(name), safe="@,+") for name in path.split("/"))
@@ -54,7 +71,11 @@ def from_path(path: str) -> str:
 
 def to_file(route: str) -> str:
     """The file in the site folder that answers a route."""
-    return unquote(route) + ("index.html" if route.endswith("/") or not route else "")
+    return unquote(route) + ("index.html" if is_folder(route) else "")
+
+
+def is_folder(route: str) -> bool:
+    return route.endswith("/") or not route
 
 
 def base(route: str) -> str:

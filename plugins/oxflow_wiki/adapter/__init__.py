@@ -1,0 +1,1 @@
+"""All that knows MkDocs and Material. A move to another host replaces this package and nothing else."""

@@ -1,0 +1,62 @@
+"""One build's state, from reading the repo to the last file. The plugin hands each MkDocs event to it."""
+
+from __future__ import annotations
+
+from html import escape, unescape
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+
+from oxflow_brain.loader import Loader
+from oxflow_wiki import routes
+from oxflow_wiki.adapter import navigation, theme
+from oxflow_wiki.adapter.docs_dir import DocsDir
+from oxflow_wiki.adapter.ordinary import OrdinaryPages
+from oxflow_wiki.adapter.shell import Shell
+from oxflow_wiki.maker import Maker
+from oxflow_wiki.site import Site
+
+UNNAMED = "oxflow"
+"""As `site_name`, lets the repo name its wiki."""
+
+
+class Build:
+    def __init__(self, config: MkDocsConfig, loader: Loader, profile: str, memo: dict[str, Any]) -> None:
+        brain = loader.load()
+        theme.prepare(config, for_team=profile == "team")
+        url = config.site_url or brain.settings.site.url
+        config.site_url = url and f"{url.rstrip('/')}/"
+        title = None if config.site_name == UNNAMED else unescape(config.site_name)
+        overrides = Path(config.theme.custom_dir or brain.root / "overrides")
+        self.site = Site(brain, profile, title, config.site_url, overrides, memo=memo)
+        config.site_name = escape(self.site.name)  # Material prints it as it is.
+        self.docs_dir = DocsDir(config, self.site, loader)
+        self._config = config
+        self._has_own_nav = config.nav is not None
+
+    def take_files(self, files: Files) -> None:
+        self.site.ordinary = self.docs_dir.keep_ordinary_pages(files)
+        self.maker = Maker(self.site, lambda page, content: self._shell(page, content), (theme.LUNR,))
+        self.ordinary = OrdinaryPages(self.maker, self.docs_dir, files)
+        self._config.markdown_extensions.append(self.ordinary)  # type: ignore[arg-type]
+        if self._has_own_nav:
+            self._config.nav = navigation.redirected(self._config.nav, self._nav_address)
+
+    def take_nav(self, nav: Navigation) -> None:
+        navigation.extend(nav, set(self.maker.pages), is_automatic=not self._has_own_nav)
+        self._nav = nav
+
+    def take_theme(self, env: jinja2.Environment, files: Files) -> None:
+        self.docs_dir.keep_used_assets(files)
+        self._shell = Shell(env, self._config, self._nav, self.finish)
+
+    def finish(self, html: str, base: str) -> str:
+        return theme.finish(html, self.maker.templates.render("search-box.html", base=base))
+
+    def _nav_address(self, path: str) -> str | None:
+        address = self.ordinary.address(None, path)
+        return address and address.replace(routes.ROOT, navigation.SCHEME)

@@ -1,0 +1,144 @@
+"""The `oxflow` plugin."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import jinja2
+from mkdocs.config import config_options
+from mkdocs.config.base import Config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.livereload import LiveReloadServer
+from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.console import printable
+from oxflow_brain.errors import OxflowError, UsageError
+from oxflow_brain.findings import Severity
+from oxflow_brain.loader import Loader
+from oxflow_brain.profiles import PROFILES
+from oxflow_brain.settings import FILE_NAME, Settings, load_settings
+from oxflow_wiki import routes, words
+from oxflow_wiki.adapter import docs_dir
+from oxflow_wiki.adapter.build import Build
+from oxflow_wiki.adapter.server import OnRequest
+from oxflow_wiki.writer import Summary, Writer
+
+log = get_plugin_logger("oxflow")
+
+
+class Options(Config):
+    root = config_options.Optional(config_options.Dir(exists=True))
+    profile = config_options.Choice(PROFILES, default=PROFILES[0])
+
+
+class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    def __init__(self) -> None:
+        self.summary: Summary | None = None
+        self.outputs: list[Path] = []
+        """Folders besides `site_dir` that hold built sites, and so are not read."""
+        self._loader: tuple[object, Loader] | None = None
+        self._memo: dict[str, Any] = {}
+        self._server: OnRequest | None = None
+        self._writer: Writer | None = None
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        # Having this method also keeps one plugin object, and so its loader, through every rebuild.
+        self._server = OnRequest() if command == "serve" else None
+
+    @event_priority(50)
+    def on_config(self, config: MkDocsConfig) -> None:
+        self._started = time.monotonic()
+        if self._server:
+            self._server.publish(None)
+        with _as_plugin_errors():
+            self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
+            key = self._settings, config.docs_dir
+            if not self._loader or self._loader[0] != key:
+                skip = [Path(config.site_dir), *self.outputs]
+                self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
+            self._build = Build(config, self._loader[1], self.config.profile, self._memo)
+            _report(self._build.site.whole, strict=config.strict)
+
+    @event_priority(100)  # Before any other plugin can read a private page.
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        self._build.take_files(files)
+
+    def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._build.take_nav(nav)
+
+    def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
+        self._build.ordinary.current = page
+        return self._build.docs_dir.texts.get(page.file.src_uri)
+
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        with _as_plugin_errors():
+            return self._build.ordinary.content(html, page)
+
+    def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        self._build.take_theme(env, files)
+        if not self._server:
+            self._writer = Writer(self._build.maker, Path(config.site_dir))
+
+    def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
+        return self._build.finish(output, routes.base(page.url))
+
+    def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
+        return self._build.finish(output, urlsplit(config.site_url or "/").path)
+
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        if self._server:
+            self._server.publish(self._build.maker)
+        elif self._writer:
+            with _as_plugin_errors():
+                self.summary = self._writer.finish()
+            log.info(self.summary.line(time.monotonic() - self._started))
+
+    def on_build_error(self, *, error: Exception) -> None:
+        if self._writer:
+            self._writer.stop()
+
+    def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
+        if self._server:
+            self._server.attach(server, lambda: bool(self._loader and self._loader[1].changed()))
+        for path in {self._settings.repo / FILE_NAME, self._settings.docs_root / FILE_NAME, self._build.site.overrides}:
+            if path and path.exists():
+                server.watch(str(path))
+
+
+def _settings(config: MkDocsConfig, root: Path) -> Settings:
+    settings = load_settings(root)
+    if not settings.docs_root.is_dir():
+        raise UsageError(f"The docs repo {settings.docs_root} is not there. Clone it, or set OXFLOW_ROOT.")
+    for warning in settings.warnings:
+        log.warning(printable(warning))
+    return replace(settings, exclude=settings.exclude + docs_dir.excludes(config, settings.docs_root))
+
+
+def _report(brain: Brain, *, strict: bool) -> None:
+    problems = [finding for finding in brain.findings if finding.severity is not Severity.INFO]
+    for finding in problems:
+        if strict or finding.severity is Severity.ERROR:
+            log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))
+    if problems and strict:
+        raise OxflowError(f"Strict mode stops at {words.count(len(problems), 'finding')}.")
+    if problems:
+        log.info(f"{words.count(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
+
+
+@contextmanager
+def _as_plugin_errors() -> Iterator[None]:
+    try:
+        yield
+    except OxflowError as error:
+        raise PluginError(printable(str(error))) from error

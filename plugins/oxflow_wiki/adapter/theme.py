@@ -1,0 +1,72 @@
+"""Sets Material up for the wiki. What a site's own `mkdocs.yml` chooses is kept."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+import mkdocs
+from mkdocs.config.config_options import ExtraScriptValue
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.theme import Theme
+
+from oxflow_wiki import routes
+from oxflow_wiki.outputs import File
+from oxflow_wiki.pages.assets import SCRIPT, STYLESHEET
+
+LUNR = File(
+    f"{routes.ASSETS}lunr.js", (Path(mkdocs.__file__).parent / "contrib/search/templates/search/lunr.js").read_bytes
+)
+
+_PARTIALS = str(Path(__file__).parent / "material")
+_STOCK_FONTS = {"text": "Roboto", "code": "Roboto Mono"}
+_FEATURES = ["navigation.expand", "content.code.copy"]
+_PALETTE = [
+    {"media": f"(prefers-color-scheme: {light})", "scheme": scheme, "primary": "custom", "accent": "custom"}
+    | {"toggle": {"icon": f"material/{icon}", "name": name}}
+    for light, scheme, icon, name in (
+        ("light", "default", "weather-night", "Switch to dark"),
+        ("dark", "slate", "white-balance-sunny", "Switch to light"),
+    )
+]
+_STOCK_EXTENSIONS = {"toc", "tables", "fenced_code"}
+_GITHUB_LIKE = [
+    "admonition",
+    "footnotes",
+    "sane_lists",
+    "pymdownx.superfences",
+    "pymdownx.magiclink",
+    "pymdownx.tasklist",
+]
+_HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-header__option"|</nav>)', re.S)
+
+
+def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
+    if not any("material" in Path(folder).parts[-2:] for folder in config.theme.dirs):
+        config.theme = Theme("material", custom_dir=config.theme.custom_dir)
+    theme = config.theme
+    theme.dirs.insert(1 if theme.custom_dir else 0, _PARTIALS)
+    theme.static_templates.discard("sitemap.xml")
+    if theme["font"] == _STOCK_FONTS:  # They come from another host.
+        theme["font"] = False
+    theme["palette"] = theme.get("palette") or _PALETTE
+    theme["features"] = theme["features"] or _FEATURES
+    theme["icon"] = {"logo": "material/source-branch", **(theme["icon"] or {})}
+    config.extra_css.insert(0, STYLESHEET)
+    script = ExtraScriptValue(SCRIPT)
+    script.type = "module"
+    config.extra_javascript.append(script)
+    if set(config.markdown_extensions) <= _STOCK_EXTENSIONS:
+        config.markdown_extensions += _GITHUB_LIKE
+        config.mdx_configs.setdefault("toc", {}).setdefault("permalink", True)
+    if not for_team:
+        config.repo_url = config.edit_uri = None
+    if search := config.plugins.get("material/search"):  # Ours takes its place.
+        search.config["enabled"] = False
+
+
+def finish(html: str, search_box: str) -> str:
+    """Add the search box to a themed page. A template would not do: a site's own `main.html` replaces it."""
+    html = _HEADER_END.sub(lambda header: header[1] + search_box + header[2], html, count=1)
+    # ARIA allows no such state on a <nav>.
+    return re.sub(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"', r"\1", html)

@@ -1,0 +1,78 @@
+// Filters and sorts a whole list, across its pages. The address keeps the choice.
+
+import { follow, parameter, remember } from "./address.js";
+import { el, latestOnly } from "./dom.js";
+
+const AT_ONCE = 100;
+const FILTERS = {
+  author: (row, value) => row.authors.includes(value),
+  epic: (row, value) => row.epics.includes(value),
+  status: (row, value) => row.status === value,
+  from: (row, value) => row.date >= value,
+  to: (row, value) => row.date && row.date <= value,
+};
+const { compare } = new Intl.Collator("en", { numeric: true });
+/** Rows without the value go last, whichever the direction. */
+const by = (key, direction = 1) => (a, b) => !key(a) - !key(b) || direction * compare(key(a), key(b));
+const ORDERS = {
+  newest: by((row) => row.date, -1),
+  oldest: by((row) => row.date),
+  author: by((row) => row.authors[0]),
+  epic: by((row) => row.epics[0]),
+  status: by((row) => row.status),
+  title: by((row) => row.title),
+};
+
+async function loadRows() {
+  const response = await fetch("rows.txt");
+  if (!response.ok) throw new Error(response.statusText);
+  const [, ...entries] = (await response.text()).split("<data>");
+  return entries.map((entry) => {
+    const [keys, html] = entry.split("</data>");
+    const [date, authors, epics, status, title] = JSON.parse(keys);
+    return { date, authors, epics, status, title, html };
+  });
+}
+
+function show(rows, place) {
+  const list = el("ol", { class: "ox-rows" });
+  const more = el("button", { class: "ox-button", click: extend }, "Show more");
+  function extend() {
+    const next = rows.slice(list.children.length, list.children.length + AT_ONCE);
+    list.insertAdjacentHTML("beforeend", next.map((row) => row.html).join(""));
+    more.hidden = list.children.length >= rows.length;
+  }
+  extend();
+  place.replaceChildren(list, more);
+}
+
+export default function mount(element, { signal }) {
+  const [form, status, found, page] = ["form", "[role=status]", ".ox-list-found", ".ox-list-page"].map((selector) =>
+    element.querySelector(selector),
+  );
+  if (!form) return;
+  let all;
+
+  const update = latestOnly(async () => {
+    const chosen = Object.keys(FILTERS).filter(parameter);
+    const order = Object.hasOwn(ORDERS, parameter("sort")) ? ORDERS[parameter("sort")] : undefined;
+    const isPlain = !chosen.length && !order;
+    if (!isPlain) all ??= await loadRows();
+    const rows = isPlain ? [] : all.filter((row) => chosen.every((name) => FILTERS[name](row, parameter(name))));
+    return () => {
+      [page.hidden, found.hidden] = [!isPlain, isPlain];
+      status.textContent = isPlain ? "" : `${rows.length} of ${all.length} match`;
+      show(order ? rows.sort(order) : rows, found);
+    };
+  }, status);
+
+  form.hidden = false;
+  form.addEventListener("change", () => {
+    remember(Object.fromEntries(new FormData(form)));
+    update();
+  });
+  follow(() => {
+    for (const field of form.elements) field.value = parameter(field.name);
+    update();
+  }, signal);
+}

@@ -1,0 +1,37 @@
+// Starts the script of each `data-ox` element, on load and after each of Material's instant navigations.
+
+import previews from "./previews.js";
+
+const root = new URL("../../", import.meta.url).href;
+let visit = new AbortController();
+
+function start() {
+  visit.abort();
+  visit = new AbortController();
+  const page = { root, signal: visit.signal };
+  for (const element of document.querySelectorAll("[data-ox]")) {
+    import(`./${element.dataset.ox}.js`).then((module) => page.signal.aborted || module.default(element, page));
+  }
+  previews(document.body, page);
+}
+
+async function followOldLink() {
+  if (location.hash.startsWith("#/")) (await import("./old-links.js")).default(root);
+}
+
+/** On a wide screen, the menu button folds the sidebar away, and it stays so. */
+function foldSidebar() {
+  const fold = (isFolded) => document.documentElement.classList.toggle("ox-folded", isFolded);
+  fold(Boolean(window.__md_get?.("folded")));
+  document.querySelector('.md-header [for="__drawer"]')?.addEventListener("click", (event) => {
+    if (!matchMedia("(min-width: 76.25em)").matches) return;
+    event.preventDefault();
+    window.__md_set("folded", fold());
+  });
+}
+
+if (window.document$) window.document$.subscribe(start);
+else start();
+addEventListener("hashchange", followOldLink);
+followOldLink();
+foldSidebar();

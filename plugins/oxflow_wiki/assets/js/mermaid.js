@@ -1,0 +1,34 @@
+// Draws a Mermaid diagram. If Mermaid cannot be loaded or cannot read it, its source stays on the page.
+
+import { el } from "./dom.js";
+
+let library;
+let drawn = 0;
+
+function load(src) {
+  return new Promise((resolve) => {
+    const done = () => resolve(window.mermaid?.render && window.mermaid);
+    document.body.append(el("script", { src, load: done, error: done }));
+  });
+}
+
+export default async function mount(element, { signal }) {
+  const source = element.textContent;
+  const mermaid = await (library ??= load(element.dataset.mermaid));
+  if (!mermaid) return;
+
+  async function draw() {
+    const theme = document.body.dataset.mdColorScheme === "slate" ? "dark" : "neutral";
+    mermaid.initialize({ theme, startOnLoad: false, securityLevel: "strict", suppressErrorRendering: true });
+    try {
+      element.innerHTML = (await mermaid.render(`ox-mermaid-${drawn++}`, source)).svg;
+    } catch (error) {
+      console.warn(error);
+    }
+  }
+
+  const scheme = new MutationObserver(draw);
+  scheme.observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
+  signal.addEventListener("abort", () => scheme.disconnect());
+  draw();
+}

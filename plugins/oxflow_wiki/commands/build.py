@@ -1,0 +1,33 @@
+"""`oxflow-wiki build`."""
+
+import time
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, root_argument
+from oxflow_brain.profiles import PROFILES
+from oxflow_brain.settings import load_settings
+
+
+@click.command("build")
+@root_argument
+@click.option("--out", type=click.Path(path_type=Path), metavar="DIR", help="Where the site goes. Default: ROOT/site.")
+@click.option("--site-url", metavar="URL", help="Where the site will be published, for its sitemap.")
+@click.option("--profile", type=click.Choice(PROFILES), help="Who the site is for. Default: team.")
+@click.option("--strict", is_flag=True, help="Fail on any error or warning in the files.")
+@click.option("--no-cache", is_flag=True, help="Reuse nothing from earlier builds.")
+def command(
+    root: Path | None, out: Path | None, site_url: str | None, profile: str | None, strict: bool, no_cache: bool
+) -> None:
+    """Build the wiki of a repo, with or without an mkdocs.yml.
+
+    A build that fails leaves the previous site in place.
+    """
+    started = time.monotonic()
+    if site_url and not site_url.startswith(("https://", "http://")):
+        raise click.BadParameter("must start with https://", param_hint="--site-url")
+    from oxflow_wiki.adapter import runner
+
+    summary = runner.build(load_settings(root), out, url=site_url or None, profile=profile, strict=strict)
+    echo(summary.line(time.monotonic() - started))

@@ -1,0 +1,63 @@
+"""Makes the bytes of a site's outputs, all of them for a build or one at a time for the server."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+
+from oxflow_wiki import routes
+from oxflow_wiki.outputs import Bundle, File, Fragment, Output, Page
+from oxflow_wiki.pages import all_outputs
+from oxflow_wiki.rendering.templates import Templates
+from oxflow_wiki.site import Site
+
+Shell = Callable[[Page, str], str]
+"""Puts a page's content inside the host's theme."""
+
+
+class Maker:
+    def __init__(self, site: Site, shell: Shell, extra: tuple[File, ...] = ()) -> None:
+        self.site, self.templates, self._shell = site, Templates(site), shell
+        everything = [*all_outputs(site), *extra]
+        self.pages = {output.route: output for output in everything if isinstance(output, Page)}
+        # An ordinary page keeps its address, and the host adds our content to it.
+        taken = set(site.ordinary.values())
+        self.outputs = [output for output in everything if output.route not in taken or isinstance(output, Bundle)]
+        self._bundles: dict[str, Mapping[str, bytes]] = {}
+
+    def make(self, output: Output) -> Iterator[tuple[str, bytes]]:
+        """Each of an output's files, by its path in the site folder."""
+        if isinstance(output, Bundle):
+            yield from ((routes.to_file(output.route + name), data) for name, data in output.files().items())
+        else:
+            yield routes.to_file(output.route), self._content(output)
+
+    def find(self, path: str) -> bytes | None:
+        """The file at a path in the site folder. An attachment is known once a page that uses it has been made."""
+        if output := self._by_path.get(path):
+            return self._content(output)
+        if path.startswith(routes.ATTACHMENTS):
+            return next((f.content() for f in self.site.attachments.files() if routes.to_file(f.route) == path), None)
+        for bundle in self.outputs:
+            if isinstance(bundle, Bundle) and path.startswith(bundle.route):
+                if bundle.route not in self._bundles:
+                    self._bundles[bundle.route] = bundle.files()
+                if (data := self._bundles[bundle.route].get(path.removeprefix(bundle.route))) is not None:
+                    return data
+        return None
+
+    def has(self, path: str) -> bool:
+        return path in self._by_path
+
+    @cached_property
+    def _by_path(self) -> dict[str, Page | Fragment | File]:
+        return {routes.to_file(output.route): output for output in self.outputs if not isinstance(output, Bundle)}
+
+    def _content(self, output: Page | Fragment | File) -> bytes:
+        if isinstance(output, File):
+            return output.content()
+        if isinstance(output, Fragment):
+            html = self.templates.render(output.template, **output.context())
+        else:
+            html = self._shell(output, self.templates.content(output))
+        return html.replace(routes.ROOT, routes.base(output.route)).encode(errors="replace")

@@ -1,0 +1,15 @@
+"""Everything in a site. Each module offers `outputs(site)`, which lists its part and does none of the work."""
+
+from __future__ import annotations
+
+from oxflow_wiki.outputs import Output, Page
+from oxflow_wiki.pages import assets, chats, data, files, graph, health, home, lists, records, search, sprint
+from oxflow_wiki.site import Site
+
+
+def all_outputs(site: Site) -> list[Output]:
+    """The slowest come first, so that workers finish together."""
+    parts = (search, sprint, data, assets, home, lists, records)
+    team_parts = (files, graph, health, chats) if site.for_team else ()
+    outputs = [output for part in (*parts, *team_parts) for output in part.outputs(site)]
+    return [*outputs, data.sitemap(site, [output for output in outputs if isinstance(output, Page)])]

@@ -1,0 +1,30 @@
+"""The site's one stylesheet and its scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from oxflow_wiki import routes
+from oxflow_wiki.branding import brand_css
+from oxflow_wiki.outputs import File, Output
+from oxflow_wiki.site import Site
+
+STYLESHEET = f"{routes.ASSETS}oxflow.css"
+SCRIPT = f"{routes.ASSETS}main.js"
+
+_FOLDER = Path(__file__).parents[1] / "assets"
+_FIRST = ("theme", "base")
+
+
+def outputs(site: Site) -> Iterator[Output]:
+    yield File(STYLESHEET, partial(_stylesheet, site))
+    for script in sorted((_FOLDER / "js").rglob("*.js")):
+        yield File(routes.ASSETS + script.relative_to(_FOLDER / "js").as_posix(), script.read_bytes)
+
+
+def _stylesheet(site: Site) -> bytes:
+    sheets = {path.stem: path for path in sorted((_FOLDER / "css").glob("*.css"))}
+    ours = [sheets[name].read_bytes() for name in dict.fromkeys((*_FIRST, *sheets))]
+    return b"\n".join([*ours, brand_css(site.whole).encode()])

@@ -1,0 +1,71 @@
+"""The files that programs read: the registry, the backlinks, `llms.txt` and the sitemap."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from html import escape
+
+import orjson
+
+from oxflow_brain.model import Kind, Record
+from oxflow_wiki import registry, routes, words
+from oxflow_wiki.outputs import File, Output, Page
+from oxflow_wiki.pages.lists import newest_first
+from oxflow_wiki.site import Site
+
+_LISTED_PER_KIND = 200
+_LASTING_FIRST = (Kind.DECISION, Kind.KNOWLEDGE, Kind.EPIC, Kind.STORY, Kind.DOC, Kind.RESEARCH, Kind.DEV)
+_MARKDOWN_MARK = re.compile(r"[\\\[\]<>]")
+
+
+def outputs(site: Site) -> Iterator[Output]:
+    yield File("registry.json", partial(_registry, site))
+    yield File("backlinks.json", lambda: orjson.dumps(registry.backlinks(site.brain)))
+    yield File("llms.txt", lambda: "\n".join(_llms_lines(site)).encode(errors="replace"))
+
+
+def sitemap(site: Site, pages: Sequence[Page]) -> File:
+    def content() -> bytes:
+        dates = {site.route(record): record.date for record in site.brain.records.values()}
+        listed = {*site.ordinary.values(), *(page.route for page in pages)}
+        entries = "".join(
+            f"<url><loc>{escape((site.url or '') + route or './')}</loc>"
+            + (f"<lastmod>{day}</lastmod></url>\n" if (day := dates.get(route) or site.brain.today) else "</url>\n")
+            for route in sorted(listed)
+        )
+        opening = '<?xml version="1.0" encoding="UTF-8"?>\n<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
+        return f"{opening}\n{entries}</urlset>\n".encode()
+
+    return File("sitemap.xml", content)
+
+
+def _registry(site: Site) -> bytes:
+    records = [registry.entry(record, site.route(record)) for kind in Kind for record in site.brain.of_kind(kind)]
+    return orjson.dumps({"schema": registry.SCHEMA, "records": records})
+
+
+def _llms_lines(site: Site) -> Iterator[str]:
+    root = site.url or ""
+    yield f"# {_one_line(site.name)}\n"
+    yield f"> {_one_line(site.readme.summary) if site.readme and site.readme.summary else 'A project wiki.'}\n"
+    yield f"Each link is a record's Markdown. [registry.json]({root}registry.json) lists every record.\n"
+    for kind in dict.fromkeys((*_LASTING_FIRST, *Kind)):
+        if records := newest_first(site.brain, kind)[:_LISTED_PER_KIND]:
+            yield f"## {words.MANY[kind]}\n"
+            yield from (f"- [{_name(r)}]({root}{routes.markdown(site.route(r))}){_note(r)}" for r in records)
+            yield ""
+
+
+def _name(record: Record) -> str:
+    return _one_line(f"{record.label}: {record.title}" if record.label else record.title)
+
+
+def _note(record: Record) -> str:
+    note = f"({record.status}) {record.summary}" if record.status else record.summary
+    return f": {_one_line(note)}" if note else ""
+
+
+def _one_line(text: str) -> str:
+    return _MARKDOWN_MARK.sub(r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,70 @@
+"""Markdown to safe HTML, as GitHub shows it."""
+
+from __future__ import annotations
+
+import re
+
+import nh3
+from pyromark import Markdown
+
+from oxflow_brain.markdown import OPTIONS
+from oxflow_wiki.rendering.admonitions import as_alerts
+
+_TAGS = frozenset(
+    {"a", "abbr", "b", "blockquote", "br", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"}
+    | {"dt", "em", "figcaption", "figure", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "i", "img", "input", "ins", "kbd"}
+    | {"li", "mark", "ol", "p", "picture", "pre", "q", "s", "samp", "small", "span", "strike", "strong", "sub"}
+    | {"summary", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "tt", "u", "ul", "var"}
+)
+_CELL = {"align", "colspan", "rowspan", "style"}
+_ATTRIBUTES = {
+    "*": {"align", "class", "dir", "id", "lang", "title"},
+    "a": {"href", "name"},
+    "details": {"open"},
+    "img": {"alt", "height", "src", "width"},
+    "input": {"checked"},
+    "ol": {"start"},
+    "td": _CELL,
+    "th": _CELL,
+}
+_PARSER_CLASS = re.compile(r"(?:language|markdown-alert|footnote)-\S+")
+
+_NAME = rf"(?!(?:{'|'.join(sorted(_TAGS))}|source|font)[\s/>]|input disabled)([a-z][\w:-]*+)"
+_UNKNOWN_AT_LINE_START = re.compile(rf"^[ \t>*+-]*+(?=</?{_NAME})", re.I | re.M)
+_LINE_START = "\ufdd0"  # No text holds this noncharacter.
+_UNKNOWN = re.compile(rf"({_LINE_START}?)<(/?){_NAME}([^<>]*+>)?", re.I)
+_CLOSING = re.compile(r"</([\w:-]++)>")
+_ALWAYS_SHOWN = frozenset({"script", "style", "iframe", "textarea"})
+
+
+def _allowed_value(_tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "class":
+        return value if _PARSER_CLASS.fullmatch(value) else None
+    # The theme's scripts and ours find their elements by such ids.
+    return None if attribute in ("id", "name") and value.startswith(("__", "ox-")) else value
+
+
+_PARSER = Markdown(options=OPTIONS)
+_CLEANER = nh3.Cleaner(
+    tags=set(_TAGS),
+    attributes=_ATTRIBUTES,
+    attribute_filter=_allowed_value,
+    filter_style_properties={"text-align"},
+    link_rel=None,
+    url_schemes={"http", "https", "mailto", "tel"},
+)
+
+
+def to_html(text: str) -> str:
+    """A placeholder such as `<project>` stays visible, and a tag that only wraps Markdown is dropped."""
+    # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
+    marked = _UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text) if "<" in text else text
+    html = _PARSER.html(as_alerts(marked))
+    if "<" in text:
+        wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
+        html = _UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, "")
+    return _CLEANER.clean(html)
+
+
+def _unknown_tag(tag: re.Match[str], wrappers: set[str]) -> str:
+    return "" if tag[3] in wrappers and tag[4] and (tag[1] or tag[2]) else tag[0].replace("<", "&lt;")
