@@ -18,7 +18,10 @@ _IN_CRITERIA = re.compile(r"\W*(?:given|when|then|and|but|scenario|ac|\d)(?![a-z
 _STATEMENT = re.compile(r"as (?:an?|the)\b|(?:epic )?goal\W", re.I)
 _GOAL = re.compile(r"^(?:epic )?goal\W+", re.I)
 _FIELD = re.compile(r"[^:：\n]{1,24}[:：]|<")
-_STORY_START = re.compile(r"^[#>*\-\d. \t\[\]x]{0,12}(?:user )?story[ -]?\d", re.I | re.M)
+_STORY_START = re.compile(
+    r"^[#>*\-\d. \t\[\]x]{0,12}(?:user )?story[ -]?\d|^[|#*\- \[]{2,8}(?:story[ -]?)?\d+[.-]\d+[a-z]?\b[^\d%]",
+    re.I | re.M,
+)
 
 
 def has_criteria(body: Document) -> bool:

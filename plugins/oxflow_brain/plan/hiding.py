@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 
 from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
 from oxflow_brain.plan import names
-from oxflow_brain.plan.claims import Rank, Reading
+from oxflow_brain.plan.claims import Claim, Rank, Reading
 from oxflow_brain.plan.merge import Key, epic_of, gather
 from oxflow_brain.plan.outline import outline
 
 _LEADING_ID = re.compile(
-    rf"\W{{0,6}}(?:(?P<epic>epic[ -]?{names.NUMBER}(?:\.\d+)?)|(?:story[ -]?)?(?P<story>\d+(?:[-.]{names.NUMBER}){{1,2}}))\b",
+    rf"\W{{0,6}}(?:(?P<epic>epic[ -]?{names.NUMBER}(?:\.\d+)?)"
+    rf"|(?:story[ -]?)?(?P<story>\d+(?:[-.]{names.NUMBER}){{1,2}}))\b",
     re.I,
 )
 
@@ -32,17 +34,18 @@ def find_secrets(public: Mapping[str, Reading], unfiltered: Mapping[str, Reading
         return Secrets(frozenset(), {})
     before, _ = gather({**public, **{path: _trusted(reading) for path, reading in unfiltered.items()}}.values())
     after, _ = gather(public.values())
-    shown = {(c.path, c.kind, c.id): c.title for c in after}
-    shown_lines = {(c.path, c.kind, c.id, c.line): c.title for c in after}
+    shown: dict[tuple[str, Kind, str], list[str]] = defaultdict(list)
+    for claim in sorted(after, key=lambda claim: -claim.weight):
+        shown[claim.path, claim.kind, claim.id].append(claim.title)
     described = {(c.kind, c.id) for c in after if Rank.TRACKER < c.rank < Rank.PRD}
     hidden, titles = set(), {}
     for claim in before:
         key = claim.kind, claim.id
         if claim.path not in unfiltered:
             continue
-        if (claim.path, *key) in shown:
-            if (title := shown_lines.get((claim.path, *key, claim.line), claim.title)) != claim.title:
-                titles[key] = title
+        if (left := shown.get((claim.path, *key))) and not _all_cut(claim, public[claim.path]):
+            if claim.title not in left:
+                titles[key] = left[0]
         # A private PRD does not take with it the epics that have moved on to public files.
         elif claim.path in public or claim.rank < Rank.PRD or key not in described:
             hidden.add(key)
@@ -65,10 +68,17 @@ def censor(body: Document, hidden: Set[Key]) -> Document:
         if block.kind in (BlockKind.ITEM, BlockKind.ROW) and (match := _LEADING_ID.match(block.text)):
             key = (Kind.EPIC, match["epic"][4:]) if match["epic"] else (Kind.STORY, match["story"])
             if (key[0], names.to_id(key[1])) in hidden:
-                for index in range(block.line - body.line, block.line_at(len(block.text)) - body.line + 1):
+                first = block.line - body.line
+                for index in range(first, min(first + block.text.count("\n") + 1, len(lines))):
                     # A blank line would end the table.
                     lines[index] = "| |" if block.kind is BlockKind.ROW and lines[index] else ""
     return body if lines == body.lines else Document("\n".join(lines), body.line)
+
+
+def _all_cut(before: Claim, after: Reading) -> bool:
+    """Whether a private span took a file's whole text, so that only its name is left."""
+    sources = [claim.source for claim in (before, *after.claims[:1], after.in_folder) if claim and claim.source]
+    return {bool(source.body.text.strip()) for source in sources} == {True, False}
 
 
 def _trusted(reading: Reading) -> Reading:

@@ -20,8 +20,9 @@ _NOTES = re.compile(
     r"|tech(?:nical)? spec\w*|test (?:design|plan|review)|traceability|atdd|post ?mortem)\b"
 )
 _MAYBE_NOTES = frozenset(
-    "analysis architecture assessment audit checklist completion context dependencies design evaluation handoff "
-    "kickoff learnings log nfr notes overview plan progress qa report review risk status summary trace ux validation".split()
+    {"analysis", "architecture", "assessment", "audit", "checklist", "completion", "context", "dependencies", "design"}
+    | {"evaluation", "handoff", "kickoff", "learnings", "log", "nfr", "notes", "overview", "plan", "progress", "qa"}
+    | {"report", "review", "risk", "status", "summary", "trace", "ux", "validation"}
 )
 _NOTES_FOLDER = re.compile(
     r"(?:^|/)(?:retros?|retrospectives?|(?:code[-_])?reviews?|qa|test[-_]artifacts|templates?|fixtures|examples)/", re.I

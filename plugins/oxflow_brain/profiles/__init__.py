@@ -1,0 +1,83 @@
+"""What each audience may see. A profile builds new records from what is allowed, so a new field stays out unasked."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.errors import UsageError
+from oxflow_brain.history import History
+from oxflow_brain.linking.references import Form
+from oxflow_brain.linking.resolver import Resolver, Target, TargetKind
+from oxflow_brain.markdown import Document
+from oxflow_brain.model import Kind, Link, Record, Relation
+from oxflow_brain.plan.contents import epic_intro
+from oxflow_brain.profiles.censor import PUBLISHED, Censor
+
+TEAM = "team"
+PROFILES = (TEAM, "stakeholder")
+
+_EMPTY_SECTIONS = re.compile(r"#{1,6} |-{3,}$|$")
+
+
+def publishable(brain: Brain, profile: str) -> Brain:
+    if profile not in PROFILES:
+        raise UsageError(f"There is no profile {profile!r}. Choose {' or '.join(PROFILES)}.")
+    if profile == TEAM:
+        return brain
+    censor = Censor(brain)
+    records = {r.key: _reduced(r, censor) for r in brain.records.values() if r.kind in PUBLISHED}
+    texts = {key: " ".join(record.body.plain.split()) for key, record in records.items()}
+    links = [
+        Link(source, relation, target, context if context.strip("…") in texts[source] else "")
+        for source, relation, target, context in brain.links
+        if source in records and target in records
+        # A mention in a part of a story that is left out is left out with it.
+        if relation is not Relation.MENTIONS or context.strip("…") in texts[source]
+    ]
+    return Brain(brain.settings, records.values(), links, _PublishedResolver(brain.resolver, records), History())
+
+
+class _PublishedResolver(Resolver):
+    """Resolves as the whole repo does, since a relative link needs its file's path, but yields published records."""
+
+    def __init__(self, whole: Resolver, records: Mapping[str, Record]) -> None:
+        super().__init__(records.values(), whole.files)
+        self._whole = whole.only(records)
+
+    def find(self, form: Form, name: str, origin: Record | None) -> Record | None:
+        record = self._whole.find(form, name, origin and self._whole.records[origin.key])
+        return record and self.records[record.key]
+
+    def link(self, href: str, origin: Record | None) -> Target:
+        target = self._whole.link(href, origin and self._whole.records[origin.key])
+        if target.record:
+            return Target(target.kind, "", self.records[target.record.key], target.fragment)
+        return target if target.kind in (TargetKind.EXTERNAL, TargetKind.ASSET) else Target(TargetKind.PRIVATE)
+
+
+def _reduced(record: Record, censor: Censor) -> Record:
+    criteria = censor.clean(record.criteria, record)
+    if record.kind is Kind.STORY:
+        text = f"## Acceptance criteria\n\n{criteria}" if criteria else ""
+    else:
+        text = censor.clean(_opening(record.body) if record.kind is Kind.EPIC else record.body.text, record)
+    body = Document(text)
+    reduced = Record(record.kind, record.id, censor.clean(record.title, record), None, body, status=record.status)
+    if record.kind is Kind.STORY:
+        return replace(reduced, criteria=criteria)
+    summary = record.summary if record.summary.strip("…") in " ".join(body.plain.split()) else ""
+    if record.kind is Kind.EPIC:
+        return replace(reduced, summary=summary)
+    wording = record.status_text and censor.clean(record.status_text, record)
+    return replace(reduced, summary=summary, date=record.date, status_text=wording)
+
+
+def _opening(epic: Document) -> str:
+    """An epic's own words, without its stories or the heading that led to them."""
+    lines = list(epic_intro(epic).lines)
+    while lines and _EMPTY_SECTIONS.match(lines[-1]):
+        lines.pop()
+    return "\n".join(lines)

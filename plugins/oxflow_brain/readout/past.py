@@ -1,0 +1,86 @@
+"""Replays the plan files' history through the plan reader. Only ids and statuses come out, never old text."""
+
+from __future__ import annotations
+
+import datetime as dt
+import os
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.git import GitError
+from oxflow_brain.model import Kind, Status
+from oxflow_brain.plan import is_plan_data
+from oxflow_brain.plan.claims import NOTHING, Claim, Reading
+from oxflow_brain.plan.files import read_claims
+from oxflow_brain.plan.merge import gather, merge
+from oxflow_brain.reading import may_read, read_bytes
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.readout.versions import contents, versions
+from oxflow_brain.records.places import Places
+from oxflow_brain.settings import Settings
+
+_PLAN_NAME = re.compile(r"epic|stor(?:y|ies)|prd|backlog/|(?:^|/)(?:spec-)?\d{1,3}[a-z]?[-_.]\d", re.I)
+
+
+class Story(NamedTuple):
+    status: Status
+    epic: str | None
+
+
+class Snapshot(NamedTuple):
+    """The plan at the end of a day."""
+
+    day: dt.date
+    stories: Mapping[str, Story]
+
+
+def former_plan_files(brain: Brain) -> Iterator[str]:
+    """The docs and deleted files whose name says that they may have been plans. What is private today stays unread."""
+    places, docs = Places(brain.settings.folders), {doc.source for doc in brain.of_kind(Kind.DOC)}
+    for path in brain.history.paths:
+        if not is_plan_data(path):
+            place = places.of(path) if _PLAN_NAME.search(path) and is_markdown(path) else None
+            if not place or place.kind is not Kind.DOC:
+                continue
+        if path in docs or (may_read(path, brain.settings) and not os.path.lexists(brain.root / path)):
+            yield path
+
+
+def read_past(settings: Settings, paths: frozenset[str]) -> list[Snapshot]:
+    """The first plan that git knows, then each day that changed it. Empty where git cannot tell."""
+    try:
+        history = versions(settings.docs_root, paths)
+        wanted = list(dict.fromkeys((path, blob) for _, blobs in history for path, blob in blobs.items() if blob))
+        data = contents(settings.docs_root, [blob for _, blob in wanted])
+        readings = {key: _read(key[0], content, settings) for key, content in zip(wanted, data, strict=True)}
+    except GitError:
+        return []
+    snapshots: list[Snapshot] = []
+    files: dict[str, Reading] = {}
+    for day, blobs in history:
+        changed = {path: readings[path, blob] if blob else NOTHING for path, blob in blobs.items()}
+        if all(files.get(path, NOTHING) == reading for path, reading in changed.items()):
+            continue
+        files |= changed
+        items = merge(gather(files.values())[0])
+        stories = {id_: Story(item.status, item.epic) for (kind, id_), item in items.items() if kind is Kind.STORY}
+        # A day with no stories is a plan on the move between folders, not a plan that was given up.
+        if stories and (not snapshots or stories != snapshots[-1].stories):
+            snapshots.append(Snapshot(day, stories))
+    return snapshots
+
+
+def _read(path: str, data: bytes, settings: Settings) -> Reading:
+    """A version's claims without their text, so that an edit to the prose compares as no change."""
+    source = read_bytes(path, data, settings)
+    reading = read_claims(source) if source else NOTHING
+    in_folder = reading.in_folder and _bare(reading.in_folder)
+    return replace(reading, claims=tuple(map(_bare, reading.claims)), findings=(), in_folder=in_folder)
+
+
+def _bare(claim: Claim) -> Claim:
+    status = claim.status and claim.status._replace(line=1)
+    return replace(claim, line=1, status=status, body=None, source=None)

@@ -1,0 +1,45 @@
+"""The sprint calendar. A period depends on the settings alone, so its address never moves."""
+
+from __future__ import annotations
+
+import datetime as dt
+from dataclasses import dataclass
+
+from oxflow_brain.settings.sprint import Sprint
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    start: dt.date
+    end: dt.date
+    """The last day, which is part of it."""
+    name: str | None = None
+
+    def __contains__(self, day: dt.date | None) -> bool:
+        return day is not None and self.start <= day <= self.end
+
+    @property
+    def dates(self) -> str:
+        return f"{self.start} to {self.end}"
+
+
+def period_of(day: dt.date, calendar: Sprint) -> Period:
+    """The named sprint that holds a day, else the regular one, cut short where it meets a named one."""
+    start = day.toordinal() - (day - calendar.start).days % calendar.days
+    end = start + calendar.days - 1
+    named = sorted(calendar.named, key=lambda sprint: sprint.start)
+    for sprint, following in zip(named, [*named[1:], None], strict=False):
+        first = sprint.start.toordinal()
+        usual_end = following.start.toordinal() - 1 if following else first + calendar.days - 1
+        last = sprint.end.toordinal() if sprint.end else usual_end
+        if day.toordinal() < first:
+            end = min(end, first - 1)
+        elif day.toordinal() > last:
+            start = max(start, last + 1)
+        else:
+            return Period(sprint.start, _day(last), sprint.name)
+    return Period(_day(start), _day(end))
+
+
+def _day(ordinal: int) -> dt.date:
+    return dt.date.fromordinal(min(max(ordinal, 1), dt.date.max.toordinal()))

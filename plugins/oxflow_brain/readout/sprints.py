@@ -1,0 +1,161 @@
+"""Every read-out of one repo. What they share is worked out once."""
+
+from __future__ import annotations
+
+import datetime as dt
+from functools import cached_property
+from typing import Any
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.errors import UsageError
+from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.plan.statuses import UNDER_WAY
+from oxflow_brain.profiles.censor import Censor
+from oxflow_brain.readout import work
+from oxflow_brain.readout.model import Line, Listing, Point, Readout, counted
+from oxflow_brain.readout.past import Snapshot
+from oxflow_brain.readout.periods import Period, period_of
+from oxflow_brain.readout.progress import Progress, epic_bars, story_listings, unreadable_statuses
+from oxflow_brain.readout.timeline import read_timeline
+
+_ALL_TIME = Period(dt.date.min, dt.date.max)
+
+
+class Sprints:
+    """Figures come from `whole`; names and links come from `published`, which a profile may have reduced.
+
+    `memo` keeps the plan's past from one instance to the next.
+    """
+
+    def __init__(self, whole: Brain, published: Brain | None = None, memo: dict[Any, Any] | None = None) -> None:
+        self._whole, self._published = whole, published or whole
+        self._for_team = self._published is whole
+        self._timeline = read_timeline(whole, {} if memo is None else memo)
+        self.latest = max(self._timeline.active_days, default=None)
+        periods = {period_of(day, whole.settings.sprint) for day in self._timeline.active_days}
+        self.periods = sorted(periods, key=lambda period: period.start)
+        """Those in which anything happened. The last is the current one."""
+        self.current = self.periods[-1] if self.periods else None
+
+    def between(self, start: dt.date | None, end: dt.date | None) -> Period | None:
+        """The period between two days, either of which the calendar may supply. A sprint keeps its name."""
+        if start and end and start > end:
+            raise UsageError(f"The first day, {start}, is after the last, {end}. Swap them.")
+        day = end or max(filter(None, [start, self.latest]), default=None)
+        if day is None:
+            return None
+        sprint = period_of(day, self._whole.settings.sprint)
+        days = start or sprint.start, end or sprint.end
+        return sprint if days == (sprint.start, sprint.end) else Period(*days)
+
+    def readout(self, period: Period | None) -> Readout:
+        """None stands for today, in a repo where nothing has a date."""
+        span = period or _ALL_TIME
+        is_current = self.latest is None or span.end >= self.latest
+        snapshots, known, caveat = self._plan_in(span, is_current)
+        progress = Progress.over(snapshots)
+        epics, more_epics = epic_bars(progress, self._published, is_current=is_current)
+        has_plan = bool(progress.end or epics)
+        decisions = Listing(
+            "decisions", "Decisions made", work.decisions_made(self._published, span), 4 if has_plan else 8
+        )
+        listings = story_listings(progress, self._published, is_current=is_current, changes_known=known) * has_plan
+        listings += [decisions, *self._from_recaps(span, snapshots[-1], has_plan)]
+        if is_current and (unreadable := unreadable_statuses(self._whole)):
+            caveat += f" The status of {counted(unreadable, 'story', 'stories')} could not be read."
+        headline, summary = _plan_news(progress, known) if has_plan else (self._other_news(span, decisions), "")
+        burn_up = self._burn_up(span) if known and has_plan else ()
+        caveat = caveat.strip() if has_plan else ""
+        return Readout(period, headline, summary, caveat, known, epics, more_epics, listings, burn_up)
+
+    def _plan_in(self, span: Period, is_current: bool) -> tuple[list[Snapshot], bool, str]:
+        """The plan from the start of a period to its end, whether its changes are known, and what to say if not."""
+        timeline, since = self._timeline, self._timeline.recorded_from
+        last = len(timeline.snapshots) - 1 if is_current else timeline.after(span.end)
+        snapshots = list(timeline.snapshots[min(timeline.before(span.start), last) : last + 1])
+        if since and timeline.from_the_start and span.end < since:
+            return [Snapshot(span.end, {})], True, ""
+        if since and (since < span.start or timeline.from_the_start):
+            return snapshots, True, ""
+        if timeline.dated_by_files:
+            return (
+                snapshots,
+                True,
+                "Dates come from the story files. Without git history, changes of scope are unknown.",
+            )
+        if since and since <= span.end and len(timeline.snapshots) > 1:
+            return snapshots, True, f"The plan's history starts on {since}; changes before that are unknown."
+        if since and len(timeline.snapshots) > 1 and not is_current:
+            return (
+                snapshots,
+                False,
+                f"Changes in this period are unknown. This is the state on {since}, the earliest known.",
+            )
+        return (
+            [timeline.snapshots[-1]],
+            False,
+            "The plan has no git history here, so changes are unknown. This is today's state.",
+        )
+
+    def _from_recaps(self, span: Period, plan: Snapshot, has_plan: bool) -> list[Listing]:
+        if not self._for_team and not self._whole.settings.sprint.quote_recaps:
+            return []
+        lines = work.other_work(recap for recap in self._untied_recaps if recap.date in span)
+        if not self._for_team:
+            quotes = [
+                Line("", self._censor.clean(ln.detail, ln.record), None) for ln in lines if ln.record and ln.detail
+            ]
+            return [Listing("other-work", "Other work", quotes, 4 if has_plan else 12)]
+        is_current = self.latest is None or span.end >= self.latest
+        reviews = (c for c in self._concerns if (c.review.date <= span.end if c.review.date else is_current))
+        return [
+            Listing("other-work", "Other work", lines, 2 if has_plan else 10),
+            Listing("concerns", "Open concerns", work.open_concerns(reviews, plan.stories), 3 if has_plan else 6),
+        ]
+
+    def _other_news(self, span: Period, decisions: Listing) -> str:
+        """The headline of a team that has no plan."""
+        sessions = sum(recap.date in span for recap in self._published.of_kind(Kind.SESSION))
+        parts = [counted(sessions, "work session")] * bool(sessions)
+        parts += [f"{counted(len(decisions.lines), 'decision')} made"] * bool(decisions.lines)
+        return ", ".join(parts) or "Nothing to report"
+
+    def _burn_up(self, span: Period) -> list[Point]:
+        """From the first known day to the end of the period, or to the latest activity within it."""
+        points = [point for point in self._points if point.day <= span.end]
+        last = min(span.end, self.latest or span.end)
+        return [*points, points[-1]._replace(day=last)] if points and points[-1].day < last else points
+
+    @cached_property
+    def _points(self) -> list[Point]:
+        statuses = [(day, [story.status for story in stories.values()]) for day, stories in self._timeline.snapshots]
+        points = {day: Point(day, len(s) - s.count(Status.DROPPED), s.count(Status.DONE)) for day, s in statuses}
+        return list(points.values())
+
+    @cached_property
+    def _censor(self) -> Censor:
+        return Censor(self._whole)
+
+    @cached_property
+    def _untied_recaps(self) -> list[Record]:
+        return work.untied_recaps(self._whole)
+
+    @cached_property
+    def _concerns(self) -> list[work.Concerns]:
+        return work.read_concerns(self._whole)
+
+
+def _plan_news(progress: Progress, changes_known: bool) -> tuple[str, str]:
+    """The headline, and the sentence below it."""
+    total = f"{len(progress.having(Status.DONE))} of {counted(len(progress.end), 'story', 'stories')} done"
+    headline = f"{len(progress.finished)} finished" if changes_known else total
+    if blocked := progress.having(Status.BLOCKED):
+        headline += f", {len(blocked)} blocked"
+    figures = {
+        "in progress": progress.having(*UNDER_WAY),
+        "reopened": progress.reopened,
+        "added": progress.added,
+        "dropped": progress.removed,
+    }
+    news = ", ".join(f"{len(ids)} {words}" for words, ids in figures.items() if ids)
+    return headline, " ".join(f"{sentence}." for sentence in (total * changes_known, news) if sentence)

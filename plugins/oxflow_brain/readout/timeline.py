@@ -1,0 +1,126 @@
+"""The plan over time: what git shows, then today's files, and before both the dates that story files give."""
+
+from __future__ import annotations
+
+import datetime as dt
+from bisect import bisect_left, bisect_right
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.plan import Plan, PlanReader
+from oxflow_brain.plan.merge import Key
+from oxflow_brain.readout.past import Snapshot, Story, former_plan_files, read_past
+from oxflow_brain.records.values import parse_date
+
+_DATED_WORK = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.DAILY, Kind.RESEARCH)
+_STARTED = ("started", "started_at", "start_date")
+_COMPLETED = ("completed", "completed_at", "completed_date", "finished")
+
+
+@dataclass(frozen=True)
+class Timeline:
+    snapshots: Sequence[Snapshot]
+    """Oldest first. The first is where knowledge starts, and is no change; the last is today's plan."""
+    active_days: frozenset[dt.date]
+    recorded_from: dt.date | None
+    """The day after which git shows every change; None without history."""
+    from_the_start: bool
+    """Whether git saw the plan being written, so that nothing was finished before."""
+    dated_by_files: bool
+
+    def before(self, day: dt.date) -> int:
+        """The index of the snapshot in force as a day starts."""
+        return max(bisect_left(self.snapshots, day, key=lambda snapshot: snapshot.day) - 1, 0)
+
+    def after(self, day: dt.date) -> int:
+        return max(bisect_right(self.snapshots, day, key=lambda snapshot: snapshot.day) - 1, 0)
+
+
+def read_timeline(brain: Brain, memo: dict[Any, Any]) -> Timeline:
+    plan = brain.plan or PlanReader().read(())
+    parents = {story.removeprefix("story/"): epic.removeprefix("epic/") for story, epic in plan.parts}
+    today = {s.id: Story(s.status or Status.BACKLOG, parents.get(s.id)) for s in brain.of_kind(Kind.STORY)}
+    snapshots = _public(_past(brain, plan, memo) if today else [], plan.hidden)
+    # A shallow clone that shows no change may simply be too shallow to.
+    recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
+    recorded_from = snapshots[0].day if recorded else None
+    first = snapshots[0].stories if snapshots else today
+    dates = _written_dates(brain, first)
+
+    days = {record.date for kind in _DATED_WORK for record in brain.of_kind(kind) if record.date}
+    days |= {snapshot.day for snapshot in snapshots[1:]} | {day for pair in dates.values() for day in pair if day}
+    if len(snapshots) < 2 and plan.updated:
+        days.add(plan.updated)
+    if not days:
+        days = {day for day in [snapshots[0].day if snapshots else brain.today] if day}
+    latest = max(days, default=dt.date.min)
+    if not snapshots or snapshots[-1].stories != today:
+        # Edits that are not committed yet are the newest thing there is.
+        latest = max(latest, snapshots[-1].day) if snapshots else latest
+        days |= {latest} - {dt.date.min}
+        snapshots.append(Snapshot(latest, today))
+    if snapshots[0].day <= latest and recorded:
+        days.add(snapshots[0].day)
+    if dates:
+        known = Snapshot(min(snapshots[0].day, latest), first)
+        snapshots = [*_before_git(known, dates), known, *snapshots[1:]]
+    untouched = all(story.status is not Status.DONE for story in first.values())
+    from_the_start = recorded and untouched and not brain.history.shallow and len(snapshots) > 1 and not dates
+    return Timeline(snapshots, frozenset(days), recorded_from, from_the_start, bool(dates))
+
+
+def _past(brain: Brain, plan: Plan, memo: dict[Any, Any]) -> list[Snapshot]:
+    """Git is asked again only after a commit."""
+    if not brain.history.head:
+        return []
+    paths = plan.paths.union(former_plan_files(brain))
+    key = brain.history.head, brain.history.shallow, paths, brain.settings
+    if memo.get(__name__, [None])[0] != key:
+        memo[__name__] = key, read_past(brain.settings, paths)
+    snapshots: list[Snapshot] = memo[__name__][1]
+    return snapshots
+
+
+def _public(snapshots: list[Snapshot], hidden: Set[Key]) -> list[Snapshot]:
+    """What is private today was never there."""
+    if not hidden:
+        return list(snapshots)
+    kept: list[Snapshot] = []
+    for day, stories in snapshots:
+        shown = {i: s for i, s in stories.items() if hidden.isdisjoint([(Kind.STORY, i), (Kind.EPIC, s.epic)])}
+        if shown and (not kept or shown != kept[-1].stories):
+            kept.append(Snapshot(day, shown))
+    return kept
+
+
+def _written_dates(brain: Brain, stories: Mapping[str, Story]) -> dict[str, tuple[dt.date | None, dt.date | None]]:
+    """When each story was started and finished. All or nothing: with one finish undated, the counts would be wrong."""
+    dates = {}
+    for id_, story in stories.items():
+        record = brain.records.get(f"{Kind.STORY}/{id_}")
+        finished = _date(record, _COMPLETED) if story.status is Status.DONE else None
+        if story.status is Status.DONE and not finished:
+            return {}
+        dates[id_] = _date(record, _STARTED), finished
+    return dates if any(finished for _, finished in dates.values()) else {}
+
+
+def _date(record: Record | None, keys: Sequence[str]) -> dt.date | None:
+    return next((parse_date(str(record.meta[key])) for key in keys if record and key in record.meta), None)
+
+
+def _before_git(known: Snapshot, dates: Mapping[str, tuple[dt.date | None, dt.date | None]]) -> list[Snapshot]:
+    def at(day: dt.date, id_: str, story: Story) -> Story:
+        started, finished = dates[id_]
+        if story.status is Status.DROPPED or (finished and finished <= day):
+            return story
+        return story._replace(status=Status.IN_PROGRESS if started and started <= day else Status.BACKLOG)
+
+    days = sorted({day for pair in dates.values() for day in pair if day and day < known.day})
+    start = min(days, default=known.day)
+    # The first snapshot is the eve of the first day: it counts as no change, and so has nothing started.
+    eve = Snapshot(start, {id_: at(dt.date.min, id_, story) for id_, story in known.stories.items()})
+    return [eve, *(Snapshot(day, {id_: at(day, id_, s) for id_, s in known.stories.items()}) for day in days)]

@@ -1,0 +1,37 @@
+"""`oxflow-wiki readout`."""
+
+from __future__ import annotations
+
+import datetime as dt
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+
+_DAY = click.DateTime(["%Y-%m-%d"])
+
+
+@click.command("readout")
+@click.option("--from", "start", type=_DAY, metavar="D", help="The first day, as 2026-04-20. Default: the sprint's.")
+@click.option("--to", "end", type=_DAY, metavar="D", help="The last day. Default: that of the current sprint.")
+@click.option("--profile", default="team", metavar="P", help="The audience: team (the default) or stakeholder.")
+@root_option
+@json_option
+def command(start: dt.datetime | None, end: dt.datetime | None, profile: str, root: Path | None, as_json: bool) -> None:
+    """Print the sprint read-out as Markdown.
+
+    It covers the sprint that holds the latest activity, and says what "Copy as text" on the wiki's read-out says.
+    With --to alone, it starts on the first day of that day's sprint. In JSON no list is cut short.
+    """
+    from oxflow_brain import readout
+    from oxflow_brain.loader import load
+    from oxflow_brain.profiles import publishable
+
+    brain = load(settings=open_settings(root))
+    sprints = readout.Sprints(brain, publishable(brain, profile))
+    found = sprints.readout(sprints.between(start.date() if start else None, end.date() if end else None))
+    if as_json:
+        echo_json(readout.as_json(found))
+    else:
+        echo(readout.as_markdown(found))
