@@ -4,82 +4,81 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 from oxflow_brain.errors import UsageError
+from oxflow_brain.git import ask_git
+from oxflow_brain.model import Kind
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.tree import list_files
+from oxflow_brain.records.places import Places, decision_number, folder_prefix
 from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import Folders
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import patch
 
-_USUAL_FOLDERS = ("decisions", "docs/decisions", "docs/adr", "adr", "doc/adr", "docs/architecture/decisions")
-_DATED = re.compile(r"(?:19|20)\d\d(-?)\d\d\1\d\d(?=[-_ ])")
-_NUMBERED = re.compile(r"(?P<prefix>(?:adr[-_ ]?)?)(?P<digits>\d{1,6})(?P<rest>(?:[-_. ].*)?\.(?:md|markdown))", re.I)
-_NO_RECORD = re.compile(r"[-_. ]*(?:adr[-_])?(?:template|index)\.\w+", re.I)
+_DIGITS = re.compile(r"\d+")
+_DATED = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d")
 
 
-class Name(NamedTuple):
-    """A numbered file name, such as `ADR-003-use-ltree.md`, in its parts."""
-
-    prefix: str
-    digits: str
-    rest: str
-
-    @property
-    def number(self) -> int:
-        return int(self.digits)
-
-    def numbered(self, number: int) -> str:
-        return f"{self.prefix}{number:0{len(self.digits)}}{self.rest}"
-
-
-def parse_name(file_name: str) -> Name | None:
-    match = None if _DATED.match(file_name) else _NUMBERED.fullmatch(file_name)
-    return Name(*match.groups()) if match and not _NO_RECORD.fullmatch(match["rest"]) else None
-
-
-def decision_folders(settings: Settings) -> list[str]:
-    """Every folder that may hold the log, from the root, with the configured ones first."""
-    return list(dict.fromkeys((*settings.folders.decisions, *_USUAL_FOLDERS)))
+def among(settings: Settings, paths: Iterable[str]) -> list[Path]:
+    """The decisions among paths from the root, by name alone, so that private and broken ones keep their numbers."""
+    places = Places(settings.folders)
+    found = ((path, places.of(path)) for path in paths if is_markdown(path))
+    return [
+        settings.docs_root / path
+        for path, place in found
+        if place and place.kind is Kind.DECISION and (place.certain or place.id.isdecimal())
+    ]
 
 
 def decision_files(settings: Settings) -> list[Path]:
-    """The records, by name alone, so that private and broken ones keep their numbers."""
-    files = (path for folder in decision_folders(settings) for path in sorted((settings.docs_root / folder).glob("*")))
-    return [path for path in files if parse_name(path.name) or _DATED.match(path.name)]
+    return among(settings, list_files(settings))
 
 
 def decision_folder(settings: Settings) -> Path:
-    """Where new decisions go: the folder in the settings, else the one that the repo already uses."""
-    configured, files = settings.folders.decisions, decision_files(settings)
-    if configured and configured != Settings().folders.decisions:
-        return settings.docs_root / configured[0]
-    return files[0].parent if files else settings.docs_root / decision_folders(settings)[0]
+    """Where new decisions go: the folder in the settings, else the log nearest to the root."""
+    configured = settings.folders.decisions or Folders().decisions
+    logs = Counter(path.parent for path in decision_files(settings))
+    default = settings.docs_root / folder_prefix(configured[0])
+    if configured != Folders().decisions or default in logs:
+        return default
+    return min(logs, key=lambda folder: (len(folder.parts), -logs[folder]), default=default)
 
 
-def next_number(file_names: Iterable[str]) -> int:
-    return max((name.number for name in map(parse_name, file_names) if name), default=0) + 1
+def numbers(paths: Iterable[Path]) -> set[int]:
+    return {number for path in paths if (number := decision_number(path.stem)) is not None}
 
 
-def next_path(settings: Settings, title: str, day: dt.date, taken: Iterable[str] = ()) -> Path:
-    """The file for a new decision, named like the latest one. `taken` adds file names known only elsewhere."""
-    folder, files, slug = decision_folder(settings), decision_files(settings), slugify(title, "decision")
-    neighbours = [path.name for path in files if path.parent == folder]
-    names = [name for name in map(parse_name, neighbours) if name]
-    if not names and neighbours and (dated := _DATED.match(neighbours[-1])):
+def next_number(settings: Settings) -> int:
+    """One more than any file has, here or on a branch that is not merged yet."""
+    unmerged = ("log", "--branches", "--remotes", "--not", "HEAD", "--format=", "--name-only", "--relative", "-z")
+    elsewhere = (ask_git(settings.docs_root, *unmerged, "--", "*.md") or "").split("\0")
+    # The readers pass over excluded and ignored files, but their numbers are taken too.
+    beside = (path.relative_to(settings.docs_root).as_posix() for path in decision_folder(settings).glob("*"))
+    return max(numbers(among(settings, [*list_files(settings), *elsewhere, *beside])), default=0) + 1
+
+
+def next_path(settings: Settings, title: str, day: dt.date) -> Path:
+    """The file for a new decision, named like the latest one."""
+    folder, slug = decision_folder(settings), slugify(title, "decision")
+    stems = [path.stem for path in decision_files(settings) if path.parent == folder]
+    numbered = [stem for stem in stems if decision_number(stem) is not None]
+    if not numbered and stems and (dated := _DATED.match(stems[-1])):
         return free_path(folder / f"{day.isoformat().replace('-', dated[1])}-{slug}.md")
-    style = max(names, key=lambda name: name.number, default=Name("", "0000", ""))
-    rest = f"-{slug}-decision.md" if _NO_RECORD.fullmatch(f"{slug}.md") else f"-{slug}.md"
-    return folder / style._replace(rest=rest).numbered(next_number([*(path.name for path in files), *taken]))
+    latest = max(numbered, key=lambda stem: decision_number(stem) or 0, default="0000")
+    start = _with_number(re.split(r"(?<=\d)\D", latest)[0], next_number(settings))
+    return folder / f"{start}-{'the-template' if slug == 'template' else slug}.md"
 
 
 def find_decision(settings: Settings, reference: str) -> Path:
     """The file that `3`, `ADR-003`, a stem or a path names."""
     files = decision_files(settings)
     found = [path for path in files if Path(reference).name in (path.name, path.stem)]
-    if not found and (wanted := parse_name(f"{reference}.md")) and wanted.rest == ".md":
-        found = [path for path in files if (name := parse_name(path.name)) and name.number == wanted.number]
+    if not found and reference[-1:].isdigit() and (wanted := decision_number(reference)) is not None:
+        found = [path for path in files if decision_number(path.stem) == wanted]
     if not found:
         raise UsageError(f"No decision is called {reference!r}. Give its number or its file's name.")
     if len(found) > 1:
@@ -89,26 +88,29 @@ def find_decision(settings: Settings, reference: str) -> Path:
 
 def label(path: Path) -> str:
     """`ADR-003`, or the stem in a log that is named by date."""
-    return f"ADR-{name.number:03}" if (name := parse_name(path.name)) else path.stem
+    number = decision_number(path.stem)
+    return path.stem if number is None else f"ADR-{number:03}"
 
 
 def renumber(path: Path, number: int, citing: Iterable[Path] = ()) -> Path:
-    """Give a decision another number: in its name, its title, and the files that link to it."""
-    name = parse_name(path.name)
-    if name is None:
-        raise UsageError(f"{path} has no number to change.")
-    target = path.with_name(name.numbered(number))
+    """Give a decision another number: in its name, in its title, and on the lines of `citing` that name its file.
+
+    A bare "ADR-005" stays, since it may as well mean the record that kept the number.
+    """
+    target, old = path.with_name(_with_number(path.name, number)), decision_number(path.stem)
+    stem, mention = re.compile(rf"{re.escape(path.stem)}(?![\w-])"), re.compile(rf"\bADR[- ]?0*{old}\b", re.I)
+
+    def retarget(line: str) -> str:
+        moved, count = stem.subn(target.stem, line)
+        return mention.sub(lambda match: _with_number(match[0], number), moved) if count else line
+
     for other in citing:
-        patch(other, lambda text: retarget(text, path, target))
-    heading = re.compile(rf"^(# +(?:ADR[- ]?)?)(0*{name.number})(?=[:. \r\n])", re.M | re.I)
-    patch(path, lambda text: heading.sub(lambda match: f"{match[1]}{number:0{len(match[2])}}", text, count=1))
+        patch(other, lambda text: "".join(map(retarget, text.splitlines(keepends=True))))
+    title = re.compile(rf"^# +(?:ADR[- ]?0*{old}\b|0*{old}[.:] )", re.M | re.I)
+    patch(path, lambda text: title.sub(lambda match: _with_number(match[0], number), text, count=1))
     return path.rename(target)
 
 
-def retarget(text: str, old: Path, new: Path) -> str:
-    """Point the lines that name a renumbered file at its new name. A bare number may mean its rival, and stays."""
-    old_label = re.compile(rf"\bADR[- ]?0*{label(old)[4:].lstrip('0')}\b", re.I)
-    lines = text.splitlines(keepends=True)
-    return "".join(
-        old_label.sub(label(new), line.replace(old.stem, new.stem)) if old.stem in line else line for line in lines
-    )
+def _with_number(text: str, number: int) -> str:
+    """`text` with its first number replaced, at the same width."""
+    return _DIGITS.sub(lambda digits: f"{number:0{len(digits[0])}}", text, count=1)

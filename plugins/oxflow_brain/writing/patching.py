@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import codecs
 from collections.abc import Callable
 from pathlib import Path
 
-from oxflow_brain.encoding import decode
+from oxflow_brain.encoding import decode, detect
+from oxflow_brain.errors import OxflowError
 from oxflow_brain.files import write_atomically
-
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
 
 
 def read_raw(path: Path) -> str:
@@ -26,7 +18,12 @@ def read_raw(path: Path) -> str:
 def patch(path: Path, change: Callable[[str], str]) -> bool:
     """Pass the text of `path` (empty for a new file) through `change`, and say whether that changed it."""
     data = path.read_bytes() if path.is_file() else b""
-    mark, encoding, raw = _open(data)
+    encoding, mark = detect(data)
+    errors = "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"  # Stray bytes survive.
+    try:
+        raw = data[len(mark) :].decode(encoding, errors)
+    except UnicodeDecodeError as error:
+        raise OxflowError(f"{path} is not valid {encoding}: {error.reason}. Save it as UTF-8.") from None
     # With mixed line ends there is no habit to follow, so each line keeps its own.
     newline = "\r" if "\n" not in raw and "\r" in raw else "\r\n" if raw.count("\r\n") == raw.count("\n") > 0 else "\n"
     before = raw.replace(newline, "\n")
@@ -35,16 +32,7 @@ def patch(path: Path, change: Callable[[str], str]) -> bool:
         return False
     after = after.replace("\n", newline)
     try:
-        write_atomically(path, mark + after.encode(encoding))
+        write_atomically(path, mark + after.encode(encoding, errors))
     except UnicodeEncodeError:  # The file's code page cannot hold the new text.
         write_atomically(path, after.encode(errors="replace"))
     return True
-
-
-def _open(data: bytes) -> tuple[bytes, str, str]:
-    """The byte-order mark, the encoding, and the text as the readers see it but with its own line ends."""
-    mark, encoding = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-    try:
-        return mark, encoding, data[len(mark) :].decode(encoding)
-    except UnicodeDecodeError:
-        return b"", "utf-8", decode(data)

@@ -11,6 +11,7 @@ from oxflow_brain.errors import UsageError
 from oxflow_brain.files import write_atomically
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import decisions, frontmatter, status
+from oxflow_brain.writing.locking import write_lock
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import read_raw
 
@@ -34,15 +35,18 @@ def new_decision(
     fields: Mapping[str, object] | None = None,
 ) -> Path:
     """A MADR record with the next free number. `body` is the text below the title, in place of the template's."""
-    retired = [decisions.find_decision(settings, reference) for reference in supersedes]
-    path = decisions.next_path(settings, title, day)
-    if body is None:
-        own = sorted(file for file in path.parent.glob("*.md") if file.stem.lower().endswith("template"))
-        body = _body("decision", own[0] if own else None)
     header = {"status": state, "date": day, "decision-makers": [author] if author else None, **(fields or {})}
-    write_atomically(path, status.set_status(_record(header, title, body), state, state))
-    for old in dict.fromkeys(retired):
-        status.supersede(old, path)
+    with write_lock(settings.docs_root):
+        retired = [decisions.find_decision(settings, reference) for reference in supersedes]
+        path = decisions.next_path(settings, title, day)
+        if body is None:
+            own = sorted(file for file in path.parent.glob("*.md") if file.stem.lower().endswith("template"))
+            text = status.set_status(_record(header, title, _body("decision", *own[:1])), state)
+        else:
+            text = _record(header, title, body)
+        write_atomically(path, text)
+        for old in dict.fromkeys(retired):
+            status.supersede(old, path)
     return path
 
 
@@ -81,7 +85,9 @@ def new_review(
     settings: Settings, pr: int, title: str, *, author: str | None, branch: str | None, day: dt.date
 ) -> Path:
     header = {"author": author, "pr_number": pr, "reviewer_agent": "none", "branch": branch, "date": day}
-    return _create(review_path(settings, pr, title), frontmatter.compose(header | {"title": title}, template("review")))
+    return _create(
+        review_path(settings, pr, title), frontmatter.compose(header | {"title": title or None}, template("review"))
+    )
 
 
 def _folder(settings: Settings, kind: str) -> Path:

@@ -24,15 +24,15 @@ def supersede(old: Path, new: Path) -> None:
     patch(new, lambda text: _under_title(text, f"Supersedes {_link(old, new)}."))
 
 
-def set_status(text: str, field: str, prose: str) -> str:
+def set_status(text: str, field: str, prose: str | None = None) -> str:
     """Write `field` in the frontmatter and `prose` over the body's status; with no such line, under the title."""
     head, body = frontmatter.split(text)
     lines = body.splitlines(keepends=True)
-    if in_body := _replace_status(lines, prose):
+    if in_body := _replace_status(lines, prose or field):
         text = head + "".join(lines)
     if frontmatter.has_field(text, "status") or not in_body:
         text = frontmatter.set_field(text, "status", field)
-    return text if in_body or prose == field else _under_title(text, f"{prose}.")
+    return text if in_body or not prose else _under_title(text, f"{prose}.")
 
 
 def _replace_status(lines: list[str], status: str) -> bool:

@@ -1,0 +1,114 @@
+"""What is remembered about one chat between its hooks."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from oxflow_brain.records.places import folder_prefix
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing.instructions import AGENTS, CLAUDE
+from oxflow_hooks import state
+from oxflow_hooks.memory import disk, places
+
+_KEPT_DAYS = 30  # As long as the client keeps a chat to resume.
+_AGENT_FILES = (".claude/", ".agents/", CLAUDE, AGENTS)
+
+
+@dataclass
+class Chat:
+    id: str
+    transcript: str = ""
+    told: str = ""
+    """A digest of the context that it last got."""
+    snapshots: dict[str, disk.Snapshot] = field(default_factory=dict)
+    turns: int = 0
+    worked: bool = False
+    recorded: list[str] = field(default_factory=list)
+    """Everything that it wrote in the store, by paths from the docs root."""
+
+    # How far the keeper has listened
+    since: float = 0
+    offset: int = 0
+    heard: list[str] = field(default_factory=list)
+
+    # What is new since the keeper was last satisfied
+    edits: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    asks: int = 0
+    """How often the current turn was held."""
+    held_at: float = 0
+
+    def look(self, settings: Settings) -> None:
+        """Add what has changed on disk since the last look. The first look only sets the baseline."""
+        changed = {}
+        for repo in {settings.repo, settings.docs_root}:
+            before, now = self.snapshots.get(str(repo)), disk.snapshot(repo)
+            changed[repo] = disk.changed(repo, before, now) if before else []
+            self.snapshots[str(repo)] = now
+        records = places.of_kinds(settings, changed[settings.docs_root], *places.STORE)
+        self.recorded = sorted({*self.recorded, *records})
+        self.notes = sorted({*self.notes, *records, *({CLAUDE, AGENTS} & set(changed[settings.repo]))})
+        self.edits = sorted({*self.edits, *code_files(settings, changed[settings.repo])})
+        self.worked |= bool(self.edits)
+
+    def begin_late(self, settings: Settings) -> None:
+        """With no baseline from the chat's start, what is newer than its first message counts as its work."""
+        from oxflow_hooks.transcripts import reader, records
+
+        self.look(settings)
+        path = self.transcript_file()
+        if start := next(filter(None, map(records.timestamp, reader.Reader(path))), None) if path else None:
+            for repo, (dirty, _) in self.snapshots.items():
+                for name in [name for name in dirty if disk.modified(Path(repo, name)) >= start.timestamp()]:
+                    del dirty[name]
+
+    def transcript_file(self) -> Path | None:
+        return Path(self.transcript) if os.path.isfile(self.transcript) else None
+
+    def settle(self) -> None:
+        self.edits, self.phrases, self.notes, self.asks = [], [], [], 0
+
+    def save(self, settings: Settings) -> None:
+        if self.id:
+            state.write(_folder(settings) / f"{self.id}.json", vars(self))
+
+
+def code_files(settings: Settings, paths: Iterable[str]) -> list[str]:
+    """Those of a code repo's paths that are neither records nor the agents' own set-up."""
+    code = [path for path in paths if not path.startswith(_AGENT_FILES)]
+    if not settings.docs_root.is_relative_to(settings.repo):
+        return code
+    root = folder_prefix(settings.docs_root.relative_to(settings.repo).as_posix())
+    folders = settings.folders
+    ours = tuple(root + folder_prefix(folder) for folder in (*folders.sessions, *folders.reviews, *folders.memory))
+    records = set(places.of_kinds(settings, (p[len(root) :] for p in code if p.startswith(root)), *places.STORE))
+    return [path for path in code if not path.startswith(ours) and path.removeprefix(root) not in records]
+
+
+def load_chat(settings: Settings, session_id: str) -> Chat | None:
+    stored = state.read(_folder(settings) / f"{session_id}.json")
+    try:
+        chat = Chat(**{f.name: stored[f.name] for f in fields(Chat) if f.name in stored})
+        chat.snapshots = {repo: disk.Snapshot(*values[:2]) for repo, values in chat.snapshots.items()}
+    except (TypeError, AttributeError):
+        return None
+    return chat
+
+
+def earlier_chats(settings: Settings) -> list[str]:
+    """The ids of this checkout's chats, the one that was last active first. Old ones are forgotten."""
+    times = {path: path.stat().st_mtime for path in _folder(settings).glob("*.json")}
+    for path in [path for path in times if times[path] < time.time() - _KEPT_DAYS * 86400]:
+        path.unlink(missing_ok=True)
+        del times[path]
+    return [path.stem for path in sorted(times, key=times.__getitem__, reverse=True)]
+
+
+def _folder(settings: Settings) -> Path:
+    return state.folder("memory", state.key(settings.repo))

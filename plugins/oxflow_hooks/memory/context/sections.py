@@ -1,0 +1,156 @@
+"""The words of each section of the context."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
+
+from oxflow_brain.brain import id_order
+from oxflow_brain.excerpts import flatten
+from oxflow_brain.git import ask_git
+from oxflow_brain.markdown import Document, name_key, shorten
+from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.reading import Source
+from oxflow_brain.reading.files import scrubber_for
+from oxflow_brain.reading.privacy import strip_private
+from oxflow_brain.settings.memory import SectionName
+from oxflow_hooks.memory import places, texts
+from oxflow_hooks.memory.context.layout import Part
+from oxflow_hooks.memory.context.sources import Sources
+from oxflow_hooks.memory.context.unfinished import unfinished
+from oxflow_hooks.memory.store.entries import FILES, parse_entries
+
+_RECAPS, _DECISIONS, _ENTRIES, _COMMITS = 3, 10, 8, 5
+_NOTHING = frozenset({"", "none", "na", "nothing"})
+
+
+def _handoff(sources: Sources) -> Iterator[Part]:
+    for source in sources.handoffs[:1]:
+        sections = (s for s in source.body.sections if s.level == 2 and name_key(s.plain) not in _NOTHING)
+        about = ", ".join(source.values("author", "timestamp"))
+        text = "\n".join(f"**{section.title}**\n{flatten(section.text)}" for section in sections)
+        yield Part("Handoff", f"{about}\n{text or _text(source)}".strip(), source.path, vital=True)
+    shared = sources.read(f"{sources.memory}/handoff.md")
+    if shared and shared.value("branch") in (None, sources.branch):
+        dated = [entry for entry in parse_entries(shared.body.text) if entry.day]
+        text = flatten(max(reversed(dated), key=lambda entry: entry.day).text) if dated else _text(shared)
+        yield Part("Shared handoff", text, shared.path, vital=not sources.handoffs)
+
+
+def _recaps(sources: Sources) -> Iterator[Part]:
+    recaps = sources.on_branch(Kind.SESSION)
+    lines = []
+    for recap in recaps[:_RECAPS]:
+        lines.append(f"- {recap.title}: {recap.summary} ({recap.source})")
+        lines += (f"  - Decided: {shorten(text, 200)}" for text, _ in _items(recap, "Decisions")[:3])
+    more = "; `oxflow-wiki context` prints the earlier ones" if len(recaps) > _RECAPS else ""
+    yield Part("Recaps of this branch", "\n".join(lines), f"latest first{more}")
+
+
+def _follow_ups(sources: Sources) -> Iterator[Part]:
+    records = [*sources.on_branch(Kind.SESSION), *sources.on_branch(Kind.REVIEW)]
+    items = [item for record in records for item in _items(record, "Follow-ups", "Follow-up", "Next steps")]
+    closed = {text.casefold() for text, done in items if done}
+    yield Part("Open follow-ups", _bullets(dict.fromkeys(t for t, _ in items if t.casefold() not in closed)))
+
+
+def _story(sources: Sources) -> Iterator[Part]:
+    brain = sources.brain
+    worked_on = (brain.targets(recap, Relation.WORKED_ON, Kind.STORY) for recap in sources.on_branch(Kind.SESSION))
+    if story := brain.resolver.branch(sources.branch or "") or next(chain.from_iterable(worked_on), None):
+        criteria = story.criteria and f"Acceptance criteria:\n{_tight(flatten(story.criteria))}"
+        text = "\n".join(filter(None, (f"{story.title} ({story.status})", story.summary, criteria)))
+        yield Part(story.label or "Story", text, story.source or "")
+
+
+def _decisions(sources: Sources) -> Iterator[Part]:
+    brain = sources.brain
+    latest = sorted(brain.decisions_in_force(), key=id_order, reverse=True)
+    lines = (f"{d.label or d.id}: {d.title}. {shorten(d.summary, 110)}" for d in latest[:_DECISIONS])
+    older = max(0, len(latest) - _DECISIONS) + max(0, len(sources.decisions) - len(brain.of_kind(Kind.DECISION)))
+    folder = posixpath.dirname(sources.decisions[0]) if sources.decisions else ""
+    yield Part("Decisions in force", _bullets(lines), f"{folder}/", older)
+    yield from _entries(sources, "decision", "Conventions")
+
+
+def _entries(sources: Sources, kind: str, title: str) -> Iterator[Part]:
+    if source := sources.read(f"{sources.memory}/{FILES[kind]}"):
+        entries = sorted(reversed(parse_entries(source.body.text)), key=lambda entry: entry.day, reverse=True)
+        lines = (": ".join(filter(None, (entry.title, shorten(entry.prose, 160)))) for entry in entries[:_ENTRIES])
+        yield Part(title, _bullets(lines) or _text(source), source.path, max(0, len(entries) - _ENTRIES))
+
+
+def _whole(sources: Sources, title: str, path: str) -> Iterator[Part]:
+    if source := sources.read(path):
+        yield Part(title, _text(source), source.path if title != path else "")
+
+
+def _files(sources: Sources) -> Iterator[Part]:
+    for path in sources.settings.context.files:
+        yield from [*_whole(sources, path, path)] or [Part(path, "It is missing, private or excluded.")]
+
+
+def _daily(sources: Sources) -> Iterator[Part]:
+    dated = (path for path in sources.newest(sources.settings.folders.daily) if os.path.basename(path)[0].isdigit())
+    if source := next(filter(None, map(sources.read, dated)), None):
+        yield Part("Latest daily", _text(source), source.path)
+
+
+def _commits(sources: Sources) -> Iterator[Part]:
+    log = ask_git(sources.settings.repo, "log", f"-{_COMMITS}", "--no-show-signature", "--format=%h %as %an: %s")
+    scrubber = scrubber_for(sources.settings.privacy)
+    lines = (scrubber.redact(strip_private(line)).text for line in (log or "").splitlines())
+    yield Part("Recent commits", _bullets(shorten(line, 120) for line in lines))
+
+
+def _rule(sources: Sources) -> Iterator[Part]:
+    rule = texts.fill("rule", knowledge=places.knowledge_folder(sources.settings), memory=sources.memory)
+    yield Part("Where each fact goes", rule, vital=True)
+
+
+def _items(record: Record, *names: str) -> list[tuple[str, bool | None]]:
+    section = record.body.section(*names)
+    if section is None:
+        return []
+    items = [(item.text, item.done) for item in section.items] or [(section.summary, None)]
+    return [(text, done) for text, done in items if name_key(text) not in _NOTHING]
+
+
+def _text(source: Source) -> str:
+    """A file without its title, its comments and the headings that nobody filled in."""
+    text = re.sub(r"<!--.*?(?:-->|\Z)", "", source.body.text[:40_000], flags=re.S)
+    document = Document(text)
+    for section in document.sections:
+        if (section.index == 0 and section.level == 1) or not section.plain.strip():
+            text = text.replace(f"{document.lines[section.line - 1]}\n", "\n", 1)
+    return _tight(flatten(text))
+
+
+def _tight(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if line.strip())
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}".rstrip() for line in lines)
+
+
+SECTIONS: dict[SectionName, Callable[[Sources], Iterable[Part]]] = {
+    "handoff": _handoff,
+    "recaps": _recaps,
+    "follow-ups": _follow_ups,
+    "story": _story,
+    "unfinished": unfinished,
+    "decisions": _decisions,
+    "project": lambda sources: _whole(sources, "Project", f"{sources.memory}/project.md"),
+    "files": _files,
+    "knowledge": lambda sources: _whole(
+        sources, "Knowledge map", f"{places.knowledge_folder(sources.settings)}/index.md"
+    ),
+    "learnings": lambda sources: _entries(sources, "learning", "Learnings"),
+    "daily": _daily,
+    "commits": _commits,
+    "rule": _rule,
+}

@@ -1,0 +1,50 @@
+"""Work in this checkout that nobody has written up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from oxflow_brain.settings import Settings
+from oxflow_hooks.capture import queue
+from oxflow_hooks.memory import disk, places
+from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
+from oxflow_hooks.memory.context.layout import Part
+from oxflow_hooks.memory.context.sources import Sources
+
+_MOST_FILES, _MOST_CHATS, _LATEST_RECAPS = 20, 5, 200
+
+
+def unfinished(sources: Sources) -> Iterator[Part]:
+    settings = sources.settings
+    now = disk.snapshot(settings.repo)
+    files = code_files(settings, now.dirty) if now.moves or sources.branch else []
+    lines = []
+    if (last := _last_chat(settings, sources.session_id, now, bool(files))) and not _left_a_note(sources, last):
+        pending = (
+            " Its capture is under way." if queue.get(queue.QUEUED, last.id) or queue.get(queue.TAKEN, last.id) else ""
+        )
+        lines.append(f"Warning: the last chat here left neither a recap nor a handoff.{pending}")
+    if files:
+        more = f" and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
+        lines.append(f"Uncommitted files: {', '.join(files[:_MOST_FILES])}{more}")
+    yield Part("Unfinished work", "\n".join(lines))
+
+
+def _last_chat(settings: Settings, current: str, now: disk.Snapshot, has_files: bool) -> Chat | None:
+    """The latest chat that is over and may have left work behind."""
+    for session_id in earlier_chats(settings)[:_MOST_CHATS]:
+        chat, running = load_chat(settings, session_id), queue.get(queue.RUNNING, session_id)
+        if chat is None or session_id == current or (running and not running.client_is_gone):
+            continue
+        # A chat that was killed in its first turn never reached a Stop, and only the disk tells of its work.
+        then = chat.snapshots.get(str(settings.repo), now)
+        if chat.worked or (has_files and (chat.turns or code_files(settings, disk.changed(settings.repo, then, now)))):
+            return chat
+    return None
+
+
+def _left_a_note(sources: Sources, chat: Chat) -> bool:
+    settings = sources.settings
+    recaps = sources.newest(settings.folders.sessions)[:_LATEST_RECAPS]
+    by_hand = any(places.is_handoff(settings, path) or path.endswith("/handoff.md") for path in chat.recorded)
+    return by_hand or bool(places.handoff_of(settings, chat.id)) or any(sources.holding(recaps, chat.id))

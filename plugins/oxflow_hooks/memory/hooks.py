@@ -1,0 +1,57 @@
+"""Memory's hooks: the context at a chat's start, and the keeper at the end of each turn."""
+
+from __future__ import annotations
+
+import time
+
+from oxflow_brain.settings import Settings, load_settings
+from oxflow_hooks import state
+from oxflow_hooks.capture.queue import is_opted_out
+from oxflow_hooks.events import CLAUDE, Event, Reply
+from oxflow_hooks.memory.chat import Chat, load_chat
+
+
+def on_session_start(event: Event) -> Reply | None:
+    from oxflow_hooks.memory.context import context_for
+
+    settings, source = load_settings(near=event.project), event.text("source")
+    continues = source in ("resume", "fork")
+    chat = load_chat(settings, event.session_id) or Chat(event.session_id, since=time.time() if continues else 0)
+    if source != "compact":
+        chat.snapshots = {}  # What changed while the chat was closed is not its work.
+    chat.transcript = str(event.transcript or "")
+    chat.look(settings)
+    text = context_for(settings, event.session_id)
+    known, chat.told = chat.told == state.key(text), state.key(text)
+    chat.save(settings)
+    if not _capture_runs(settings, event):
+        _sync(settings, chat)
+    return None if continues and known else Reply(context=text)
+
+
+def on_stop(event: Event) -> Reply | None:
+    from oxflow_hooks.memory.keeper import check_turn
+
+    if not event.session_id:  # The asks could not be counted.
+        return None
+    settings = load_settings(near=event.project)
+    chat = load_chat(settings, event.session_id) or Chat(event.session_id)
+    chat.transcript, chat.turns = str(event.transcript or ""), chat.turns + 1
+    if not chat.snapshots:
+        chat.begin_late(settings)
+    captured = _capture_runs(settings, event) and not is_opted_out(chat.id)
+    hold = check_turn(settings, chat, event, captured=captured)
+    chat.save(settings)
+    unshared = set(chat.recorded) & chat.snapshots[str(settings.docs_root)].dirty.keys()
+    if unshared and not _capture_runs(settings, event):
+        _sync(settings, chat)
+    return Reply(hold=hold)
+
+
+def _capture_runs(settings: Settings, event: Event) -> bool:
+    return event.agent == CLAUDE and settings.capture.enabled
+
+
+def _sync(settings: Settings, chat: Chat) -> None:
+    if settings.docs_root != settings.repo and not is_opted_out(chat.id):
+        state.spawn("oxflow_hooks.memory.sync", str(settings.repo), chat.id)

@@ -1,0 +1,50 @@
+"""Holds a turn whose knowledge is not written down. A hold costs the user a model turn, so doubt means silence."""
+
+from __future__ import annotations
+
+import time
+
+from oxflow_brain.reading.ignores import matcher
+from oxflow_brain.settings import Settings
+from oxflow_hooks.events import Event
+from oxflow_hooks.memory import places
+from oxflow_hooks.memory.chat import Chat
+from oxflow_hooks.memory.keeper.listening import listen
+
+_MOST_ASKS = 2
+
+
+def check_turn(settings: Settings, chat: Chat, event: Event, *, captured: bool) -> str:
+    """Why the turn should go on, or nothing. `captured` says whether the chat will get a recap."""
+    keeper, earlier_edits = settings.keeper, chat.edits
+    chat.look(settings)
+    heard = listen(chat, event, keeper.phrases)
+    if heard.only_asked:
+        chat.edits = earlier_edits  # An editor or another chat changed the files.
+    if heard.waived or event.agent not in keeper.agents or chat.asks >= _MOST_ASKS:
+        chat.settle()
+        return ""
+
+    handoffs = [path for path in chat.notes if places.is_handoff(settings, path)]
+    edits = [] if handoffs else chat.edits  # A handoff accounts for edits, but it keeps no decision.
+    reasons = [] if len(chat.notes) > len(handoffs) else _reasons(settings, chat, edits)
+    wants_handoff = bool(edits) and (keeper.handoff == "always" or (keeper.handoff == "auto" and not captured))
+    if not reasons and not (wants_handoff and keeper.handoff == "always"):
+        if chat.notes:
+            chat.settle()
+        return ""
+    if not chat.asks and time.time() - chat.held_at < keeper.quiet_minutes * 60:
+        return ""
+    chat.asks, chat.held_at = chat.asks + 1, time.time()
+    from oxflow_hooks.memory.keeper.message import reminder  # It loads the readers, which a quiet turn does not need.
+
+    return reminder(settings, chat, reasons, wants_handoff)
+
+
+def _reasons(settings: Settings, chat: Chat, edits: list[str]) -> list[str]:
+    reasons = [f'the user said "{phrase}"' for phrase in chat.phrases[:2]]
+    if bearing := edits and list(filter(matcher(settings.keeper.paths), edits)):
+        reasons.append(", ".join(bearing[:3]) + (" and more" if len(bearing) > 3 else "") + " changed")
+    if len(edits) >= settings.keeper.many_files:
+        reasons.append(f"{len(edits)} files changed")
+    return reasons

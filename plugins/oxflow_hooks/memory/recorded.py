@@ -1,0 +1,74 @@
+"""What a chat recorded in the docs repo, made ready to be pushed with its recap."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.git import ask_git
+from oxflow_brain.reading.files import scrubber_for
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing import decisions
+from oxflow_brain.writing.locking import write_lock
+from oxflow_brain.writing.patching import read_raw
+from oxflow_hooks.memory import disk, places
+from oxflow_hooks.memory.chat import load_chat
+from oxflow_hooks.memory.store import entries
+
+_LIVE_SECONDS = 120
+
+
+class Recorded(NamedTuple):
+    files: list[str]
+    """Paths from the docs root."""
+    refused: dict[str, str]
+    """The files that must not leave this machine, each with the reason."""
+
+
+def to_share(settings: Settings, session_id: str, edited: Iterable[str | Path] = ()) -> Recorded:
+    """The uncommitted records of a chat, and whatever our commands saved. `edited` holds absolute paths."""
+    paths = (Path(os.path.realpath(os.path.expanduser(path))) for path in edited)
+    own = {path.relative_to(settings.docs_root).as_posix() for path in paths if path.is_relative_to(settings.docs_root)}
+    if chat := load_chat(settings, session_id):
+        # Long after a chat, a change on disk is somebody's own draft.
+        if chat.transcript and time.time() - disk.modified(Path(chat.transcript)) < _LIVE_SECONDS:
+            chat.look(settings)
+            chat.save(settings)
+        own.update(chat.recorded)
+    memory = places.memory_folder(settings)
+    own.update(f"{memory}/{name}" for name in entries.FILES.values())
+    uncommitted = disk.uncommitted(settings.docs_root)
+    ours = (path for path in uncommitted if path in own or places.is_handoff(settings, path))
+    rules = [path for path in uncommitted if path == f"{memory}/{entries.MERGE_RULES}"]
+    recorded = Recorded([], {})
+    for path in (*places.of_kinds(settings, ours, *places.STORE), *rules):
+        file = settings.docs_root / path
+        if not file.is_file() or file.is_symlink():
+            continue
+        if secrets := scrubber_for(settings.privacy).find(read_raw(file)):
+            recorded.refused[path] = f"line {secrets[0].line} holds a secret ({secrets[0].rule}). Remove it."
+        else:
+            recorded.files.append(path)
+    return recorded
+
+
+def settle_numbers(settings: Settings, files: Sequence[str], upstream: str) -> list[str]:
+    """`files`, after renumbering each new decision whose number a teammate has pushed first."""
+    if not (ours := decisions.among(settings, files)):
+        return list(files)
+    theirs, committed = _decisions_at(settings, upstream), _decisions_at(settings, "HEAD")
+    taken, paths = decisions.numbers(theirs), [settings.docs_root / file for file in files]
+    with write_lock(settings.docs_root):
+        for path in ours:
+            if path not in theirs | committed and decisions.numbers([path]) & taken:
+                number = max(decisions.next_number(settings), max(taken) + 1)
+                paths[paths.index(path)] = decisions.renumber(path, number, citing=paths)
+    return [path.relative_to(settings.docs_root).as_posix() for path in paths]
+
+
+def _decisions_at(settings: Settings, commit: str) -> set[Path]:
+    listing = ask_git(settings.docs_root, "ls-tree", "-r", "--name-only", "-z", commit)
+    return set(decisions.among(settings, (listing or "").split("\0")))

@@ -1,0 +1,98 @@
+"""Memory's part of `install`: the prompts, the protocol in the instruction file, and the right to write records."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing import frontmatter, instructions
+from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_hooks import state
+from oxflow_hooks.events import AGENTS, ANTIGRAVITY, CLAUDE
+from oxflow_hooks.memory import texts
+
+PLUGIN = Path(__file__).parents[1] / "plugin"
+
+_BLOCK = "memory"
+# A prompt's last line of frontmatter. Its digest tells our copy from the team's own file, or one that they edited.
+_STAMP = re.compile(r"^# oxflow (\w+) - .*\n", re.M)
+# Not `oxflow-hooks test`, which runs whatever it is given.
+_ALLOWED = {"oxflow-hooks": ("read", "save", "handoff"), "oxflow-wiki": ("new", "search", "why", "context", "check")}
+
+
+def files(settings: Settings, agents: Collection[str]) -> list[Path]:
+    return [*_prompts(settings.repo, agents), settings.repo / instructions.CLAUDE, settings.repo / instructions.AGENTS]
+
+
+def install(settings: Settings, agents: Collection[str]) -> None:
+    for path, text in _prompts(settings.repo, agents).items():
+        if not path.exists() or _is_ours(path):
+            _put_prompt(path, text)
+    pointer = _pointer(settings)
+    protocol = texts.fill("protocol", where=f" (`{pointer}`)" if pointer else "")
+    instructions.put_block(instructions.instruction_file(settings.repo), _BLOCK, protocol)
+    instructions.link_agents(settings.repo)
+
+
+def uninstall(settings: Settings) -> None:
+    for path in filter(_is_ours, _prompts(settings.repo, AGENTS)):
+        path.unlink()
+        for folder in path.parents[:2]:
+            with suppress(OSError):
+                folder.rmdir()
+    for name in (instructions.CLAUDE, instructions.AGENTS):
+        instructions.remove_block(settings.repo / name, _BLOCK)
+    instructions.unlink_agents(settings.repo)
+
+
+def claude_settings(settings: Settings, auto_memory: bool = True) -> dict[str, Any]:
+    """What the team's `.claude/settings.json` needs. It holds no path of this machine."""
+    allow = [f"Bash({program} {name}:*)" for program, names in _ALLOWED.items() for name in names]
+    permissions = {"allow": allow}
+    if pointer := _pointer(settings):
+        permissions = {"allow": [*allow, f"Edit(/{pointer}/**)"], "additionalDirectories": [pointer]}
+    return {"permissions": permissions} | ({} if auto_memory else {"autoMemoryEnabled": False})
+
+
+def docs_access(settings: Settings) -> dict[str, Any]:
+    """What one developer's own settings need, where their docs clone is not where the team's settings say."""
+    if settings.docs_root == (settings.repo / (_pointer(settings) or ".")).resolve():
+        return {}
+    root = settings.docs_root.as_posix()
+    return {"permissions": {"allow": [f"Edit(/{root}/**)"], "additionalDirectories": [root]}}
+
+
+def _pointer(settings: Settings) -> str | None:
+    """The way to the docs repo that holds for the whole team."""
+    root = (settings.root or ".").replace("\\", "/").rstrip("/")
+    return None if root in ("", ".") or os.path.isabs(root) or root.startswith("~") else root
+
+
+def _prompts(repo: Path, agents: Collection[str]) -> dict[Path, str]:
+    prompts = {}
+    for source in sorted(PLUGIN.glob("*/*.md")):
+        text = read_raw(source)
+        if CLAUDE in agents:
+            prompts[repo / ".claude" / source.relative_to(PLUGIN)] = text
+        # Antigravity's chats are not captured, and its workflows have no variables.
+        if ANTIGRAVITY in agents and source.parent.name == "commands" and "CLAUDE_SESSION_ID" not in text:
+            head, body = frontmatter.split(text)
+            workflow = re.sub(r"argument-hint:.*\n", "", head) + body.replace("$ARGUMENTS", "(see the user's message)")
+            prompts[repo / ".agents/workflows" / source.name] = workflow
+    return prompts
+
+
+def _put_prompt(path: Path, text: str) -> None:
+    stamp = f"# oxflow {state.key(text)[:8]} - `oxflow-hooks install` updates this file until you edit it.\n"
+    patch(path, lambda _: text.replace("\n---\n", f"\n{stamp}---\n", 1))
+
+
+def _is_ours(path: Path) -> bool:
+    text = read_raw(path)
+    stamp = _STAMP.search(text)
+    return stamp is not None and stamp[1] == state.key(text.replace(stamp[0], "", 1))[:8]

@@ -1,0 +1,1 @@
+"""Writes what a chat wants remembered into the docs repo's memory folder."""

@@ -1,0 +1,90 @@
+"""The dated entries of `decisions.md` and `learnings.md`."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.markdown import Document
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing.locking import write_lock
+from oxflow_brain.writing.patching import patch
+from oxflow_hooks.memory import places
+from oxflow_hooks.memory.store.checks import RefusedError, check_secrets, nested, one_line
+
+FILES = {"decision": "decisions.md", "learning": "learnings.md"}
+MERGE_RULES = ".gitattributes"
+
+_HEADING = re.compile(r"#*\s*(?:(\d{4}-\d\d-\d\d)[\s·:—–|-]*)?(.*)")
+
+
+class Entry(NamedTuple):
+    day: str
+    title: str
+    text: str
+    """All of it as it stands in the file, from its heading to its last line."""
+
+    @property
+    def key(self) -> str:
+        return self.title.casefold().rstrip(".")
+
+    @property
+    def prose(self) -> str:
+        """Plain text on one line, without the heading and the line of fields."""
+        body = re.sub(r"\A\s*>\s*\w+:.*", "", self.text.partition("\n")[2])
+        return one_line(Document(body).plain)
+
+
+def parse_entries(text: str) -> list[Entry]:
+    document = Document(text)
+    starts = [section.line - 1 for section in document.sections if section.level == 2]
+    entries = []
+    for start, end in zip(starts, [*starts[1:], None], strict=False):
+        heading = _HEADING.match(one_line(document.lines[start]))
+        day, title = heading.groups("") if heading else ("", "")
+        entries.append(Entry(day, title, "\n".join(document.lines[start:end]).rstrip()))
+    return entries
+
+
+def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapping[str, str | None]) -> Entry:
+    title = one_line(title)
+    if not any(map(str.isalnum, title)):
+        raise RefusedError("it has no title", "Give the fact in one line.")
+    about = " · ".join(f"{name}: {one_line(value)}" for name, value in fields.items() if value)
+    check_secrets(settings, f"{title}\n{about}\n{text}")
+    nested(f"Title: {title} {about}")
+    return Entry(day, title, "\n\n".join(filter(None, (f"## {day} · {title}", about and f"> {about}", nested(text)))))
+
+
+def entries_path(settings: Settings, kind: str) -> Path:
+    return places.docs_path(settings, f"{places.memory_folder(settings)}/{FILES[kind]}")
+
+
+def save(settings: Settings, kind: str, title: str, text: str, fields: Mapping[str, str | None]) -> Path:
+    path, entry = entries_path(settings, kind), make_entry(settings, str(dt.date.today()), title, text, fields)
+
+    def add(old: str) -> str:
+        if any(entry.key == other.key for other in parse_entries(old)):
+            raise RefusedError(f"{path} already has an entry with that title", "Edit that entry, or choose another.")
+        return appended(old, kind, [entry])
+
+    with write_lock(settings.docs_root):
+        patch(path, add)
+        keep_both_sides(path.parent)
+    return path
+
+
+def appended(text: str, kind: str, entries: Iterable[Entry]) -> str:
+    for entry in entries:
+        text = text if text.strip() else f"# {kind.title()}s\n"
+        text += "\n" * (2 - min(2, len(text) - len(text.rstrip("\n")))) + entry.text + "\n"
+    return text
+
+
+def keep_both_sides(folder: Path) -> None:
+    """Two people append at the same line. This makes a plain `git pull` keep both entries, as our own push does."""
+    rules = [f"{name} merge=union" for name in FILES.values()]
+    patch(folder / MERGE_RULES, lambda text: "\n".join(dict.fromkeys([*text.splitlines(), *rules])) + "\n")

@@ -1,0 +1,64 @@
+"""Handoffs. Each chat has a file of its own, so that no two writers meet."""
+
+from __future__ import annotations
+
+import datetime as dt
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from oxflow_brain.files import write_atomically
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing import frontmatter
+from oxflow_brain.writing.locking import write_lock
+from oxflow_hooks import state
+from oxflow_hooks.memory import disk, places
+from oxflow_hooks.memory.chat import code_files
+from oxflow_hooks.memory.store.checks import check_secrets, nested, one_line
+from oxflow_hooks.memory.store.runs import last_run
+
+_MOST_FILES = 50
+
+
+@dataclass(frozen=True)
+class Handoff:
+    summary: str
+    done: Sequence[str] = ()
+    next: Sequence[str] = ()
+    blockers: Sequence[str] = ()
+
+
+def write_handoff(settings: Settings, handoff: Handoff, session_id: str | None) -> Path:
+    """Outside a chat, a branch in one checkout counts as the chat."""
+    now, author, branch = dt.datetime.now(dt.UTC), state.handle(settings), disk.branch(settings.repo)
+    files = code_files(settings, disk.uncommitted(settings.repo))
+    more = [f"and {len(files) - _MOST_FILES} more"] if len(files) > _MOST_FILES else []
+    sections = {
+        "Summary": handoff.summary,
+        "Done": _bullets(handoff.done),
+        "Next": _bullets(handoff.next),
+        "Blockers": _bullets(handoff.blockers),
+        "Uncommitted files": _bullets([f"`{path}`" for path in files[:_MOST_FILES]] + more),
+        "Last test run": last_run(settings),
+    }
+    fields = {
+        "type": "Handoff",
+        "title": f"Handoff for {branch}" if branch else "Handoff",
+        "author": author,
+        "session_id": session_id,
+        "branch": branch,
+        "timestamp": now,
+    }
+    text = frontmatter.compose(fields, "\n\n".join(f"## {name}\n\n{nested(body)}" for name, body in sections.items()))
+    check_secrets(settings, text)
+    chat = session_id or f"{author} {platform.node()} {settings.repo} {branch}"
+    with write_lock(settings.docs_root):
+        name = f"{dt.date.today()}-{author}-{places.chat_mark(chat)}.md"
+        path = places.docs_path(settings, places.handoff_of(settings, chat) or f"{places.handoffs(settings)}/{name}")
+        write_atomically(path, text)
+    return path
+
+
+def _bullets(items: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in map(one_line, items) if line) or "none"

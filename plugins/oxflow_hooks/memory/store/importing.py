@@ -1,0 +1,126 @@
+"""Brings auto-memory notes into `learnings.md`, and keeps the entries that came that way up to date."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.settings import Settings
+from oxflow_brain.writing.locking import write_lock
+from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_hooks import state
+from oxflow_hooks.memory.store import entries
+from oxflow_hooks.memory.store.auto_memory import Note, read_notes
+from oxflow_hooks.memory.store.checks import RefusedError
+from oxflow_hooks.memory.store.entries import Entry
+
+# Whose folder an entry came from, which note, and a digest that shows an edit by hand.
+_MARK = re.compile(r"\n+<!-- oxflow:import (?P<origin>\w+) (?P<note>\w+) (?P<digest>\w+) -->")
+
+
+class Action(StrEnum):
+    ADD = "add"
+    UPDATE = "update"
+    PRUNE = "prune"
+    KEEP = "keep"
+    SKIP = "skip"
+
+
+class Step(NamedTuple):
+    action: Action
+    name: str
+    detail: str
+    old: Entry | None = None
+    new: Entry | None = None
+
+
+@dataclass(frozen=True)
+class Import:
+    settings: Settings
+    folder: Path
+    author: str
+    branches: Sequence[str] = ()
+    update: bool = False
+    prune: bool = False
+
+    def plan(self) -> list[Step]:
+        present = entries.parse_entries(read_raw(entries.entries_path(self.settings, "learning")))
+        marks = ((_MARK.search(entry.text), entry) for entry in present)
+        ours = {mark["note"]: entry for mark, entry in marks if mark and mark["origin"] == self._origin}
+        titles, steps = {entry.key for entry in present}, []
+        for note in read_notes(self.settings, self.folder):
+            if note.withheld:
+                steps.append(Step(Action.SKIP, note.name, note.withheld))
+                continue
+            steps.append(step := self._step(note, ours.pop(_short(note.name), None), titles))
+            titles |= {step.new.key} if step.new else set()
+        return steps + [self._orphan(entry) for entry in ours.values()]
+
+    def apply(self) -> list[Step]:
+        path = entries.entries_path(self.settings, "learning")
+        with write_lock(self.settings.docs_root):
+            steps = self.plan()
+            if patch(path, lambda text: _carried_out(steps, text)):
+                entries.keep_both_sides(path.parent)
+        return steps
+
+    @property
+    def _origin(self) -> str:
+        return _short(f"{self.author} {self.folder.resolve()}")
+
+    def _step(self, note: Note, old: Entry | None, titles: set[str]) -> Step:
+        if self.branches and not note.is_about(self.branches):
+            return Step(Action.SKIP, note.name, "it is not about this branch")
+        if old and _is_edited(old):
+            return Step(Action.KEEP, note.name, "its entry was edited by hand")
+        try:
+            new = self._entry(note, old.day if old else note.day)
+        except RefusedError as error:
+            return Step(Action.SKIP, note.name, error.cause)
+        if old and _digest(old.text) == _digest(new.text):
+            return Step(Action.KEEP, note.name, "it is unchanged")
+        if new.key in titles and not (old and old.key == new.key):
+            return Step(Action.SKIP, note.name, "another entry has its title")
+        if old and not self.update:
+            return Step(Action.KEEP, note.name, "it has changed; --update brings that in")
+        return Step(Action.UPDATE if old else Action.ADD, note.name, new.title, old, new)
+
+    def _orphan(self, entry: Entry) -> Step:
+        if _is_edited(entry):
+            return Step(Action.KEEP, entry.title, "its entry was edited by hand")
+        if not self.prune:
+            return Step(Action.KEEP, entry.title, "its note is gone or withheld; --prune removes it")
+        return Step(Action.PRUNE, entry.title, "its note is gone or withheld", entry)
+
+    def _entry(self, note: Note, day: str) -> Entry:
+        fields = {"agent": "claude", "author": self.author, "tags": "auto-memory"}
+        entry = entries.make_entry(self.settings, day, note.title, note.text, fields)
+        mark = f"<!-- oxflow:import {self._origin} {_short(note.name)} {_digest(entry.text)} -->"
+        return entry._replace(text=f"{entry.text}\n\n{mark}")
+
+
+def _carried_out(steps: list[Step], text: str) -> str:
+    for step in steps:
+        if step.old:
+            lines = r"\r?\n".join(map(re.escape, step.old.text.split("\n")))
+            if found := re.search(rf"(\s*)^{lines}", text, re.M):
+                text = text[: found.start()] + (found[1] + step.new.text if step.new else "") + text[found.end() :]
+    return entries.appended(text, "learning", [step.new for step in steps if step.new and not step.old])
+
+
+def _is_edited(entry: Entry) -> bool:
+    mark = _MARK.search(entry.text)
+    return not mark or mark["digest"] != _digest(entry.text)
+
+
+def _digest(text: str) -> str:
+    """Blind to white space, which formatters change."""
+    return _short(" ".join(_MARK.sub("", text).split()))
+
+
+def _short(text: str) -> str:
+    return state.key(text)[:8]

@@ -1,0 +1,162 @@
+"""What a chat is told at its start."""
+
+import json
+import re
+
+import pytest
+
+from support import EXAMPLE, commit, git, run, write
+from support.team import Talk, bare_remote, desk
+
+BRANCH = "feat/8-2-export"
+KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def recap(branch, summary, follow_ups="none", more=""):
+    return f"---\nauthor: bo\nbranch: {branch}\n{more}---\n# TL;DR\n{summary}\n\n# Follow-ups\n{follow_ups}\n"
+
+
+DOCS = {
+    "status/sessions/2026-04-20-start-bo.md": recap(BRANCH, "Began the export.", "- Quote commas\n- Add a header"),
+    "status/sessions/2026-04-21-more-bo.md": recap(BRANCH, "Streams the rows.", "- [x] Add a header"),
+    "status/sessions/2026-04-22-other-bo.md": recap(f"{BRANCH}-v2", "OTHER branch.", "- OTHER task"),
+    "status/daily/2026-04-20.md": "# Daily\nOTHER day",
+    "status/daily/2026-04-21.md": "# Daily\nStaging is down.",
+    "planning-artifacts/epics.md": "## Epic 8: Reports\n### Story 8.2: Export CSV\n**Acceptance Criteria:**\n- Opens in Excel",
+    "implementation-artifacts/sprint-status.yaml": "development_status:\n  8-2-export: in-progress\n",
+    "docs/adr/0001-xml.md": "---\nstatus: accepted\n---\n# OTHER format",
+    "docs/adr/0002-csv.md": "---\nstatus: accepted\n---\n# Use CSV\n\nSupersedes [ADR-001](0001-xml.md).",
+    "docs/adr/0003-pdf.md": "---\nstatus: proposed\n---\n# OTHER idea",
+    ".knowledge/index.md": "# Map\n- [Billing](billing.md): how invoices are made",
+    "knowledge/README.md": "# What belongs here",
+    "docs/memory/project.md": "# Project\nWe sell to bakeries.",
+    "docs/memory/decisions.md": "## 2026-04-01 · Money is in cents\n> agent: claude\n\nFloats drift.",
+    "docs/memory/learnings.md": "## 2026-04-02 · Excel needs a BOM\nElse umlauts break.",
+}
+
+
+@pytest.fixture
+def ada(tmp_path):
+    made = desk(tmp_path, DOCS)
+    git(made.code, "switch", "-qc", BRANCH)
+    return made
+
+
+def test_the_context_has_the_branchs_work_first_and_nothing_of_other_branches(ada):
+    ada.hooks("handoff", "--summary", "Rows stream", "--next", "Escape quotes")
+    write(ada.code, {"export.py": ""})
+    text = Talk(ada.code).start()
+    expected = [
+        *("Escape quotes", "Streams the rows.", "Began the export.", "- Quote commas"),
+        *("Export CSV (in-progress)", "Opens in Excel", "Uncommitted files: export.py", "ADR-002: Use CSV"),
+        *("Money is in cents: Floats drift.", "bakeries", "how invoices are made", "Excel needs a BOM"),
+        *("Staging is down.", "ada: Update", "nothing to record", "its page in .knowledge/"),
+    ]
+    assert sorted(expected, key=text.index) == expected
+    assert "OTHER" not in text
+    assert "Add a header" not in text
+    assert "Left out" not in text
+    assert ada.hooks("read").stdout == text + "\n"
+
+
+@pytest.mark.parametrize("budget", [500, 1500, 3000, 8000])
+def test_it_keeps_to_its_budget_and_names_what_it_left_out(ada, budget):
+    long = "\n".join(f"- 🥐 line {number} of a long page" for number in range(2000))
+    write(ada.docs, {".knowledge/index.md": long, "docs/memory/project.md": long, "docs/memory/handoff.md": long})
+    ada.configure(f"[context]\nbudget = {budget}")
+    text = Talk(ada.code).start()
+    assert len(text.encode("utf-16-le")) / 2 <= budget
+    assert re.search(r"Left out: .*Knowledge map.* finds it\.$", text)
+    if budget == 8000:
+        assert len(text) > 7000
+        assert "Unfinished work | `oxflow-hooks handoff" in text
+        assert "Excel needs a BOM" in text
+
+
+def test_older_decisions_are_counted(ada):
+    write(ada.docs, {f"docs/adr/{number:04}-x.md": f"# Choice {number}" for number in range(4, 40)})
+    text = Talk(ada.code).start()
+    assert "ADR-039: Choice 39" in text
+    assert "29 older in Decisions in force" in text
+
+
+def test_sections_and_extra_files_are_settings(ada):
+    write(ada.docs, {"specs/terms.md": "A batch is a tray."})
+    ada.configure('[context]\nsections = ["files", "daily"]\nfiles = ["specs/terms.md", "../code/app.py"]')
+    text = Talk(ada.code).start()
+    assert re.findall(r"^## (\S+)", text, re.M) == ["specs/terms.md", "../code/app.py", "Latest"]
+    assert "A batch is a tray." in text
+    assert "print()" not in text
+
+
+def test_nothing_private_is_told(ada):
+    private = {
+        "status/sessions/2026-04-23-a-bo.md": recap(BRANCH, "HIDDEN", more="private: true\n"),
+        "status/sessions/2026-04-24-b-bo.md": recap(BRANCH, f"Shown <private>HIDDEN</private> {KEY}"),
+        "status/sessions/2026-04-25-ignored-bo.md": recap(BRANCH, "HIDDEN"),
+        "docs/memory/learnings.md": "## 2026-04-02 · Shown\n<private>\n## 2026-04-03 · HIDDEN",
+        ".gitignore": "*ignored*",
+    }
+    write(ada.docs, private)
+    commit(ada.code, message=f"Use {KEY}")
+    text = Talk(ada.code).start()
+    assert text.count("Shown") == 2
+    assert "HIDDEN" not in text
+    assert KEY not in text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_files_are_read_as_people_save_them(ada, encoding):
+    saved = recap(BRANCH, "Le café est prêt.").replace("\n", "\r\n").encode(encoding)
+    write(ada.docs, {"status/sessions/2026/2026-05-01-café-bo.MD": saved})
+    assert "Le café est prêt." in Talk(ada.code).start()
+
+
+def test_an_existing_handoff_file_gives_its_latest_entry(ada):
+    write(ada.docs, {"docs/memory/handoff.md": "## 2026-04-22 · New\nFinish the header\n## 2026-04-01 · OTHER"})
+    text = Talk(ada.code).start()
+    assert "Finish the header" in text
+    assert "OTHER" not in text
+
+
+def test_it_returns_after_a_clear_or_a_compaction_and_on_resume_only_after_a_change(ada):
+    chat = Talk(ada.code)
+    first = chat.start()
+    assert [chat.start(source) for source in ("resume", "compact", "clear")] == ["", first, first]
+    ada.hooks("save", "learning", "Tabs break the import")
+    assert "Tabs break the import" in chat.start("resume")
+
+
+@pytest.mark.parametrize("left", ["nothing", "no turn", "handoff", "recap"])
+def test_it_warns_when_the_last_chat_left_no_word(ada, left):
+    (last := Talk(ada.code, "last")).start()
+    write(ada.code, {"export.py": "pass"})
+    if left != "no turn":
+        last.stop()
+    if left == "handoff":
+        ada.hooks("handoff", "--summary", "Begun", "--session", "last")
+    if left == "recap":
+        write(ada.docs, {"status/sessions/2026-04-30-x-ada.md": recap("main", "Begun", more="session_id: last\n")})
+    text = Talk(ada.code, "next").start()
+    assert ("neither a recap nor a handoff.\nUncommitted files: export.py" in text) == (left in ("nothing", "no turn"))
+    assert ada.hooks("read").stdout == text + "\n"
+
+
+def test_it_says_when_the_clone_is_behind(tmp_path):
+    remote = bare_remote(tmp_path)
+    ada, bo = desk(tmp_path / "ada", remote=remote), desk(tmp_path / "bo", remote=remote)
+    assert "stale" not in ada.hooks("read").stdout
+    git(commit(bo.docs), "push", "-q")
+    git(ada.docs, "fetch", "-q")
+    assert "1 commit behind" in ada.hooks("read").stdout
+
+
+def test_a_folder_without_git_or_records_gets_the_rule(tmp_path):
+    text = json.loads(run("oxflow-hooks", "read", "--json", "--root", write(tmp_path, {"a.txt": ""})).stdout)["context"]
+    assert re.findall(r"^## (.*)", text, re.M) == ["Where each fact goes"]
+
+
+def test_the_sample_repo_fills_the_context():
+    text = run("oxflow-hooks", "read", "--root", EXAMPLE).stdout
+    assert "## Decisions in force" in text
+    assert len(text) <= 8000

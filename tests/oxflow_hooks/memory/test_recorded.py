@@ -1,0 +1,59 @@
+"""What an agent records reaches the team: checked, merged, and under a number of its own."""
+
+import datetime as dt
+from concurrent.futures import ThreadPoolExecutor
+
+from oxflow_brain import Kind, Status, load
+from oxflow_brain.writing.records import new_decision
+from oxflow_hooks.memory.recorded import to_share
+from oxflow_hooks.memory.store.entries import parse_entries, save
+from oxflow_hooks.memory.sync import sync
+from support import git, run, write
+from support.team import Talk, bare_remote, desk
+
+KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+
+
+def test_only_the_chats_own_clean_records_are_shared(tmp_path):
+    ada = desk(tmp_path)
+    write(ada.docs, {"decisions/0009-my-draft.md": "# Not yet"})
+    (chat := Talk(ada.code)).start()
+    chat.turn("Go", {f"../team docs/{name}": "# Text" for name in ("knowledge/a.md", "specs/b.md", "research/c.csv")})
+    write(ada.docs, {"research/2026-04-20-late.md": "# Late", "knowledge/keys.md": f"# Keys\n{KEY}"})
+    files, refused = to_share(ada.settings, chat.session_id)
+    assert files == ["knowledge/a.md", "research/2026-04-20-late.md"]
+    assert list(refused) == ["knowledge/keys.md"]
+    assert refused["knowledge/keys.md"].startswith("line 2 holds a secret")
+
+
+def test_four_clones_that_write_at_once_lose_nothing_and_share_no_number(tmp_path):
+    names = ["ada", "bo", "cy", "di"]
+    old = {
+        f"decisions/000{number}-old-{name}.md": "# Old\n\nStatus: accepted\n" for number, name in enumerate(names, 1)
+    }
+    remote = bare_remote(tmp_path, {"knowledge/index.md": "# Map\n", **old})
+    team = [desk(tmp_path / name, remote=remote) for name in names]
+    for number, (name, developer) in enumerate(zip(names, team, strict=True), 1):
+        (chat := Talk(developer.code, name)).start()
+        settings = developer.settings
+        save(settings, "learning", f"Seen by {name}", "Because.", {"agent": "claude"})
+        path = new_decision(settings, f"Choice of {name}", author=name, day=dt.date.today(), supersedes=[str(number)])
+        write(developer.docs, {"knowledge/index.md": f"# Map\n- [ADR-005](../decisions/{path.name})\n"})
+        chat.stop()
+    with ThreadPoolExecutor(4) as pool:
+        list(
+            pool.map(lambda dev: run("python", "-m", "oxflow_hooks.memory.sync", dev.code, dev.code.parent.name), team)
+        )
+
+    sync(team[0].code, "ada")
+    docs, brain = team[0].docs, load(team[0].docs)
+    assert [git(developer.docs, "status", "--porcelain") for developer in team] == [""] * 4
+    assert sorted(e.title for e in parse_entries((docs / "docs/memory/learnings.md").read_text())) == [
+        f"Seen by {name}" for name in names
+    ]
+    decisions = brain.of_kind(Kind.DECISION)
+    assert [decision.id for decision in decisions] == list("12345678")
+    for new in decisions[4:]:
+        retired = decisions[names.index(new.authors[0])]
+        assert (retired.status, retired.status_text) == (Status.SUPERSEDED, f"Superseded by {new.label}")
+        assert f"- [{new.label}](../{new.source})" in (docs / "knowledge/index.md").read_text()
