@@ -145,7 +145,7 @@ def _essence(record: Record) -> str:
         return f"{record.summary}\n\n**Acceptance criteria**\n{record.criteria or 'None are written down.'}"
     if record.kind is Kind.DECISION and (outcome := body.section("Decision Outcome", "Decision")):
         start = outcome.line - body.line
-        return "\n".join([*body.lines[start:], *body.lines[:start]])
+        return "\n\n".join("\n".join(lines).strip() for lines in (body.lines[start:], body.lines[:start]))
     return body.text
 
 

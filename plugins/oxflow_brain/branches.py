@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.errors import OxflowError, UsageError
 from oxflow_brain.git import ask_git, git
-from oxflow_brain.settings import Settings
+from oxflow_brain.settings import Settings, find_repo, load_settings
 
 _SUBMODULE = "160000"
 
@@ -23,6 +26,19 @@ class Change(NamedTuple):
 def short_name(branch: str) -> str:
     """A branch as a recap names it."""
     return branch.strip().removeprefix("refs/heads/").removeprefix("refs/remotes/").removeprefix("origin/")
+
+
+def with_code_repo(settings: Settings, branch: str | None) -> Settings:
+    """`--root` may name the docs repo while the command runs in the code repo, which is where the branch is."""
+    if settings.repo != settings.docs_root or find_repo(Path.cwd()) == settings.repo:
+        return settings
+    with suppress(UsageError):
+        here = load_settings()
+        if here.docs_root == settings.docs_root:
+            return here
+        if branch and _commits(here, branch) and not _commits(settings, branch):
+            return replace(settings, repo=here.repo)
+    return settings
 
 
 def current_branch(settings: Settings) -> str:

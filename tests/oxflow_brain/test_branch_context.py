@@ -5,7 +5,7 @@ import pytest
 from oxflow_brain.branch_context import Part, of_branch
 from oxflow_brain.loader import load
 from support import commit, git, run, write
-from support.team import BRANCH, DOCS, decision, recap, review
+from support.branch_docs import BRANCH, DOCS, decision, recap, review
 
 
 def keys(context):

@@ -1,6 +1,6 @@
 import pytest
 
-from oxflow_brain.branches import changes
+from oxflow_brain.branches import changes, with_code_repo
 from oxflow_brain.errors import UsageError
 from oxflow_brain.settings import load_settings
 from support import commit, git
@@ -43,3 +43,11 @@ def test_a_staging_trunk_that_holds_the_branch_is_passed_over(repo):
 def test_an_unknown_name_is_refused(repo, args):
     with pytest.raises(UsageError, match="has no"):
         paths(repo, *args)
+
+
+@pytest.mark.parametrize("settings", ["", 'root = "../docs"'])
+def test_the_code_repo_is_the_current_one_when_root_names_the_docs(repo, tmp_path, monkeypatch, settings):
+    docs = load_settings(commit(tmp_path / "docs"))
+    monkeypatch.chdir(commit(repo, {"oxflow.toml": settings}))
+    found = with_code_repo(docs, "work")
+    assert (found.repo, found.docs_root) == (repo, tmp_path / "docs")

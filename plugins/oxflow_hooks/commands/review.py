@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 import click
 
-from oxflow_brain.branches import current_branch
+from oxflow_brain.branches import current_branch, with_code_repo
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
 from oxflow_brain.encoding import decode
 from oxflow_brain.errors import UsageError
@@ -24,7 +24,9 @@ from oxflow_hooks.sharing.outbox import lock
 
 
 @click.command("review")
-@click.option("--pr", "number", type=click.IntRange(1), required=True, metavar="N", help="The pull request's number.")
+@click.option(
+    "--pr", "number", type=click.IntRange(1, 999_999_999), required=True, metavar="N", help="The pull request's number."
+)
 @click.option("--branch", metavar="B", help="Its branch. Default: the one that is checked out.")
 @click.option("--base", metavar="REF", help="What it will be merged into. Default: the trunk.")
 @click.option("--author", metavar="HANDLE", help="Whose work it is. Default: yours.")
@@ -62,7 +64,7 @@ def command(
     Run it in the code repo. A second run updates the same review. It is committed and pushed as a recap would be.
     FILE is Markdown with a review's sections, or JSON; `-` reads standard input.
     """
-    settings = open_settings(root)
+    settings = with_code_repo(open_settings(root), branch)
     if not settings.docs_root.is_dir():
         raise UsageError(f"The docs repo is not at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
     handle = handle_for(settings, author) if author else state.handle(settings)

@@ -74,7 +74,7 @@ def _parse(text: str) -> Any:
 def _add_layer(workflow: Any, layer: dict[str, str], inline: bool) -> None:
     layers = workflow.get("review_layers", None if inline else tomlkit.aot())
     if isinstance(layers, AoT):
-        layers.append(layer | {"instruction": tomlkit.string("\n" + layer["instruction"], multiline=True)})
+        layers.append(layer | {"instruction": tomlkit.string(layer["instruction"], multiline=True)})
         workflow.setdefault("review_layers", layers)
     else:
         table = tomlkit.inline_table()

@@ -46,7 +46,8 @@ def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: 
     """`gaps` are sentences on what the reviewer was not shown."""
     now = dt.datetime.now().astimezone()
     branch = short_name(pull.branch)
-    title = report.title or branch
+    story = brain.resolver.branch(branch)
+    title = report.title or (story.title if story else branch.rpartition("/")[2].replace("-", " "))
     known = brain.records.get(f"{Kind.REVIEW}/{pull.number}")
     path = brain.root / known.source if known and known.source else review_path(brain.settings, pull.number, title)
     earlier = proposed_earlier(brain, pull.number)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from oxflow_brain.branches import current_branch
+from oxflow_brain.branches import current_branch, with_code_repo
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
 from oxflow_brain.settings.review import SMALLEST_BUDGET
 
@@ -26,7 +26,7 @@ def command(branch: str | None, budget: int | None, root: Path | None, as_json: 
     from oxflow_brain.loader import load
     from oxflow_wiki import registry
 
-    settings = open_settings(root)
+    settings = with_code_repo(open_settings(root), branch)
     context = of_branch(load(settings=settings), branch or current_branch(settings))
     text = context.markdown((budget or settings.review.context_chars) - len("\n"))
     if as_json:

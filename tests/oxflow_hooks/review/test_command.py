@@ -10,10 +10,10 @@ from oxflow_brain.model import Relation
 from oxflow_brain.settings import load_settings
 from oxflow_hooks.review import workflow
 from support import build, commit, git, program, run, write
+from support.branch_docs import BRANCH, DOCS
 from support.claude import StandIn, call, say, wait_for
-from support.team import BRANCH, DOCS
+from support.fakes import TOKEN
 
-TOKEN = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 REVIEW = "status/reviews/42-export-estimates.md"
 STREAM = {"title": "Stream exports", "context": "Big files.", "decision": "Write row by row.", "consequences": "Lean."}
 ANSWER = {
@@ -210,3 +210,14 @@ def test_the_workflow_pushes_the_review_and_writes_the_link_whatever_the_branch_
         "<!-- oxflow-review -->\nThe review of this pull request has 1 concern and 1 proposed decision. "
         "[Read it in the wiki](https://wiki.example/review/42/).\n"
     )
+
+
+@pytest.mark.parametrize(("earlier", "sent"), [("", "42/comments --method POST"), ("7", "comments/7 --method PATCH")])
+def test_the_workflow_keeps_one_comment(code, tmp_path, earlier, sent):
+    gh = f'#!/bin/sh\ncase "$*" in *--method*) echo "$*" > "$RUNNER_TEMP/sent" ;; *) echo {earlier} ;; esac\n'
+    (write(tmp_path / "bin", {"gh": gh}) / "gh").chmod(0o755)
+    path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
+    run_workflow_step(
+        "Comment", code, {"PATH": path, "PR": "42", "GITHUB_REPOSITORY": "a/b", "RUNNER_TEMP": str(tmp_path)}
+    )
+    assert (tmp_path / "sent").read_text().startswith(f"api repos/a/b/issues/{sent} --field body=@")

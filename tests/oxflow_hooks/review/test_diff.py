@@ -5,10 +5,9 @@ from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
 from oxflow_hooks.review.diff import Gap, prepare
 from support import commit, git
+from support.fakes import pem
 
 FILLER = "".join(f"line {n}\n" for n in range(20))
-KEY_LINES = "".join(f"MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8c{n:02}\n" for n in range(20))
-KEY = f"-----BEGIN {'PRIVATE'} KEY-----\n{KEY_LINES}-----END {'PRIVATE'} KEY-----\n"
 
 
 @pytest.fixture
@@ -69,7 +68,9 @@ def test_the_public_part_of_a_file_is_still_reviewed(diff):
 
 
 def test_a_change_in_the_middle_of_a_key_shows_none_of_it(diff):
-    assert "MIIE" not in diff({"deploy.txt": KEY}, {"deploy.txt": KEY.replace("8c10", "8cZZ")}).text
+    lines = pem(lines=20).split("\n")
+    result = diff({"deploy.txt": "\n".join(lines)}, {"deploy.txt": "\n".join(lines[:10] + lines[11:])})
+    assert not any(line in result.text for line in lines[1:-1])
 
 
 def test_a_large_diff_keeps_short_files_whole_and_says_what_it_cut(diff):

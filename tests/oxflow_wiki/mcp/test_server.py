@@ -12,8 +12,8 @@ from oxflow_wiki.cli import main
 from oxflow_wiki.mcp.paging import PAGE_CHARS
 from oxflow_wiki.mcp.server import create_server
 from support import commit, run, write
+from support.branch_docs import BRANCH, DOCS, decision
 from support.claude import StandIn, call, say
-from support.team import BRANCH, DOCS, decision
 
 
 @pytest.fixture
