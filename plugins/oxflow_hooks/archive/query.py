@@ -54,6 +54,8 @@ def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[
             database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
             database.execute(files(__package__).joinpath("views.sql").read_text("utf-8"))
             result = database.execute(sql, parameters)
+            if result is None:
+                raise UsageError("That SQL holds no statement. To search for it, add --text.")
             rows = result.fetchmany(limit + 1)
         except duckdb.Error as error:
             raise UsageError(

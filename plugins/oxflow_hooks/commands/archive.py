@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import json
 from collections import Counter
+from decimal import Decimal
 from pathlib import Path
 
 import click
@@ -132,7 +133,7 @@ def query_command(
     table = (run_sql if looks_like_sql(query) and not as_text else search)(transcripts, query, limit)
     if as_json:
         rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-        echo_json(json.loads(json.dumps(rows, default=str), parse_constant=str))
+        echo_json(json.loads(json.dumps(rows, default=_plain), parse_constant=str))
     else:
         _print(table)
     if table.is_cut:
@@ -141,6 +142,10 @@ def query_command(
 
 def _selection(author: str, month: dt.datetime | None, session_ids: tuple[str, ...] = ()) -> Selection:
     return Selection(author.removeprefix("@").lower(), f"{month:%Y-%m}" if month else "", session_ids)
+
+
+def _plain(value: object) -> float | str:
+    return float(value) if isinstance(value, Decimal) else str(value)
 
 
 def _print(table: Table) -> None:

@@ -12,11 +12,11 @@ from oxflow_brain.console import echo, echo_json, json_option, open_settings, ro
 from oxflow_brain.encoding import decode
 from oxflow_brain.errors import UsageError
 from oxflow_brain.files import write_atomically
+from oxflow_brain.identity import handle_for
 from oxflow_brain.loader import Loader
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.commits import commit_lookup
 from oxflow_hooks import sharing, state
-from oxflow_hooks.install.identity import handle_for
 from oxflow_hooks.review import delivery, record, reviewer
 from oxflow_hooks.review.pull_request import PullRequest
 from oxflow_hooks.review.report import Report, parse

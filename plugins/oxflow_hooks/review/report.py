@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from oxflow_brain.console import printable
 from oxflow_brain.errors import UsageError
 from oxflow_brain.excerpts import flatten
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key
@@ -89,7 +90,7 @@ class Report:
 def parse(text: str, name: str) -> dict[str, Any]:
     """Another reviewer's findings, in JSON or Markdown, as values for `Report.of`."""
     try:
-        values = json.loads(text)
+        values = json.loads(text.strip().removeprefix("```json").removesuffix("```"))  # As a model would save it.
     except (ValueError, RecursionError) as error:
         if name.lower().endswith(".json") or text.lstrip().startswith("{"):
             raise UsageError(f"{name} is not valid JSON: {error}. Fix it, or give the findings as Markdown.") from None
@@ -165,7 +166,7 @@ def _text(value: Any) -> str:
     """A finding that came as an object, such as `{"severity": ..., "file": ..., "message": ...}`, keeps each value."""
     if isinstance(value, dict | list):
         return " · ".join(filter(None, map(_text, value.values() if isinstance(value, dict) else value)))
-    return "" if value is None else strip_private(str(value).encode(errors="replace").decode()).strip()
+    return "" if value is None else strip_private(printable(str(value).replace("\r\n", "\n"))).strip()
 
 
 def _says_something(text: str) -> bool:

@@ -146,6 +146,7 @@ def test_rows_are_limited_and_cannot_drive_the_terminal(cli, folder):
 
 def test_bad_sql_names_the_views(cli, folder):
     write(folder, {"ada/2026-04/a.jsonl": chat("hello")})
+    assert "no statement" in cli("query", " -- a comment", expect=2).stderr
     assert "`records` and `chats`" in cli("query", "select * from nothing", expect=2).stderr
 
 
@@ -153,6 +154,12 @@ def test_duckdb_downloads_no_extension(cli, folder):
     write(folder, {"ada/2026-04/a.jsonl": chat("hello")})
     sql = "SELECT current_setting('autoinstall_known_extensions') AS downloads"
     assert json.loads(cli("query", sql, "--json").stdout) == [{"downloads": False}]
+
+
+def test_json_rows_hold_only_what_json_can(cli, folder):
+    write(folder, {"ada/2026-04/a.jsonl": chat("hello")})
+    sql = "SELECT 1.5 AS a, 'inf'::DOUBLE AS b, DATE '2026-04-20' AS c"
+    assert json.loads(cli("query", sql, "--json").stdout) == [{"a": 1.5, "b": "Infinity", "c": "2026-04-20"}]
 
 
 def test_query_explains_an_empty_archive_and_a_missing_extra(cli, monkeypatch):

@@ -28,6 +28,7 @@ def test_markdown_sections_go_to_their_fields():
         ("# Findings\n## High\n- One\n# Notes\nAlso this.", ["**High:** One", "**Notes:** Also this."]),
         ("# TL;DR\nFine.\n# Concerns\nNone.", []),
         ("- One <private>\n- plum\n</private>\n- Two", ["One", "Two"]),
+        ('```json\n["One\\u0000\\ud800"]\n```\n', ["One\ufffd\ufffd"]),
         ('["One", "One", null]', ["One"]),
         ('{"findings": [{"file": "a.py", "line": 3, "message": "Leaks."}]}', ["a.py · 3 · Leaks."]),
         ('{"Concerns": "One <private>plum"}', ["One"]),
