@@ -87,7 +87,8 @@ class Assembler:
                 *plan.findings,
                 *check(brain, drafts, graph.unresolved, tree.pages),
             ]
-            found += [finding for part in (*readings.values(), *drafts) for finding in part.findings]
+            found += [finding for reading in readings.values() for finding in reading.findings]
+            found += [finding for draft in drafts for finding in draft.findings]
             brain.findings = _report(found, readings, self._settings)
         return brain
 

@@ -6,6 +6,7 @@ import gc
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from oxflow_brain.assembly import Assembler
@@ -67,8 +68,14 @@ class Loader:
 
     def page_source(self, path: str) -> Source | None:
         """A Markdown file by its path in `pages_dir`; None where it must not be published."""
-        reading = self._tree and self._readings.get(f"{self._tree.pages}{path}")
-        return reading.source if reading else None
+        reading = self._readings.get(f"{self._tree.pages}{path}") if self._tree else None
+        plan = self._brain.plan if self._brain else None
+        if not (reading and reading.source and plan) or reading.source.path in plan.used:
+            return None
+        source = reading.source
+        if (body := plan.bodies.get(source.path)) is None:
+            return source
+        return replace(source, text=source.text.removesuffix(source.body.text) + body.text, body=body)
 
     def _survey(self) -> tuple[Tree, dict[str, _Stamp]]:
         tree = Tree(self.settings, self._pages_dir, self._skip)

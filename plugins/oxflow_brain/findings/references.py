@@ -83,10 +83,8 @@ class _Judge:
         if citation.form is Form.WIKI:
             hidden = (f"{ref.form}/{ref.name}" in self._resolver.hidden for ref in find_references(name))
             return not any(hidden) and name not in self._resolver.hidden and not _SHELL_TEST.search(citation.name)
-        if (
-            citation.relation is None
-            or (not self._resolver.files.has_folder(name.partition("/")[0])
-            and not self._is_a_home(name))
+        if citation.relation is None or (
+            not self._resolver.files.has_folder(name.partition("/")[0]) and not self._is_a_home(name)
         ):
             return False
         return self._resolver.link(f"/{name}", record).kind is TargetKind.MISSING

@@ -8,16 +8,17 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from oxflow_brain.linking.references import Form, Reference, find_references
-from oxflow_brain.markdown import Document, SpanKind, name_key
+from oxflow_brain.markdown import Document, SpanKind
 from oxflow_brain.markdown.text import Passage, passages, sentence_around, without_code_blocks
 from oxflow_brain.model import Relation
 from oxflow_brain.reading.rules import is_markdown
 
-# `references.HINT`, but for HTML: also links and images, and not the digit of a heading's tag.
+# What every reference, link and image holds, other than the digit of a heading's tag.
 _WORTH_READING = re.compile(r"[0-9.\[=](?:(?<=[0-9])(?<!h.)|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[|(?<=[fc]=))")
 _ANY_TEXT = re.compile(r"[^\s<>]")
-_SECTIONS = {name_key("Knowledge delta"): Relation.PRODUCED, name_key("Decisions validated"): Relation.VALIDATES}
+_SECTIONS = (("Knowledge delta", Relation.PRODUCED), ("Decisions validated", Relation.VALIDATES))
 _SPAN_FORMS = {SpanKind.LINK: Form.LINK, SpanKind.IMAGE: Form.IMAGE}
+_ADDRESSES = frozenset(_SPAN_FORMS.values())
 _BARE_NUMBER = re.compile(r"\s*(0[0-9]{2,5})(?![\w./])")
 _LISTED_PATH = re.compile(r"(?:^|(?<=[,;\n]))[^,;\n\0]{1,300}?\.(?:md|markdown)(?![\w/])", re.I)
 
@@ -36,9 +37,10 @@ def find_citations(body: Document, is_work: bool) -> list[Citation]:
     found: dict[tuple[Form, str, Relation | None], Citation] = {}
     for html, relation in _parts(body) if is_work else [(body.html, None)]:
         for passage in passages(without_code_blocks(html), _WORTH_READING):
-            for start, end, form, name in (*references_in(passage), *(_listed(passage) if relation else ())):
+            references = references_in(passage)
+            for start, end, form, name in [*references, *_listed(passage)] if relation else references:
                 if (form, name, relation) not in found:
-                    written = unquote(name) if form in (Form.LINK, Form.IMAGE) else passage.text[start:end]
+                    written = unquote(name) if form in _ADDRESSES else passage.text[start:end]
                     context = sentence_around(passage.text, start, end)
                     found[form, name, relation] = Citation(form, name, written, context, relation)
     return list(found.values())
@@ -58,9 +60,9 @@ def every_passage(html: str) -> Iterator[Passage]:
 
 def _parts(body: Document) -> Iterator[tuple[str, Relation | None]]:
     done = 0
-    for section in body.sections:
-        if (relation := _SECTIONS.get(name_key(section.title))) and section.span[0] >= done:
-            start, end = section.span
+    sections = [(section.span, relation) for name, relation in _SECTIONS if (section := body.section(name))]
+    for (start, end), relation in sorted(sections):
+        if start >= done:
             yield body.html[done:start], None
             yield body.html[start:end], relation
             done = end

@@ -79,7 +79,9 @@ class Graph:
             self.add(record, Relation.WORKED_ON, target, context)
             if epic := self._epics.get(target.key):
                 self.add(record, Relation.WORKED_ON, epic, context)
-        elif (section is Relation.PRODUCED and target.kind in _PRODUCTS) or (section is Relation.VALIDATES and record.kind is Kind.REVIEW and target.kind is Kind.DECISION):
+        elif (section is Relation.PRODUCED and target.kind in _PRODUCTS) or (
+            section is Relation.VALIDATES and record.kind is Kind.REVIEW and target.kind is Kind.DECISION
+        ):
             self.add(record, section, target, context)
 
     def _add_fields(self, record: Record) -> None:
@@ -99,9 +101,8 @@ def _field_citations(record: Record) -> Iterator[Citation]:
         for text in value if isinstance(value, list) else [value]:
             for part in re.split(r"[,;&]| and ", text) if isinstance(text, str) else ():
                 if number := _ID.match(part.strip()):
-                    yield Citation(
-                        _FIELDS[key], to_id(number[1]), f"{key}: {part.strip()}", f"{key}: {text}", Relation.WORKED_ON
-                    )
+                    written = f"{key}: {part.strip()}"
+                    yield Citation(_FIELDS[key], to_id(number[1]), written, f"{key}: {text}", Relation.WORKED_ON)
 
 
 def _branches(record: Record) -> list[str]:

@@ -30,8 +30,8 @@ class Reference(NamedTuple):
     name: str
 
 
-HINT = re.compile(r"[0-9.\[](?:(?<=[0-9])|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[)")
-"""Text with no match of this holds no reference. It is far cheaper to search for."""
+_HINT = re.compile(r"[0-9.\[](?:(?<=[0-9])|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[)")
+"""Every reference holds a digit, `.md` or `[[`, which are far cheaper to search for."""
 
 _N = r"[0-9]{1,6}+"
 _STORY_ID = rf"{_N}(?:(?:\.{_N}){{1,2}}+|(?:-{_N}){{1,2}}+)(?:[a-z](?![a-z0-9]))?+(?![a-z0-9]|\.[0-9])"
@@ -59,9 +59,9 @@ _REFERENCE = re.compile(
 )
 _AND = r"(?:,?\s(?:and|or|&)\s|,\s?|/|\s?[-–]\s?|\s(?:to|through)\s)"
 _NEXT_IN_LIST = {
-    Form.STORY: re.compile(rf"{_AND}({_STORY_ID})", re.I),
-    Form.EPIC: re.compile(rf"{_AND}({_EPIC_ID})", re.I),
-    Form.DECISION: re.compile(rf"{_AND}({_N})(?![\w.]\w)"),
+    Form.STORY: rf"{_AND}({_STORY_ID})",
+    Form.EPIC: rf"{_AND}({_EPIC_ID})",
+    Form.DECISION: rf"{_AND}({_N})(?![\w.]\w)",
 }
 _PLURAL = re.compile(r"stories|epics|adrs", re.I)
 _ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
@@ -70,10 +70,12 @@ _FORMS = {form.value: form for form in Form}
 
 def find_references(text: str) -> Iterator[Reference]:
     """In order, and never inside a URL."""
-    if not HINT.search(text):
-        return
     done = 0
-    while match := _REFERENCE.search(text, done):
+    while hint := _HINT.search(text, done):
+        # Only a keyword, or the rest of the same word, can stand before the hint.
+        start = text.rfind(" ", done, max(done, hint.start() - len("pull requests #"))) + 1
+        if not (match := _REFERENCE.search(text, max(start, done))):
+            return
         done = match.end()
         if not match.lastgroup:
             continue
@@ -83,7 +85,8 @@ def find_references(text: str) -> Iterator[Reference]:
             continue
         yield Reference(match.start(), done, form, to_id(name))
         # "Stories 8.1, 8.2 and 8.3"
-        while _PLURAL.match(text, match.start()) and (following := _NEXT_IN_LIST[form].match(text, done)):
+        is_plural = _PLURAL.match(text, match.start())
+        while is_plural and (following := re.compile(_NEXT_IN_LIST[form]).match(text, done)):
             done = following.end()
             yield Reference(following.start(1), done, form, to_id(following[1]))
 

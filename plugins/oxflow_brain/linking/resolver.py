@@ -17,9 +17,10 @@ from oxflow_brain.records.places import decision_number
 __all__ = ["Resolver", "Target", "TargetKind", "wiki_label"]
 
 _EXTERNAL = re.compile(r"[A-Za-z][A-Za-z0-9+.-]{0,30}:|//|[#?]|$")
-_ROUTE = re.compile(rf"(?:({'|'.join(Kind)})/(.+?)|([a-z]+))(?:/|/index\.(?:md|html)|\.md)")
-_LISTS = {"epics", "stories", "sessions", "reviews", "decisions", "devs", "research", "daily", "knowledge", "docs"}
-_PAGES = {*_LISTS, "sprint", "files", "graph", "health", "search"}
+_PAGES = re.compile(
+    r"(?:epics|stories|sessions|reviews|decisions|devs|research|daily|knowledge|docs|sprint)(?:/[0-9-]+)?"
+    r"|files|graph|health|search|registry\.json|backlinks\.json|llms\.txt|sitemap\.xml"
+)
 _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
 _BRANCH = re.compile(
     r"(?:^|/|(?<![a-z])(?:story|feat|feature|fix|bugfix|chore|bmad)[-_]?)"
@@ -118,12 +119,10 @@ class Resolver:
 
     def _generated(self, written: str, fragment: str) -> Target | None:
         """A link to a page by its address in the site."""
-        if not (route := _ROUTE.fullmatch(written.lstrip("./"))):
-            return None
-        kind, id_, page = route.groups()
-        if page:
-            is_page = page in _PAGES and not written.endswith(f"{page}.md")
-            return Target(TargetKind.PAGE, f"{page}/", None, fragment) if is_page else None
+        route = re.sub(r"/(?:index\.(?:md|html))?$", "", written.lstrip("./"))
+        if _PAGES.fullmatch(route):
+            return Target(TargetKind.PAGE, route if "." in route else f"{route}/", None, fragment)
+        kind, _, id_ = route.partition("/")
         key = f"{kind}/{to_id(id_) if id_.isdecimal() and kind == Kind.DECISION else id_}"
         if key in self.hidden:
             return Target(TargetKind.PRIVATE)

@@ -50,7 +50,7 @@ def parse(text: str, line: int) -> list[Block]:
     is_open = False
     for event, start, _ in events(text):
         name, value = _unpack(event)
-        tag, details = _unpack(value) if name in ("Start", "End") else ("", None)
+        tag, details = _unpack(value) if name in ("Start", "End") else ("", {})
         if tag == "List":
             lists += 1 if name == "Start" else -1
         if name == "End" and tag in _CLOSES:
@@ -79,7 +79,7 @@ def _text(name: str, value: Any) -> str:
     if name in ("Code", "Html"):
         return str(value)
     if name == "InlineHtml":
-        return "\n" * value.count("\n") + plain(value)
+        return "\n" * str(value).count("\n") + plain(value)
     if name in ("SoftBreak", "HardBreak"):
         return "\n"
     return "\t" if (name, value) == ("End", "TableCell") else ""

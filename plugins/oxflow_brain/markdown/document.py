@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections.abc import Collection
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from oxflow_brain.markdown import text as plain_text
 from oxflow_brain.markdown.blocks import Block, parse
 from oxflow_brain.markdown.parser import blank_code, heading_lines, render
 
-_HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>\n", re.S)
+_HEADING = re.compile(r"<h([1-6])>([^<]*+(?:<(?!/h\1>\n)[^<]*+)*+)</h\1>\n")
+_TITLE_LINE = re.compile(r"(\n*+)# .*")
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 
 
@@ -22,11 +24,17 @@ def name_key(name: str) -> str:
     return _NOT_A_LETTER.sub("", name).casefold()
 
 
-class _Heading(NamedTuple):
-    level: int
-    title: str
-    start: int
-    end: int
+@lru_cache(maxsize=4096)
+def _title(html: str) -> tuple[str, str]:
+    title = plain_text.one_line(html)
+    return title, name_key(title.replace("：", ":").partition(":")[0])
+
+
+class _Outline(NamedTuple):
+    headings: list[tuple[int, str, int, int]]
+    """Each one's level and title, and where it starts and ends in the HTML."""
+    names: dict[str, int]
+    """The first heading with each name."""
 
 
 class _Content:
@@ -58,7 +66,7 @@ class Document(_Content):
     def __init__(self, text: str, line: int = 1) -> None:
         self.text, self.line = text, line
         self._html: str | None = None
-        self._outline: list[_Heading] | None = None
+        self._found: _Outline | None = None
 
     @property
     def html(self) -> str:
@@ -79,18 +87,35 @@ class Document(_Content):
     @property
     def sections(self) -> list[Section]:
         """One for each heading of any level, in order."""
-        return [Section(self, index) for index in range(len(self._headings))]
+        return [Section(self, index) for index in range(len(self._outline().headings))]
+
+    @property
+    def names(self) -> Collection[str]:
+        """The `name_key` of each heading, up to any colon."""
+        return self._outline().names.keys()
+
+    @property
+    def opening(self) -> Section | None:
+        """The first section."""
+        return Section(self, 0) if self._outline().headings else None
 
     def section(self, *names: str) -> Section | None:
-        """The first section with the first of `names` that occurs. Case, digits and punctuation do not matter."""
-        keys = [name_key(heading.title) for heading in self._headings]
-        for key in map(name_key, names):
-            if key in keys:
-                return Section(self, keys.index(key))
+        """The first section with the first of `names` that occurs.
+
+        Case, digits and punctuation do not matter, nor does what follows a colon in a heading.
+        """
+        found = self._outline().names
+        for name in names:
+            if (index := found.get(name_key(name))) is not None:
+                return Section(self, index)
         return None
 
     def without(self, section: Section) -> Document:
         """This document less one heading. Blank lines take its place, so that line numbers hold."""
+        if section.index == 0 and (title := _TITLE_LINE.match(self.text)):
+            rest = Document(title[1] + self.text[title.end() :], self.line)
+            rest._html = self.html[section.span[0] :]
+            return rest
         lines = self.text.split("\n")
         for first, below in islice(heading_lines(self.text), section.index, section.index + 1):
             lines[first:below] = [""] * (below - first)
@@ -114,12 +139,14 @@ class Document(_Content):
     def _prose(self) -> str:
         return blank_code(self.text)
 
-    @property
-    def _headings(self) -> list[_Heading]:
-        if self._outline is None:
-            found = _HEADING.finditer(self.html)
-            self._outline = [_Heading(int(h[1]), plain_text.one_line(h[2]), *h.span()) for h in found]
-        return self._outline
+    def _outline(self) -> _Outline:
+        if self._found is None:
+            headings, names = self._found = _Outline([], {})
+            for index, heading in enumerate(_HEADING.finditer(self.html)):
+                title, name = _title(heading[2])
+                headings.append((int(heading[1]), title, heading.start(), heading.end()))
+                names.setdefault(name, index)
+        return self._found
 
     @cached_property
     def _places(self) -> list[tuple[int, int]]:
@@ -132,7 +159,8 @@ class Section(_Content):
 
     def __init__(self, document: Document, index: int) -> None:
         self._document, self.index = document, index
-        self.level, self.title, _, _ = document._headings[index]
+        self._headings = document._outline().headings
+        self.level, self.title, _, _ = self._headings[index]
 
     @property
     def line(self) -> int:
@@ -141,9 +169,9 @@ class Section(_Content):
     @property
     def span(self) -> tuple[int, int]:
         """Where the content lies in the document's HTML."""
-        headings, following = self._document._headings, self._following
-        end = headings[following].start if following < len(headings) else len(self._document.html)
-        return headings[self.index].end, end
+        headings, following = self._headings, self._following
+        end = headings[following][2] if following < len(headings) else len(self._document.html)
+        return headings[self.index][3], end
 
     @property
     def html(self) -> str:
@@ -173,9 +201,8 @@ class Section(_Content):
 
     @property
     def _following(self) -> int:
-        headings = self._document._headings
-        index = self.index + 1
-        while index < len(headings) and headings[index].level > self.level:
+        headings, index = self._headings, self.index + 1
+        while index < len(headings) and headings[index][0] > self.level:
             index += 1
         return index
 

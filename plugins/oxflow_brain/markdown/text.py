@@ -14,12 +14,13 @@ _BLOCKS = "p|li|h[1-6]|ul|ol|t[rdh]|table|thead|tbody|blockquote|div|details|sum
 _TAG = re.compile(rf"<(/?)({_BLOCKS}|{_INLINE})(?=[\s/>])([^<>]*)>", re.I)
 _ANY_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE})(?=[\s/>])[^<>]*>", re.I)
 _BLOCK_START = re.compile(rf"\n<(?:{_BLOCKS})[\s>]")
-_HIDDEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style)[\s>].*?(?:</\1>|\Z))", re.S | re.I)
+_HIDDEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style)[\s>].*?(?:</\1>|\Z))", re.S)
 _CODE_BLOCK = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
+_LETTER = re.compile(r"[^\W\d_]")
 _PARAGRAPH = re.compile(r"<(?:p|li)[\s>]")
 _LIST_TAG = re.compile(r"<(/?[ou]l|li)(?: [^<>]*)?>")
 _ADDRESS = re.compile(r"""\s(?:href|src)=(?:"([^"]*)"|'([^']*)')""", re.I)
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|[。！？]")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?=\s)|(?<![.!?]))")
 _NESTING = frozenset({"blockquote", "ul", "ol", "table", "div", "details", "dl", "center", "span", "em", "strong"})
 _NESTING |= {"b", "i", "del", "font", "sub", "sup", "small", "u", "s", "mark", "ins", "kbd", "abbr"}
 
@@ -66,7 +67,7 @@ class Passage(NamedTuple):
 
 
 def plain(html: str) -> str:
-    return unescape(_ANY_TAG.sub("", _spaced(_HIDDEN.sub("", html)))).strip()
+    return unescape(_ANY_TAG.sub("", _spaced(_shown(html)))).strip()
 
 
 def one_line(html: str) -> str:
@@ -74,7 +75,7 @@ def one_line(html: str) -> str:
 
 
 def without_code_blocks(html: str) -> str:
-    return _CODE_BLOCK.sub("", _HIDDEN.sub("", html))
+    return _CODE_BLOCK.sub("", _shown(html)) if "<pre" in html else _shown(html)
 
 
 def passages(html: str, wanted: re.Pattern[str]) -> Iterator[Passage]:
@@ -91,7 +92,9 @@ def passages(html: str, wanted: re.Pattern[str]) -> Iterator[Passage]:
 def paragraphs(html: str) -> Iterator[str]:
     """The text of each paragraph and list item, without those that hold only links and images."""
     for passage in passages(without_code_blocks(html), _PARAGRAPH):
-        if any(char.isalpha() for char in passage.prose) or any(span.kind is SpanKind.CODE for span in passage.spans):
+        if not passage.text or passage.text.isspace():
+            continue
+        if not passage.spans or _LETTER.search(passage.prose) or any(s.kind is SpanKind.CODE for s in passage.spans):
             yield passage.text.strip()
 
 
@@ -130,7 +133,7 @@ def nests_deeper(html: str, limit: int) -> bool:
 
 def shorten(text: str, limit: int = 280) -> str:
     """`text` on one line, cut after a sentence or else a word."""
-    text = " ".join(text[: limit * 4].split())
+    text = _squeezed(text[: limit * 4])
     if len(text) <= limit:
         return text
     ends = [match.end() for match in _SENTENCE_END.finditer(text, limit // 4, limit)]
@@ -144,7 +147,15 @@ def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:
     after = _SENTENCE_END.search(text, end, last)
     sentence = text[before[-1] if before else first : after.end() if after else last]
     cut_before, cut_after = first > 0 and not before, last < len(text) and not after
-    return "…" * cut_before + " ".join(sentence.strip().replace("\t", " · ").split()) + "…" * cut_after
+    return "…" * cut_before + _squeezed(sentence.strip().replace("\t", " · ")) + "…" * cut_after
+
+
+def _squeezed(text: str) -> str:
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+
+
+def _shown(html: str) -> str:
+    return _HIDDEN.sub("", html) if "<!--" in html or "<sc" in html or "<sty" in html else html
 
 
 def _block_end(html: str, position: int) -> int:
@@ -152,6 +163,8 @@ def _block_end(html: str, position: int) -> int:
 
 
 def _spaced(html: str) -> str:
+    if "</t" not in html and "<br" not in html:
+        return html
     return html.replace("</td>", "\t").replace("</th>", "\t").replace("<br>", " ").replace("<br/>", " ")
 
 

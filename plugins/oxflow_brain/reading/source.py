@@ -31,16 +31,24 @@ class Source:
 
     def value(self, *keys: str) -> str | None:
         """The text of the first of `keys` that is set; of a list, its first item."""
-        return next(iter(self.values(*keys)), None)
+        for key in keys:
+            if key in self.fields and (texts := _texts(self.fields[key])):
+                return texts[0]
+        return None
 
     def values(self, *keys: str) -> list[str]:
         """The texts under `keys`, whether each holds one value or a list."""
-        found = []
+        found: list[str] = []
         for key in keys:
-            if value := self.fields.get(key):
-                items = value if type(value) is list else [value]
-                found += [text for item in items if type(item) is str and (text := item.strip())]
+            if key in self.fields:
+                found += _texts(self.fields[key])
         return found
 
     def line_of(self, *keys: str) -> int:
         return next((self.field_lines[key] for key in keys if key in self.field_lines), 1)
+
+
+def _texts(value: object) -> list[str]:
+    if type(value) is str:
+        return [text] if (text := value.strip()) else []
+    return [text for item in value if type(item) is str and (text := item.strip())] if type(value) is list else []

@@ -10,6 +10,7 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.values import clean_path, has_extension
 
 _CODE = re.compile(r"<code>([^<]{1,300})</code>")
+_PLAIN_LIST = re.compile(r"<p>(?:(?:\w[\w-]*+/)*+\w[\w-]*+(?:\.[A-Za-z]\w*+)++(?:, |(?=<)))++</p>\n")
 _REMARK = re.compile(r" (?:\(|[-–—→] |-> )|: ")
 _COMMA = re.compile(r"[,;，、](?![^()]{0,200}\))")
 _VERB = re.compile(r"^(?:[-*+AMD]|added|changed|created|deleted|edited|modified|new|removed|updated|and):? ", re.I)
@@ -22,6 +23,8 @@ _PATH_WORD = re.compile(r"(?<![\w./:@~-])[\w.@-]++(?:/[\w.@-]++)++")
 
 def listed_files(html: str) -> tuple[str, ...]:
     """The paths in a list of files, whether it has commas, bullets or lines, and remarks or none."""
+    if _PLAIN_LIST.fullmatch(html):
+        return tuple(dict.fromkeys(html[len("<p>") : -len("</p>\n")].split(", ")))
     found = []
     # Emphasis is how the parser reads the underscores of `__init__.py`.
     html = html.replace("/<strong>", "/__").replace("</strong>.", "__.").replace("<strong>init__", "__init__")
@@ -37,10 +40,11 @@ def listed_files(html: str) -> tuple[str, ...]:
 def cited_files(html: str, stated: list[str]) -> tuple[str, ...]:
     """The paths in `stated`, and those that prose or inline code names."""
     html = without_code_blocks(html)
+    has_slash = html.count("/") > html.count("</")
     in_code = [text for text in _CODE.findall(html) if " " not in text and _is_cited_path(text)]
     in_prose = [
         word
-        for line in plain(_CODE.sub(" ", html)).split("\n")
+        for line in (plain(_CODE.sub(" ", html)).split("\n") if has_slash else ())
         if "/" in line
         for match in _PATH_WORD.findall(line)
         if _SOURCE_FILE.search(word := match.rstrip(".")) and not _SOURCE_FILE.search(word.partition("/")[0])

@@ -27,8 +27,11 @@ _STATUSES = {
 }
 _STATUS = re.compile("|".join(rf"\b(?P<{status}>{words})\b" for status, words in _STATUSES.items()), re.I)
 _STATUS_FIELDS = ("status", "state", "状态")
-_NUMBER = re.compile(r"^\[?(?:(?:M?ADR|Decision)[- _#:]{0,3}[0-9]{1,6}\]?(?:[.:：]| [-–—|]|[—–]| |$)|(?:ADR|Decision)[:：]"
-                     r"|[0-9]{1,6}(?:\. |[:：]| [-–—] )|0[0-9]{1,5} )\s*", re.I)  # fmt: skip
+_NUMBER = re.compile(
+    r"^\[?(?:(?:M?ADR|Decision)[- _#:]{0,3}[0-9]{1,6}\]?(?:[.:：]| [-–—|]|[—–]| |$)|(?:ADR|Decision)[:：]"
+    r"|[0-9]{1,6}(?:\. |[:：]| [-–—] )|0[0-9]{1,5} )\s*",
+    re.I,
+)
 _OUTCOME = ("Decision Outcome", "Decision", "Decisions", "Summary", "TL;DR", "Context", "Context and Problem Statement")
 _SECTIONS = frozenset(map(name_key, (*_OUTCOME, "Status", "Consequences")))
 

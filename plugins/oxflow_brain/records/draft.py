@@ -56,8 +56,8 @@ class Reader:
     def title(self, not_titles: Collection[str] = ()) -> str | None:
         """The `title` field or the opening H1, which then leaves the body."""
         stated = self.source.value("title")
-        first = next(iter(self.body.sections[:1]), None)
-        if first and first.level == 1 and first.title and name_key(first.title) not in not_titles:
+        first = self.body.opening
+        if first and first.level == 1 and first.title and name_key(first.title.partition(":")[0]) not in not_titles:
             if stated is None or stated.lower() in first.title.lower():
                 self.body = self.body.without(first)
                 stated = stated or first.title
@@ -70,7 +70,7 @@ class Reader:
         if stated := self.source.value("description", "summary"):
             return shorten(stated)
         section = self.body.section(*sections)
-        if section and (summary := section.summary):
+        if section and (summary := shorten(section.title.partition(":")[2]) or section.summary):
             return summary
         return shorten(next((text for text in paragraphs(self.body.html) if _is_prose(text)), ""))
 
@@ -88,7 +88,8 @@ class Reader:
         return None
 
     def started(self) -> dt.datetime | None:
-        return next(filter(None, map(parse_time, self.source.values("started", "started_at", *DATE_FIELDS))), None)
+        stated = self.source.values("started", "started_at", *DATE_FIELDS)
+        return next(filter(None, map(parse_time, stated)), None) if stated else None
 
     def read(self, name: str, parse: Callable[[str], T], example: str) -> T | None:
         """A frontmatter field's value, or a finding."""
@@ -112,7 +113,8 @@ class Reader:
         other = {key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD}
         tags = tuple(tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip(" #")))
         meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
-        record = Record(kind, id_, title, source.path, self.body, tags=tags, meta=meta, **parts)
+        # Most authors are written as their handles, and then the loader has nothing to change.
+        record = Record(kind, id_, title, source.path, self.body, authors=names, tags=tags, meta=meta, **parts)
         present = {*has, *source.fields, *(("author",) if names or loose else ())}
         return Draft(source, record, self.findings, names, (loose.text,) if loose else (), frozenset(present))
 
@@ -123,14 +125,15 @@ class Reader:
             if name_key(value.text) not in _NO_VALUE or any(char.isdigit() for char in value.text):
                 unclear = isinstance(error, AmbiguousError)
                 code = Code.AMBIGUOUS_VALUE if unclear else Code.BAD_VALUE
-                cause = f"`{name}` is {shorten(value.text, 60)!r}, which {'has two readings' if unclear else 'cannot be read'}."
+                problem = "has two readings" if unclear else "cannot be read"
+                cause = f"`{name}` is {shorten(value.text, 60)!r}, which {problem}."
                 self.findings.append(code.at(self.source.path, value.line, cause, f"Write it like {example}."))
             return None
 
 
 def title_from(slug: str) -> str:
     """`2026-04-20-use-ltree` as "Use ltree"."""
-    words = " ".join(re.split(r"[-_\s]+", _LEADING_DATE.sub("", slug))).strip()
+    words = " ".join(_LEADING_DATE.sub("", slug, count=1).replace("-", " ").replace("_", " ").split())
     return words[:1].upper() + words[1:] if words else slug
 
 
@@ -142,4 +145,4 @@ def _is_prose(text: str) -> bool:
 
 
 def _json(value: Any) -> Any:
-    return {"true": True, "false": False}.get(value, value) if type(value) is str else value
+    return value == "true" if value in ("true", "false") else value

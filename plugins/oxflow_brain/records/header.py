@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from oxflow_brain.markdown import Block, BlockKind, Document, name_key
+from oxflow_brain.markdown import Block, BlockKind, Document, Section, name_key
 from oxflow_brain.reading.frontmatter import field_key
 from oxflow_brain.reading.source import Source
 
@@ -36,16 +36,13 @@ class Header:
         return self.in_text(*names)
 
     def in_text(self, *names: str) -> Field | None:
-        keys = [name_key(name) for name in names]
-        if any(key[:4] in self._head_in_lower_case for key in keys):
-            for key in keys:
+        head = self._source.body.text[:_HEAD_SIZE]
+        if (":" in head or "|" in head or "：" in head) and _label_pattern(names).search(head.lower()):
+            for key in map(name_key, names):
                 if key in self._labelled:
                     return self._labelled[key]
-        return next((field for name in names if (field := self._section(name))), None)
-
-    @cached_property
-    def _head_in_lower_case(self) -> str:
-        return self._source.body.text[:_HEAD_SIZE].lower()
+        section = self._source.body.section(*names)
+        return _value_of(section) if section else None
 
     @cached_property
     def _labelled(self) -> dict[str, Field]:
@@ -55,22 +52,28 @@ class Header:
         found.sort(key=lambda pair: -pair[1].line)
         return {name_key(label.replace("(s)", "s")): field for label, field in found if field.text}
 
-    def _section(self, name: str) -> Field | None:
-        """`## Status` with the value below it, or `## Status: done`."""
-        key = name_key(name)
-        for section in self._source.body.sections:
-            label, _, value = section.title.replace("：", ":").partition(":")
-            if name_key(label) != key:
-                continue
-            if value.strip():
-                return Field(value.strip(), section.line)
-            for block in Document(section.text[:_HEAD_SIZE], section.body.line).blocks[:3]:
-                if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.HEADING) and block.text.strip():
-                    first = block.text.strip().partition("\n")[0]
-                    again = _LABEL.fullmatch(first)
-                    return Field(again[2].strip() if again and name_key(again[1]).endswith(key) else first, block.line)
-            return None
-        return None
+
+@lru_cache(maxsize=64)
+def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
+    """A cheap test that spares most files the search for their lines."""
+    spellings = (".?".join(map(re.escape, field_key(name).split("_"))) for name in names)
+    return re.compile(rf"(?:{'|'.join(spellings)})(?:\(s\))?[*_ \t]*+(?:[:：|]|$)", re.M)
+
+
+def _value_of(section: Section) -> Field | None:
+    """`## Status` with the value below it, or `## Status: done`."""
+    label, _, value = section.title.replace("：", ":").partition(":")
+    if value.strip():
+        return Field(value.strip(), section.line)
+    body = section.body
+    for block in Document(body.text[:_HEAD_SIZE], body.line).blocks[:3]:
+        if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.HEADING) and block.text.strip():
+            first = block.text.strip().partition("\n")[0]
+            again = _LABEL.fullmatch(first)
+            return Field(
+                again[2].strip() if again and name_key(again[1]).endswith(name_key(label)) else first, block.line
+            )
+    return None
 
 
 def _at_the_top(blocks: list[Block]) -> Iterator[Block]:

@@ -18,10 +18,11 @@ _SPELLINGS = (
     rf"{_YEAR}[- ]{_MONTH}[- ]{_DAY}",
     rf"(?P<either>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?{_YEAR}",
 )
-_DATES = [re.compile(rf"(?<!\d){spelling}(?!\d)", re.I) for spelling in _SPELLINGS]
+_ISO_DATE = re.compile(r"(?:19|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}(?![0-9])")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _TIME = re.compile(r"[T ,](\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?", re.I)
 _NUMBER = re.compile(r"(?:[~≈$]|US\$|USD|about)? ?\$?([\d.,][\d.,_' \u00a0\u202f]{0,30}?) ?(?:\$|USD|dollars?)?", re.I)
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,2})?")
 _DURATION = re.compile(
     r"[~≈]? ?(?:([\d.,]{1,9}) ?h(?:ours?|rs?)?)? ?(?:([\d.,]{1,9}) ?(?:m|mins?|minutes?)?\.?)?", re.I
 )
@@ -45,8 +46,11 @@ def parse_date(text: str) -> dt.date | None:
 
 def read_date(text: str) -> dt.date:
     text = text[:_LONGEST]
-    match = _DATES[0].match(text) or min(
-        filter(None, (pattern.search(text) for pattern in _DATES)), key=lambda found: found.start(), default=None
+    if iso := _ISO_DATE.match(text):
+        return dt.date.fromisoformat(iso[0])
+    matches = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in _SPELLINGS)
+    match = (
+        min(filter(None, matches), key=lambda found: found.start(), default=None) if re.search(_YEAR, text) else None
     )
     if not match:
         raise (AmbiguousError if _SHORT_YEAR.fullmatch(text) else ValueError)(text)
@@ -77,6 +81,8 @@ def parse_time(text: str) -> dt.datetime | None:
 
 def read_number(text: str, *, whole: bool = False) -> float:
     """`1.82`, `$1.82`, `1,82` or `1,234.50`. Where a number is `whole`, `1,234` is not ambiguous."""
+    if _PLAIN_NUMBER.fullmatch(text):
+        return float(text)
     match = _NUMBER.fullmatch(text.strip()[:_LONGEST])
     if not match:
         raise ValueError(text)
@@ -93,6 +99,8 @@ def read_number(text: str, *, whole: bool = False) -> float:
 
 def read_minutes(text: str) -> float:
     """`45`, `45 min` or `1h 30m`."""
+    if text.isdecimal() and len(text) < 10:
+        return int(text)
     match = _DURATION.fullmatch(text.strip()[:_LONGEST])
     if not match or not any(match.groups()):
         raise (AmbiguousError if re.fullmatch(r"\d\d?:\d\d", text) else ValueError)(text)

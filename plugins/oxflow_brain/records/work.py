@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from oxflow_brain.markdown import Document, name_key
+from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Kind
-from oxflow_brain.records.code_files import listed_files
+from oxflow_brain.records.code_files import cited_files, listed_files
 from oxflow_brain.records.draft import Draft, Reader, title_from
 from oxflow_brain.records.values import parse_date, read_minutes, read_number
 
@@ -51,7 +51,8 @@ def read_review(reader: Reader, stem: str) -> Draft:
     number = stated or (int(named[1]) if named else None)
     slug = stem[named.end() :] if named else stem
     title = reader.title(_SECTION_BY_KEY) or title_from(slug) or f"PR #{number}"
-    return _draft(reader, Kind.REVIEW, stem if number is None else str(number), title, {"pr_number": number}, ())
+    files = cited_files(reader.body.html, reader.source.values("files"))
+    return _draft(reader, Kind.REVIEW, stem if number is None else str(number), title, {"pr_number": number}, files)
 
 
 def _draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any], files: tuple[str, ...]) -> Draft:
@@ -67,18 +68,13 @@ def _draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any
         id_,
         title,
         meta,
-        has=[*_sections(reader.body), *(["branch"] if branches else [])],
+        has=[_SECTION_BY_KEY[key] for key in reader.body.names if key in _SECTION_BY_KEY] + ["branch"] * bool(branches),
         summary=reader.summary("TL;DR", *_SPELLINGS["TL;DR"]),
         date=reader.date(),
         started=reader.started(),
         branch=branches[0] if branches else None,
         files=files,
     )
-
-
-def _sections(body: Document) -> list[str]:
-    keys = (name_key(section.title.partition(":")[0]) for section in body.sections)
-    return [_SECTION_BY_KEY[key] for key in keys if key in _SECTION_BY_KEY]
 
 
 def _short(branch: str) -> str:
