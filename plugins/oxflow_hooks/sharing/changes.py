@@ -5,9 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from oxflow_brain.encoding import decode
+from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_hooks.sharing.clone import Clone
+from oxflow_hooks.sharing.merging import merge
 from oxflow_hooks.sharing.outbox import Entry, Mode, Outbox
 
 
@@ -41,8 +43,8 @@ def plan(settings: Settings, clone: Clone, outbox: Outbox, onto: str | None) -> 
             outbox.delay(path, "you have staged changes in it; commit or unstage them")
         elif head and not target and not entry.base:
             outbox.delay(path, "it is in a commit of yours that the remote lacks; commit and push it yourself")
-        elif path.endswith(".md") and (line := _new_secret(settings, clone, head, disk)):
-            outbox.delay(path, f"line {line} holds a secret; remove it")
+        elif path.endswith(".md") and (cause := _objection(settings, clone, head or target, disk)):
+            outbox.delay(path, cause)
         else:
             changes.append(Change(path, head, disk, target, _merged(clone, entry, entry.base or head, disk, target)))
     return changes
@@ -53,11 +55,14 @@ def message_for(outbox: Outbox, paths: list[str]) -> str:
     return subjects[0] if len(subjects) == 1 else "\n- ".join(["Record team knowledge\n", *subjects])
 
 
-def _new_secret(settings: Settings, clone: Clone, head: str | None, disk: str | None) -> int | None:
-    """The line of one. It is sought as the file leaves, since a file can change while it waits."""
-    text, committed = decode(clone.read(disk)), decode(clone.read(head))
+def _objection(settings: Settings, clone: Clone, committed: str | None, disk: str | None) -> str | None:
+    """Why a file may not leave. It is asked as late as this, since a file can change while it waits."""
+    text, known = decode(clone.read(disk)), decode(clone.read(committed))
+    if committed is None and read_frontmatter(text).private:
+        return "it is private, so committing it is left to you"
     found = Scrubber(settings.privacy.patterns, settings.privacy.allow).find(text)
-    return next((secret.line for secret in found if text[secret.start : secret.end] not in committed), None)
+    new = (secret for secret in found if text[secret.start : secret.end] not in known)
+    return next((f"line {secret.line} holds a secret; remove it" for secret in new), None)
 
 
 def _merged(clone: Clone, entry: Entry, base: str | None, ours: str | None, theirs: str | None) -> str | None:
@@ -66,8 +71,6 @@ def _merged(clone: Clone, entry: Entry, base: str | None, ours: str | None, thei
         return theirs
     if theirs in (base, None) or entry.mode is Mode.REPLACE:
         return ours
-    from oxflow_hooks.sharing.merging import merge
-
     published = clone.read(theirs)
     text = merge(decode(clone.read(base)), decode(published), decode(clone.read(ours)), later_wins=True)
     return clone.store(text.replace("\n", "\r\n" if b"\r\n" in published else "\n").encode(errors="replace"))

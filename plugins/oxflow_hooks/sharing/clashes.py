@@ -5,18 +5,21 @@ from __future__ import annotations
 import re
 from pathlib import PurePosixPath
 
+from oxflow_brain.encoding import decode
 from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import folder_prefix
 from oxflow_hooks import state
+from oxflow_hooks.memory.recorded import settle_numbers
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Outbox
 
-_SESSION_ID = re.compile(rb"^session_id:[ \t]*[\"']?([\w.-]+)", re.M)
+_SESSION_ID = re.compile(r"^session_id:[ \t]*[\"']?([\w.-]+)", re.M)
 
 
-def session_of(start_of_file: bytes) -> str | None:
+def session_of(recap: bytes) -> str | None:
     """The chat that a recap is of."""
-    match = _SESSION_ID.search(start_of_file)
-    return match[1].decode() if match else None
+    match = _SESSION_ID.search(decode(recap))
+    return match[1] if match else None
 
 
 def name_apart(path: str, session_id: str, author: str) -> str:
@@ -32,8 +35,6 @@ def settle_names(settings: Settings, clone: Clone, outbox: Outbox, tip: str, ren
     paths = [path for path in paths if (clone.root / path).is_file()]
     if not paths:
         return
-    from oxflow_hooks.memory.recorded import settle_numbers
-
     moves = dict(zip(paths, settle_numbers(settings, paths, tip), strict=True)) | _recaps(settings, clone, paths, tip)
     for old, new in moves.items():
         if old != new:
@@ -43,7 +44,7 @@ def settle_names(settings: Settings, clone: Clone, outbox: Outbox, tip: str, ren
 
 
 def _recaps(settings: Settings, clone: Clone, paths: list[str], tip: str) -> dict[str, str]:
-    folders = tuple(f"{PurePosixPath(folder)}/" for folder in settings.folders.sessions)
+    folders = tuple(map(folder_prefix, settings.folders.sessions))
     moves = {}
     for path, blob in clone.blobs(tip, [path for path in paths if path.startswith(folders)]).items():
         ours, theirs = session_of((clone.root / path).read_bytes()), session_of(clone.read(blob))

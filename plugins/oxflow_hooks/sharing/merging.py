@@ -26,26 +26,30 @@ def merge(base: str, first: str, second: str, *, later_wins: bool = False) -> st
     if first == base:
         return second
     heads, bodies = zip(*map(frontmatter.split, (base, first, second)), strict=True)
-    fields = _merge_parts(*map(_fields, heads), both=lambda _, one, two: two if later_wins else one)
-    sections = _merge_parts(*map(_sections, bodies), both=_merge_lines)
+    fields = _merge_parts([*map(split_fields, heads)], lambda _, one, two: two if later_wins else one)
+    sections = _merge_parts([*map(split_sections, bodies)], _merge_lines)
     return "\n\n".join(["\n".join(["---", *fields, "---"]), *sections] if fields else sections) + "\n"
 
 
 def revise(previous: str, edited: str, generated: str) -> str:
     """A newly `generated` record, with the edits that someone made by hand to the `previous` one."""
-    deleted = _sections(frontmatter.split(previous)[1]).keys() - _sections(frontmatter.split(edited)[1]).keys()
+    deleted = (
+        split_sections(frontmatter.split(previous)[1]).keys() - split_sections(frontmatter.split(edited)[1]).keys()
+    )
     head, body = frontmatter.split(generated)
     if deleted:
-        generated = head + "\n" + "\n\n".join(text for name, text in _sections(body).items() if name not in deleted)
+        generated = (
+            head + "\n" + "\n\n".join(text for name, text in split_sections(body).items() if name not in deleted)
+        )
     return merge(previous, edited, generated)
 
 
-def _fields(head: str) -> Parts:
+def split_fields(head: str) -> Parts:
     inside = "\n".join(head.rstrip().split("\n")[1:-1])
     return {field.partition(":")[0]: field.rstrip("\n") for field in _FIELD.split(inside) if field.strip()}
 
 
-def _sections(body: str) -> Parts:
+def split_sections(body: str) -> Parts:
     """Split at H1 and H2. Deeper headings belong to their entry, and many entries repeat them."""
     lines = body.split("\n")
     starts = [0, *(section.line - 1 for section in Document(body).sections if section.level <= 2)]
@@ -59,7 +63,9 @@ def _sections(body: str) -> Parts:
     return sections
 
 
-def _merge_parts(base: Parts, first: Parts, second: Parts, both: Callable[[str, str, str], str]) -> list[str]:
+def _merge_parts(versions: list[Parts], both: Callable[[str, str, str], str]) -> list[str]:
+    base, first, second = versions
+
     # A part that one side removed keeps its place if the other side changed it.
     def names(side: Parts, other: Parts) -> list[str]:
         changed = [name for name in base if name not in side and other.get(name, base[name]) != base[name]]

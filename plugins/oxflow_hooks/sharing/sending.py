@@ -8,9 +8,11 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oxflow_brain.errors import OxflowError
 from oxflow_brain.git import GitError, ask_git
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
+from oxflow_brain.writing.locking import write_lock
 from oxflow_hooks.sharing import checkout
 from oxflow_hooks.sharing.changes import message_for, plan
 from oxflow_hooks.sharing.clashes import settle_names
@@ -53,7 +55,7 @@ def refresh(settings: Settings) -> Report:
 def reopen(settings: Settings, path: str) -> None:
     """Before rewriting a file that was pushed: put that version on disk, if the checkout shows an older one."""
     clone = Clone(settings.docs_root)
-    if not _policy(settings)[1] or not (tip := clone.resolve(f"refs/remotes/{clone.remote}/HEAD")):
+    if not policy(settings)[1] or not (tip := clone.resolve(f"refs/remotes/{clone.remote}/HEAD")):
         return
     with lock(settings.docs_root):
         fork = ask_git(clone.root, "merge-base", "HEAD", tip)
@@ -67,7 +69,15 @@ def reopen(settings: Settings, path: str) -> None:
             checkout.put(clone, path, pushed)
 
 
-def _policy(settings: Settings) -> tuple[bool, bool]:
+def describe(settings: Settings) -> str:
+    """What `share` would do with a file, as the end of a sentence."""
+    commit, push = policy(settings)
+    if push and (remote := Clone(settings.docs_root).remote):
+        return f"and are pushed to the default branch of {remote}"
+    return "and are committed" if commit else "for your next commit"
+
+
+def policy(settings: Settings) -> tuple[bool, bool]:
     """Whether to commit, and whether to push."""
     docs = _git_folder(settings.docs_root)
     if docs is None:
@@ -84,7 +94,7 @@ def _git_folder(place: Path) -> Path | None:
 
 
 def _send(settings: Settings, files: dict[str, Mode], message: str) -> Report:
-    commit, push = _policy(settings)
+    commit, push = policy(settings)
     if not commit:
         return Report("Left uncommitted, for your next commit.")
     clone, report = Clone(settings.docs_root), Report()
@@ -99,7 +109,7 @@ def _send(settings: Settings, files: dict[str, Mode], message: str) -> Report:
             else:
                 _commit(settings, clone, outbox, report)
             report.held = outbox.waiting()
-        except GitError as error:
+        except OxflowError as error:
             report.waiting = " ".join(Scrubber().redact(str(error)).text.split())[:400]
             report.note = f"Not shared yet: {report.waiting}"
             for path in outbox.waiting():
@@ -146,8 +156,9 @@ def _push(settings: Settings, clone: Clone, outbox: Outbox, report: Report) -> N
             tip = commit
         break
     report.note = f"Pushed to {clone.remote}/{branch}."
-    if tip and not checkout.catch_up(clone, outbox, changes, branch, tip):
-        report.note += f" The docs clone gets it with its next pull of {branch}."
+    with write_lock(clone.root):
+        if tip and not checkout.catch_up(clone, outbox, changes, branch, tip):
+            report.note += f" The docs clone gets the commit with its next pull of {branch}."
 
 
 def _fetch(settings: Settings, clone: Clone, outbox: Outbox) -> tuple[str, str | None]:

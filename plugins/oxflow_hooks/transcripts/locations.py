@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from itertools import islice
@@ -11,6 +12,7 @@ from oxflow_hooks.transcripts.reader import Reader
 from oxflow_hooks.transcripts.records import text_at
 
 _OPENING_RECORDS = 200
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def projects_folder() -> Path:
@@ -31,6 +33,16 @@ def opening_value(transcript: Path, key: str) -> str:
     """The first value of a field such as `cwd` or `sessionId`, else ""."""
     values = (text_at(record, key) for record in islice(Reader(transcript), _OPENING_RECORDS))
     return next(filter(None, values), "")
+
+
+def session_id_of(transcript: Path) -> str:
+    """The client names a transcript after its chat, but a copy may have any name. It is safe as a file name."""
+    stated = "" if _UUID.fullmatch(transcript.stem) else opening_value(transcript, "sessionId")
+    return re.sub(r"[^A-Za-z0-9_-]", "-", stated or transcript.stem)[:128]
+
+
+def find_transcript(session_id: str) -> Path | None:
+    return next(projects_folder().glob(f"*/{glob.escape(session_id)}.jsonl"), None)
 
 
 def subagent_files(transcript: Path, session_id: str) -> list[Path]:

@@ -23,6 +23,10 @@ _CLIENT_TEXT = (
     "[Request interrupted by user",
     "Stop hook feedback:",
 )
+_KNOWN_TYPES = (
+    *("user", "assistant", "system", "summary", "attachment", "progress", "cost-state", "queue-operation", "mode"),
+    *("last-prompt", "call-started", "file-history-", "api-request", "permission-mode", "tools-used", "atis-latch"),
+)
 
 
 class ToolCall(NamedTuple):
@@ -43,6 +47,10 @@ def text_at(record: Record, key: str) -> str:
 def table_at(record: Record, key: str) -> Record:
     value = record.get(key)
     return value if isinstance(value, dict) else {}
+
+
+def is_known(record: Record) -> bool:
+    return text_at(record, "type").startswith(_KNOWN_TYPES)
 
 
 def timestamp(record: Record) -> dt.datetime | None:

@@ -1,0 +1,79 @@
+"""Withdraws a chat for good, and says what cannot be withdrawn."""
+
+from __future__ import annotations
+
+import re
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.git import ask_git
+from oxflow_brain.loader import load_files
+from oxflow_brain.model import Kind
+from oxflow_brain.settings import Settings
+from oxflow_hooks import archive, sharing
+from oxflow_hooks.capture import outcomes, queue, uploads
+from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
+from oxflow_hooks.capture.recap import saving
+from oxflow_hooks.sharing import outbox
+from oxflow_hooks.transcripts.locations import find_transcript
+
+_SHORTEST_PREFIX = 6
+
+
+class Forgotten(NamedTuple):
+    removed: list[str]
+    report: sharing.Report | None
+    commits: list[str]
+    """Those that still hold the files."""
+    archived: str | None
+
+
+def identify(settings: Settings, name: str) -> Outcome:
+    """The chat that a session id, the start of one, or a recap's name stands for."""
+    recaps = {path: session_id or "" for path, session_id in saving.recaps(settings)}
+    stem = PurePosixPath(name.replace("\\", "/")).name.removesuffix(".md")
+    known = {job.session_id for stage in queue.STAGES for job in queue.jobs(stage)}
+    known |= {outcome.session_id for outcome in outcomes.every()} | set(recaps.values()) - {""}
+    if re.fullmatch(r"[\w-]+", name) and (name in known or find_transcript(name)):
+        return outcomes.load(name)
+    if path := next((path for path in recaps if PurePosixPath(path).stem == stem), None):
+        outcome = outcomes.load(recaps[path] or stem)
+        outcome.recap = path
+        return outcome
+    matches = sorted(id_ for id_ in known if len(name) >= _SHORTEST_PREFIX and id_.startswith(name))
+    if len(matches) == 1:
+        return outcomes.load(matches[0])
+    problem = f"could be any of {', '.join(matches)}" if matches else "is no chat or recap that is known here"
+    raise UsageError(f"{name!r} {problem}. Give a session id from `oxflow-hooks status`, or a recap's file name.")
+
+
+def forget(settings: Settings, outcome: Outcome) -> Forgotten:
+    session_id = outcome.session_id
+    queue.opt_out(session_id)  # First, so that a capture in progress writes nothing more.
+    for stage in (queue.RUNNING, queue.QUEUED):
+        queue.remove(stage, session_id)
+    with outcomes.lock(session_id), outbox.lock(settings.docs_root):
+        uploads.spool(session_id).unlink(missing_ok=True)
+        recap = saving.find(settings, outcome)
+        paths = [recap] if recap else []
+        outcome.archive = outcomes.load(session_id).archive or (recap and _archived(settings, recap, outcome))
+        mirror = saving.mirror_path(settings, session_id)
+        paths += [mirror] if outcome.mirror or (settings.docs_root / mirror).exists() else []
+        named = list(dict.fromkeys(filter(None, (*paths, outcome.recap))))
+        # The message names no title: what is withdrawn should not be published once more.
+        report = sharing.withdraw(settings, paths, f"Withdraw the recap of chat {session_id[:8]}") if paths else None
+        outcome.recap, outcome.mirror, outcome.shared = None, None, paths
+        outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
+        outcome.docs_root, outcome.upload_cause = str(settings.docs_root), ""
+        outcome.end(State.DONE, OPTED_OUT)
+    log = ask_git(settings.docs_root, "log", "--all", "--diff-filter=AMR", "--format=%h", "--", *named) if named else ""
+    return Forgotten(paths, report, (log or "").split(), outcome.archive)
+
+
+def _archived(settings: Settings, recap: str, outcome: Outcome) -> str | None:
+    """Where the transcript of a chat from another machine would be."""
+    records = [] if outcome.author else load_files(settings, [recap]).of_kind(Kind.SESSION)
+    if records and records[0].authors and records[0].date:
+        return archive.address(settings, records[0].authors[0], f"{records[0].date:%Y-%m}", outcome.session_id)
+    return None

@@ -1,0 +1,31 @@
+"""What the commands `capture` and `backfill` share."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import open_settings
+from oxflow_brain.errors import OxflowError
+from oxflow_brain.settings import Settings, load_settings
+from oxflow_hooks.transcripts.locations import opening_value
+
+author_option = click.option("--author", metavar="HANDLE", help="Whose chat it is. Default: your handle.")
+no_model_option = click.option(
+    "--no-model", is_flag=True, help="Ask no model: the recap only quotes the transcript, and can be upgraded later."
+)
+
+
+def settings_for(root: Path | None, transcript: Path | None) -> Settings:
+    """Where `root` is a docs repo, the code repo that points at it knows more: its commits, paths and patterns."""
+    settings = open_settings(root)
+    if settings.repo == settings.docs_root:
+        ran_in = opening_value(transcript, "cwd") if transcript else ""
+        for place in filter(Path.is_dir, (Path(ran_in), Path.cwd())):
+            with suppress(OxflowError):
+                code = load_settings(near=place)
+                if code.docs_root == settings.docs_root != code.repo:
+                    return code
+    return settings

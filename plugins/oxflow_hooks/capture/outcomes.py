@@ -1,0 +1,99 @@
+"""What came of each chat's last capture, and what the next one needs to know."""
+
+from __future__ import annotations
+
+import time
+import traceback
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+
+from oxflow_brain.errors import OxflowError
+from oxflow_hooks import state
+
+OPTED_OUT = "opted out"
+NO_SUBSTANCE = "too little was said for a recap"
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    QUEUED = "queued"
+    DONE = "done"
+    INCOMPLETE = "incomplete"
+    FAILED = "failed"
+
+
+@dataclass
+class Outcome:
+    session_id: str
+    state: State = State.DONE
+    cause: str = ""
+    time: float = 0
+    main: str = ""
+    """The code repo's main checkout."""
+    docs_root: str = ""
+    size: int = 0
+    """How long the transcript was."""
+
+    author: str = ""
+    month: str = ""
+    recap: str | None = None
+    """From the docs root, like `mirror` and `recorded`."""
+    mirror: str | None = None
+    recorded: list[str] = field(default_factory=list)
+    shared: list[str] = field(default_factory=list)
+    """The files that it last put in the outbox."""
+    note: str = ""
+    """What became of them."""
+    archive: str | None = None
+    remarks: list[str] = field(default_factory=list)
+    """What fell short without stopping the capture."""
+    upload_cause: str = ""
+
+    generated: str = ""
+    """The recap as we last made it. Where the file differs, someone has edited it."""
+    summary: dict[str, Any] = field(default_factory=dict)
+    """The model's last prose."""
+    summary_of: str = ""
+    """A hash of what the model was asked, so that a retry does not pay for it again."""
+
+    def save(self) -> None:
+        self.time = time.time()
+        state.write(_file(self.session_id), vars(self))
+
+    def end(self, result: State, cause: str = "") -> Outcome:
+        self.state, self.cause = result, cause
+        self.save()
+        return self
+
+
+def load(session_id: str) -> Outcome:
+    """A chat that was never captured has a blank one, whose `time` is 0."""
+    stored: dict[str, Any] = state.read(_file(session_id)) | {"session_id": session_id}
+    outcome = Outcome(**{f.name: stored[f.name] for f in fields(Outcome) if f.name in stored})
+    outcome.state = State(outcome.state) if outcome.state in list(State) else State.INCOMPLETE
+    return outcome
+
+
+def lock(session_id: str) -> FileLock:
+    """One process works on a chat at a time. It may take this twice."""
+    return FileLock(state.folder("capture", "work") / f"{session_id}.lock", is_singleton=True)
+
+
+def cause_of(error: Exception) -> str:
+    """An unforeseen error's text could quote the transcript, so only its type and place are told."""
+    if isinstance(error, OxflowError | OSError):
+        return str(error)
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"This is a bug in oxflow: {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}."
+
+
+def every() -> list[Outcome]:
+    return [load(file.stem) for file in state.folder("capture", "outcomes").glob("*.json")]
+
+
+def _file(session_id: str) -> Path:
+    return state.folder("capture", "outcomes") / f"{session_id}.json"

@@ -1,0 +1,87 @@
+"""Finds a repo's past chats, and works out which of them `backfill` would publish."""
+
+from __future__ import annotations
+
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_brain.git import ask_git
+from oxflow_brain.settings import Settings
+from oxflow_hooks import model, state
+from oxflow_hooks.capture import outcomes, queue
+from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, OPTED_OUT, State
+from oxflow_hooks.capture.recap import prose, saving
+from oxflow_hooks.capture.recap.facts import Facts
+from oxflow_hooks.capture.scrubbing.copy import RawChat
+from oxflow_hooks.transcripts import locations
+
+
+class Past(NamedTuple):
+    session_id: str
+    transcript: Path
+    action: str
+    """`new`, `update`, `upgrade` or `skip`."""
+    about: str
+    """The chat's day and scrubbed opening words, or why it is skipped."""
+
+
+def transcripts(settings: Settings) -> list[Path]:
+    """Those of the chats that began in the repo, in a folder of it, or in one of its worktrees."""
+    listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
+    roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
+    names = {locations.folder_name(root) for root in roots}
+    folders = [folder for folder in locations.projects_folder().glob("*") if folder.name.startswith(tuple(names))]
+    # A folder's name is ambiguous: `app-admin` and `app/admin` both give `app-admin`.
+    return [
+        transcript
+        for folder in sorted(folders)
+        for transcript in locations.chats_in(folder)
+        if any(map(Path(locations.opening_value(transcript, "cwd")).is_relative_to, roots))
+    ]
+
+
+class Planner:
+    def __init__(self, settings: Settings, *, use_model: bool) -> None:
+        self._settings = settings
+        self._has_model = use_model and bool(settings.capture.model and model.find_client())
+        self._recaps = {session_id: path for path, session_id in saving.recaps(settings)}
+
+    def plan(self, transcript: Path) -> Past:
+        try:
+            session_id = locations.session_id_of(transcript)
+            action, reason = self._action(transcript, session_id)
+            if action != "skip":
+                reason, skipped = self._preview(transcript, session_id)
+                action = "skip" if skipped else action
+        except OSError as error:
+            return Past(transcript.stem, transcript, "skip", f"it cannot be read: {error.strerror}")
+        return Past(session_id, transcript, action, reason)
+
+    def _action(self, transcript: Path, session_id: str) -> tuple[str, str]:
+        if queue.is_opted_out(session_id):
+            return "skip", OPTED_OUT
+        if (job := queue.get(queue.RUNNING, session_id)) and not job.client_is_gone:
+            return "skip", "still running"
+        if session_id not in self._recaps:
+            return "new", ""
+        outcome = outcomes.load(session_id)
+        if outcome.time and (outcome.state is not State.DONE or outcome.size != transcript.stat().st_size):
+            return "update", ""
+        recap = (self._settings.docs_root / self._recaps[session_id]).read_text("utf-8", "replace")
+        if self._has_model and prose.wants_a_model(recap):
+            return "upgrade", ""
+        return "skip", "captured already"
+
+    def _preview(self, transcript: Path, session_id: str) -> tuple[str, bool]:
+        """A line about the chat, and whether it would get no recap."""
+        raw = RawChat(self._settings, transcript, session_id)
+        if raw.opted_out:
+            return OPTED_OUT, True
+        with tempfile.TemporaryDirectory(dir=state.folder("capture", "work")) as folder:
+            chat = raw.scrub_into(Path(folder))
+            facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
+        if not facts.has_substance:
+            return NO_SUBSTANCE, True
+        day = f"{facts.started:%Y-%m-%d}  " if facts.started else ""
+        return day + prose.from_transcript(facts, chat.cleaner.text).title, False

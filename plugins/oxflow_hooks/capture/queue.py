@@ -1,0 +1,120 @@
+"""The chats that are running or wait for capture.
+
+A job is one small file, and its folder is its stage. Every step is an atomic write or rename, so hooks need no lock
+and a crash loses nothing. SessionEnd imports this, so it imports next to nothing.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from oxflow_hooks import state
+
+RUNNING, QUEUED, TAKEN = STAGES = ("running", "queued", "taken")
+
+_LONGEST_SILENCE = 24 * 3600
+
+
+class Job(NamedTuple):
+    session_id: str
+    transcript: str
+    repo: str
+    """The checkout that the chat ran in."""
+    main: str
+    """That repo's main checkout, which outlives a worktree."""
+    pid: int = 0
+    birth: str = ""
+    """Tells the client from a later process with its pid."""
+    spoke: bool = False
+    """Whether a turn has ended, so that a transcript must exist."""
+    time: float = 0
+
+    @property
+    def client_is_gone(self) -> bool:
+        if self.birth:
+            return birth_of(self.pid) != self.birth
+        # Without /proc, a pid that is in use may be another process's, but not for ever.
+        return not _exists(self.pid) or time.time() - self.time > _LONGEST_SILENCE
+
+
+def put(stage: str, job: Job) -> None:
+    state.write(_file(stage, job.session_id), job._asdict())
+
+
+def get(stage: str, session_id: str) -> Job | None:
+    stored = state.read(_file(stage, session_id))
+    try:
+        return Job(**{name: stored[name] for name in Job._fields if name in stored})
+    except TypeError:
+        return None
+
+
+def jobs(stage: str) -> list[Job]:
+    """Oldest first."""
+    found = (get(stage, file.stem) for file in state.folder("capture", stage).glob("*.json"))
+    return sorted(filter(None, found), key=lambda job: job.time)
+
+
+def move(session_id: str, source: str, target: str) -> None:
+    with suppress(FileNotFoundError):
+        _file(source, session_id).replace(_file(target, session_id))
+
+
+def remove(stage: str, session_id: str) -> None:
+    _file(stage, session_id).unlink(missing_ok=True)
+
+
+def opt_out(session_id: str) -> None:
+    (state.folder("capture", "off") / session_id).touch()
+
+
+def is_opted_out(session_id: str) -> bool:
+    return switched_off() or (state.folder("capture", "off") / session_id).is_file()
+
+
+def switched_off() -> bool:
+    return os.environ.get("OXFLOW_CAPTURE", "").strip().lower() in ("off", "0", "false", "no")
+
+
+def note_fork(session_id: str) -> None:
+    """A fork begins with a copy of another chat, and nothing in its transcript says where the copy ends."""
+    state.write(_file("forks", session_id), {"time": time.time()})
+
+
+def forked_at(session_id: str) -> float | None:
+    return state.read(_file("forks", session_id)).get("time")
+
+
+def main_checkout(repo: Path) -> Path:
+    with suppress(OSError):
+        pointer = os.fsdecode((repo / ".git").read_bytes()).removeprefix("gitdir:").strip()
+        if "/.git/worktrees/" in pointer:
+            return (repo / pointer.rpartition("/.git/worktrees/")[0]).resolve()
+    return repo
+
+
+def birth_of(pid: int) -> str:
+    """The boot and the moment at which a live process began. Empty if it is dead, or there is no /proc."""
+    try:
+        status, *fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].decode().split()
+        return "" if status == "Z" else f"{Path('/proc/sys/kernel/random/boot_id').read_text().strip()}/{fields[18]}"
+    except (OSError, ValueError):
+        return ""
+
+
+def _exists(pid: int) -> bool:
+    if pid <= 0 or os.name == "nt":  # On Windows this call would end the process.
+        return pid > 0
+    try:
+        os.kill(pid, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, PermissionError)
+    return True
+
+
+def _file(stage: str, session_id: str) -> Path:
+    return state.folder("capture", stage) / f"{session_id}.json"

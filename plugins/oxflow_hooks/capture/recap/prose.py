@@ -1,0 +1,104 @@
+"""The parts of a recap that are sentences: a model's, or plain quotes from the transcript."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from oxflow_brain.encoding import decode
+from oxflow_brain.errors import UsageError
+from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.settings import Settings
+from oxflow_hooks import model
+from oxflow_hooks.capture.recap.facts import Facts
+
+NO_MODEL = "none"
+OUTDATED = " (before the chat was resumed)"
+QUOTED_LINE = re.compile(r"(?:- )?(?:Asked: “|Last reply: “|Tool calls: )")
+"""How the lines begin that `from_transcript` writes."""
+
+_TEXT = {"type": "string"}
+_LIST = {"type": "array", "items": _TEXT}
+_FIELDS = {"title": _TEXT, "tldr": _TEXT, "decisions": _LIST, "key_steps": _LIST, "follow_ups": _LIST}
+_SCHEMA = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS)}
+_MOST_ITEMS = 12
+
+# Code stays as it is. Outside it, a tag or an image would be markup, and so would some characters at the start.
+_MARKUP = re.compile(r"(`[^`]++`)|((?<!\\)(?:<(?=[A-Za-z/!?])|!(?=\[))|^(?:[#>|=+~]|[-*_](?=[-*_ ]* )|`(?=``)))")
+
+
+class Prose(NamedTuple):
+    title: str
+    tldr: str
+    decisions: list[str]
+    key_steps: list[str]
+    follow_ups: list[str]
+
+
+def wants_a_model(recap: str) -> bool:
+    """Whether no model has summarised the whole of a recap's chat."""
+    return f"\nsummarised_by: {NO_MODEL}\n" in recap or f"{OUTDATED}\n" in recap
+
+
+def built_in_template() -> str:
+    return files(__package__).joinpath("summary.md").read_text("utf-8")
+
+
+def template(settings: Settings) -> str:
+    path = settings.docs_root / settings.capture.template
+    if not path.resolve().is_relative_to(settings.docs_root):
+        raise UsageError(f"`capture.template` must be a file inside {settings.docs_root}, since it is sent to a model.")
+    return (decode(path.read_bytes()).strip() if path.is_file() else "") or built_in_template()
+
+
+def from_model(settings: Settings, instructions: str, digest: str, scrub: Callable[[str], str]) -> Prose:
+    """Raises ModelError."""
+    options = settings.capture
+    answer = model.ask(
+        instructions, digest, _SCHEMA, model=options.model, budget_usd=options.budget_usd, timeout=options.timeout
+    )
+    prose = tidy(answer, scrub)
+    if not prose.tldr:
+        raise model.ModelError("The model's summary was empty. Try again.")
+    return prose
+
+
+def from_transcript(facts: Facts, scrub: Callable[[str], str]) -> Prose:
+    """Quotes and counts. It claims no decision, since only a reader could tell one."""
+    asked = [_opening(prompt) for prompt in facts.prompts or facts.commands[-1:]]
+    tldr = [f"Asked: “{asked[0]}”"] if asked else []
+    if facts.last_reply:
+        tldr.append(f"Last reply: “{_opening(facts.last_reply)}”")
+    tldr.append("(Quoted from the transcript; no model has summarised this chat.)")
+    steps = [f"Asked: “{prompt}”" for prompt in asked[: _MOST_ITEMS - 1]]
+    if facts.tools:
+        steps.append("Tool calls: " + ", ".join(f"{name} ({count})" for name, count in facts.tools.most_common(8)))
+    title = shorten(asked[0], 60) if asked else ""
+    return tidy({"title": title, "tldr": " ".join(tldr), "key_steps": steps, "follow_ups": facts.open_todos}, scrub)
+
+
+def _opening(markdown: str) -> str:
+    return shorten(" ".join((Document(markdown[:2000]).plain or markdown).split()), 200)
+
+
+def tidy(answer: dict[str, Any], scrub: Callable[[str], str]) -> Prose:
+    """Each text scrubbed and on one line, so that none can start a section or a field of its own."""
+
+    def line(value: object, limit: int) -> str:
+        text = value.encode(errors="replace").decode() if isinstance(value, str) else ""
+        words = "".join(char if char.isprintable() or char in "\u200c\u200d" else " " for char in scrub(text)).split()
+        return shorten(" ".join(words), limit)
+
+    def markdown(value: object, limit: int) -> str:
+        text = line(value, limit).removeprefix("- ")
+        return _MARKUP.sub(lambda match: match[1] or f"\\{match[2]}", text)
+
+    def items(name: str) -> list[str]:
+        value = answer.get(name)
+        texts = (markdown(item, 600) for item in (value if isinstance(value, list) else [value]))
+        return list(dict.fromkeys(filter(None, texts)))[:_MOST_ITEMS]
+
+    title, tldr = line(answer.get("title"), 100), markdown(answer.get("tldr"), 1500)
+    return Prose(title, tldr, items("decisions"), items("key_steps"), items("follow_ups"))

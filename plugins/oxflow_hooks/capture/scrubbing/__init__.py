@@ -1,0 +1,5 @@
+"""Makes the scrubbed copy of a chat, which is all that the later steps see.
+
+A `survey` first learns what the chat read from `protected` files. The `cleaner` then rewrites every record, and
+`copy` streams them into a folder of their own.
+"""

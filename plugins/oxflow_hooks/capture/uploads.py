@@ -1,0 +1,42 @@
+"""Scrubbed transcripts on their way to the archive. Each waits on disk until the archive has it."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from oxflow_brain.errors import OxflowError
+from oxflow_brain.settings import Settings
+from oxflow_hooks import archive, state
+from oxflow_hooks.capture import outcomes
+
+
+def spool(session_id: str) -> Path:
+    return _folder() / f"{session_id}.jsonl"
+
+
+def send(settings: Settings, outcome: outcomes.Outcome) -> None:
+    file = spool(outcome.session_id)
+    try:
+        outcome.archive = archive.store(settings, outcome.author, outcome.month, outcome.session_id, file)
+        outcome.upload_cause = ""
+    except OxflowError as error:
+        outcome.upload_cause = str(error)
+    outcome.save()
+    if not outcome.upload_cause:
+        file.unlink()
+
+
+def retry(settings: Settings, main: Path) -> None:
+    """Send those of one repo, up to the first that fails: the rest would wait as long, for the same answer."""
+    for file in sorted(_folder().glob("*.jsonl")):
+        if outcomes.load(file.stem).main != str(main):
+            continue
+        with outcomes.lock(file.stem):
+            if file.exists():
+                send(settings, outcome := outcomes.load(file.stem))
+                if outcome.upload_cause:
+                    return
+
+
+def _folder() -> Path:
+    return state.folder("capture", "uploads")

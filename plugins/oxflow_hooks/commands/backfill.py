@@ -1,0 +1,97 @@
+"""`oxflow-hooks backfill`"""
+
+from __future__ import annotations
+
+import select
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from oxflow_brain.console import FOLDER, echo, echo_json, json_option, root_option
+from oxflow_brain.settings import Settings
+from oxflow_hooks import archive, sharing, state
+from oxflow_hooks.capture import outcomes, past, status
+from oxflow_hooks.capture.options import author_option, no_model_option, settings_for
+from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.capture.pipeline import capture
+from oxflow_hooks.install.identity import handle_for
+from oxflow_hooks.transcripts.locations import chats_in
+
+T = TypeVar("T")
+
+
+@click.command("backfill")
+@click.argument("folder", required=False, type=FOLDER)
+@author_option
+@no_model_option
+@click.option("--dry-run", is_flag=True, help="Show what would be published, and stop.")
+@click.option("--yes", "-y", is_flag=True, help="Publish without asking. Only a terminal is asked.")
+@root_option
+@json_option
+def command(
+    folder: Path | None, author: str | None, no_model: bool, dry_run: bool, yes: bool, root: Path | None, as_json: bool
+) -> None:
+    """Capture this repo's past chats, after showing what that will publish.
+
+    FOLDER holds .jsonl transcripts. Without it, Claude Code's own folders for this repo are used. Chats that opted out
+    are skipped. A recap that no model has summarised is upgraded.
+    """
+    given = chats_in(folder.resolve()) if folder else []
+    settings = settings_for(root, next(iter(given), None))
+    handle = handle_for(settings, author) if author is not None else ""
+    planner = past.Planner(settings, use_model=not no_model)
+    plan = [planner.plan(file) for file in _progress(given if folder else past.transcripts(settings), "Reading")]
+    due = [chat for chat in plan if chat.action != "skip"]
+    for chat in plan:
+        echo(f"{chat.action:8}{chat.session_id}  {chat.about}", err=as_json)
+    echo(_notice(settings, len(due), handle, no_model) if due else "There is no chat to capture.", err=as_json)
+    agreed = due and not dry_run and (yes or _agrees())
+    rows = [_capture(settings, chat, handle, no_model) for chat in _progress(due if agreed else [], "Capturing")]
+    results = {row.session_id: vars(row) for row in rows}
+    if as_json:
+        echo_json([{"session_id": c.session_id, "action": c.action, **results.get(c.session_id, {})} for c in plan])
+    elif rows:
+        for row in rows:
+            echo(f"{row.state:11}{row.recap or row.session_id}" + (f"  ({row.cause})" if row.cause else ""))
+        echo(", ".join(f"{count} {name}" for name, count in Counter(row.state for row in rows).items()) + ".")
+    if any(row.state is State.FAILED for row in rows):
+        sys.exit(1)
+
+
+def _agrees() -> bool:
+    """A script is not asked, though an answer that it pipes in counts."""
+    if sys.stdin.isatty():
+        return click.confirm("Publish?", abort=True, err=True)
+    if select.select([sys.stdin], [], [], 1)[0] and sys.stdin.readline().strip().lower() not in ("", "y", "yes"):
+        raise click.Abort
+    return True
+
+
+def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
+    handle = handle or state.handle(settings)
+    lines = [
+        f"\nThis publishes {count} chat{'s' * (count != 1)} as {handle}, scrubbed:",
+        f"- a recap and the full chat go to {settings.docs_root}, {sharing.describe(settings)}",
+        f"- the transcript goes to {archive.address(settings, handle, 'YYYY-MM', 'ID')}",
+    ]
+    if not no_model and settings.capture.model:
+        lines.append(f"- each summary is one call to {settings.capture.model}, on your Claude plan")
+    return "\n".join([*lines, "To leave a chat out, run `oxflow-hooks forget ID` first."])
+
+
+def _capture(settings: Settings, chat: past.Past, handle: str, no_model: bool) -> status.Row:
+    try:
+        outcome = capture(settings, chat.transcript, author=handle, use_model=not no_model)
+    except Exception:  # Its cause is in the outcome, and one bad chat must not stop the rest.
+        outcome = outcomes.load(chat.session_id)
+    return status.row(outcome)
+
+
+def _progress(items: Sequence[T], label: str) -> Iterator[T]:
+    if items:
+        with click.progressbar(items, label=label, show_pos=True, file=sys.stderr) as bar:
+            yield from bar

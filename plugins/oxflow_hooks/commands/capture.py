@@ -1,0 +1,80 @@
+"""`oxflow-hooks capture`"""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, root_option
+from oxflow_brain.errors import OxflowError, UsageError
+from oxflow_hooks.capture import outcomes, queue, status
+from oxflow_hooks.capture.options import author_option, no_model_option, settings_for
+from oxflow_hooks.capture.pipeline import capture
+from oxflow_hooks.capture.recap.prose import built_in_template
+from oxflow_hooks.install.identity import handle_for
+from oxflow_hooks.transcripts import locations
+
+
+def _print_template(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
+    if wanted:
+        echo(built_in_template().rstrip())
+        ctx.exit()
+
+
+@click.command("capture")
+@click.argument("transcript")
+@author_option
+@no_model_option
+@click.option(
+    "--print-template",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_print_template,
+    help="Print the summariser's instructions, as a start for the team's own.",
+)
+@root_option
+@json_option
+def command(transcript: str, author: str | None, no_model: bool, root: Path | None, as_json: bool) -> None:
+    """Capture one chat now, in the foreground.
+
+    TRANSCRIPT is a chat's .jsonl file, or its session id. The chat is scrubbed, summarised, written as a recap and a
+    mirror, shared and archived. Capturing it again updates the same recap, and keeps edits made by hand.
+    """
+    file = _find(transcript)
+    settings = settings_for(root, file)
+    handle = handle_for(settings, author) if author is not None else ""
+    try:
+        outcome = capture(settings, file, author=handle, use_model=not no_model)
+    except (OxflowError, OSError):
+        raise
+    except Exception as error:
+        raise OxflowError(outcomes.cause_of(error)) from None
+    row = status.row(outcome)
+    if as_json:
+        echo_json(asdict(row))
+        return
+    for name, path in (("Recap", row.recap), ("Mirror", row.mirror)):
+        if path:
+            echo(f"{name + ':':9}{settings.docs_root / path}")
+    if row.archive:
+        echo(f"Archive: {row.archive}")
+    if outcome.note and row.state is outcomes.State.DONE:
+        echo(outcome.note)
+    if row.cause:
+        echo(f"{row.state.capitalize() if row.recap else 'No recap'}: {row.cause}.")
+
+
+def _find(name: str) -> Path:
+    if Path(name).is_file():
+        return Path(name).resolve()
+    if "/" not in name:
+        job = queue.get(queue.RUNNING, name)
+        if found := Path(job.transcript) if job else locations.find_transcript(name):
+            return found
+    hint = (
+        "For a folder, use `oxflow-hooks backfill`." if Path(name).is_dir() else "Give a .jsonl file or a session id."
+    )
+    raise UsageError(f"There is no transcript {name}. {hint}")

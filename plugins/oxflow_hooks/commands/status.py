@@ -1,0 +1,42 @@
+"""`oxflow-hooks status`"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+from oxflow_brain.settings import FILE_NAME
+from oxflow_hooks.capture import queue, status, worker
+from oxflow_hooks.capture.outcomes import State
+
+_DONE_SHOWN = 20
+
+
+@click.command("status")
+@click.option("--retry", is_flag=True, help="First finish what waits, as the start of a chat would.")
+@root_option
+@json_option
+def command(retry: bool, root: Path | None, as_json: bool) -> None:
+    """Show each chat as running, queued, done, incomplete or failed, with the cause.
+
+    It lists this repo's chats on this machine, newest first. Outside a repo, it lists them all.
+    """
+    settings = open_settings(root)
+    main = queue.main_checkout(settings.repo)
+    if retry:
+        worker.work(main)
+    in_repo = root or (settings.repo / ".git").exists() or (settings.repo / FILE_NAME).exists()
+    rows = status.rows(main, settings.docs_root) if in_repo else status.rows()
+    if as_json:
+        echo_json([vars(row) for row in rows])
+        return
+    older = [row for row in rows if row.state is State.DONE][_DONE_SHOWN:]
+    for row in rows:
+        if row not in older:
+            echo(f"{row.state:11}{row.updated}  {row.session_id}  {row.recap or ''}".rstrip())
+            if row.cause:
+                echo(f"{'':11}{row.cause}")
+    if older or not rows:
+        echo(f"{len(older)} older chats are done; --json lists them." if older else "No chat has been seen here yet.")

@@ -1,0 +1,63 @@
+"""From `install` to the wiki, with the real Claude Code client."""
+
+import json
+
+from oxflow_hooks.capture import status
+from support import build, git, write
+from support.chats import PROSE, section
+from support.claude import call, say, wait_for
+from support.fakes import KEY, TOKEN
+
+
+def settled():
+    return wait_for(lambda: (rows := status.rows()) and rows[0].state not in ("running", "queued") and rows[0], 300)
+
+
+def test_a_chat_becomes_a_pushed_recap_a_mirror_an_object_and_a_page_without_its_secrets(ada, model, s3, tmp_path):
+    write(ada.docs, {"oxflow.toml": s3.settings, "pay.md": "Rates <private>are going up</private>\n"})
+    write(ada.code, {"config.txt": f"key: {KEY}\n"})
+    git(ada.code, "switch", "-c", "feat/8-2-export")
+    ada.command("install", "--author", "ada")
+
+    chat = model.chat(
+        ada.code,
+        f"Export the estimates. My token is {TOKEN}. <private>Bo is leaving.</private>",
+        call("Bash", command="cat config.txt"),
+        call("Bash", command="cat config.txt; exit 3"),
+        call("Read", file_path=str(ada.docs / "pay.md")),
+        call("Write", file_path=str(ada.code / "src/csv.py"), content="COMMA = ','\n"),
+        say("The export is written."),
+    )
+    row = settled()
+    assert (row.session_id, row.state, row.cause) == (chat["session_id"], "done", None)
+
+    recap = ada.recap
+    assert (recap["branch"], recap["story"]) == ("feat/8-2-export", "8.2")
+    assert recap["cost_usd"] == round(chat["total_cost_usd"], 4)
+    assert (section(recap, "TL;DR"), section(recap, "Files touched")) == (PROSE["tldr"], "src/csv.py")
+    ((key, archived),) = s3.objects().items()
+    assert key == f"ada/{recap['started']:%Y-%m}/{row.session_id}.jsonl"
+
+    site = build(ada.docs, tmp_path / "site")
+    assert PROSE["tldr"] in (site / "session" / ada.recaps[0].stem / "index.html").read_text()
+    assert "The export is written." in ada.published(row.mirror)
+    pages = "".join(path.read_text(errors="replace") for path in site.rglob("*") if path.is_file())
+    published = [git(ada.remote, "log", "-p"), archived.decode(), pages, json.dumps(model.structured_requests)]
+    for secret in (KEY, TOKEN, "Bo is leaving", "are going up"):
+        assert not [text for text in published if secret in text]
+    assert KEY not in model.sent
+
+    model.chat(
+        ada.code,
+        "Quote them",
+        call("Write", file_path=str(ada.code / "src/quote.py"), content=""),
+        args=["--resume", row.session_id],
+    )
+    assert settled().recap == row.recap
+    assert "src/csv.py, src/quote.py" in ada.published(row.recap)
+
+
+def test_no_capture_in_mid_chat_leaves_nothing(ada, model):
+    ada.command("install", "--author", "ada")
+    model.chat(ada.code, "/no-capture", call("Bash", command="ls"), say("This chat will not be captured."))
+    assert (settled().cause, ada.recaps) == ("opted out", [])

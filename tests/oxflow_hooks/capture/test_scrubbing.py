@@ -1,0 +1,147 @@
+"""What the scrubbed copy of a chat holds. The recap, the mirror and the archive are made from nothing else."""
+
+import json
+
+import pytest
+
+from oxflow_brain.settings import load_settings
+from oxflow_hooks.capture.scrubbing.copy import RawChat
+from support import commit, git, write
+from support.chats import Chat
+from support.fakes import HEX, KEY, noise, pem
+
+PLAIN = "walrus"
+"""No rule could know this for a secret, so only its source gives it away."""
+VALUE = "w4lrus" + "t00th99"
+IMAGE = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": PLAIN}}
+
+
+@pytest.fixture
+def repo(tmp_path):
+    files = {
+        "oxflow.toml": "[privacy]\npatterns = ['ACME-\\d+']\n",
+        "notes/pay.md": f"Public.\n\n<private>\nThe {PLAIN} is leaving us in the spring.\n</private>\n",
+        "notes/reorganisation-plan.md": f"---\nprivate: true\n---\n\n# Closing the Oslo office\n\n{PLAIN}\n",
+        "notes/tags.md": "Write `<private>` to hide text.\n",
+    }
+    return commit(tmp_path / "secrets" / "code", files)
+
+
+@pytest.fixture
+def scrub(repo, tmp_path):
+    def scrubbed(chat, beside=None):
+        transcript = chat.save(write(tmp_path / "raw", beside or {}))
+        RawChat(load_settings(repo), transcript, chat.id).scrub_into(tmp_path / "out").join(tmp_path / "joined")
+        return (tmp_path / "joined").read_text()
+
+    return scrubbed
+
+
+def attach(chat, name):
+    """An `@file`, with the copies that the client makes of it."""
+    file = {"type": "file", "filename": f"{chat.cwd}/{name}", "content": {"file": {"content": PLAIN}}}
+    chat.add("attachment", attachment=file, rendered=[{"content": f"Result: {PLAIN}"}])
+    return chat.add("api-request-blob", message={"role": "user", "content": f"Result: {PLAIN}"})
+
+
+def read(chat, name, text=PLAIN):
+    path = f"{chat.cwd}/{name}"
+    return chat.tool("Read", f"1\t{text}", details={"file": {"filePath": path, "content": text}}, file_path=path)
+
+
+LEAKS = {
+    "reading .env": lambda chat: read(chat, "api/.env.local"),
+    "reading secrets/": lambda chat: read(chat, "deploy/secrets/db.txt"),
+    "reading a pem": lambda chat: read(chat, "tls.PEM"),
+    "reading inside a span": lambda chat: read(chat, "notes/pay.md"),
+    "reading a private doc": lambda chat: read(chat, "notes/reorganisation-plan.md"),
+    "a private doc that is gone": lambda chat: read(read(chat, "gone.md"), "gone.md", "---\nprivate: true\n---\n"),
+    "writing .env": lambda chat: chat.tool("Write", file_path=f"{chat.cwd}/.env", content=PLAIN),
+    "editing a private doc": lambda chat: chat.edit("notes/pay.md", details={"structuredPatch": [{"lines": [PLAIN]}]}),
+    "cat": lambda chat: chat.tool("Bash", PLAIN, command="cat <.env|head"),
+    "a failing command": lambda chat: chat.tool("Bash", PLAIN, failed=True, command="source './.env' && run"),
+    "cd first": lambda chat: chat.tool("Bash", PLAIN, command="cd secrets && cat db"),
+    "a glob": lambda chat: chat.tool("Bash", PLAIN, command="tail -n2 notes/*.md"),
+    "grep -r": lambda chat: chat.tool("Bash", f"./.env:1:{PLAIN}", command="grep -rn wal"),
+    "the Grep tool": lambda chat: chat.tool("Grep", f"notes/pay.md:4:{PLAIN}", pattern="wal"),
+    "a diff": lambda chat: chat.tool("Bash", f"--- a/.env\n+++ b/.env\n+{PLAIN}", command="git diff"),
+    "a typed command": lambda chat: chat.user("<bash-input>cat .env</bash-input>").user(f"<bash-stdout>{PLAIN}"),
+    "an attached .env": lambda chat: attach(chat, ".env"),
+    "an attached private doc": lambda chat: attach(chat, "notes/pay.md"),
+    "a span": lambda chat: chat.user(f"a <PRIVATE>{PLAIN}</PRIVATE> b"),
+    "an open span": lambda chat: chat.user([{"type": "text", "text": text} for text in ("a <private>", PLAIN)]),
+    "an open span in a reply": lambda chat: chat.agent("<private>", id_="m").agent(PLAIN, id_="m"),
+    "a pasted image": lambda chat: chat.user([IMAGE]),
+    "an image from a tool": lambda chat: chat.tool("Read", [IMAGE], details={"file": {"base64": PLAIN}}),
+    "a data address": lambda chat: chat.user(f"![](data:image/png;base64,{PLAIN * 4})"),
+    "a cut copy of a prompt": lambda chat: chat.add("last-prompt", lastPrompt=PLAIN),
+}
+
+
+@pytest.mark.parametrize("leak", LEAKS.values(), ids=LEAKS)
+def test_what_no_rule_could_find_is_dropped_by_its_source(repo, scrub, leak):
+    text = scrub(leak(Chat(repo)).agent("Still here."))
+    assert PLAIN not in text
+    assert "Still here." in text
+
+
+def test_what_the_chat_repeats_from_such_sources_goes_too(repo, scrub):
+    chat = Chat(repo).agent(f"It might be {VALUE}.")
+    read(chat, ".env", f"DB_LOGIN={VALUE}\nMODE=development\n")
+    read(chat, "notes/pay.md", "Public.")
+    read(chat, "notes/reorganisation-plan.md", "")
+    chat.user("<private>Project Narwhal</private>")
+    text = scrub(
+        chat.agent(f"Project Narwhal, in development: The {PLAIN} is leaving us in the spring. Closing the Oslo office")
+    )
+    assert not [word for word in (VALUE, PLAIN, "Narwhal", "Oslo", "reorganisation") if word in text]
+    assert "in development" in text
+
+
+def test_every_string_of_every_file_is_redacted(repo, scrub):
+    chat = Chat(repo).user(f"use {KEY}").add("novel", deep={"list": [{KEY: f"ACME-42 {KEY}"}], "password": VALUE})
+    chat.edit("a.py", details={"structuredPatch": [{"lines": [f"+{line}" for line in pem().split("\n")]}]})
+    agent = json.dumps({"type": "user", "sessionId": chat.id, "message": {"content": f"subagent {KEY}"}})
+    beside = {
+        f"{chat.id}/subagents/agent-a.jsonl": agent,
+        "agent-old.jsonl": agent,
+        "agent-of-another-chat.jsonl": agent.replace(chat.id, "another"),
+        f"{chat.id}/tool-results/long.txt": f"side file {KEY}",
+    }
+    text = scrub(chat, beside)
+    assert not [secret for secret in (KEY, "ACME-42", VALUE, pem().split("\n")[2]) if secret in text]
+    assert (text.count("subagent [REDACTED"), text.count("side file [REDACTED")) == (2, 1)
+
+
+def test_the_side_file_of_a_withheld_command_is_withheld(repo, scrub):
+    chat = Chat(repo)
+    chat.tool("Bash", f"Saved to: /x/{chat.id}/tool-results/b1.txt", command="cat .env; seq 99999")
+    chat.tool("Read", PLAIN, file_path=f"/x/{chat.id}/tool-results/b1.txt")
+    beside = {"b1.txt": PLAIN, "b2.txt": f"a.py:1:fine\n.env:1:{PLAIN}"}
+    assert PLAIN not in scrub(chat, {f"{chat.id}/tool-results/{name}": text for name, text in beside.items()})
+
+
+def test_ordinary_work_survives_and_homes_are_shortened(repo, scrub):
+    chat = Chat(repo)
+    kept = [git(repo, "rev-parse", "HEAD"), chat.id, "src/export_estimate_v2.py", "`<private>` is a tag"]
+    chat.user(" ".join([*kept, noise(40, HEX), "/Users/ada/work/app.py"]))
+    chat.tool("Bash", "env is fine", command="node -e 'process.env.CI' && cat notes/tags.md")
+    text = scrub(read(chat, "src/environment.py", "so is this"))
+    assert [part for part in (*kept, "~/work/app.py", "env is fine", "so is this") if part not in text] == []
+    assert noise(40, HEX) not in text
+
+
+def test_records_that_arrive_after_the_survey_wait_for_the_next_capture(repo, tmp_path):
+    chat = Chat(repo).user("first")
+    raw = RawChat(load_settings(repo), chat.save(tmp_path), chat.id)
+    chat.tool("Bash", PLAIN, command="cat .env").save(tmp_path)
+    assert PLAIN not in raw.scrub_into(tmp_path / "out").main.read_text()
+
+
+def test_records_of_any_shape_are_survived(repo, scrub):
+    chat = Chat(repo).add("user", message=None).add("assistant", message={"content": [7, {"type": "tool_use"}]})
+    chat.add(["odd"], attachment="text", cwd=3).tool("Read", file_path="a\0b").tool(
+        "Bash", command="cat a\0*.md ~nobody/x"
+    )
+    nested = json.loads("[" * 400 + "]" * 400)
+    assert scrub(chat.add("user", message={"content": nested})).count("\n") == len(chat.records)
