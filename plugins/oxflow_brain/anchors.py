@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _PUNCTUATION = re.compile(r"[^\w\- ]")
 
 
+@lru_cache(maxsize=1024)
 def slug(heading: str) -> str:
     return _PUNCTUATION.sub(_keep_marks, heading.strip().lower()).replace(" ", "-")
 

@@ -26,7 +26,7 @@ def filtered(data: bytes, settings: Settings) -> bytes:
     if is_binary and not data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         return data
     text = decode(data)
-    clean = scrubber_for(settings.privacy).redact(strip_private(text), PLAIN_MARKER).text
+    clean = scrubber_for(settings.privacy).redact(strip_private(text, markdown=False), PLAIN_MARKER).text
     return data if clean == text else clean.encode(errors="replace")
 
 
@@ -46,7 +46,7 @@ class Attachments:
             active_drawing = path.lower().endswith(".svg") and _MAY_RUN.search(self._content(path))
         except OSError:
             return None
-        # Opened by its own address, a page or a drawing could run script as the wiki. In an <img>, or as text, none runs.
+        # Opened by its address, a page or a drawing could run script as the wiki. In an <img> or as text it cannot.
         if active_drawing and as_image:
             return f"data:image/svg+xml;base64,{base64.b64encode(self._content(path)).decode()}"
         route = routes.ATTACHMENTS + routes.from_path(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 from oxflow_wiki import routes
-from oxflow_wiki.outputs import Bundle, File, Fragment, Output, Page
+from oxflow_wiki.outputs import Bundle, File, Output, Page, Standalone
 from oxflow_wiki.pages import all_outputs
 from oxflow_wiki.rendering.templates import Templates
 from oxflow_wiki.site import Site
@@ -50,13 +50,13 @@ class Maker:
         return path in self._by_path
 
     @cached_property
-    def _by_path(self) -> dict[str, Page | Fragment | File]:
+    def _by_path(self) -> dict[str, Page | Standalone | File]:
         return {routes.to_file(output.route): output for output in self.outputs if not isinstance(output, Bundle)}
 
-    def _content(self, output: Page | Fragment | File) -> bytes:
+    def _content(self, output: Page | Standalone | File) -> bytes:
         if isinstance(output, File):
             return output.content()
-        if isinstance(output, Fragment):
+        if isinstance(output, Standalone):
             html = self.templates.render(output.template, **output.context())
         else:
             html = self._shell(output, self.templates.content(output))

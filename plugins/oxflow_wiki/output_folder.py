@@ -1,4 +1,4 @@
-"""Replaces a site's folder in one step, and never a folder that holds anything else."""
+"""Replaces a site only once the new one is complete, and never a folder that holds anything else."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_brain.errors import UsageError
@@ -15,22 +16,29 @@ _SITE_MARKS = ({"registry.json", "backlinks.json"}, {"404.html", "sitemap.xml"})
 _SOURCE_MARKS = {"oxflow.toml", "mkdocs.yml", "mkdocs.yaml"}
 
 
+@dataclass
+class Draft:
+    folder: Path
+    kept: set[str] = field(default_factory=set)
+    """Paths of the old site's files that belong to the new one too."""
+
+
 @contextmanager
-def replacing(folder: Path, sources: Iterable[Path]) -> Iterator[Path]:
-    """Yield an empty folder whose content takes the place of `folder`'s if the block ends well."""
-    if problem := _problem(folder, sources):
+def replacing(folder: Path, sources: Iterable[Path]) -> Iterator[Draft]:
+    """Yield an empty draft, whose files take the place of `folder`'s if the block ends well."""
+    old = _files(folder)
+    if problem := _problem(folder, old, sources):
         raise UsageError(f"{folder} {problem}, and a build would wipe it. Choose a new or empty folder with --out.")
     is_new = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
     # Inside the folder, which may be a mount point or the current folder of a web server.
-    draft, old = (Path(tempfile.mkdtemp(prefix=".oxflow-", dir=folder)) for _ in range(2))
+    draft = Draft(Path(tempfile.mkdtemp(prefix=".oxflow-", dir=folder)))
     try:
         yield draft
-        # As MkDocs does, keep hidden files such as `.git` and `.nojekyll`.
-        for name in _visible(folder):
-            (folder / name).rename(old / name)
-        for entry in draft.iterdir():
-            entry.replace(folder / entry.name)
+        new = _files(draft.folder) if old else set()
+        for path in old - new - draft.kept:
+            _remove(folder, path)
+        _move(str(draft.folder), str(folder))
     finally:
         for leftover in folder.glob(".oxflow-*"):
             shutil.rmtree(leftover, ignore_errors=True)
@@ -38,27 +46,46 @@ def replacing(folder: Path, sources: Iterable[Path]) -> Iterator[Path]:
             folder.rmdir()
 
 
-def _problem(folder: Path, sources: Iterable[Path]) -> str | None:
+def _problem(folder: Path, files: set[str], sources: Iterable[Path]) -> str | None:
     if folder.is_file():
         return "is a file"
     if any(source.resolve().is_relative_to(folder) for source in sources):
         return "holds the repo's sources"
     if ".git" in folder.parts:
         return "belongs to git"
-    names = _visible(folder) if folder.exists() else set()
-    if names and not any(marks <= names for marks in _SITE_MARKS):
+    if files and not any(marks <= files for marks in _SITE_MARKS):
         return "is not a built site"
-    return "holds sources" if names & _SOURCE_MARKS or (names and _holds_markdown(folder)) else None
+    # A build puts Markdown only beside a page.
+    strays = (path for path in files if path.lower().endswith(".md") and not path.endswith("/index.md"))
+    has_markdown = any(f"{path[:-3]}.html" not in files for path in strays)
+    return "holds sources" if has_markdown or files & _SOURCE_MARKS else None
 
 
-def _holds_markdown(folder: Path) -> bool:
-    """Whether there is Markdown that a build did not put beside a page."""
-    for _, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        if any(name.lower().endswith(".md") and f"{name[:-3]}.html" not in names for name in names):
-            return True
-    return False
+def _files(folder: Path) -> set[str]:
+    """Every file and link, by path. Like MkDocs, we leave alone what is hidden at the top, such as `.git`."""
+    found, pending = set(), [""] if folder.is_dir() else []
+    while pending:
+        prefix = pending.pop()
+        with os.scandir(f"{folder}/{prefix}") as entries:
+            for entry in entries:
+                if prefix or not entry.name.startswith("."):
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(f"{prefix}{entry.name}/")
+                    else:
+                        found.add(prefix + entry.name)
+    return found
 
 
-def _visible(folder: Path) -> set[str]:
-    return {name for name in os.listdir(folder) if not name.startswith(".")}
+def _remove(folder: Path, path: str) -> None:
+    """Remove a file, and the folders that this leaves empty."""
+    os.remove(f"{folder}/{path}")
+    while (path := path.rpartition("/")[0]) and not os.listdir(f"{folder}/{path}"):
+        os.rmdir(f"{folder}/{path}")
+
+
+def _move(source: str, target: str) -> None:
+    for name in os.listdir(source):
+        if os.path.isdir(f"{target}/{name}"):
+            _move(f"{source}/{name}", f"{target}/{name}")
+        else:
+            os.replace(f"{source}/{name}", f"{target}/{name}")

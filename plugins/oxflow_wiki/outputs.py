@@ -1,4 +1,4 @@
-"""The things a site is made of. Each is lazy: a build makes them all, and the server only what is asked for."""
+"""What a site is made of. Each output is lazy: a build makes them all, and the server only what is asked for."""
 
 from __future__ import annotations
 
@@ -6,6 +6,13 @@ import datetime as dt
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+Inputs = Callable[[], object]
+"""Gives all that an output's bytes depend on, so that the last build's file can be reused. None means "unknown"."""
+
+
+def _unknown() -> None:
+    return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,23 +29,26 @@ class Page:
     wide: bool = False
     """Take the whole width, not a column that suits prose."""
     description: str = ""
+    inputs: Inputs = _unknown
+
+
+@dataclass(frozen=True, slots=True)
+class Standalone:
+    """A template that is a whole page by itself."""
+
+    route: str
+    template: str
+    context: Callable[[], Mapping[str, Any]]
+    inputs: Inputs = _unknown
 
 
 @dataclass(frozen=True, slots=True)
 class File:
     route: str
     content: Callable[[], bytes]
+    inputs: Inputs = _unknown
     optional: bool = False
     """May be left out to keep the site within its size budget. Those listed last go first."""
-
-
-@dataclass(frozen=True, slots=True)
-class Fragment:
-    """A template without the theme's shell."""
-
-    route: str
-    template: str
-    context: Callable[[], Mapping[str, Any]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,4 +60,4 @@ class Bundle:
     """By name within the folder. The server asks for single names, so a lazy mapping pays off."""
 
 
-Output = Page | Fragment | File | Bundle
+Output = Page | Standalone | File | Bundle

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
+
 from oxflow_brain.model import Kind
 from oxflow_wiki import routes, words
 
@@ -20,7 +22,7 @@ _SECTIONS = {
 }
 
 
-def sections(existing: set[str]) -> dict[str, list[tuple[str, str]]]:
+def sections(existing: Container[str]) -> dict[str, list[tuple[str, str]]]:
     """Each section's `(title, route)` entries, for the routes that exist."""
     found = {}
     for name, entries in _SECTIONS.items():

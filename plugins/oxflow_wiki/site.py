@@ -65,6 +65,12 @@ class Site:
     def route(self, record: Record) -> str:
         return self.ordinary[record.source] if record.source in self.ordinary else routes.of(record)
 
+    def has_page(self, route: str) -> bool:
+        """Whether the site has a list page or another page with a fixed route."""
+        if kinds := [kind for kind, listed in routes.LISTS.items() if listed == route]:
+            return bool(self.brain.of_kind(kinds[0]))
+        return self.for_team or route in (routes.SPRINT, routes.SEARCH)
+
     @staticmethod
     def _readme(brain: Brain) -> Record | None:
         names = ("README", "Readme", "readme", "index", "docs/README", "docs/index")

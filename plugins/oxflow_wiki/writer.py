@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_wiki import routes, words
 from oxflow_wiki.maker import Maker
 from oxflow_wiki.outputs import Bundle, File, Output
+from oxflow_wiki.reuse import Previous, stamp
 from oxflow_wiki.workers import Workers
 
 _BATCH = 32
@@ -24,6 +25,8 @@ class Summary:
     pages: int
     size: int
     chats_left_out: int
+    reused: set[str]
+    """Files of the previous build that belong to this one, and were not written again."""
 
     def line(self, seconds: float) -> str:
         text = f"Built {words.count(self.pages, 'page')} from {words.count(self.records, 'record')}"
@@ -34,60 +37,89 @@ class Summary:
         return text
 
 
+@dataclass
+class _Done:
+    """What one process did, by path in the site."""
+
+    sizes: dict[str, int] = field(default_factory=dict)
+    stamps: dict[str, str] = field(default_factory=dict)
+    reused: set[str] = field(default_factory=set)
+    attachments: dict[str, str] = field(default_factory=dict)
+
+
 class Writer:
     """Starts writing at once, in the background where it can, so that the host builds its own pages meanwhile."""
 
-    def __init__(self, maker: Maker, folder: Path) -> None:
-        self._maker, self._folder = maker, str(folder)
+    def __init__(self, maker: Maker, folder: Path, previous: Previous | None) -> None:
+        self._maker, self._folder, self._previous = maker, str(folder), previous
         self._started, self._process = time.monotonic(), os.getpid()
         bundles = [[output] for output in maker.outputs if isinstance(output, Bundle)]
         rest = [output for output in maker.outputs if not isinstance(output, Bundle)]
         self._batches = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
         self._workers = Workers(len(self._batches), self._work)
 
-    def finish(self) -> Summary:
-        site, sizes = self._maker.site, {}
-        for written, attachments in self._workers.finish():
-            sizes.update(written)
-            site.attachments.used.update(attachments)
-        sizes.update(self._write(site.attachments.files()))
+    def finish(self, host_size: int) -> Summary:
+        """`host_size` is the number of bytes that the host wrote."""
+        site, done = self._maker.site, _Done()
+        for part in self._workers.finish():
+            done.sizes |= part.sizes
+            done.stamps |= part.stamps
+            done.reused |= part.reused
+            site.attachments.used |= part.attachments
+        for attachment in site.attachments.files():
+            self._write(attachment, done)
         self._show("")
-        size, left_out = _size(self._folder, sizes), 0
-        optional = [routes.to_file(o.route) for o in self._maker.outputs if isinstance(o, File) and o.optional]
-        while optional and size > site.whole.settings.site.max_mb * 1e6:
-            path = optional.pop()
-            os.remove(f"{self._folder}/{path}")
-            size, left_out = size - sizes[path], left_out + 1
-        return Summary(len(site.brain.records), len({*self._maker.pages, *site.ordinary.values()}), size, left_out)
+        left_out = self._trim(done, room=site.whole.settings.site.max_mb * 1e6 - host_size)
+        if self._previous:
+            self._previous.save(done.stamps)
+        pages = len({*self._maker.pages, *site.ordinary.values()})
+        return Summary(len(site.brain.records), pages, host_size + sum(done.sizes.values()), left_out, done.reused)
 
     def stop(self) -> None:
         self._workers.stop()
 
-    def _work(self, numbers: Iterator[int]) -> tuple[dict[str, int], dict[str, str]]:
-        sizes: dict[str, int] = {}
+    def _work(self, numbers: Iterator[int]) -> _Done:
+        done = _Done(attachments=self._maker.site.attachments.used)
         for number in numbers:
-            sizes.update(self._write(self._batches[number]))
+            for output in self._batches[number]:
+                self._write(output, done)
             self._show(f"Writing the site: {number / len(self._batches):.0%}")
-        return sizes, self._maker.site.attachments.used
+        return done
 
-    def _write(self, outputs: Iterable[Output]) -> Iterator[tuple[str, int]]:
-        for output in outputs:
-            for path, data in self._maker.make(output):
-                _write_file(f"{self._folder}/{path}", data)
-                yield path, len(data)
+    def _write(self, output: Output, done: _Done) -> None:
+        fingerprint = None
+        if self._previous and not isinstance(output, Bundle) and (inputs := output.inputs()) is not None:
+            path, fingerprint = routes.to_file(output.route), self._previous.fingerprint(inputs)
+            if fingerprint and (status := self._previous.current(path, fingerprint)):
+                done.sizes[path], done.stamps[path] = status.st_size, stamp(fingerprint, status)
+                done.reused.add(path)
+                return
+        for path, data in self._maker.make(output):
+            status = _write_file(f"{self._folder}/{path}", data)
+            done.sizes[path] = len(data)
+            if fingerprint:
+                done.stamps[path] = stamp(fingerprint, status)
+
+    def _trim(self, done: _Done, room: float) -> int:
+        """Take optional files out until the rest fits, and say how many went."""
+        optional = [routes.to_file(o.route) for o in self._maker.outputs if isinstance(o, File) and o.optional]
+        excess, taken = sum(done.sizes.values()) - room, 0
+        while optional and excess > 0:
+            path = optional.pop()
+            Path(self._folder, path).unlink(missing_ok=True)
+            done.reused.discard(path)
+            excess, taken = excess - done.sizes.pop(path), taken + 1
+        return taken
 
     def _show(self, progress: str) -> None:
         if time.monotonic() - self._started > _QUIET_SECONDS and os.getpid() == self._process and sys.stderr.isatty():
             print(f"\r\033[K{progress}", end="", file=sys.stderr, flush=True)
 
 
-def _write_file(path: str, data: bytes) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+def _write_file(path: str, data: bytes) -> os.stat_result:
+    if not os.path.isdir(folder := path.rpartition("/")[0]):
+        os.makedirs(folder, exist_ok=True)
     with open(path, "wb") as file:
         file.write(data)
-
-
-def _size(folder: str, known: dict[str, int]) -> int:
-    """Of all files in the site, the host's included."""
-    paths = (f"{parent}/{name}" for parent, _, names in os.walk(folder) for name in names)
-    return sum(known.get(path[len(folder) + 1 :]) or os.path.getsize(path) for path in paths)
+        file.flush()
+        return os.fstat(file.fileno())

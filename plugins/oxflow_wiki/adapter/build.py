@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from html import escape, unescape
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
 from oxflow_brain.loader import Loader
-from oxflow_wiki import routes
+from oxflow_wiki import routes, sidebar
 from oxflow_wiki.adapter import navigation, theme
 from oxflow_wiki.adapter.docs_dir import DocsDir
 from oxflow_wiki.adapter.ordinary import OrdinaryPages
 from oxflow_wiki.adapter.shell import Shell
 from oxflow_wiki.maker import Maker
+from oxflow_wiki.reuse import Previous
 from oxflow_wiki.site import Site
 
 UNNAMED = "oxflow"
@@ -41,21 +43,38 @@ class Build:
     def take_files(self, files: Files) -> None:
         self.site.ordinary = self.docs_dir.keep_ordinary_pages(files)
         self.maker = Maker(self.site, lambda page, content: self._shell(page, content), (theme.LUNR,))
+        self._sections = sidebar.sections(self.maker.pages)
         self.ordinary = OrdinaryPages(self.maker, self.docs_dir, files)
         self._config.markdown_extensions.append(self.ordinary)  # type: ignore[arg-type]
         if self._has_own_nav:
             self._config.nav = navigation.redirected(self._config.nav, self._nav_address)
 
     def take_nav(self, nav: Navigation) -> None:
-        navigation.extend(nav, set(self.maker.pages), is_automatic=not self._has_own_nav)
+        navigation.arrange(nav, self._title_of, is_automatic=not self._has_own_nav)
         self._nav = nav
 
     def take_theme(self, env: jinja2.Environment, files: Files) -> None:
         self.docs_dir.keep_used_assets(files)
         self._shell = Shell(env, self._config, self._nav, self.finish)
 
-    def finish(self, html: str, base: str) -> str:
-        return theme.finish(html, self.maker.templates.render("search-box.html", base=base))
+    def finish(self, html: str, base: str, section: str | None = None) -> str:
+        render = self.maker.templates.render
+        entries = render("sidebar.html", sections=self._sections, current=section).replace(routes.ROOT, base)
+        return theme.finish(html, render("search-box.html", base=base), entries)
+
+    def previous(self, folder: Path) -> Previous | None:
+        """The last build in `folder`. None with templates of the site's own, which may show anything."""
+        site = self.site
+        if site.overrides and (site.overrides / "oxflow").exists():
+            return None
+        settings = replace(site.whole.settings, warnings=())
+        return Previous(folder, (settings, site.profile, site.url, site.docs_repo, site.ordinary, self._frame()))
+
+    def _frame(self) -> str:
+        return self.finish(self._shell.themed(2), "")
+
+    def _title_of(self, route: str) -> str:
+        return escape(self.maker.pages[route].title if route in self.maker.pages else route)
 
     def _nav_address(self, path: str) -> str | None:
         address = self.ordinary.address(None, path)

@@ -1,17 +1,16 @@
-"""Joins the wiki's sidebar to a site's own `nav`."""
+"""Fits a site's own `nav` to the wiki: its entries may name records, and private pages drop out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any
 
-from mkdocs.structure import StructureItem
 from mkdocs.structure.nav import Link, Navigation, Section
-
-from oxflow_wiki import routes, sidebar
 
 SCHEME = "oxflow:"
 """Marks an address as one of our routes. MkDocs takes it for an outside link, and neither checks nor changes it."""
+
+_LONGEST = 40
 
 
 def redirected(entries: Any, place: Callable[[str], str | None]) -> Any:
@@ -23,23 +22,31 @@ def redirected(entries: Any, place: Callable[[str], str | None]) -> Any:
     return [kept for entry in entries or () if (kept := redirected(entry, place))]
 
 
-def extend(nav: Navigation, pages: set[str], *, is_automatic: bool) -> None:
-    """Put the home page first, then our sections, then the site's own entries."""
+def arrange(nav: Navigation, title_of: Callable[[str], str], *, is_automatic: bool) -> None:
+    """Our sidebar comes first and has the home page. Pages that no `nav` orders go in one section."""
     own = [item for item in nav.items if item is not nav.homepage]
-    for link in links(own):
+    for link in _links(own):
         if link.url.startswith(SCHEME):
-            link.url = link.url.removeprefix(SCHEME) or "."
-    ours = [_section(name, [Link(*entry) for entry in entries]) for name, entries in sidebar.sections(pages).items()]
-    home = nav.homepage or Link("Home", routes.HOME or ".")
-    nav.items = [home, *ours, *([_section("Pages", own)] if own and is_automatic else own)]
+            route = link.url.removeprefix(SCHEME)
+            link.url, link.title = route or ".", link.title or title_of(route)
+    nav.items = own
+    if own and is_automatic:
+        nav.items = [section := Section("Pages", own)]
+        for item in own:
+            item.parent = section
 
 
-def links(items: list[Any]) -> list[Link]:
-    return [link for item in items for link in ([item] if item.is_link else links(item.children or []))]
+def for_every_page(nav: Navigation) -> Navigation:
+    """The nav that generated pages repeat. Where it is long, each section becomes a link to its first page."""
+    return Navigation([_folded(item) for item in nav.items], nav.pages) if len(nav.pages) > _LONGEST else nav
 
 
-def _section(title: str, children: list[StructureItem]) -> Section:
-    section = Section(title, children)
-    for child in children:
-        child.parent = section
-    return section
+def _links(items: list[Any]) -> list[Link]:
+    return [link for item in items for link in ([item] if item.is_link else _links(item.children or []))]
+
+
+def _folded(item: Any) -> Any:
+    first = item
+    while first.children:
+        first = first.children[0]
+    return Link(item.title, first.url) if item.children else item

@@ -45,8 +45,9 @@ class Options(Config):
 class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def __init__(self) -> None:
         self.summary: Summary | None = None
-        self.outputs: list[Path] = []
-        """Folders besides `site_dir` that hold built sites, and so are not read."""
+        self.destination: Path | None = None
+        """Set by `oxflow-wiki build`, for which `site_dir` is only a draft of this folder."""
+        self.may_reuse = False
         self._loader: tuple[object, Loader] | None = None
         self._memo: dict[str, Any] = {}
         self._server: OnRequest | None = None
@@ -65,7 +66,7 @@ class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
             key = self._settings, config.docs_dir
             if not self._loader or self._loader[0] != key:
-                skip = [Path(config.site_dir), *self.outputs]
+                skip = [self.destination or Path(config.site_dir)]
                 self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
             self._build = Build(config, self._loader[1], self.config.profile, self._memo)
             _report(self._build.site.whole, strict=config.strict)
@@ -88,10 +89,11 @@ class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         self._build.take_theme(env, files)
         if not self._server:
-            self._writer = Writer(self._build.maker, Path(config.site_dir))
+            previous = self._build.previous(self.destination) if self.destination and self.may_reuse else None
+            self._writer, self._files = Writer(self._build.maker, Path(config.site_dir), previous), files
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        return self._build.finish(output, routes.base(page.url))
+        return self._build.finish(output, routes.base(page.url), page.url)
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
         return self._build.finish(output, urlsplit(config.site_url or "/").path)
@@ -101,7 +103,8 @@ class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             self._server.publish(self._build.maker)
         elif self._writer:
             with _as_plugin_errors():
-                self.summary = self._writer.finish()
+                written = (Path(file.abs_dest_path) for file in self._files)
+                self.summary = self._writer.finish(sum(path.stat().st_size for path in written if path.is_file()))
             log.info(self.summary.line(time.monotonic() - self._started))
 
     def on_build_error(self, *, error: Exception) -> None:

@@ -26,19 +26,22 @@ from oxflow_wiki.writer import Summary
 log = logging.getLogger("mkdocs")
 
 
-def build(settings: Settings, out: Path | None, *, url: str | None, profile: str | None, strict: bool) -> Summary:
+def build(
+    settings: Settings, out: Path | None, *, url: str | None, profile: str | None, strict: bool, reuse: bool
+) -> Summary:
     with _configured(settings, profile, site_url=url, strict=strict or None) as (config, _):
         folder = (out or Path(config.site_dir)).resolve()
         plugin: Any = config.plugins["oxflow"]
-        plugin.outputs = [folder]
+        plugin.destination, plugin.may_reuse = folder, reuse
         with replacing(folder, sources=[settings.repo, settings.docs_root, Path(config.docs_dir)]) as draft:
-            config.site_dir = str(draft)
+            config.site_dir = str(draft.folder)
             config.plugins.on_startup(command="build", dirty=False)
             try:
                 run_build(config)
             finally:
                 config.plugins.on_shutdown()
-        summary: Summary = plugin.summary
+            summary: Summary = plugin.summary
+            draft.kept = summary.reused
         return summary
 
 

@@ -20,13 +20,13 @@ LUNR = File(
 
 _PARTIALS = str(Path(__file__).parent / "material")
 _STOCK_FONTS = {"text": "Roboto", "code": "Roboto Mono"}
-_FEATURES = ["navigation.expand", "content.code.copy"]
+_FEATURES = ["content.code.copy"]
 _PALETTE = [
     {"media": f"(prefers-color-scheme: {light})", "scheme": scheme, "primary": "custom", "accent": "custom"}
-    | {"toggle": {"icon": f"material/{icon}", "name": name}}
-    for light, scheme, icon, name in (
-        ("light", "default", "weather-night", "Switch to dark"),
-        ("dark", "slate", "white-balance-sunny", "Switch to light"),
+    | {"toggle": {"icon": "material/circle-half-full", "name": name}}
+    for light, scheme, name in (
+        ("light", "default", "Switch to dark"),
+        ("dark", "slate", "Switch to light"),
     )
 ]
 _STOCK_EXTENSIONS = {"toc", "tables", "fenced_code"}
@@ -39,6 +39,8 @@ _GITHUB_LIKE = [
     "pymdownx.tasklist",
 ]
 _HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-header__option"|</nav>)', re.S)
+_NAV_START = re.compile(r'<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>', re.S)
+_NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
 
 
 def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
@@ -51,7 +53,7 @@ def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
         theme["font"] = False
     theme["palette"] = theme.get("palette") or _PALETTE
     theme["features"] = theme["features"] or _FEATURES
-    theme["icon"] = {"logo": "material/source-branch", **(theme["icon"] or {})}
+    theme["icon"] = {"logo": "material/layers-outline", **(theme["icon"] or {})}
     config.extra_css.insert(0, STYLESHEET)
     script = ExtraScriptValue(SCRIPT)
     script.type = "module"
@@ -65,8 +67,8 @@ def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
         search.config["enabled"] = False
 
 
-def finish(html: str, search_box: str) -> str:
-    """Add the search box to a themed page. A template would not do: a site's own `main.html` replaces it."""
+def finish(html: str, search_box: str, sidebar: str) -> str:
+    """Add our parts to a themed page. Theme templates would not do, since a site's own overrides replace them."""
     html = _HEADER_END.sub(lambda header: header[1] + search_box + header[2], html, count=1)
-    # ARIA allows no such state on a <nav>.
-    return re.sub(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"', r"\1", html)
+    html = _NAV_START.sub(lambda nav: nav[0] + sidebar, html, count=1)
+    return _NAV_STATE.sub(r"\1", html)

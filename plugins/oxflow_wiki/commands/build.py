@@ -29,5 +29,7 @@ def command(
         raise click.BadParameter("must start with https://", param_hint="--site-url")
     from oxflow_wiki.adapter import runner
 
-    summary = runner.build(load_settings(root), out, url=site_url or None, profile=profile, strict=strict)
+    summary = runner.build(
+        load_settings(root), out, url=site_url or None, profile=profile, strict=strict, reuse=not no_cache
+    )
     echo(summary.line(time.monotonic() - started))

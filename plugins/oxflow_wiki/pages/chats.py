@@ -13,7 +13,7 @@ from oxflow_brain.model import Kind
 from oxflow_brain.settings import Settings
 from oxflow_wiki import routes
 from oxflow_wiki.attachments import filtered
-from oxflow_wiki.outputs import File, Fragment, Output
+from oxflow_wiki.outputs import File, Output, Standalone
 from oxflow_wiki.pages.lists import newest_first
 from oxflow_wiki.site import Site
 
@@ -24,8 +24,18 @@ _ESCAPED_CLOSING = re.compile(r"&lt;/private&gt;", re.I)
 def outputs(site: Site) -> Iterator[Output]:
     for recap in newest_first(site.brain, Kind.SESSION):
         if recap.chat:
-            yield Fragment(routes.chat(recap), "chat.html", partial(dict, record=recap))
-            yield File(f"{routes.chat(recap)}.gz", partial(_mirror, recap.chat, site.brain.settings), optional=True)
+            context = partial(dict, record=recap, path=recap.chat)
+            yield Standalone(routes.chat(recap), "chat.html", context, inputs=context)
+            mirror = recap.chat, site.brain.settings
+            yield File(f"{routes.chat(recap)}.gz", partial(_mirror, *mirror), partial(_stamp, *mirror), optional=True)
+
+
+def _stamp(path: str, settings: Settings) -> object:
+    try:
+        status = (settings.docs_root / path).stat()
+    except OSError:
+        return None
+    return path, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _mirror(path: str, settings: Settings) -> bytes:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
+
+import orjson
 
 from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_wiki import routes, words
-from oxflow_wiki.outputs import Fragment, Output, Page
+from oxflow_wiki.outputs import File, Output, Page
 from oxflow_wiki.pages import work
 from oxflow_wiki.site import Site
 
@@ -21,18 +23,12 @@ _BY_MONTH = frozenset({Kind.SESSION, Kind.REVIEW, Kind.RESEARCH, Kind.DAILY})
 
 
 def outputs(site: Site) -> Iterator[Output]:
-    for kind in Kind:
-        if total := len(site.brain.of_kind(kind)):
-            listing = cache(partial(_Listing, site.brain, kind))
-            yield Fragment(f"{routes.LISTS[kind]}rows.txt", "rows.html", lambda it=listing: {"listing": it()})
-            for number in range(1, -(-total // PAGE_SIZE) + 1):
-                yield Page(
-                    routes.list_page(kind, number),
-                    words.MANY[kind] + (f", page {number}" if number > 1 else ""),
-                    "list.html",
-                    lambda it=listing, number=number: it().page(number),
-                    section=routes.LISTS[kind],
-                )
+    for kind in filter(site.brain.of_kind, Kind):
+        listing = _Listing(site.brain, kind)
+        yield File(f"{routes.LISTS[kind]}rows.json", listing.rows)
+        for number in range(1, listing.last_page + 1):
+            title, context = words.MANY[kind] + (f", page {number}" * (number > 1)), partial(listing.page, number)
+            yield Page(routes.list_page(kind, number), title, "list.html", context, routes.LISTS[kind], inputs=context)
 
 
 def newest_first(brain: Brain, kind: Kind) -> list[Record]:
@@ -41,31 +37,50 @@ def newest_first(brain: Brain, kind: Kind) -> list[Record]:
 
 class _Listing:
     def __init__(self, brain: Brain, kind: Kind) -> None:
-        self.kind = kind
-        by_folder = sorted(brain.of_kind(kind), key=lambda record: record.id.rpartition("/")[0])
-        self.records = by_folder if kind in _IN_ID_ORDER else newest_first(brain, kind)
-        self.epics = {record: work.epics_of(brain, record) for record in self.records}
-        statuses = {record.status for record in self.records}
-        epics = sorted({epic for epics in self.epics.values() for epic in epics}, key=id_order)
-        self.choices = {
-            "author": sorted(
-                {author for record in self.records for author in record.authors} if kind is not Kind.DEV else ()
-            ),
-            "epic": epics if kind is not Kind.EPIC else [],
-            "status": [status for status in Status if status in statuses],
-            "date": any(record.date for record in self.records),
-        }
+        self._brain, self._kind = brain, kind
+        self.last_page = -(-len(brain.of_kind(kind)) // PAGE_SIZE)
 
     def page(self, number: int) -> dict[str, Any]:
-        last = -(-len(self.records) // PAGE_SIZE)
-        near = sorted({1, last, *range(max(1, number - 2), min(last, number + 2) + 1)})
-        records = self.records[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
-        groups = [(heading, list(group)) for heading, group in groupby(records, self._heading)]
-        return {"listing": self, "groups": groups, "number": number, "near": near}
+        records = self._records[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+        return {
+            "kind": self._kind,
+            "total": len(self._records),
+            "choices": self._choices,
+            "groups": [(heading, list(group)) for heading, group in groupby(records, self._heading)],
+            "number": number,
+            "near": sorted({1, self.last_page, *range(max(1, number - 2), min(self.last_page, number + 2) + 1)}),
+        }
+
+    def rows(self) -> bytes:
+        """What `list.js` filters by. It takes a row's HTML from the page that the row is on."""
+        rows = [(r.date, r.authors, [epic.id for epic in self._epics[r]], r.status, r.title) for r in self._records]
+        return orjson.dumps({"pageSize": PAGE_SIZE, "rows": rows})
+
+    @cached_property
+    def _records(self) -> list[Record]:
+        if self._kind in _IN_ID_ORDER:
+            return sorted(self._brain.of_kind(self._kind), key=lambda record: record.id.rpartition("/")[0])
+        return newest_first(self._brain, self._kind)
+
+    @cached_property
+    def _epics(self) -> dict[Record, list[Record]]:
+        return {record: work.epics_of(self._brain, record) for record in self._records}
+
+    @cached_property
+    def _choices(self) -> dict[str, Any]:
+        authors = {author for record in self._records for author in record.authors}
+        epics = {epic for epics in self._epics.values() for epic in epics}
+        statuses = {record.status for record in self._records}
+        return {
+            "author": sorted(authors) if self._kind is not Kind.DEV else [],
+            "epic": sorted(epics, key=id_order) if self._kind is not Kind.EPIC else [],
+            "status": [status for status in Status if status in statuses],
+            "date": any(record.date for record in self._records),
+        }
 
     def _heading(self, record: Record) -> str:
-        if self.kind in _BY_MONTH:
-            return f"{record.date:%B %Y}" if record.date else "Undated" * bool(self.choices["date"])
-        if self.kind is Kind.STORY:
-            return next((f"{epic.label or 'Epic'}: {epic.title}" for epic in self.epics[record]), "In no epic")
-        return record.id.rpartition("/")[0] if self.kind in (Kind.KNOWLEDGE, Kind.DOC) else ""
+        if self._kind in _BY_MONTH:
+            return f"{record.date:%B %Y}" if record.date else "Undated" * self._choices["date"]
+        if self._kind is Kind.STORY:
+            return next((f"{epic.label or 'Epic'}: {epic.title}" for epic in self._epics[record]), "In no epic")
+        return record.id.rpartition("/")[0] if self._kind in (Kind.KNOWLEDGE, Kind.DOC) else ""

@@ -16,8 +16,12 @@ _ALERTS = {
 _DEEPEST = 4
 
 
+def has_admonitions(text: str) -> bool:
+    return "!!! " in text or "???" in text or '=== "' in text
+
+
 def as_alerts(text: str, depth: int = 0) -> str:
-    if depth > _DEEPEST or not any(mark in text for mark in ("!!! ", "??? ", "???+ ", '=== "')):
+    if depth > _DEEPEST or not has_admonitions(text):
         return text
     lines, outside_code = text.split("\n"), blank_code(text).split("\n")
     result, index = [], 0

@@ -8,7 +8,7 @@ import nh3
 from pyromark import Markdown
 
 from oxflow_brain.markdown import OPTIONS
-from oxflow_wiki.rendering.admonitions import as_alerts
+from oxflow_wiki.rendering.admonitions import as_alerts, has_admonitions
 
 _TAGS = frozenset(
     {"a", "abbr", "b", "blockquote", "br", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"}
@@ -55,15 +55,22 @@ _CLEANER = nh3.Cleaner(
 )
 
 
+def is_plain(text: str) -> bool:
+    """Whether a text has no raw HTML and no admonition, so that the parser's own HTML is the page's."""
+    return "<" not in text and not has_admonitions(text)
+
+
 def to_html(text: str) -> str:
     """A placeholder such as `<project>` stays visible, and a tag that only wraps Markdown is dropped."""
+    if is_plain(text):
+        html = _PARSER.html(text)
+        # Without raw HTML, an address is all that could be unsafe.
+        return _CLEANER.clean(html) if "<a " in html or "<img" in html else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
-    marked = _UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text) if "<" in text else text
+    marked = _UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text)
     html = _PARSER.html(as_alerts(marked))
-    if "<" in text:
-        wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
-        html = _UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, "")
-    return _CLEANER.clean(html)
+    wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
+    return _CLEANER.clean(_UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, ""))
 
 
 def _unknown_tag(tag: re.Match[str], wrappers: set[str]) -> str:

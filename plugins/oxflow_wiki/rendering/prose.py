@@ -10,28 +10,31 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from oxflow_brain.anchors import Anchors
+from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Record
 from oxflow_wiki import routes
 from oxflow_wiki.rendering.highlight import highlight
-from oxflow_wiki.rendering.links import Links
-from oxflow_wiki.rendering.markdown import to_html
+from oxflow_wiki.rendering.links import Links, as_written
+from oxflow_wiki.rendering.markdown import is_plain, to_html
 from oxflow_wiki.site import Site
 
-_ATTRIBUTES = r"""((?:[^<>"']++|"[^"]*+"|'[^']*+')*+)"""
 # Tags without attributes, such as <p> and <li>, are no tokens: they stay inside the runs of prose between tokens.
 _TOKEN = re.compile(
-    r'<pre(?: class="(?P<diagram>mermaid)")?><code(?: class="language-(?P<language>[^"<>]*+)")?>(?P<block>[^<]*+)</code></pre>'
-    r"|<code>(?P<code>[^<]*+)</code>"
-    r"|<!--.*?(?:-->|\Z)"
-    r"|<(?P<end>/)?(?P<name>(?:a|code|pre|h[1-6]|table|script|style|svg|textarea)(?![\w-])|[a-z][\w-]*+(?=\s))"
-    + _ATTRIBUTES
-    + ">",
-    re.S,
+    r"""<(?:
+        code>(?P<code>[^<]*+)</code>
+        | pre(?:\ class="(?P<diagram>mermaid)")?><code(?:\ class="language-(?P<language>[^"<>]*+)")?>
+            (?P<block>[^<]*+)</code></pre>
+        | !--.*?(?:-->|\Z)
+        | (?P<end>/)?(?P<name>(?:a|code|pre|table|script|style|svg|textarea)(?![\w-])|[a-z][\w-]*+(?=\s))
+            (?:[^<>"']++|"[^"]*+"|'[^']*+')*+>
+    )""",
+    re.S | re.X,
 )
+_HEADING = re.compile(r"<h([1-6])((?: [^<>]*+)?)>((?:[^<]++|<(?!/?h[1-6]))*+)</h\1>")
 _ATTRIBUTE = re.compile(r'([\w-]+)="([^"]*)"')
 _ANY_TAG = re.compile(r"<[^<>]*>")
-_HEADING_LEVEL = re.compile(r"<h([1-6])[ >]")
 _NO_PROSE = frozenset({"a", "code", "pre", "script", "style", "svg", "textarea"})
+_LISTS_OF_PATHS = frozenset(map(name_key, ("Knowledge delta", "Decisions validated")))
 _MOST_HIGHLIGHTED = 300_000
 
 
@@ -39,6 +42,9 @@ class Heading(NamedTuple):
     level: int
     text: str
     anchor: str
+    start: int
+    end: int
+    """Where it stands in the HTML."""
 
 
 @dataclass(frozen=True)
@@ -49,9 +55,7 @@ class Prose:
 
 def render(site: Site, text: str, origin: Record) -> Prose:
     """A record's Markdown, with its highest headings as H2, since the page has the H1."""
-    html = to_html(text)
-    walk = _RecordWalk(site, origin, shift=2 - int(min(_HEADING_LEVEL.findall(html), default=2)))
-    return Prose(Markup(walk.run(html)), walk.headings)
+    return _with_anchors(_RecordWalk(site, origin).run(to_html(text)))
 
 
 def link_references(site: Site, html: str, origin: Record) -> str:
@@ -59,29 +63,53 @@ def link_references(site: Site, html: str, origin: Record) -> str:
     return _Walk(site, origin).run(html)
 
 
+def cited(site: Site, record: Record) -> list[object] | None:
+    """All else that the HTML of a record's text depends on; None where only rendering it would tell."""
+    html, brain = record.body.html, site.brain
+    if not is_plain(record.body.text) or "<a href" in html or "<img" in html:
+        return None
+    linked = [brain.records[link.target] for link in brain.outgoing(record)]
+    return [*brain.resolver.references(as_written(html), record), *linked]
+
+
+def _with_anchors(html: str) -> Prose:
+    found = list(_HEADING.finditer(html))
+    shift = 2 - int(min((match[1] for match in found), default=2))
+    anchors, headings, parts, done, size = Anchors(), [], [], 0, 0
+    for match in found:
+        level, text = min(6, int(match[1]) + shift), unescape(_ANY_TAG.sub("", match[3])).strip()
+        anchor = (match[2] and dict(_ATTRIBUTE.findall(match[2])).get("id")) or anchors(text)
+        link = f'<a class="headerlink" href="#{anchor}" aria-label="Link"></a>'
+        parts += [html[done : match.start()], f'<h{level} id="{anchor}">{match[3]}{link}</h{level}>']
+        start = size + len(parts[-2])
+        done, size = match.end(), start + len(parts[-1])
+        headings.append(Heading(level, text, unescape(anchor), start, size))
+    return Prose(Markup("".join(parts) + html[done:]), headings)
+
+
 class _Walk:
     """Links prose, and leaves alone what is inside a link or code."""
 
     def __init__(self, site: Site, origin: Record) -> None:
         self._site, self._links = site, Links(site, origin)
-        self._parts: list[str] = []
         self._inside = 0
+        self._lists_paths = False
 
     def run(self, html: str) -> str:
-        done = 0
+        parts, done = [], 0
         for token in _TOKEN.finditer(html):
-            self._text(html[done : token.start()])
-            self._parts.append(self._token(token))
+            parts += [self._text(html[done : token.start()]), self._token(token)]
             done = token.end()
-        self._text(html[done:])
-        return "".join(self._parts)
+        return "".join(parts) + self._text(html[done:])
 
-    def _text(self, html: str) -> None:
-        self._parts.append(html if self._inside else self._links.in_prose(html))
+    def _text(self, html: str) -> str:
+        if (start := html.rfind("</h")) >= 0 and html[start + 3].isdigit():
+            self._lists_paths = name_key(html[html.rfind(">", 0, start) + 1 : start]) in _LISTS_OF_PATHS
+        return html if self._inside else self._links.in_prose(html)
 
     def _token(self, token: re.Match[str]) -> str:
         if token["code"] is not None:
-            return token[0] if self._inside else self._links.in_code(token["code"])
+            return self._links.in_code(token["code"]) if self._lists_paths and not self._inside else token[0]
         if token["block"] is not None:
             is_diagram = "mermaid" in (token["diagram"], token["language"])
             return self._diagram(token["block"]) if is_diagram else self._code_block(token)
@@ -107,12 +135,7 @@ class _Walk:
 class _RecordWalk(_Walk):
     """Also does what the host does for its own pages. The HTML is sanitised, so its tags are in one plain form."""
 
-    def __init__(self, site: Site, origin: Record, shift: int) -> None:
-        super().__init__(site, origin)
-        self.headings: list[Heading] = []
-        self._shift, self._anchors = shift, Anchors()
-        self._open_headings: list[int] = []
-        self._room = _MOST_HIGHLIGHTED
+    _room = _MOST_HIGHLIGHTED
 
     def _code_block(self, token: re.Match[str]) -> str:
         code = token["block"]
@@ -122,15 +145,13 @@ class _RecordWalk(_Walk):
 
     def _tag(self, token: re.Match[str]) -> str:
         name, is_end = token["name"], token["end"]
-        if name[0] == "h" and name[1:].isdigit():
-            return self._end_heading(int(name[1])) if is_end else self._start_heading(token)
         if name == "table":
             return "</table></div>" if is_end else '<div class="ox-table" tabindex="0"><table class="ox-grid">'
         if is_end:
             return token[0]
         attributes = {key: unescape(value) for key, value in _ATTRIBUTE.findall(token[0])}
         if name == "a" and "href" in attributes:
-            return _start_tag("a", attributes | {"href": self._links.address(attributes["href"])})
+            return _start_tag("a", **attributes | {"href": self._links.address(attributes["href"]) or ""})
         if name == "img":
             return self._image(attributes)
         if name == "input":
@@ -142,27 +163,15 @@ class _RecordWalk(_Walk):
 
     def _image(self, attributes: dict[str, str]) -> str:
         address = self._links.address(attributes.get("src", ""), as_image=True)
+        label = attributes.get("alt") or "Image"
         if address and address.startswith((routes.ROOT, "data:")):
-            return _start_tag("img", {"alt": "", **attributes, "src": address, "loading": "lazy"})
+            return _start_tag("img", **attributes | {"src": address, "alt": label, "loading": "lazy"})
         # A page asks no other host for anything, so an image from elsewhere is offered as a link.
-        label = escape(attributes.get("alt") or "Image")
         if address and not self._inside:
-            return f'<a class="ox-image" href="{escape(address)}">{label}</a>'
-        return f'<span class="ox-image">{label}</span>'
-
-    def _start_heading(self, token: re.Match[str]) -> str:
-        self._open_headings.append(len(self._parts))
-        return dict(_ATTRIBUTE.findall(token[0])).get("id", "")
-
-    def _end_heading(self, level: int) -> str:
-        start, level = self._open_headings.pop(), min(6, level + self._shift)
-        text = unescape(_ANY_TAG.sub("", "".join(self._parts[start + 1 :]))).strip()
-        anchor = unescape(self._parts[start]) or self._anchors(text)
-        self.headings.append(Heading(level, text, anchor))
-        self._parts[start] = f'<h{level} id="{escape(anchor)}">'
-        return f'<a class="headerlink" href="#{escape(anchor)}" aria-label="Link here"></a></h{level}>'
+            return f'<a class="ox-image" href="{escape(address)}">{escape(label)}</a>'
+        return f'<span class="ox-image">{escape(label)}</span>'
 
 
-def _start_tag(name: str, attributes: dict[str, str | None] | dict[str, str]) -> str:
-    pairs = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items() if value is not None)
-    return f"<{name}{pairs}>"
+def _start_tag(tag: str, /, **attributes: str) -> str:
+    pairs = "".join(f' {name}="{escape(value)}"' for name, value in attributes.items() if value)
+    return f"<{tag}{pairs}>"

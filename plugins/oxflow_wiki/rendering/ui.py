@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from functools import cache
 from html import escape
 
 from markupsafe import Markup
@@ -20,6 +21,8 @@ _CODE = re.compile(r"`([^`]+)`")
 class Ui:
     def __init__(self, site: Site) -> None:
         self._site = site
+        # The same few people, days and records turn up on thousands of pages.
+        self.named, self.person, self.date = cache(self._named), cache(self._person), cache(_date)
 
     def href(self, route: str) -> str:
         return routes.ROOT + route
@@ -31,33 +34,17 @@ class Ui:
     def link(self, record: Record, text: str | None = None) -> Markup:
         return Markup(f'<a href="{routes.ROOT}{self._site.route(record)}">{self.title(text or record.title)}</a>')
 
-    def named(self, record: Record, *, preview: bool = True) -> Markup:
-        """A link by the record's number and title."""
-        has_label = record.label and record.label != record.title
-        text = f'<span class="ox-label">{escape(record.label or "")}</span> ' * bool(has_label) + str(
-            self.title(record.title)
-        )
-        return Markup(f'<a href="{routes.ROOT}{self._site.route(record)}"{" data-preview-card" * preview}>{text}</a>')
+    def ref(self, record: Record, text: str | None = None) -> Markup:
+        """A link by the record's number, with its status."""
+        return Markup(reference(self._site, record, str(self.title(text or record.label or record.title))))
 
     def source(self, record: Record) -> str:
         """The record's file on the git host, or else its Markdown in the site."""
         hosted = self._site.docs_repo and record.source and self._site.docs_repo.file(record.source)
         return hosted or self.href(routes.markdown(self._site.route(record)))
 
-    def ref(self, record: Record, text: str | None = None) -> Markup:
-        """A link by the record's number, with its status and a preview."""
-        return Markup(reference(self._site, record, self.title(text or record.label or record.title)))
-
     def status(self, of: Record | Status | None) -> Markup:
-        status = of.status if isinstance(of, Record) else of
-        return Markup(f'<span class="ox-status" data-status="{status}">{words.status(status)}</span>' if status else "")
-
-    def person(self, handle: str) -> Markup:
-        dev = self._site.brain.records.get(f"dev/{handle}")
-        return self.link(dev, handle) if dev else Markup(escape(handle))
-
-    def date(self, day: dt.date | None) -> Markup:
-        return Markup(f'<time datetime="{day}">{day.day} {day:%b} {day.year}</time>' if day else "")
+        return _status(of.status if isinstance(of, Record) else of)
 
     def duration(self, minutes: float) -> str:
         hours, rest = divmod(round(minutes), 60)
@@ -65,11 +52,26 @@ class Ui:
 
     def text(self, text: str, origin: Record) -> Markup:
         """Plain text with its references linked."""
-        return Markup(Links(self._site, origin).in_prose(escape(text)))
+        return Markup(Links(self._site, origin).in_prose(escape(text, quote=False)))
 
     def markdown(self, text: str, origin: Record) -> Markup:
         return prose.render(self._site, text, origin).html
 
-    def inline(self, text: str, origin: Record) -> Markup:
-        """One line of Markdown, without a paragraph around it."""
-        return Markup(str(self.markdown(text, origin)).strip().removeprefix("<p>").removesuffix("</p>"))
+    def _named(self, record: Record) -> Markup:
+        """A link by the record's number and title."""
+        label = record.label if record.label != record.title else None
+        text = (f'<span class="ox-label">{escape(label)}</span> ' if label else "") + str(self.title(record.title))
+        return Markup(f'<a class="ox-named" href="{routes.ROOT}{self._site.route(record)}">{text}</a>')
+
+    def _person(self, handle: str) -> Markup:
+        dev = self._site.brain.records.get(f"dev/{handle}")
+        return self.link(dev, handle) if dev else Markup(escape(handle))
+
+
+def _date(day: dt.date | None) -> Markup:
+    return Markup(f'<time datetime="{day}">{day.day} {day:%b} {day.year}</time>' if day else "")
+
+
+@cache
+def _status(status: Status | None) -> Markup:
+    return Markup(f'<span class="ox-status" data-status="{status}">{words.status(status)}</span>' if status else "")

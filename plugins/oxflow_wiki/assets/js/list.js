@@ -3,12 +3,12 @@
 import { follow, parameter, remember } from "./address.js";
 import { el, latestOnly } from "./dom.js";
 
-const AT_ONCE = 100;
+const AT_ONCE = 50;
 const FILTERS = {
   author: (row, value) => row.authors.includes(value),
   epic: (row, value) => row.epics.includes(value),
   status: (row, value) => row.status === value,
-  from: (row, value) => row.date >= value,
+  from: (row, value) => row.date && row.date >= value,
   to: (row, value) => row.date && row.date <= value,
 };
 const { compare } = new Intl.Collator("en", { numeric: true });
@@ -23,27 +23,34 @@ const ORDERS = {
   title: by((row) => row.title),
 };
 
-async function loadRows() {
-  const response = await fetch("rows.txt");
+async function get(address) {
+  const response = await fetch(address);
   if (!response.ok) throw new Error(response.statusText);
-  const [, ...entries] = (await response.text()).split("<data>");
-  return entries.map((entry) => {
-    const [keys, html] = entry.split("</data>");
-    const [date, authors, epics, status, title] = JSON.parse(keys);
-    return { date, authors, epics, status, title, html };
+  return response.text();
+}
+
+/** Every row's keys. Its `element()` comes from the list page that it is on. */
+async function loadRows() {
+  const { pageSize, rows } = JSON.parse(await get("rows.json"));
+  const pages = [];
+  const rowsIn = (html) => new DOMParser().parseFromString(html, "text/html").querySelectorAll(".ox-list .ox-row");
+  const page = (index) => (pages[index] ??= get(index ? `page-${index + 1}.html` : "./").then(rowsIn));
+  return rows.map(([date, authors, epics, status, title], index) => {
+    const element = async () => (await page(Math.floor(index / pageSize)))[index % pageSize].cloneNode(true);
+    return { date, authors, epics, status, title, element };
   });
 }
 
-function show(rows, place) {
+async function results(rows) {
   const list = el("ol", { class: "ox-rows" });
   const more = el("button", { class: "ox-button", click: extend }, "Show more");
-  function extend() {
+  async function extend() {
     const next = rows.slice(list.children.length, list.children.length + AT_ONCE);
-    list.insertAdjacentHTML("beforeend", next.map((row) => row.html).join(""));
+    list.append(...(await Promise.all(next.map((row) => row.element()))));
     more.hidden = list.children.length >= rows.length;
   }
-  extend();
-  place.replaceChildren(list, more);
+  await extend();
+  return [list, more];
 }
 
 export default function mount(element, { signal }) {
@@ -59,10 +66,11 @@ export default function mount(element, { signal }) {
     const isPlain = !chosen.length && !order;
     if (!isPlain) all ??= await loadRows();
     const rows = isPlain ? [] : all.filter((row) => chosen.every((name) => FILTERS[name](row, parameter(name))));
+    const elements = await results(order ? rows.sort(order) : rows);
     return () => {
       [page.hidden, found.hidden] = [!isPlain, isPlain];
       status.textContent = isPlain ? "" : `${rows.length} of ${all.length} match`;
-      show(order ? rows.sort(order) : rows, found);
+      found.replaceChildren(...elements);
     };
   }, status);
 

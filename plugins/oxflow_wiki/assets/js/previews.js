@@ -2,7 +2,7 @@
 
 import { el } from "./dom.js";
 
-const REFERENCE = "a.ox-ref, a[data-preview-card]";
+const REFERENCE = "a.ox-ref, a.ox-named:not(.ox-row a)";
 const DELAY = 200;
 const cards = new Map();
 

@@ -1,0 +1,90 @@
+"""What each kind of record's page shows beside its own text. The template of the same name lays it out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from oxflow_brain.brain import Brain
+from oxflow_brain.findings import Code
+from oxflow_brain.model import Kind, Record, Relation
+from oxflow_wiki.pages import people, work
+
+
+def related(brain: Brain, record: Record) -> dict[str, Any]:
+    return RELATED[record.kind](brain, record) if record.kind in RELATED else {}
+
+
+def _epic(brain: Brain, epic: Record) -> dict[str, Any]:
+    stories = brain.stories(epic)
+    chain = work.chain(brain, [epic, *stories])
+    return {
+        "progress": work.progress(brain, epic),
+        "board": {status: column for status in work.BOARD if (column := [s for s in stories if s.status is status])},
+        "decisions": [record for record in chain if record.kind is Kind.DECISION],
+        "history": [record for record in reversed(chain) if record.kind is not Kind.DECISION],
+        "people": _people([epic, *stories, *chain]),
+    }
+
+
+def _story(brain: Brain, story: Record) -> dict[str, Any]:
+    chain = work.chain(brain, [story])
+    return {
+        "epic": next(iter(brain.targets(story, Relation.PART_OF)), None),
+        "chain": chain,
+        "people": _people(chain),
+        # A story's file may leave its criteria to the epic document.
+        "criteria": "" if story.criteria.strip() in story.body.text else story.criteria,
+    }
+
+
+def _session(brain: Brain, recap: Record) -> dict[str, Any]:
+    return {
+        "items": _plan_items(brain, recap),
+        "reviews": brain.sources(recap, Relation.REVIEWS),
+        "produced": brain.targets(recap, Relation.PRODUCED),
+    }
+
+
+def _review(brain: Brain, review: Record) -> dict[str, Any]:
+    return {
+        "items": _plan_items(brain, review),
+        "recaps": work.in_time_order(brain, brain.targets(review, Relation.REVIEWS)),
+        "validated": brain.targets(review, Relation.VALIDATES),
+        "produced": brain.targets(review, Relation.PRODUCED),
+    }
+
+
+def _decision(brain: Brain, decision: Record) -> dict[str, Any]:
+    origins = brain.sources(decision, Relation.PRODUCED)
+    # A review that proposed a decision found it in the work of the chats that it reviewed.
+    chats = [recap for origin in origins for recap in brain.targets(origin, Relation.REVIEWS)]
+    return {
+        "origins": work.in_time_order(brain, {*origins, *chats}),
+        "confirmations": brain.sources(decision, Relation.VALIDATES),
+        "successors": brain.sources(decision, Relation.SUPERSEDES),
+        "predecessors": brain.targets(decision, Relation.SUPERSEDES),
+    }
+
+
+def _knowledge(brain: Brain, page: Record) -> dict[str, Any]:
+    return {"stale": [f.cause for f in brain.findings if f.source == page.source and f.code is Code.STALE_KNOWLEDGE]}
+
+
+def _people(records: list[Record]) -> list[str]:
+    return sorted({author for record in records for author in record.authors})
+
+
+def _plan_items(brain: Brain, record: Record) -> list[Record]:
+    return sorted(brain.targets(record, Relation.WORKED_ON), key=lambda item: item.kind is Kind.EPIC)
+
+
+RELATED: dict[Kind, Callable[[Brain, Record], dict[str, Any]]] = {
+    Kind.EPIC: _epic,
+    Kind.STORY: _story,
+    Kind.SESSION: _session,
+    Kind.REVIEW: _review,
+    Kind.DECISION: _decision,
+    Kind.DEV: people.activity,
+    Kind.KNOWLEDGE: _knowledge,
+}

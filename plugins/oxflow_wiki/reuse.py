@@ -1,0 +1,82 @@
+"""Tells which files of the previous build are still right, so that a build after a small edit makes only a few.
+
+The cache is one list for each site folder, of file names with digests and times. It holds no text from any record.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from functools import cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+import orjson
+from platformdirs import user_cache_path
+
+from oxflow_brain.files import write_atomically
+from oxflow_brain.model import Record
+
+_OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_NON_STR_KEYS
+
+
+class Previous:
+    """`setup` is whatever every file depends on, such as the settings and the theme."""
+
+    def __init__(self, folder: Path, setup: object) -> None:
+        self._folder = folder
+        self._list = user_cache_path("oxflow") / "builds" / f"{_digest(os.fsencode(folder))}.json"
+        self._salt = _digest(repr((setup, _installed())).encode(errors="replace")).encode()
+        try:
+            self._stamps = dict(orjson.loads(self._list.read_bytes()))
+        except (OSError, TypeError, ValueError):
+            self._stamps = {}
+
+    def fingerprint(self, inputs: object) -> str | None:
+        try:
+            return _digest(self._salt + orjson.dumps(inputs, _plain, _OPTIONS))
+        except orjson.JSONEncodeError:
+            return None
+
+    def current(self, path: str, fingerprint: str) -> os.stat_result | None:
+        """The file's status, if it was made from the same inputs and nothing has touched it since."""
+        known = self._stamps.get(_digest(path.encode()))
+        if isinstance(known, str) and known.startswith(fingerprint):
+            with contextlib.suppress(OSError):
+                status = os.stat(f"{self._folder}/{path}")
+                return status if stamp(fingerprint, status) == known else None
+        return None
+
+    def save(self, stamps: dict[str, str]) -> None:
+        with contextlib.suppress(OSError):
+            write_atomically(self._list, orjson.dumps({_digest(path.encode()): it for path, it in stamps.items()}))
+
+
+def stamp(fingerprint: str, status: os.stat_result) -> str:
+    return f"{fingerprint} {status.st_size} {status.st_mtime_ns} {status.st_ino}"
+
+
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=12).hexdigest()
+
+
+def _plain(value: Any) -> object:
+    if isinstance(value, Record):
+        return _card(value)
+    return list(value) if isinstance(value, tuple) else repr(value)
+
+
+@cache
+def _card(record: Record) -> str:
+    """All that another page can show of a record."""
+    shown = record.key, record.title, record.source, record.summary, record.status, record.date, record.authors
+    return _digest(repr(shown).encode(errors="replace"))
+
+
+def _installed() -> list[tuple[str, int]]:
+    """Changes with our own files, and with any package that is installed or upgraded beside our libraries."""
+    packages = Path(__file__).parents[1]
+    ours = [path for name in ("oxflow_brain", "oxflow_wiki") for path in (packages / name).rglob("*.*")]
+    paths = [Path(orjson.__file__).parents[1], *(path for path in ours if path.suffix != ".pyc")]
+    return [(path.name, path.stat().st_mtime_ns) for path in sorted(paths)]
