@@ -43,10 +43,13 @@ class Reply(NamedTuple):
 
 def read_event(name: str, agent: str, payload: dict[str, Any]) -> Event:
     if agent == ANTIGRAVITY:
+        from urllib.parse import unquote
+
         # It has no start event of its own, but one before every call to the model.
         name = "SessionStart" if name == "PreInvocation" else name
         folders = payload.get("workspacePaths")
-        project = _text(folders[0] if isinstance(folders, list) and folders else None).removeprefix("file://")
+        project = _text(folders[0] if isinstance(folders, list) and folders else None)
+        project = unquote(project.removeprefix("file://")) if project.startswith("file://") else project
         session, transcript = payload.get("conversationId"), payload.get("transcriptPath")
     else:
         # `cwd` follows the agent's `cd`, perhaps into the docs repo.

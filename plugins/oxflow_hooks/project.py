@@ -60,8 +60,9 @@ def _cache(folder: Path) -> Path:
 def _stamp(folder: Path, project: Project) -> list[object]:
     """Changes whenever the settings could have."""
     stamp: list[object] = [os.environ.get("OXFLOW_ROOT"), os.path.isdir(project.docs_root)]
-    for place in (folder, *folder.parents, project.docs_root):
+    for place in (folder, *folder.parents, Path(project.docs_root)):
+        stamp.append(os.path.exists(place / ".git"))
         with suppress(OSError):
-            status = os.stat(os.path.join(place, _SETTINGS))
+            status = (place / _SETTINGS).stat()
             stamp.append([str(place), status.st_mtime_ns, status.st_size])
     return stamp

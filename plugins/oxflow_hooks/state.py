@@ -55,7 +55,7 @@ def log_path() -> Path:
 
 
 def log(message: str) -> None:
-    """Add to the log. An error's text may quote a secret, so it is scrubbed. A log that cannot be written is skipped."""
+    """Add to the log. An error's text may quote a secret, so it is scrubbed. It never raises."""
     from oxflow_brain.secrets import Scrubber
 
     with suppress(OSError, RuntimeError):
@@ -86,7 +86,7 @@ def handle(settings: Settings) -> str:
     """The developer's handle: the one that `install` settled, else the one that git and the aliases suggest."""
     if kept := kept_handle(settings):
         return kept
-    from oxflow_hooks.install.identity import suggest_handle
+    from oxflow_brain.identity import suggest_handle
 
     return suggest_handle(settings)
 

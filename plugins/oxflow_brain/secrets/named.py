@@ -5,9 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import Literal
 
 from oxflow_brain.secrets.sure import Span, compiled
 from oxflow_brain.secrets.values import is_placeholder, is_token
+
+Form = Literal["quoted", "tight", "loose"]
+"""How a value is written. Tight is a shell's or a query's `name=value`; loose is `name = value` or `f(name=value)`."""
 
 # The first row that fits a name decides. A `token` may be anything, so its value must also look random.
 _NAMES = (
@@ -19,14 +23,14 @@ _NAMES = (
         r"(?i)(?:secret|secret_key_base|(?:api|access|auth|refresh|bot)[_-]?token|(?-i:_TOKEN)"
         r"|(?:api|access|secret|private|signing|encryption|license|master|account|client|app|auth)[_-]?key)$",
     ),
-    ("token", r"(?i)(?:token|credentials?|authorization|cookie|(?:^|[_-])(?:auth|pass)|(?-i:_KEY))$"),
+    ("token", r"(?i)(?:token|credentials?|authorization|cookie|^sig|(?:^|[_-])(?:auth|pass)|(?-i:_KEY))$"),
 )
 
 _IN_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 _LONGEST_NAME = 80
 
 # These run on lower-cased text. Quotes may be escaped, as they are in JSON.
-_HINT = r"(?:pass|pwd|secret|token|key|credential|aws_|_ur[li]|dsn|connection_?string|auth|cookie)[\w-]*+"
+_HINT = r"(?:pass|pwd|secret|token|key|credential|aws_|_ur[li]|dsn|connection_?string|auth|cookie|sig(?==))[\w-]*+"
 _VALUE = (
     r"(?:\\{1,3}\"(?P<escaped>[^\"\\\n]{1,4000}+)\\|\"(?P<double>(?![,}\]])(?:[^\"\\\n]|\\.){1,4000}+)\""
     r"|'(?P<single>[^'\n]{1,4000}+)'|`(?P<ticked>[^`\s]{1,4000}+)`"
@@ -41,15 +45,17 @@ _AFTER_FLAG = rf" (?!-){_VALUE}"
 _IN_PROSE = rf" (?:is|was|to):? (?=[\"']|\S{{0,40}}\d){_VALUE}"
 _IN_ELEMENT = r">(?P<text>[^<\s]{1,400}+)</"
 
+# A call, an index, a generic type, an attribute, a bracket or the start of a YAML block.
 _CODE = (
     r"[A-Za-z_$][A-Za-z_$.?!]*+[(\[<][\w.,:=()\[\]{}<>]*+\Z|(?:[A-Za-z_]++[.?]{1,2})++[A-Za-z_]++!?\Z"
-    r"|[({\[<]|[~.]{0,2}/[a-z_.-]++(?:/[\w./-]*+)?\Z|https?://|[|>][+-]?\Z"
+    r"|[({\[<]|[|>][+-]?\Z"
 )
+_PLACE = r"[~.]{0,2}/[a-z_.-]++(?:/[\w./-]*+)?\Z|https?://"
 _VARIABLE = r"[A-Za-z_]*(?:_(?i:password|pass|pwd|secret|key|token|url)|[a-z](?:Password|Secret|Key|Token|Url))"
 _CAMEL_CASE = r"[A-Z]?[a-z]{2,}+(?:[A-Z][a-z]++)++"
-_KEYWORDS = frozenset(
+_KEYWORDS = (
     "true false null none nil undefined str string bool boolean int number any bytes text optional required await "
-    "new not the yes no secretstr".split()
+    "new not the yes no secretstr"
 )
 
 
@@ -65,9 +71,8 @@ def spans(text: str, lower: str) -> Iterator[Span]:
             continue
         start, end = match.span(match.lastgroup or 0)
         value = text[start:end].rstrip(",;:.)") if match.lastgroup == "bare" else text[start:end]
-        # `NAME=value` is a shell's or a query's, where a bare word is the value. `f(name=value)` is code.
-        literal = match.lastgroup != "bare" or (start == position + 1 and text[end - 1] not in ",)")
-        if _is_secret(rule, name, value, literal):
+        tight = start == position + 1 and text[end - 1] not in ",)"
+        if _is_secret(rule, name, value, "quoted" if match.lastgroup != "bare" else "tight" if tight else "loose"):
             yield rule, start, start + len(value)
             position = end
         else:  # Its end may be the next name. Reading all of it again would take quadratic time.
@@ -77,7 +82,7 @@ def spans(text: str, lower: str) -> Iterator[Span]:
 def field_rule(name: str, value: str) -> str | None:
     """The rule that a JSON field breaks by its name alone, as `{"password": "…"}` does."""
     rule = _rule_for(name[-_LONGEST_NAME:])
-    return rule if rule and _is_secret(rule, name, value, literal=True) else None
+    return rule if rule and _is_secret(rule, name, value, "quoted") else None
 
 
 @lru_cache(maxsize=4096)
@@ -97,19 +102,18 @@ def _value_after(name: str, lower: str, position: int) -> re.Match[str] | None:
     return next(filter(None, (compiled(form).match(lower, position) for form in forms)), None)
 
 
-def _is_secret(rule: str, name: str, value: str, literal: bool) -> bool:
-    if is_placeholder(value) or value.lower() in _KEYWORDS or value == name:
+def _is_secret(rule: str, name: str, value: str, form: Form) -> bool:
+    if is_placeholder(value) or value.lower() in _KEYWORDS.split() or value == name:
         return False
-    if literal and rule in ("password", "aws-value") and any(map(str.isdigit, value)):
-        return True
-    if compiled(_CODE).match(value) or (not literal and compiled(_VARIABLE).fullmatch(value)):
+    is_text = form == "quoted" or (form == "tight" and name.isupper())
+    if not is_text and (compiled(_CODE).match(value) or (form == "loose" and compiled(_VARIABLE).fullmatch(value))):
         return False
     if rule in ("password", "aws-value"):
         return True
     if rule == "database-url":
         return name.isupper() or "@" in value
-    if len(value) < 8 or not value.isascii() or (" " in value and not is_token(value)):
+    if len(value) < 8 or not value.isascii() or compiled(_PLACE).match(value):
         return False
-    if rule == "credential" and (literal or any(map(str.isdigit, value))):
+    if rule == "credential" and " " not in value and (form != "loose" or any(map(str.isdigit, value))):
         return True
     return is_token(value) and not compiled(_CAMEL_CASE).fullmatch(value)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from oxflow_brain.secrets import broad, named, sure
+from oxflow_brain.secrets import sure
 from oxflow_brain.secrets.homes import shorten_homes
 
 MARKER = "[REDACTED:{}]"
@@ -108,6 +108,8 @@ class Scrubber:
     def _redact_field(self, key: str, value: Any) -> Any:
         value = self.redact_json(value)
         if self._broad and isinstance(value, str):
+            from oxflow_brain.secrets import named
+
             rule = named.field_rule(key, value)
             if rule and not any(pattern.search(value) for pattern in self._allow):
                 self.counts[rule] += 1
@@ -121,6 +123,8 @@ class Scrubber:
         if self._patterns:
             yield from self._team_spans(text)
         if self._broad:
+            from oxflow_brain.secrets import broad
+
             yield from broad.spans(text, words, self._is_commit)
 
     def _team_spans(self, text: str) -> Iterator[sure.Span]:

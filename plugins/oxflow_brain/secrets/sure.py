@@ -11,13 +11,13 @@ from collections.abc import Iterator
 from functools import cache
 
 from oxflow_brain.secrets.values import is_example_password, is_token
-from oxflow_brain.secrets.vendors import TOKENS
+from oxflow_brain.secrets.vendors import SHAPED, TOKENS
 
 Span = tuple[str, int, int]
 """A rule's name, and where its secret starts and ends."""
 
 _SHORTEST_TOKEN = b"x" * 20
-_IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+~"
+_IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+~:"
 _WORD_MASK = bytes(ord("x") if byte in _IN_WORD else ord(" ") for byte in range(256))
 _PREFIXES = {prefix: (rule, tail) for rule, prefixes, tail in TOKENS for prefix in prefixes.split()}
 # Slugs and file names make most long words, and few of them hold a capital or an underscore.
@@ -26,7 +26,9 @@ _SLUG_PREFIXES = [prefix for prefix in _PREFIXES if not prefix.encode().translat
 
 # What may stand right before a token although it ends in a letter or digit: `\n`, `\u003d`, `%20` or a colour code.
 _ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]{0,12}[mK])\Z"
-_JWT = r"eyJ[\w-]{8,}+(\.[\w-]{8,}+\.[\w-]{8,}+(?:\.[\w-]++\.[\w-]++)?)?"
+_JWT = r"eyJ[\w-]{8,}+(\.[\w-]{8,}+\.[\w-]{4,}+(?:\.[\w-]++\.[\w-]++)?)?"
+# The secret key has no prefix, but its name and its exact length are as sure a sign.
+_AWS = r"(?i)aws_secret_access_key[\"']? {0,20}[=:] {0,20}[\"']?(?![\w/]{30}EXAMPLEKEY)([a-z0-9+/]{40})(?![\w+/])"
 _KEY_HEAD = r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _KEY_REST = r"(?:[^-]|-(?!----[BE])){0,16000}+-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 # Between two lines of a key: line ends, their escapes, quotes, comment signs, line numbers, or a header of its own.
@@ -63,8 +65,11 @@ def spans(text: str, words: str) -> Iterator[Span]:
     """The secrets in `text`, given its `long_words`."""
     if words:
         yield from _tokens(text, words)
+        yield from _shaped(text, words)
     if "eyJ" in words:
         yield from (("jwt", *match.span()) for match in compiled(_JWT).finditer(text) if match[1])
+    if "_secret_access_key" in words or "_SECRET_ACCESS_KEY" in words:
+        yield from (("aws-secret-key", *match.span(1)) for match in compiled(_AWS).finditer(text) if is_token(match[1]))
     if "PRIVATE KEY" in text:
         yield from _private_keys(text)
     if "://" in text:
@@ -90,15 +95,23 @@ def _tokens(text: str, words: str) -> Iterator[Span]:
                 yield rule, start, position
 
 
+def _shaped(text: str, words: str) -> Iterator[Span]:
+    for rule, literal, shape in SHAPED:
+        if literal in words and compiled(shape).search(words):
+            for match in compiled(rf"{shape}(?![\w-])").finditer(text):
+                if starts_word(text, match.start()) and is_token(match[0]):
+                    yield rule, *match.span()
+
+
 def _private_keys(text: str) -> Iterator[Span]:
     """Each key, even one that is cut off before its end. A header with no key after it is only prose."""
     for head in compiled(_KEY_HEAD).finditer(text):
         lines = compiled(_KEY_LINES).match(text, head.end())
         rest = compiled(_KEY_REST).match(text, lines.end() if lines else head.end())
         # `grep` and the like put a file's name before each line, so a whole block needs only one full line.
-        if rest and (compiled(_FULL_LINE).search(rest[0]) or (lines and len(rest[0]) < 200)):
+        if rest and (compiled(_FULL_LINE).search(rest[0]) or (lines and is_token(lines[0]) and len(rest[0]) < 200)):
             yield "private-key", head.start(), rest.end()
-        elif lines:
+        elif lines and is_token(lines[0]):
             yield "private-key", head.start(), lines.end()
 
 

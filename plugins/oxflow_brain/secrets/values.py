@@ -8,11 +8,11 @@ _REFERENCE = (
 )
 _FILLER = "xX*•.…_-#?0"
 _WORDS = r"[A-Z]?[a-z]+|[A-Z]+"
-_EXAMPLE_WORDS = frozenset(
+_EXAMPLE_WORDS = (
     "a access admin api app auth change changeme changeit database db dbpass dev dummy example fake goes guest here "
     "insert key local me my mypass mypassword mysecret mysecretpassword mysql new pass passwd password pat placeholder "
     "postgres pw pwd real redacted redis replace root sample secret secure some strong test testpass the this token "
-    "user value with your yourpassword".split()
+    "user value with your yourpassword"
 )
 
 
@@ -26,7 +26,9 @@ def is_example_password(value: str, user: str = "") -> bool:
     if is_placeholder(value) or value.lower() in (user.lower(), f"{user.lower()}_password", f"{user.lower()}_pass"):
         return True
     words = re.findall(_WORDS, value)
-    return "".join(words) == re.sub("[_ -]", "", value) and all(word.lower() in _EXAMPLE_WORDS for word in words)
+    return "".join(words) == re.sub("[_ -]", "", value) and all(
+        word.lower() in _EXAMPLE_WORDS.split() for word in words
+    )
 
 
 def is_token(body: str) -> bool:

@@ -67,3 +67,13 @@ TOKENS: tuple[tuple[str, str, str], ...] = (
     ("openshift-token", "sha256~", f"{_URL}{{43,}}"),
     ("age-key", "AGE-SECRET-KEY-1", "[A-Z0-9]{58,}"),
 )
+
+SHAPED: tuple[tuple[str, str, str], ...] = (
+    ("azure-secret", "Q~", r"[\w~.]{3}\dQ~[\w~.-]{31,34}"),
+    ("telegram-token", ":AA", r"(?:bot)?\d{8,12}:AA[\w-]{32,34}"),
+    ("discord-token", ".G", r"[MNO][\w-]{23,27}\.G[\w-]{5}\.[\w-]{27,40}"),
+    ("terraform-token", ".atlasv1.", r"\w{14}\.atlasv1\.[\w=-]{60,100}"),
+    ("airtable-token", "pat", r"pat\w{14}\.[a-f0-9]{64}"),
+    ("mailchimp-key", "-us", r"[a-f0-9]{32}-us\d{1,2}"),
+)
+"""Tokens that are known by their shape instead: the rule's name, a literal that each one holds, and the pattern."""

@@ -16,6 +16,7 @@ from oxflow_brain.settings import Settings, find_repo
 from oxflow_hooks.events import AGENTS, CLAUDE
 from oxflow_hooks.install import installer
 from oxflow_hooks.install.wiring import PROGRAM
+from oxflow_hooks.sharing.sending import policy
 
 
 def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -84,10 +85,10 @@ def _disclosure(settings: Settings) -> Iterator[str]:
     if not settings.capture.enabled:
         yield "Capture is off in oxflow.toml, so no chat is published."
         return
-    pushed = settings.docs_root != settings.repo if settings.capture.push is None else settings.capture.push
+    pushed = policy(settings)[1]
     archive = f"s3://{settings.archive.bucket}" if settings.archive.bucket else "a folder on this machine, outside git"
     yield "What will be published, with secrets and <private> parts removed:"
-    yield "  A recap and a page with the full chat, for every Claude Code chat in this repo, in the docs repo and its wiki."
+    yield "  A recap and a page with the full chat, for each Claude Code chat here, in the docs repo and its wiki."
     yield "  They are committed and pushed for you." if pushed else "  They go out with your own next commit and push."
     yield f"  The transcript is archived in {archive}."
     if settings.capture.model:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from oxflow_brain import identity
 from oxflow_brain.encoding import decode
 from oxflow_brain.errors import UsageError
 from oxflow_brain.git import ask_git
@@ -15,7 +16,7 @@ from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_brain.writing.records import dev_path, new_dev
 from oxflow_hooks import state
 from oxflow_hooks.events import AGENTS, ANTIGRAVITY, CLAUDE
-from oxflow_hooks.install import identity, jsonfile, local, pointer, shared
+from oxflow_hooks.install import jsonfile, local, pointer, shared
 from oxflow_hooks.install.journal import Content, Journal, content_of, restore, snapshot
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
@@ -40,8 +41,8 @@ class Installed:
 
 
 def install(repo: Path, options: Options) -> Installed:
-    joining = bool(shared.hook_commands(jsonfile.load(repo / shared.SETTINGS)))
-    journal = Journal.of(repo)
+    joining = bool(shared.wired_agents(repo))
+    journal = Journal.of(repo) if joining else Journal(repo)
     with _all_or_nothing([repo / FILE_NAME]) as first:
         settings = _point_at_docs(repo, options.docs)
         handle = identity.handle_for(settings, options.author) if options.author else state.handle(settings)
@@ -63,10 +64,13 @@ def uninstall(repo: Path) -> list[Path]:
     """Restore the files that are as `install` left them, and take our parts out of the others."""
     settings = load_settings(repo)
     journal = Journal.of(repo)
+    if not (journal.before or shared.wired_agents(repo) or local.is_ours(local.prefix(repo))):
+        return []  # Rules that look like ours are the team's own.
     untouched = {path: was for path, was in journal.untouched().items() if not _is_shared(path, settings)}
     with _all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
         _unwire(settings, journal)
         restore(untouched)
+        local.remove(settings, _original(journal, local.LOCAL_SETTINGS))
     journal.discard()
     return _changed(start)
 
@@ -96,21 +100,26 @@ def _wire(settings: Settings, options: Options) -> list[str]:
     notes = review.install(settings, options.agents)
     if CLAUDE in options.agents and options.shell_filter and (obstacle := local.obstacle(settings.repo)):
         notes.append(f"A failing command's output is not scrubbed. That takes the shell filter, but {obstacle}.")
+    if (settings.root or "").startswith("../../"):
+        notes.append(f"{FILE_NAME} points at {settings.root}. Teammates with another layout set OXFLOW_ROOT.")
     return notes
 
 
 def _unwire(settings: Settings, journal: Journal) -> None:
     repo = settings.repo
-    original = jsonfile.parse(decode(journal.bytes_before(repo / shared.SETTINGS) or b""), repo / shared.SETTINGS)
     # Without a record of the install, nothing says that it was we who turned auto memory off.
     extras = memory.claude_settings(settings, auto_memory=not journal.before)
-    shared.remove_claude(repo, extras, original)
+    shared.remove_claude(repo, extras, _original(journal, shared.SETTINGS))
     shared.remove_antigravity(repo)
-    local.remove(repo)
     memory.uninstall(settings)
     review.uninstall(settings)
     if (before := journal.bytes_before(repo / FILE_NAME)) is not None:
         pointer.set_root(repo, pointer.root_in(decode(before)))
+
+
+def _original(journal: Journal, name: str) -> jsonfile.Json:
+    path = journal.repo / name
+    return jsonfile.parse(decode(journal.bytes_before(path) or b""), path)
 
 
 def _files(settings: Settings, agents: tuple[str, ...]) -> list[Path]:

@@ -14,6 +14,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.writing.patching import patch
 from oxflow_hooks import state
 from oxflow_hooks.install import jsonfile
+from oxflow_hooks.install.jsonfile import Json
 from oxflow_hooks.install.shared import SETTINGS
 from oxflow_hooks.transcripts.locations import projects_folder
 
@@ -21,7 +22,6 @@ LOCAL_SETTINGS = ".claude/settings.local.json"
 PREFIX = "CLAUDE_CODE_SHELL_PREFIX"
 
 _SCRIPT = "shell-prefix.sh"
-_IGNORE_RULE = f"**/{LOCAL_SETTINGS}"
 
 
 def paths(repo: Path) -> list[Path]:
@@ -31,36 +31,33 @@ def paths(repo: Path) -> list[Path]:
 
 def add(settings: Settings, shell_filter: bool) -> None:
     repo = settings.repo
-    if not shell_filter:
-        remove(repo, only_filter=True)
     if _is_tracked(repo):
         return
-    env = {}
+    env = {"OXFLOW_ROOT": str(settings.docs_root)} if os.environ.get("OXFLOW_ROOT") else {}
     if shell_filter and not obstacle(repo):
         env[PREFIX] = str(_write_script())
-    if os.environ.get("OXFLOW_ROOT"):  # An editor that starts the client has not read the shell's profile.
-        env["OXFLOW_ROOT"] = str(settings.docs_root)
-    if not env:
-        return
-    jsonfile.merge(repo / LOCAL_SETTINGS, {"env": env})
+    else:
+        jsonfile.withdraw(repo / LOCAL_SETTINGS, _filter_in(repo))
+    jsonfile.merge(repo / LOCAL_SETTINGS, _access(settings) | ({"env": env} if env else {}))
     if (exclude := _exclude_file(repo)) and not ask_git(repo, "check-ignore", LOCAL_SETTINGS):
-        patch(exclude, lambda text: f"{text.rstrip()}\n{_IGNORE_RULE}\n".lstrip())
+        patch(exclude, lambda text: f"{text.rstrip()}\n**/{LOCAL_SETTINGS}\n".lstrip())
 
 
-def remove(repo: Path, only_filter: bool = False) -> None:
+def remove(settings: Settings, original: Json) -> None:
     """The script stays, since other repos may name it."""
-    env = _env(repo / LOCAL_SETTINGS)
-    ours = {name: env[name] for name in env if name == "OXFLOW_ROOT" and not only_filter}
-    if is_ours(env.get(PREFIX)):
-        ours[PREFIX] = env[PREFIX]
-    if ours:
-        jsonfile.withdraw(repo / LOCAL_SETTINGS, {"env": ours})
+    path = settings.repo / LOCAL_SETTINGS
+    ours = _access(settings) | {"env": {"OXFLOW_ROOT": _env(path).get("OXFLOW_ROOT")}}
+    jsonfile.withdraw(path, jsonfile.union(jsonfile.difference(ours, original), _filter_in(settings.repo)))
+
+
+def settings_files(repo: Path) -> list[Path]:
+    """The settings that the client reads in `repo`, strongest first."""
+    return [repo / LOCAL_SETTINGS, repo / SETTINGS, projects_folder().parent / "settings.json"]
 
 
 def prefix(repo: Path) -> str | None:
     """The shell prefix that the client will use in `repo`, whoever set it."""
-    settings = (repo / LOCAL_SETTINGS, repo / SETTINGS, projects_folder().parent / "settings.json")
-    return next(filter(None, (*(_env(path).get(PREFIX) for path in settings), os.environ.get(PREFIX))), None)
+    return next(filter(None, (env.get(PREFIX) for env in (*map(_env, settings_files(repo)), os.environ))), None)
 
 
 def is_ours(command: object) -> bool:
@@ -78,6 +75,19 @@ def obstacle(repo: Path) -> str | None:
     if " -" in str(_script()):
         return f"Claude Code would take part of the path {_script()} for an option"
     return None
+
+
+def _access(settings: Settings) -> Json:
+    """The team's relative path to the docs holds neither in a worktree nor for a clone that is kept elsewhere."""
+    if settings.docs_root.is_relative_to(settings.repo):
+        return {}
+    docs = settings.docs_root.as_posix()
+    return {"permissions": {"allow": [f"Edit(/{docs}/**)"], "additionalDirectories": [docs]}}
+
+
+def _filter_in(repo: Path) -> Json:
+    command = _env(repo / LOCAL_SETTINGS).get(PREFIX)
+    return {"env": {PREFIX: command}} if is_ours(command) else {}
 
 
 def _script() -> Path:

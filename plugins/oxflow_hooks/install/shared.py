@@ -5,6 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+from oxflow_hooks import state
+from oxflow_hooks.events import ANTIGRAVITY, CLAUDE
 from oxflow_hooks.install import jsonfile, wiring
 from oxflow_hooks.install.jsonfile import Json
 
@@ -35,7 +37,16 @@ def add_antigravity(repo: Path) -> None:
 
 
 def remove_antigravity(repo: Path) -> None:
-    jsonfile.edit(repo / ANTIGRAVITY_HOOKS, lambda data: {name: data[name] for name in data if name != "oxflow"})
+    if entry := state.read(repo / ANTIGRAVITY_HOOKS).get("oxflow"):
+        jsonfile.withdraw(repo / ANTIGRAVITY_HOOKS, {"oxflow": entry})
+
+
+def wired_agents(repo: Path) -> list[str]:
+    wired = {
+        CLAUDE: bool(hook_commands(jsonfile.load(repo / SETTINGS))),
+        ANTIGRAVITY: "oxflow" in state.read(repo / ANTIGRAVITY_HOOKS),
+    }
+    return [agent for agent in wired if wired[agent]]
 
 
 def hook_commands(data: Json) -> dict[str, str]:
@@ -44,14 +55,18 @@ def hook_commands(data: Json) -> dict[str, str]:
         event: hook["command"]
         for event, groups in _events(data).items()
         for group in groups
-        for hook in _hooks(group)
+        for hook in _list_in(group, "hooks")
         if _is_ours(hook)
     }
 
 
+def denied(data: Json) -> list[Any]:
+    return _list_in(data.get("permissions"), "deny")
+
+
 def _deny_rules(data: Json) -> list[str]:
     # A team that already denies every `.env*` has chosen to deny the examples too.
-    stricter = wiring.DENY[0] in str(data.get("permissions"))
+    stricter = wiring.DENY[0] in denied(data)
     return [*wiring.DENY, *(() if stricter else wiring.DENY_EXCEPT)]
 
 
@@ -62,8 +77,8 @@ def _without_hooks(data: Json, keep: Json) -> Json:
     for event, groups in _events(data).items():
         events[event] = []
         for group in groups:
-            theirs = [hook for hook in _hooks(group) if not _is_ours(hook)]
-            if theirs == _hooks(group) or group in keep.get(event, ()):
+            theirs = [hook for hook in _list_in(group, "hooks") if not _is_ours(hook)]
+            if theirs == _list_in(group, "hooks") or group in keep.get(event, ()):
                 events[event].append(group)
             elif theirs:
                 events[event].append(group | {"hooks": theirs})
@@ -77,9 +92,9 @@ def _events(data: Json) -> dict[str, list[Any]]:
     return {event: hooks[event] for event in hooks if isinstance(hooks[event], list)} if isinstance(hooks, dict) else {}
 
 
-def _hooks(group: Any) -> list[Any]:
-    hooks = group.get("hooks") if isinstance(group, dict) else None
-    return hooks if isinstance(hooks, list) else []
+def _list_in(parent: Any, key: str) -> list[Any]:
+    items = parent.get(key) if isinstance(parent, dict) else None
+    return items if isinstance(items, list) else []
 
 
 def _is_ours(hook: Any) -> bool:

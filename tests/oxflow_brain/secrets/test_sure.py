@@ -34,6 +34,8 @@ def redact(text, **options):
         ("sendgrid-key", f"SG.{noise(22)}.{noise(43)}"),
         ("npm-token", f"npm_{noise(36)}"),
         ("vault-token", f"hvs.{noise(90)}"),
+        ("telegram-token", f"{noise(10, '12345')}:AA{noise(33)}"),
+        ("terraform-token", f"{noise(14)}.atlasv1.{noise(67)}"),
         ("jwt", JWT),
         ("private-key", pem()),
         ("private-key", pem("PGP PRIVATE KEY BLOCK")),
@@ -50,6 +52,11 @@ def test_a_secret_goes_whole_and_its_surroundings_stay(rule, secret, place):
 @pytest.mark.parametrize("password", [noise(14), "hunter2", "p@ss!w0rd", "a%2Fb9", "correcthorse", "it's:9#x"])
 def test_a_url_loses_only_its_password(password):
     assert redact(f"postgres://app:{password}@db:5432/x") == "postgres://app:[REDACTED:url-password]@db:5432/x"
+
+
+@pytest.mark.parametrize("place", ["AWS_SECRET_ACCESS_KEY={}", 'aws_secret_access_key = "{}"'])
+def test_an_aws_secret_key_is_known_by_its_name_and_length(place):
+    assert redact(place.format(f"/{noise(19)}+{noise(19)}")) == place.format("[REDACTED:aws-secret-key]")
 
 
 def test_a_webhook_loses_its_last_part():

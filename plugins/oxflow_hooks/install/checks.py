@@ -1,0 +1,175 @@
+"""`doctor`'s look at each link between a chat and the wiki. It changes nothing."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sysconfig
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from importlib.util import find_spec
+
+from oxflow_brain import origin
+from oxflow_brain.errors import OxflowError
+from oxflow_brain.git import GitError, ask_git, git
+from oxflow_brain.secrets import Scrubber
+from oxflow_brain.settings import Settings
+from oxflow_hooks import state
+from oxflow_hooks.archive.layout import local_folder
+from oxflow_hooks.capture.queue import switched_off
+from oxflow_hooks.events import ANTIGRAVITY
+from oxflow_hooks.install import jsonfile, local, shared, wiring
+from oxflow_hooks.model import find_client
+from oxflow_hooks.sharing.sending import policy
+
+_INSTALL = "Run `oxflow-hooks install`."
+
+
+class Result(StrEnum):
+    OK = "ok"
+    WARNING = "warning"
+    """Chats still become recaps, but something is missing from them or around them."""
+    BROKEN = "broken"
+
+
+@dataclass(frozen=True)
+class Check:
+    name: str
+    result: Result
+    detail: str
+    fix: str = ""
+
+
+def inspect(settings: Settings) -> Iterator[Check]:
+    for warning in settings.warnings:
+        yield Check("settings", Result.WARNING, warning)
+    links = {
+        "command": _command,
+        "hooks": _hooks,
+        "deny rules": _deny_rules,
+        "shell filter": _shell_filter,
+        "docs repo": _docs,
+        "handle": _handle,
+        "capture": _capture,
+        "remote": _remote,
+        "archive": _archive,
+    }
+    for name, look in links.items():
+        try:
+            yield Check(name, *look(settings))
+        except (OxflowError, OSError) as error:
+            yield Check(name, Result.BROKEN, str(error))
+
+
+Verdict = tuple[Result, str, str]
+
+
+def _ok(detail: object) -> Verdict:
+    return Result.OK, str(detail), ""
+
+
+def _command(_: Settings) -> Verdict:
+    if found := shutil.which(wiring.PROGRAM):
+        return _ok(found)
+    return Result.BROKEN, f"{wiring.PROGRAM} is not on PATH.", f"Add {sysconfig.get_path('scripts')} to PATH."
+
+
+def _hooks(settings: Settings) -> Verdict:
+    if shared.wired_agents(settings.repo) == [ANTIGRAVITY]:
+        return _ok(shared.ANTIGRAVITY_HOOKS)
+    files = local.settings_files(settings.repo)
+    loaded = [jsonfile.load(path) for path in files]
+    for path, data in zip(files, loaded, strict=True):
+        if data.get("disableAllHooks"):
+            return Result.BROKEN, "All hooks are switched off.", f"Remove `disableAllHooks` from {path}."
+    wired = {event for data in loaded for event in shared.hook_commands(data)}
+    if missing := [event for event in wiring.claude_hooks() if event not in wired]:
+        if any(name.startswith("oxflow@") and on for data in loaded for name, on in _plugins(data).items()):
+            return _ok("from the plugin")
+        return Result.BROKEN, f"No hook is set for {', '.join(missing)}.", _INSTALL
+    return _ok(shared.SETTINGS)
+
+
+def _plugins(data: jsonfile.Json) -> jsonfile.Json:
+    plugins = data.get("enabledPlugins")
+    return plugins if isinstance(plugins, dict) else {}
+
+
+def _deny_rules(settings: Settings) -> Verdict:
+    if shared.wired_agents(settings.repo) == [ANTIGRAVITY]:
+        return _ok("Antigravity has none")
+    rules = [rule for path in local.settings_files(settings.repo) for rule in shared.denied(state.read(path))]
+    if missing := [rule for rule in wiring.DENY if rule not in rules]:
+        return Result.BROKEN, f"Claude Code is not denied {', '.join(missing)}.", _INSTALL
+    return _ok(", ".join(wiring.DENY))
+
+
+def _shell_filter(settings: Settings) -> Verdict:
+    script = local.prefix(settings.repo)
+    if not script or not local.is_ours(script):
+        obstacle = local.obstacle(settings.repo)
+        return (
+            Result.WARNING,
+            "A failing command's output is not scrubbed.",
+            f"Here {obstacle}." if obstacle else _INSTALL,
+        )
+    if not os.access(script, os.X_OK):
+        return Result.BROKEN, f"{script} is missing, so Claude Code can run no command here.", _INSTALL
+    planted = "ghp_" + os.urandom(18).hex()
+    line = f"eval 'echo {planted}; exit 3' && pwd -P >| /dev/null"
+    done = subprocess.run([script, line], cwd=settings.repo, capture_output=True, text=True)
+    if done.returncode != 3 or planted in done.stdout:
+        return Result.BROKEN, "A test key in a failing command's output got through.", "Repair the `command` link."
+    return _ok(script)
+
+
+def _docs(settings: Settings) -> Verdict:
+    docs = settings.docs_root
+    if not docs.is_dir():
+        return Result.BROKEN, f"There is no docs repo at {docs}.", "Clone it there, or set OXFLOW_ROOT to your clone."
+    if not os.access(docs, os.W_OK):
+        return Result.BROKEN, f"{docs} is not writable.", "Check its permissions."
+    if not ask_git(docs, "rev-parse", "--git-dir"):
+        return Result.WARNING, f"{docs} is not in git, so recaps are only written.", "Run `git init` there."
+    if ask_git(docs, "check-ignore", f"{settings.folders.sessions[0]}/recap.md"):
+        return Result.BROKEN, f"Git ignores the recaps in {docs}.", "Remove that rule from .gitignore."
+    return _ok(docs)
+
+
+def _handle(settings: Settings) -> Verdict:
+    return _ok(state.handle(settings))
+
+
+def _capture(settings: Settings) -> Verdict:
+    if switched_off():
+        return Result.WARNING, "Chats started from this shell are not captured.", "Unset OXFLOW_CAPTURE."
+    if not settings.capture.enabled:
+        return Result.WARNING, "Chats are not captured.", "Set `capture.enabled = true` in oxflow.toml."
+    if settings.capture.model and not find_client():
+        return Result.WARNING, "`claude` is not on PATH, so no model writes the recaps.", "Install Claude Code."
+    return _ok(f"summaries by {settings.capture.model}" if settings.capture.model else "without a model")
+
+
+def _remote(settings: Settings) -> Verdict:
+    if not policy(settings)[1]:
+        return _ok("recaps go out with your own next push")
+    if not ask_git(settings.docs_root, "remote"):
+        return Result.WARNING, "The docs repo has no remote, so recaps stay here.", "Run `git remote add origin URL`."
+    try:
+        git(settings.docs_root, "ls-remote", "--heads", timeout=20)
+    except GitError as error:
+        cause = " ".join(Scrubber().redact(str(error)).text.split())
+        return Result.BROKEN, cause, "Make `git fetch` work there without a prompt. Recaps wait until it does."
+    return _ok("reachable")
+
+
+def _archive(settings: Settings) -> Verdict:
+    if not settings.archive.bucket:
+        return _ok(local_folder(settings))
+    if not find_spec("boto3"):
+        fix = f"Run: pip install '{origin.installed_from().requirement('s3')}'"
+        return Result.BROKEN, "A bucket is set, but boto3 is missing.", fix
+    # Write-only keys allow no test that leaves nothing behind.
+    return _ok(f"s3://{settings.archive.bucket} (not tried; `status` shows uploads that wait)")

@@ -1,0 +1,90 @@
+"""How long the hooks take, as multiples of a bare Python's start. Prints a Markdown table."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+GENERATOR = Path(__file__).parents[1] / "gen_brain.py"
+BARE = [sys.executable, "-c", "pass"]
+KEY = "sk-ant-api03-" + os.urandom(40).hex()
+OUTPUT = "tests/test_export.py::test_writes_one_row_for_each_invoice PASSED\n" * 150
+
+# What is measured, the event, its fields, and the most that it may take.
+CASES = (
+    ("PreToolUse, an edit", "PreToolUse", {"tool_input": {"file_path": "a.py", "new_string": "x"}}, 5),
+    ("PostToolUse, 10 KB of clean output", "PostToolUse", {"tool_response": {"stdout": OUTPUT}}, 5),
+    ("PostToolUse, the same with a key", "PostToolUse", {"tool_response": {"stdout": OUTPUT + KEY}}, 5),
+    ("SessionEnd", "SessionEnd", {"reason": "other"}, 8),
+    ("SessionStart", "SessionStart", {"source": "startup"}, 25),
+)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--sessions", type=int, default=2000, help="recaps in the docs repo")
+    parser.add_argument("--runs", type=int, default=15)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="oxflow-bench-", ignore_cleanup_errors=True) as folder:
+        code, env = wire(Path(folder), options.sessions)
+        print(
+            f"| At {options.sessions:,} recaps | Wall ms | Times a bare Python | CPU ms | Times a bare Python | Limit |"
+        )
+        print("|---|--:|--:|--:|--:|--:|")
+        for title, event, fields, limit in CASES:
+            payload = {"session_id": "bench", "transcript_path": str(code / "none.jsonl"), "cwd": str(code), **fields}
+            command = [str(BIN / "oxflow-hooks"), "run", event]
+            print(f"| {title} | {compare(command, json.dumps(payload), code, env, options.runs)} | {limit} |")
+        prefix = json.loads((code / ".claude/settings.local.json").read_text())["env"]["CLAUDE_CODE_SHELL_PREFIX"]
+        command = [prefix, "eval true && pwd -P >| /dev/null"]
+        print(f"| The shell filter around `true` | {compare(command, '', code, env, options.runs)} | |")
+        log = (Path(env["HOME"]) / ".local/state/oxflow/hooks.log").read_text()
+        if "failed" in log or "Traceback" in log:
+            sys.exit(f"A hook failed, so these figures mean nothing:\n{log}")
+
+
+def wire(folder: Path, sessions: int) -> tuple[Path, dict[str, str]]:
+    """A code repo, installed against a generated docs repo, in a home folder of its own."""
+    code, docs, home = folder / "code", folder / "docs", folder / "home"
+    code.mkdir()
+    home.mkdir()
+    (home / ".gitconfig").write_text("[user]\nname = ada\nemail = ada@example.com\n[gc]\nauto = 0\n")
+    env = {"HOME": str(home), "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", "LANG": "C.UTF-8"}
+    steps = [[sys.executable, str(GENERATOR), str(docs), "--sessions", str(sessions)]]
+    for repo in (code, docs):
+        actions = (["init", "-b", "main"], ["add", "-A"], ["commit", "--allow-empty", "-m", "Start"])
+        steps += [["git", "-C", str(repo), *action] for action in actions]
+    for step in [*steps, ["oxflow-hooks", "install", str(code), "--root", str(docs)]]:
+        subprocess.run(step, env=env, check=True, capture_output=True)
+    return code, env
+
+
+def compare(command: list[str], stdin: str, folder: Path, env: dict[str, str], runs: int) -> str:
+    """Table cells for the medians. The two commands take turns, so that both meet the same load."""
+    print(f"timing {command[-1]}", file=sys.stderr)
+    pairs = []
+    for _ in range(1 + runs):
+        pairs.append((*measure(BARE, "", folder, env), *measure(command, stdin, folder, env)))
+        time.sleep(0.5 if "Session" in command[-1] else 0)  # These start a worker, which would slow the next run.
+    bare_wall, bare_cpu, wall, cpu = map(statistics.median, zip(*pairs[1:], strict=True))
+    return f"{wall * 1000:.0f} | {wall / bare_wall:.1f} | {cpu * 1000:.0f} | {cpu / bare_cpu:.1f}"
+
+
+def measure(command: list[str], stdin: str, folder: Path, env: dict[str, str]) -> tuple[float, float]:
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    subprocess.run(command, input=stdin, cwd=folder, env=env, check=True, capture_output=True, text=True)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    return wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+if __name__ == "__main__":
+    main()
