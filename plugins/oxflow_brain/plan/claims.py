@@ -44,6 +44,8 @@ class Claim:
     """Within one rank, the heavier claim wins."""
     folder: str | None = None
     """Set where the id counts only within a folder, as in BMAD 7."""
+    end: int = 0
+    """For a part of a document: the line after its last."""
 
 
 @dataclass(frozen=True, slots=True)

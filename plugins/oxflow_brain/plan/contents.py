@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from itertools import islice
 from textwrap import dedent
 
@@ -18,6 +19,7 @@ _IN_CRITERIA = re.compile(r"\W*(?:given|when|then|and|but|scenario|ac|\d)(?![a-z
 _STATEMENT = re.compile(r"as (?:an?|the)\b|(?:epic )?goal\W", re.I)
 _GOAL = re.compile(r"^(?:epic )?goal\W+", re.I)
 _FIELD = re.compile(r"[^:：\n]{1,24}[:：]|<")
+_STORIES_HEADING = re.compile(r"#{2,6} (?:\w+ )?(?:stories|story \w+|story 列表) *", re.I)
 _STORY_START = re.compile(
     r"^[#>*\-\d. \t\[\]x]{0,12}(?:user )?story[ -]?\d|^[|#*\- \[]{2,8}(?:story[ -]?)?\d+[.-]\d+[a-z]?\b[^\d%]",
     re.I | re.M,
@@ -67,6 +69,17 @@ def _until_label(lines: list[str]) -> str:
 def files(body: Document) -> tuple[str, ...]:
     section = body.section("File List", "Files Changed", "Changed Files", "Files Modified", "Files Touched", "Code Map")
     return listed_files(section.html) if section else ()
+
+
+def cut(body: Document, spans: Iterable[tuple[int, int]]) -> Document:
+    """`body` with blank lines from each span's first line up to its end. A "Stories" heading above one goes too."""
+    lines = list(body.lines)
+    for first, end in sorted((first - body.line, end - body.line) for first, end in spans):
+        if first >= 0:
+            lines[first:end] = [""] * len(lines[first:end])
+            for above in range(max(first - 2, 0), min(first, len(lines))):
+                lines[above] = "" if _STORIES_HEADING.fullmatch(lines[above]) else lines[above]
+    return body if lines == body.lines else Document("\n".join(lines), body.line)
 
 
 def epic_intro(body: Document) -> Document:

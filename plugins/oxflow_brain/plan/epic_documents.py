@@ -12,13 +12,14 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
 from oxflow_brain.plan import names
 from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
-from oxflow_brain.plan.contents import epic_intro
+from oxflow_brain.plan.contents import criteria, epic_intro
 from oxflow_brain.plan.headings import Heading
 from oxflow_brain.plan.outline import Part, outline
 from oxflow_brain.plan.story_files import first_heading, whole_file
 from oxflow_brain.reading import Source
 from oxflow_brain.records.header import Field, Header
 
+_GENERIC = re.compile(r"(?:user )?(?:stories|story list|breakdown|details|overview)|", re.I)
 _WRITTEN_AS_STORIES = re.compile(r"acceptance criteria|\bas an?\b[^\n]{0,200}\s{1,9}\W{0,3}i want", re.I)
 
 
@@ -35,7 +36,7 @@ def read_epic_document(source: Source) -> Reading:
         return _read_shard(source, id_, source.stem[name.end() :], heading)
     parts = outline(source.body)
     epics = {part.heading.id for part in parts if part.heading.kind is Kind.EPIC}
-    if heading and heading.defines and named and len(epics) == 1 and source.stem.lower() != "epics":
+    if heading and heading.defines and named and len(epics) == 1 and source.stem.lower() != "epics" and len(parts) > 1:
         return _read_shard(source, heading.id, source.stem, heading)
     if names.says_notes(source.stem):
         return NOTHING
@@ -57,7 +58,8 @@ def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) ->
     # In a file that a BMAD workflow wrote, the frontmatter's status is that of the writing.
     fields = {} if "stepscompleted" in source.fields else source.fields
     status = _status(source, epic_intro(source.body), fields) or (heading.status if heading else None)
-    epic = replace(epic, title=title or names.slug_title(slug), status=status, weight=len(stories))
+    named = next((text for text in (title, names.slug_title(slug)) if not _GENERIC.fullmatch(text)), "")
+    epic = replace(epic, title=named, status=status, weight=len(stories))
     claims = (epic, *_claims(source, parts, epic.rank, id_))
     hints = names.hints_at_notes(slug)
     if names.says_notes(slug) or (not own and not stories and names.says_notes(title)):
@@ -70,7 +72,7 @@ def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) ->
 
 def _claims(source: Source, parts: list[Part], rank: Rank, shard: str | None = None) -> Iterator[Claim]:
     """An overview and the detail both make claims; the one with the stories weighs more."""
-    stories = _stories(parts, rank, shard)
+    stories = _stories(parts, shard, rank is Rank.EPICS_DOCUMENT or "stories" in names.words(source.stem))
     sizes: Counter[int] = Counter()
     for part in stories:
         weight = 2 * part.heading.defines + bool(part.epic)
@@ -85,12 +87,13 @@ def _claims(source: Source, parts: list[Part], rank: Rank, shard: str | None = N
                 yield _claim(source, part, rank, epic_intro(part.body), size * (1 + heading.defines))
 
 
-def _stories(parts: list[Part], rank: Rank, shard: str | None) -> list[Part]:
+def _stories(parts: list[Part], shard: str | None, all_stories: bool) -> list[Part]:
+    """Those under their own epic; with `all_stories`, those under none too."""
     found = []
     for part in parts:
         heading = part.heading
-        if heading.kind is Kind.STORY and (heading.defines or not names.is_only_notes(heading.title)):
-            own_document = heading.id.startswith(f"{shard}.") if shard else rank is Rank.EPICS_DOCUMENT
+        if heading.kind is Kind.STORY:
+            own_document = heading.id.startswith(f"{shard}.") if shard else all_stories
             if part.epic or (own_document and (part.is_heading or shard)):
                 found.append(part)
     # Where stories have headings, a list that names stories is about dependencies or order.
@@ -100,8 +103,11 @@ def _stories(parts: list[Part], rank: Rank, shard: str | None) -> list[Part]:
 
 def _claim(source: Source, part: Part, rank: Rank, head: Document, weight: int) -> Claim:
     kind, id_, title, _, marker = part.heading
-    status = _status(source, head) or marker
-    return Claim(kind, id_, rank, source.path, part.block.line, title, status, part.body, weight=weight)
+    status = _status(source, head)
+    # Criteria may speak of the product's own statuses: "- Status: completed".
+    if not status or head.lines[status.line - head.line].strip() in criteria(head):
+        status = marker
+    return Claim(kind, id_, rank, source.path, part.block.line, title, status, part.body, weight=weight, end=part.end)
 
 
 def _status(source: Source, body: Document, fields: Mapping[str, Any] | None = None) -> Field | None:

@@ -29,8 +29,7 @@ def read_claims(source: Source) -> Reading:
         return read_tracker(source) if is_tracker(source.path) else read_listing(source)
     reading = NOTHING
     if names.story_name(source.stem) or names.epic_name(source.stem) or _NUMBERED_HEADING.search(source.body.text):
-        if not names.epic_name(source.stem):
-            reading = read_story_file(source)
+        reading = read_story_file(source)
         if reading is NOTHING:
             reading = read_epic_document(source)
     in_folder = folder_claim(source)

@@ -68,8 +68,10 @@ def _in_epic(epic: str | None, group: list[Claim]) -> Iterator[Claim]:
         elif claim.rank is not Rank.BUILD_PLAN and (id_ := _leaf_id(epic, claim, entries)):
             leaves[names.stem(claim.path)] = leaves[claim.id] = id_
             yield replace(claim, id=id_)
+    # A plan names its ticket by the entry's id, by the file's stem, or in full.
+    tickets = {id_: id_ for id_ in entries.values()} | entries | leaves
     for claim in group:
-        if claim.rank is Rank.BUILD_PLAN and (id_ := (entries | leaves).get(claim.id) or _own_id(claim.id, entries)):
+        if claim.rank is Rank.BUILD_PLAN and (id_ := tickets.get(claim.id) or tickets.get(names.to_id(claim.id))):
             yield replace(claim, id=id_)
     if epic is not None and (listing := next((claim for claim in group if claim.rank is Rank.LISTING), None)):
         title = "" if epic[0].isdigit() else names.slug_title(epic.removeprefix("epic-"))
@@ -82,12 +84,6 @@ def _leaf_id(epic: str | None, claim: Claim, entries: dict[str, str]) -> str | N
     # Under `stories/`, a file's name starts with the id of its entry.
     starts = [claim.id[:end] for end, letter in enumerate(f"{claim.id}-") if letter == "-"]
     return next((entries[start] for start in reversed(starts) if start in entries), None)
-
-
-def _own_id(ticket: str, entries: dict[str, str]) -> str | None:
-    """For a plan that names its ticket in full, or with a leading zero."""
-    id_ = names.to_id(ticket)
-    return id_ if id_ in entries.values() else entries.get(id_)
 
 
 def _story_id(epic: str | None, id_: str) -> str:

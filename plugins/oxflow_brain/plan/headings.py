@@ -43,7 +43,9 @@ def read_heading(block: Block, document: Document) -> Heading | None:
         marker = "Removed"
     kind = Kind.EPIC if match["epic"] else Kind.STORY
     status = Field(marker, block.line) if marker else None
-    return Heading(kind, to_id(match[kind.value]), title, bool(match["separator"]), status)
+    # "Shop — Epic 8: X" is an epic, but "Test guide — Story 8.2: X" is no story.
+    defines = bool(match["separator"]) and not (match["project"] and kind is Kind.STORY)
+    return Heading(kind, to_id(match[kind.value]), title, defines, status)
 
 
 def title_text(block: Block) -> str:

@@ -11,8 +11,11 @@ from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
 from oxflow_brain.plan import names
 from oxflow_brain.plan.claims import Claim, Rank, Reading
+from oxflow_brain.plan.contents import cut
 from oxflow_brain.plan.merge import Key, epic_of, gather
 from oxflow_brain.plan.outline import outline
+from oxflow_brain.plan.story_files import first_heading
+from oxflow_brain.reading import Source
 
 _LEADING_ID = re.compile(
     rf"\W{{0,6}}(?:(?P<epic>epic[ -]?{names.NUMBER}(?:\.\d+)?)"
@@ -58,12 +61,17 @@ def find_secrets(public: Mapping[str, Reading], unfiltered: Mapping[str, Reading
     return Secrets(frozenset(hidden), titles)
 
 
+def is_about(source: Source, reading: Reading, hidden: Set[Key]) -> bool:
+    """Whether a whole file is about something private, as its story file or its retrospective is."""
+    if any(claim.source and (claim.kind, claim.id) in hidden for claim in reading.claims[:1]):
+        return True
+    heading = first_heading(source)
+    return heading is not None and heading[:2] in hidden and not reading.claims
+
+
 def censor(body: Document, hidden: Set[Key]) -> Document:
     """`body` without the sections, list items and table rows of hidden epics and stories. Line numbers hold."""
-    lines = list(body.lines)
-    for part in outline(body):
-        if part.heading[:2] in hidden:
-            lines[part.block.line - body.line : part.end - body.line] = [""] * (part.end - part.block.line)
+    lines = list(cut(body, ((p.block.line, p.end) for p in outline(body) if p.heading[:2] in hidden)).lines)
     for block in body.blocks:
         if block.kind in (BlockKind.ITEM, BlockKind.ROW) and (match := _LEADING_ID.match(block.text)):
             key = (Kind.EPIC, match["epic"][4:]) if match["epic"] else (Kind.STORY, match["story"])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -42,8 +42,8 @@ def merge(claims: Iterable[Claim]) -> dict[Key, Item]:
     groups: dict[Key, list[Claim]] = defaultdict(list)
     for claim in sorted(claims, key=_precedence):
         groups[claim.kind, claim.id].append(claim)
-    epics = {id_: group for (kind, id_), group in groups.items() if kind is Kind.EPIC}
-    stories = {id_: group for (kind, id_), group in groups.items() if kind is Kind.STORY}
+    epics = {id_: _without_namesakes(group) for (kind, id_), group in groups.items() if kind is Kind.EPIC}
+    stories = {id_: _without_namesakes(group) for (kind, id_), group in groups.items() if kind is Kind.STORY}
     parents = {id_: epic_of(id_, epics, stories) for id_ in stories}
     listed_in: dict[str | None, set[tuple[Rank, str]]] = defaultdict(set)
     for id_, group in stories.items():
@@ -82,11 +82,24 @@ def _stated(claims: Iterable[Claim]) -> Status | None:
     return None
 
 
-def _precedence(claim: Claim) -> tuple[bool, Rank, int, bool, str, int, int]:
-    is_usual_name = names.file_name(claim.path).lower() in ("epics.md", "sprint-status.yaml")
+def _precedence(claim: Claim) -> tuple[object, ...]:
+    archived = names.is_archived(claim.path)
+    # Teams move finished stories to an archive, where each is still the story's own file.
+    outdated = archived and claim.rank is not Rank.STORY_FILE
     # Between documents the name decides, unless one of them only lists the epic.
     weight = min(claim.weight, 1) if claim.rank is Rank.EPICS_DOCUMENT else claim.weight
-    return names.is_archived(claim.path), claim.rank, -weight, not is_usual_name, claim.path, -claim.weight, claim.line
+    weight = 0 if claim.rank is Rank.TRACKER else weight
+    is_usual_name = names.file_name(claim.path).lower() in ("epics.md", "sprint-status.yaml")
+    return outdated, claim.rank, archived, -weight, not is_usual_name, claim.path, -claim.weight, claim.line
+
+
+def _without_namesakes(claims: list[Claim]) -> list[Claim]:
+    """Leaves out what an archived plan said of another story with the same number."""
+    live = [claim for claim in claims if not names.is_archived(claim.path)]
+    if len(live) == len(claims) or not (title := {word for claim in live for word in names.words(claim.title)}):
+        return claims
+    words = [set(names.words(claim.title)) for claim in claims]
+    return [claim for claim, own in zip(claims, words, strict=True) if 2 * len(own & title) >= len(own)]
 
 
 def _is_stale(claim: Claim, better: set[tuple[Rank, str]]) -> bool:
@@ -101,19 +114,23 @@ def _settle_ids(claims: list[Claim]) -> list[Claim]:
     """Shortens ids whose last number turns out to start a slug, as in `1-2-3-way-merge`."""
     if not any(claim.id.count(".") == 1 + (claim.kind is Kind.STORY) for claim in claims):
         return claims
-    epics = {claim.id for claim in claims if claim.kind is Kind.EPIC}
+    known = {(claim.kind, claim.id) for claim in claims}
     written = {(claim.kind, claim.id) for claim in claims if claim.rank is not Rank.TRACKER}
     tracked = {(claim.kind, claim.id) for claim in claims if claim.rank is Rank.TRACKER}
-    settled = []
-    for claim in claims:
+    parents = Counter(id_.rpartition(".")[0] for _, id_ in known)
+
+    def settled(claim: Claim) -> Claim:
         short, _, number = claim.id.rpartition(".")
-        if claim.rank is Rank.TRACKER and (claim.kind, claim.id) not in written and claim.title:
-            is_story = claim.kind is Kind.STORY
-            could_be = (claim.kind, short) in written and not (is_story and short in epics)
-            if could_be and (claim.kind, short) not in tracked:
-                claim = replace(claim, id=short, title=f"{number} {claim.title.lower()}")
-        settled.append(claim)
-    return settled
+        if (claim.kind, claim.id) in written or (claim.kind, short) in tracked or not claim.title:
+            return claim
+        if claim.kind is Kind.EPIC:
+            is_slug = (Kind.EPIC, short) in written and not parents[claim.id]
+        else:
+            alone = parents[short] == 1 and (Kind.EPIC, short.rpartition(".")[0]) in known
+            is_slug = (Kind.EPIC, short) not in known and ((Kind.STORY, short) in written or alone)
+        return replace(claim, id=short, title=f"{number} {claim.title.lower()}") if is_slug else claim
+
+    return [settled(claim) for claim in claims]
 
 
 def _confirmed(doubtful: list[Reading], sure: list[Claim]) -> list[Claim]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 NUMBER = r"\d{1,3}[a-z]?"
 _END = r"(?![a-z0-9])"
@@ -22,10 +23,12 @@ _NOTES = re.compile(
 _MAYBE_NOTES = frozenset(
     {"analysis", "architecture", "assessment", "audit", "checklist", "completion", "context", "dependencies", "design"}
     | {"evaluation", "handoff", "kickoff", "learnings", "log", "nfr", "notes", "overview", "plan", "progress", "qa"}
-    | {"report", "review", "risk", "status", "summary", "trace", "ux", "validation"}
+    | {"report", "review", "risk", "status", "summary", "trace", "ux", "validation", "verification"}
+    | {"complete", "guide", "implementation", "results", "test"}
 )
 _NOTES_FOLDER = re.compile(
-    r"(?:^|/)(?:retros?|retrospectives?|(?:code[-_])?reviews?|qa|test[-_]artifacts|templates?|fixtures|examples)/", re.I
+    r"(?:^|/)(?:retros?|retrospectives?|reviews|code[-_]reviews?|qa|test[-_]artifacts|templates?|fixtures|examples)/",
+    re.I,
 )
 _ARCHIVE = frozenset({"archive", "archived", "archives", "backup", "bak", "old"})
 
@@ -92,7 +95,10 @@ def in_notes_folder(path: str) -> bool:
     return bool(_NOTES_FOLDER.search(path))
 
 
+@lru_cache(maxsize=4096)
 def is_archived(path: str) -> bool:
     """Whether a file is an old copy, by its folder or by the end of its name."""
     *folders, name = path.casefold().split("/")
-    return any(folder.strip("_") in _ARCHIVE for folder in folders) or not _ARCHIVE.isdisjoint(words(name)[-2:])
+    return any(folder.strip("_") in _ARCHIVE for folder in folders) or (
+        not story_name(name) and not epic_name(name) and not _ARCHIVE.isdisjoint(words(name)[-2:])
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from oxflow_brain.findings import Finding
@@ -12,11 +12,11 @@ from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.plan import records
 from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
+from oxflow_brain.plan.contents import cut
 from oxflow_brain.plan.files import is_tracker, read_claims
-from oxflow_brain.plan.hiding import censor, find_secrets
+from oxflow_brain.plan.hiding import censor, find_secrets, is_about
 from oxflow_brain.plan.merge import Key, gather, merge
 from oxflow_brain.plan.names import is_plan_data
-from oxflow_brain.plan.story_files import first_heading
 from oxflow_brain.plan.tracker import check_tracker, last_updated
 from oxflow_brain.reading import Source
 
@@ -62,11 +62,10 @@ class PlanReader:
 
 def _assemble(sources: list[Source], public: dict[str, Reading], unfiltered: dict[str, Reading]) -> Plan:
     secrets = find_secrets(public, {path: reading for path, reading in unfiltered.items() if reading != NOTHING})
-    by_path = {source.path: source for source in sources}
-    used = {path for path in by_path if is_plan_data(path)}
+    used = {source.path for source in sources if is_plan_data(source.path)}
     bodies: dict[str, Document] = {}
     for source in sources if secrets.hidden else ():
-        if _is_about(source, public[source.path], secrets.hidden):
+        if is_about(source, public[source.path], secrets.hidden):
             used.add(source.path)
         elif (body := censor(source.body, secrets.hidden)) is not source.body:
             bodies[source.path] = body
@@ -74,48 +73,46 @@ def _assemble(sources: list[Source], public: dict[str, Reading], unfiltered: dic
 
     claims, findings = gather(public.values())
     used |= {claim.path for claim in claims if claim.source and (claim.kind, claim.id) in secrets.hidden}
-    items = merge(claim for claim in claims if (claim.kind, claim.id) not in secrets.hidden)
+    items = dict(sorted(merge(claim for claim in claims if (claim.kind, claim.id) not in secrets.hidden).items()))
+    stories: dict[Key, list[Claim]] = defaultdict(list)
+    for item in items.values():
+        if item.epic:
+            stories[Kind.EPIC, item.epic] += item.claims
     found: list[Record] = []
     moved: dict[str, list[tuple[Record, Claim]]] = defaultdict(list)
-    for key, item in sorted(items.items()):
-        found.append(record := records.to_record(key, item, secrets.titles.get(key)))
+    for key, item in items.items():
+        found.append(record := records.to_record(key, item, secrets.titles.get(key), stories.get(key, ())))
         findings += records.findings(record, item)
         main = records.main_claim(item)
         used |= {c.path for c in item.claims if c.source and (c is main or not c.source.body.text.strip())}
         if main and main.rank is Rank.EPICS_DOCUMENT and record.kind is Kind.EPIC:
             moved[main.path].append((record, main))
-    for path, epics in moved.items():
-        if rest := _without_epics(bodies.get(path, by_path[path].body), epics):
-            bodies[path] = rest
+    for source in (source for source in sources if source.path in moved):
+        if rest := _without_epics(bodies.get(source.path, source.body), moved[source.path]):
+            bodies[source.path] = rest
         else:
-            used.add(path)
+            used.add(source.path)
 
-    findings += [finding for reading in public.values() for finding in reading.findings]
     trackers = [source for source in sources if is_tracker(source.path) and public[source.path].claims]
     findings += [finding for tracker in trackers for finding in check_tracker(tracker)]
-    updated = max(filter(None, map(last_updated, trackers)), default=None)
-    parts = [(f"{kind}/{id_}", f"epic/{item.epic}") for (kind, id_), item in sorted(items.items()) if item.epic]
-    paths = frozenset(path for path, reading in public.items() if reading.claims or reading.in_folder)
-    return Plan(tuple(found), tuple(parts), frozenset(used), bodies, tuple(findings), secrets.hidden, paths, updated)
-
-
-def _is_about(source: Source, reading: Reading, hidden: Set[Key]) -> bool:
-    """Whether a whole file is about something private, as its story file or its retrospective is."""
-    if any(claim.source and (claim.kind, claim.id) in hidden for claim in reading.claims[:1]):
-        return True
-    heading = first_heading(source)
-    return heading is not None and heading[:2] in hidden and not reading.claims
+    return Plan(
+        records=tuple(found),
+        parts=tuple((f"{kind}/{id_}", f"epic/{item.epic}") for (kind, id_), item in items.items() if item.epic),
+        used=frozenset(used),
+        bodies=bodies,
+        findings=(*findings, *(finding for reading in public.values() for finding in reading.findings)),
+        hidden=secrets.hidden,
+        paths=frozenset(path for path, reading in public.items() if reading.claims or reading.in_folder),
+        updated=max(filter(None, map(last_updated, trackers)), default=None),
+    )
 
 
 def _without_epics(body: Document, epics: list[tuple[Record, Claim]]) -> Document | None:
     """`epics.md` with a line in place of each epic; None if it has nothing else to say."""
-    lines = list(body.lines)
-    spans = [(r, c.line, c.body.line + len(c.body.lines)) for r, c in epics if c.body]
-    for _, start, end in spans:
-        end = min(end, body.line + len(lines))
-        lines[start - body.line : end - body.line] = [""] * (end - start)
-    if all(block.kind is BlockKind.HEADING for block in Document("\n".join(lines)).blocks):
+    rest = cut(body, ((claim.line, claim.end) for _, claim in epics))
+    if all(block.kind is BlockKind.HEADING for block in rest.blocks):
         return None
-    for record, start, _ in spans:
-        lines[start - body.line] = f"- {record.label}: {record.title}"
+    lines = list(rest.lines)
+    for record, claim in epics:
+        lines[claim.line - body.line] = f"- {record.label}: {record.title}"
     return Document("\n".join(lines), body.line)

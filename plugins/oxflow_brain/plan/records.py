@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import Document
@@ -27,10 +27,12 @@ def main_claim(item: Item) -> Claim | None:
     return next(iter(item.claims), None)
 
 
-def to_record(key: Key, item: Item, title: str | None = None) -> Record:
+def to_record(key: Key, item: Item, title: str | None, stories: Iterable[Claim]) -> Record:
+    """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source."""
     kind, id_ = key
     main = main_claim(item)
     body = (main and main.body) or _EMPTY
+    body = contents.cut(body, ((c.line, c.end) for c in stories if main and c.path == main.path))
     bodies = [body, *(claim.body for claim in item.claims if claim.body and claim is not main)]
     # A slug in the tracker and the title of a build plan are both made from the real title.
     by_title = sorted(item.claims, key=lambda claim: claim.body is None or claim.rank is Rank.BUILD_PLAN)
@@ -43,7 +45,7 @@ def to_record(key: Key, item: Item, title: str | None = None) -> Record:
         title or f"{kind.title()} {id_}",
         main.path if main else None,
         body,
-        summary=contents.summary(body if is_story else contents.epic_intro(body)),
+        summary=contents.summary(body),
         status=item.status,
         status_text=next((claim.status.text for claim in item.claims if claim.status), None),
         date=next((day for file in files if (day := parse_date(file.value("date", "created") or ""))), None),

@@ -6,12 +6,13 @@ import re
 from dataclasses import replace
 from functools import lru_cache
 
-from oxflow_brain.markdown import Block, BlockKind, Document
+from oxflow_brain.markdown import Block, BlockKind, Document, shorten
 from oxflow_brain.model import Kind
 from oxflow_brain.plan import names
 from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
 from oxflow_brain.plan.contents import has_criteria
 from oxflow_brain.plan.headings import Heading, read_heading, title_text
+from oxflow_brain.plan.outline import outline
 from oxflow_brain.plan.statuses import parse_status
 from oxflow_brain.reading import Source
 from oxflow_brain.records.header import Header
@@ -35,7 +36,7 @@ def whole_file(source: Source, kind: Kind, id_: str, rank: Rank) -> Claim:
         title = (heading.title if heading else title_text(block)) or title
         body = _without(body, block)
     status = Header(source).get("status") or (heading.status if heading else None)
-    title = _LABEL.sub("", " ".join(title.split()))
+    title = _LABEL.sub("", shorten(title, 400))
     return Claim(kind, id_, rank, source.path, block.line if block else 1, title, status, body, source)
 
 
@@ -45,27 +46,31 @@ def read_story_file(source: Source) -> Reading:
         heading = None
     if name:
         id_, slug = _id_and_slug(name, heading)
-    elif heading and heading.defines:
+    elif heading and heading.defines and {part.heading.id for part in outline(source.body)} == {heading.id}:
         id_, slug = heading.id, source.stem
     else:
         return NOTHING
     claim = whole_file(source, Kind.STORY, id_, Rank.STORY_FILE)
     has_status = bool(claim.status and parse_status(claim.status.text))
     with_criteria = has_criteria(source.body)
-    hints = names.hints_at_notes(slug)
+    # Status and criteria under a story's own heading or name settle it, whatever words the title has.
+    complete = has_status and with_criteria and bool(heading.defines if heading else name and name["prefix"])
+    in_place = bool(heading or (name and name["prefix"]) or _STORY_FOLDER.search(source.path))
+    plausible = in_place and (has_status or with_criteria)
+    doubt = set(names.words(slug))
     if names.says_notes(slug) or (heading and not heading.defines and names.says_notes(claim.title)):
-        sure = has_status and with_criteria and names.says_notes(claim.title) and bool(heading and heading.defines)
-    elif hints:
-        sure = has_status and hints <= set(names.words(claim.title)) and not names.is_only_notes(claim.title)
-        sure = sure or (has_status and with_criteria and not heading and bool(name and name["prefix"]))
-    elif name and heading:
-        sure = True
+        sure = complete and names.says_notes(claim.title)
+    elif hints := names.hints_at_notes(slug):
+        explained = hints <= set(names.words(claim.title)) and not names.is_only_notes(claim.title)
+        sure, doubt = complete or (explained and plausible), hints
     else:
-        in_place = bool(heading or (name and name["prefix"]) or _STORY_FOLDER.search(source.path))
-        sure = in_place and (has_status or with_criteria)
-    weight = 8 * (not hints) + 4 * bool(name) + 2 * with_criteria + has_status
+        sure = plausible or bool(name and heading)
+    weight = 8 * with_criteria + 4 * (not names.hints_at_notes(slug)) + 2 * bool(name) + has_status
     claim = replace(claim, title=claim.title or names.slug_title(slug), weight=weight)
-    return Reading((claim,), doubt=None if sure else frozenset(names.words(slug)))
+    # With no words to compare, as in `1.2.md`, only its place can speak for a file.
+    if not (sure or doubt or in_place):
+        return NOTHING
+    return Reading((claim,), doubt=None if sure else frozenset(doubt))
 
 
 @lru_cache(maxsize=4)

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.model import Kind
+from oxflow_brain.model import Kind, Status
 from oxflow_brain.plan import names
 from oxflow_brain.plan.claims import Claim, Rank, Reading
+from oxflow_brain.plan.statuses import parse_status
 from oxflow_brain.reading import Source
 from oxflow_brain.reading.limits import LimitError
 from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
@@ -20,17 +21,22 @@ from oxflow_brain.records.values import parse_date
 _TABLE = re.compile(r"^[ \t]*[\"']?development[_ -]status[\"']?[ \t]*:", re.I | re.M)
 _UPDATED = re.compile(r"^last[_-]updated:(.*)", re.I | re.M)
 _COMMENT = re.compile(r"(?:^|\s)#")
+_EPIC_COMMENT = re.compile(r"^[ \t]*# ?epic (\d[\w.]{0,8}): (.{1,200})", re.I | re.M)
 _FLOW = re.compile(r"[{},]")
 
 
 def read_tracker(source: Source) -> Reading:
     claims: list[Claim] = []
+    comments = {names.to_id(id_): title.strip() for id_, title in _EPIC_COMMENT.findall(source.text)}
     entries = list(_entries(source.text))
     for index, (line, indent, key, value) in enumerate(entries):
         if subject := _subject(key):
             status = Field(value, line) if value else _nested_status(entries, index, indent)
             kind, id_, title = subject
-            claims.append(Claim(kind, id_, Rank.TRACKER, source.path, line, title, status))
+            # Of two keys for one id, `epic-1` beats `epic-1-extras`, and a story beats the one that it replaced.
+            weight = not title if kind is Kind.EPIC else parse_status(value) is not Status.DROPPED
+            title = comments.get(id_, title) if kind is Kind.EPIC else title
+            claims.append(Claim(kind, id_, Rank.TRACKER, source.path, line, title, status, weight=int(weight)))
     return Reading(tuple(claims))
 
 

@@ -14,7 +14,7 @@ PUBLISHED = (Kind.EPIC, Kind.STORY, Kind.DECISION)
 _WITHHELD = "(internal)"
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _LINK = re.compile(r"!?\[([^\[\]]{0,500})\]\(\s*+(?:<([^<>\n]{1,500})>|([^\s()]{1,500}+))[^()\n]{0,200}\)")
-_ADDRESS = re.compile(r"(?:https?://)?[\w./\\%@#~+-]*[\w/]")
+_ADDRESS = re.compile(r"(?:https?://)?[\w./\\%@#~+-]+")
 
 
 class Censor:
@@ -55,14 +55,15 @@ class Censor:
         is_published = target.record or (target.kind in (TargetKind.ASSET, TargetKind.EXTERNAL))
         return link[0] if is_published and not self._is_internal(f"{target.path or href}") else label
 
-    def _address(self, word: str) -> str:
+    def _address(self, text: str) -> str:
+        word = text.rstrip(".")
         if word.isalpha():
-            return word
+            return text
         if self._is_internal(word):
-            return _WITHHELD
+            return _WITHHELD + text[len(word) :]
         path = word.partition("#")[0].lstrip("./")
         record = self._paths.get(path) or self._paths.get(f".{path}")
-        return word.rpartition("/")[2] if record else word
+        return text.rpartition("/")[2] if record else text
 
     def _is_internal(self, address: str) -> bool:
         path = "/" + unquote(address).replace("\\", "/")

@@ -83,4 +83,4 @@ def _read(path: str, data: bytes, settings: Settings) -> Reading:
 
 def _bare(claim: Claim) -> Claim:
     status = claim.status and claim.status._replace(line=1)
-    return replace(claim, line=1, status=status, body=None, source=None)
+    return replace(claim, line=1, end=0, status=status, body=None, source=None)

@@ -28,9 +28,9 @@ class Concerns(NamedTuple):
     lines: Sequence[Line]
 
 
-def plain(text: str) -> str:
+def plain(text: str, limit: int = 200) -> str:
     """A quote on one line, without commit hashes, which mean nothing to this reader."""
-    return shorten(_HASH.sub("", text[:2000]), 200)
+    return shorten(_HASH.sub("", text[:2000]), limit)
 
 
 def decisions_made(brain: Brain, period: Period) -> list[Line]:
@@ -50,7 +50,7 @@ def other_work(recaps: Iterable[Record]) -> list[Line]:
     for recap in recaps:
         branches[recap.branch or "No branch"].append(recap)
     return [
-        Line("", plain(name), group[-1], counted(len(group), "session"), plain(group[-1].summary))
+        Line("", plain(name), group[-1], counted(len(group), "session"), plain(group[-1].summary, 140))
         for name, group in sorted(branches.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     ]
 

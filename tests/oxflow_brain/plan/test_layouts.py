@@ -134,7 +134,8 @@ LAYOUTS = {
     ),
     "6: three-part ids, an id that an epic and a story share, and slugs that start with a number": (
         {
-            "epics.md": "## Epic 4: A\n### Story 4.5: B\n### Story 4.6: 3 way merge\n## Epic 4.5: C\n### Story 4.5.1: D\n",
+            "epics.md": "## Epic 4: A\n### Story 4.5: B\n### Story 4.6: 3 way merge\n"
+            "## Epic 4.5: C\n### Story 4.5.1: D\n",
             "sprint-status.yaml": tracker(
                 "4-5-b: done", "4-6-3-way-merge: done", "epic-4-5: blocked", "4-5-1-d: review"
             ),
@@ -150,7 +151,7 @@ LAYOUTS = {
     ),
     "story files alone, under any name": (
         {
-            "planning-artifacts/2.0.story.md": "# Story 2.0: Start\n## Status: ✅ COMPLETED\n## Notes\nstatus: failed\n",
+            "planning-artifacts/2.0.story.md": "# Story 2.0: Start\n## Status: ✅ COMPLETED\n## Log\nstatus: 1\n",
             "planning-artifacts/2-1-export-report.md": "# Story 2.1: Export report\n> **Status:** Ready for Review\n",
             "planning-artifacts/coupons.MD": "# Story 2.2: Coupons\nStatus: InProgress\n",
         },
@@ -159,6 +160,36 @@ LAYOUTS = {
             "story/2.0": "Start [done]",
             "story/2.1": "Export report [review]",
             "story/2.2": "Coupons [in-progress]",
+        },
+    ),
+    "stories named after their epic, sorted into folders, or listed apart": (
+        {
+            "epics.md": "## Epic 1: Cart\n",
+            "epic-1-stories.md": "# Epic 1 Stories\n## Story 1.1 Audit log\n**Acceptance Criteria:**\n- Status: done\n",
+            "stories/review/epic-1-story-2.md": "# Story 1.2: Pay\nStatus: Review\n",
+            "user-stories.md": "## Story 2.1: Ship\nAcceptance criteria: soon\n## Story 2.2: Track\n",
+            "sprint-status.yaml": tracker("# Epic 2: Delivery", "epic-2: backlog", "2-3-3d-view: backlog"),
+        },
+        {
+            "epic/1": "Cart [in-progress]",
+            "epic/2": "Delivery [backlog]",
+            "story/1.1": "Audit log [backlog]",
+            "story/1.2": "Pay [review]",
+            "story/2.1": "Ship [backlog]",
+            "story/2.2": "Track [backlog]",
+            "story/2.3": "3d view [backlog]",
+        },
+    ),
+    "an archive holds finished stories, and those of an earlier plan": (
+        {
+            "epics.md": EPICS,
+            "stories/archive/1.1.story.md": "# Story 1.1: Add an item fast\nStatus: Done\n",
+            "archive/v1/1.2.story.md": "# Story 1.2: Set up CI\nStatus: Done\n",
+        },
+        {
+            "epic/1": "Cart [in-progress]",
+            "story/1.1": "Add an item fast [done]",
+            "story/1.2": "Remove an item [backlog]",
         },
     ),
     "marks in headings": (
@@ -232,6 +263,9 @@ NOT_PLANS = {
     "code-reviews/1-2-round-1.md": "# Story 1.2: Remove an item\n\nStatus: done\n",
     "implementation-readiness-report.md": "# Report\n#### Epic 5: Gaps\n##### Story 5.1: x\nAcceptance criteria\n",
     "sprint-change-proposal.md": "# Proposal\n## Epic 6: Perhaps\n### Story 6.1: x\nAcceptance criteria\n",
+    "epics/cart/api.md": "# Epic 1: API contract\n",
+    "manual.md": "# Test guide - Story 1.2: Remove an item\n\nStatus: Complete\n",
+    "STORY-1.2-COMPLETE.md": "# Story 1.2 Complete\n\nStatus: Done\n",
     "guide/1.2-install.md": "# Install\n\nStatus: done\n",
     "releases/1.2.0.md": "# 1.2.0\n",
     "roadmap.md": "# Roadmap\n## Epic 7: Some day\n",
@@ -323,6 +357,15 @@ def test_a_story_has_its_statement_files_and_the_criteria_of_any_source(tmp_path
     record = load(write(tmp_path, {"2-1-add.md": story, "epics.md": epic})).records["story/2.1"]
     assert (record.summary, record.files) == ("As a shopper, I add.", ("a/b.py", "c.ts"))
     assert record.criteria == "**Given** a cart\n**Then** it adds"
+
+
+def test_an_epics_text_is_its_own_without_its_stories(tmp_path):
+    shard = "# Epic 1: Cart\n\nThe goal.\n\n## Stories\n\n### Story 1.1: Add\n\nText.\n\n---\n\n## Risks\n\nFew.\n"
+    assert load(write(tmp_path, {"epic-1.md": shard})).records["epic/1"].body.plain.split("\n") == [
+        "The goal.",
+        "Risks",
+        "Few.",
+    ]
 
 
 def test_a_tracker_saved_on_windows_reads_like_a_clean_one(tmp_path):
