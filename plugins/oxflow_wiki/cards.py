@@ -9,6 +9,9 @@ from oxflow_brain.model import Record
 if TYPE_CHECKING:
     from oxflow_wiki.site import Site
 
+CARD_BYTES = 250
+"""About the size of a card in JSON."""
+
 
 def card(site: Site, record: Record) -> dict[str, object]:
     return {

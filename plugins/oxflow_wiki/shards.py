@@ -8,8 +8,10 @@ from typing import Generic, TypeVar
 import orjson
 
 Key = TypeVar("Key", str, int)
+Value = TypeVar("Value")
 
 _INDEX = "index.json"
+_TABLE_BYTES = 48_000
 
 
 class Shards(Mapping[str, bytes], Generic[Key]):
@@ -40,12 +42,10 @@ class Shards(Mapping[str, bytes], Generic[Key]):
         return len(self._groups) + 1
 
 
-def table(rows: Mapping[Key, object], limit: int = 48_000) -> Shards[Key]:
-    """Shards of `[key, value]` pairs, of about `limit` bytes each."""
-    # A copy, because orjson leaves a kilobyte or more of room behind even the shortest text.
-    encoded = {key: orjson.dumps([key, rows[key]]).decode() for key in sorted(rows, key=_as_javascript_sorts)}
-    sizes = ((key, len(row)) for key, row in encoded.items())
-    return Shards(sizes, limit, lambda keys: [orjson.Fragment(encoded[key]) for key in keys])
+def table(rows: Mapping[Key, Value], size: Callable[[Value], int]) -> Shards[Key]:
+    """Shards of `[key, value]` pairs. `size` guesses a row's bytes, so that no shard is made before it is asked for."""
+    keys = sorted(rows, key=_as_javascript_sorts)
+    return Shards(((key, size(rows[key])) for key in keys), _TABLE_BYTES, lambda keys: [(k, rows[k]) for k in keys])
 
 
 def _as_javascript_sorts(key: str | int) -> bytes | int:

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from oxflow_brain.anchors import Anchors
-from oxflow_brain.markdown import Block, BlockKind, Section, shorten
+from oxflow_brain.markdown import shorten
+from oxflow_brain.markdown.text import plain
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.values import parse_date
 
 _HEADING = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}) ?[·•|:—–-] ?(\S.*)")
 _BYLINE = re.compile(r"(?:agent|author|tags):")
+"""Opens a line such as `agent: claude · tags: a, b`."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -24,7 +26,8 @@ class Entry:
     date: dt.date | None
     authors: tuple[str, ...]
     tags: tuple[str, ...]
-    blocks: Sequence[Block]
+    part: str | None = None
+    """The entry's share of the text, where a record is split into several."""
     anchor: str = ""
     """Where an entry of a memory file stands on its record's page."""
 
@@ -36,51 +39,41 @@ class Entry:
     @property
     def text(self) -> str:
         """The plain text, and then the frontmatter's values."""
-        lines = [block.text for block in self.blocks]
-        if not self.anchor:
-            record = self.record
-            fields = (self.authors, record.branch, record.status_text, self.tags, *record.meta.values())
-            lines.append(" · ".join(_scalars(fields)))
-        return "\n".join(lines)
+        record = self.record
+        fields = () if self.anchor else (record.branch, record.status_text, *record.meta.values())
+        body = record.body.plain if self.part is None else self.part
+        return f"{body}\n{' · '.join(_scalars((self.authors, self.tags, fields)))}"
 
 
 def entries_of(record: Record) -> list[Entry]:
-    parts = list(_dated_sections(record)) if record.kind is Kind.KNOWLEDGE else []
-    blocks, summary = record.body.blocks, record.summary
-    if parts:
-        taken = {block.line for part in parts for block in part.blocks}
-        blocks = [block for block in blocks if block.line not in taken]
-        summary = _summary(blocks)
-    return [Entry(record, record.title, summary, record.date, record.authors, record.tags, blocks), *parts]
-
-
-def _dated_sections(record: Record) -> Iterator[Entry]:
-    anchors = Anchors()
-    for section in record.body.sections:
+    whole = Entry(record, record.title, record.summary, record.date, record.authors, record.tags)
+    parts, anchors = [], Anchors()
+    rest, done = "", 0
+    for section in record.body.sections if record.kind is Kind.KNOWLEDGE else ():
         anchor = anchors(section.title)
-        if section.level == 2 and (match := _HEADING.fullmatch(section.title)):
-            byline = _byline(section)
-            authors = _listed(byline.get("author", "").lower()) or record.authors
-            tags = _listed(byline.get("tags", ""))
-            # The heading goes last, where it does not crowd a snippet.
-            blocks = [*section.blocks, Block(BlockKind.HEADING, section.line, section.level, section.title)]
-            summary = _summary(blocks[bool(byline) :])
-            yield Entry(record, match[2], summary, parse_date(match[1]), authors, tags, blocks, anchor)
+        if section.level == 2 and (heading := _HEADING.fullmatch(section.title)):
+            parts.append(_dated(record, heading, section.plain.strip(), anchor))
+            start, end = section.span
+            rest, done = rest + record.body.html[done:start].rpartition("<h2>")[0], end
+    if not parts:
+        return [whole]
+    rest = plain(rest + record.body.html[done:])
+    return [replace(whole, summary=shorten(rest), part=rest), *parts]
 
 
-def _byline(section: Section) -> dict[str, str]:
-    """The fields of an opening line such as `agent: claude · tags: a, b`."""
-    line = section.blocks[0].text.partition("\n")[0] if section.blocks else ""
-    fields = [field.partition(":") for field in line.split("·")] if _BYLINE.match(line) else []
-    return {name.strip(): value for name, _, value in fields}
+def _dated(record: Record, heading: re.Match[str], text: str, anchor: str) -> Entry:
+    first, _, below = text.partition("\n")
+    byline: dict[str, str] = {}
+    if _BYLINE.match(first):
+        text = below
+        byline = {name.strip(): value for name, _, value in (field.partition(":") for field in first.split("·"))}
+    authors = _listed(byline.get("author", "").lower()) or record.authors
+    tags = _listed(byline.get("tags", "")) + record.tags
+    return Entry(record, heading[2], shorten(text), parse_date(heading[1]), authors, tags, text, anchor)
 
 
 def _listed(text: str) -> tuple[str, ...]:
     return tuple(filter(None, map(str.strip, text.split(","))))
-
-
-def _summary(blocks: Iterable[Block]) -> str:
-    return next((shorten(block.text) for block in blocks if block.kind is not BlockKind.HEADING), "")
 
 
 def _scalars(values: Iterable[object]) -> Iterator[str]:

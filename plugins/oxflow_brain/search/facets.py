@@ -10,7 +10,7 @@ from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.search.entries import Entry
 from oxflow_brain.search.query import id_name, lower
 
-_OTHER_NAMES = {Kind.SESSION: "recap", Kind.DECISION: "adr"}
+_OTHER_NAMES = {Kind.SESSION: ["kind:recap"], Kind.DECISION: ["kind:adr"]}
 
 
 def facets(brain: Brain, entries: Sequence[Entry]) -> dict[str, list[int]]:
@@ -18,30 +18,35 @@ def facets(brain: Brain, entries: Sequence[Entry]) -> dict[str, list[int]]:
     epics = _epics(brain)
     found: dict[str, list[int]] = defaultdict(list)
     for number, entry in enumerate(entries):
-        for facet in {*map(lower, _own(entry)), *_ids(entry), *epics.get(entry.record.key, ())}:
+        for facet in {*_own(entry), *epics.get(entry.record.key, ())}:
             found[facet].append(number)
     return found
 
 
 def _own(entry: Entry) -> list[str]:
     record = entry.record
-    branches = record.meta.get("branches")
-    values = (
-        ("kind:", (record.kind, _OTHER_NAMES.get(record.kind))),
-        ("status:", (record.status,)),
-        ("date:", (entry.date,)),
-        ("author:", entry.authors),
-        ("branch:", (record.branch, *(branches if isinstance(branches, list) else ()))),
-        ("tag:", entry.tags),
-        ("file:", [path for path in record.files if path in entry.text] if entry.anchor else record.files),
-    )
-    return [name + str(value) for name, group in values for value in group if value]
+    own = [f"kind:{record.kind}", *_OTHER_NAMES.get(record.kind, ())]
+    own += [f"author:{lower(author)}" for author in entry.authors]
+    own += [f"tag:{lower(tag)}" for tag in entry.tags]
+    own += [f"file:{lower(path)}" for path in record.files if entry.part is None or path in entry.part]
+    own += [f"branch:{lower(branch)}" for branch in _branches(record)]
+    if record.status:
+        own.append(f"status:{record.status}")
+    if entry.date:
+        own.append(f"date:{entry.date.isoformat()}")
+    if not entry.anchor:
+        names = (
+            (record.id, label, record.key) if (label := record.label) else (record.id, record.meta.get("session_id"))
+        )
+        own += [f"id:{id_name(lower(name))}" for name in names if isinstance(name, str)]
+    return own
 
 
-def _ids(entry: Entry) -> list[str]:
-    record = entry.record
-    names = (record.id, record.label, record.label and record.key, record.meta.get("session_id"))
-    return [] if entry.anchor else [f"id:{id_name(lower(str(name)))}" for name in names if name]
+def _branches(record: Record) -> list[str]:
+    others = record.meta.get("branches")
+    return [
+        branch for branch in (record.branch, *(others if isinstance(others, list) else ())) if isinstance(branch, str)
+    ]
 
 
 def _epics(brain: Brain) -> dict[str, list[str]]:

@@ -54,8 +54,8 @@ class Index:
         completions = [term for term in self.postings.sizes if term.startswith(word.prefix)] if word.prefix else []
         scores: Counter[int] = Counter()
         for term in {word.term, *word.forms, *completions}:
-            for weights in self.postings.weights(term).values():
-                scores.update({n: weight * (EXACT if term == word.term else 1) for n, weight in weights.items()})
+            factor = EXACT if term == word.term else 1
+            scores.update({number: factor * weight for number, weight in self.postings.weights(term).items()})
         return scores
 
     def _having(self, spans: Iterable[Span]) -> set[int]:

@@ -2,77 +2,92 @@
 
 from __future__ import annotations
 
-import math
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
-from itertools import repeat
+from math import ceil, log
 
 from oxflow_brain.search.entries import Entry
-from oxflow_brain.search.words import text_terms
+from oxflow_brain.search.words import chunk_terms, chunks
 
-BOOSTS = {"heading": 2000, "summary": 400, "text": 100}
+BOOSTS = {"text": 100, "summary": 400, "heading": 2000}
 """By attribute of an entry. They are large, so that rounding loses little and Python and JavaScript add up alike."""
 _K1, _B = 1.2, 0.75
 
 
 class _Field:
-    """One attribute of every entry, inverted. It takes from an older one all that still holds."""
+    """One attribute of every entry, inverted."""
 
-    def __init__(self, name: str, numbers: Mapping[Entry, int], older: _Field | None) -> None:
-        known, kept = (older.lengths, older.occurrences) if older else ({}, {})
-        self.lengths: dict[Entry, int] = {}
-        fresh: dict[str, list[Entry]] = defaultdict(list)
-        for entry in numbers:
-            if entry in known:
-                self.lengths[entry] = known[entry]
-                continue
-            terms = text_terms(getattr(entry, name))
-            self.lengths[entry] = len(terms)
-            # `for term in terms: fresh[term].append(entry)`, with the loop in C.
-            deque(map(list.append, map(fresh.__getitem__, terms), repeat(entry)), maxlen=0)
+    def __init__(self, name: str, size: int) -> None:
+        self.name = name
+        self.occurrences: dict[str, list[int]] = defaultdict(list)
+        """An entry's number, once for each time that it holds the term."""
+        self.lengths = [0] * size
 
-        self.occurrences: dict[str, list[Entry]] = kept | fresh
-        """An entry once for each time that it holds the term, in the entries' order."""
-        withdrawn = {term for entry in known.keys() - numbers.keys() for term in text_terms(getattr(entry, name))}
-        for term in withdrawn | (fresh.keys() & kept.keys()):
-            if merged := [*filter(numbers.__contains__, kept[term]), *fresh.get(term, ())]:
-                self.occurrences[term] = sorted(merged, key=numbers.__getitem__)
-            else:
-                del self.occurrences[term]
+    def keep(self, older: _Field, renumbered: Sequence[int | None]) -> None:
+        """Take over what was read before of the entries that are still there."""
+        for number, length in zip(renumbered, older.lengths, strict=True):
+            if number is not None:
+                self.lengths[number] = length
+        for term, holders in older.occurrences.items():
+            if kept := [number for old in holders if (number := renumbered[old]) is not None]:
+                self.occurrences[term] = kept
 
-        average = sum(self.lengths.values()) / (len(numbers) or 1) or 1
-        self.damping = [_K1 * (1 - _B + _B * length / average) for length in self.lengths.values()]
-        self.scale = BOOSTS[name] * (_K1 + 1)
+    def read(self, entries: Mapping[Entry, int]) -> None:
+        # All of a site's text passes through here, so it is first inverted by chunk, and each chunk is cut only once.
+        by_chunk: dict[bytes, list[int]] = defaultdict(list)
+        for entry, number in entries.items():
+            pieces = chunks(getattr(entry, self.name))
+            self.lengths[number] = len(pieces)
+            for piece in pieces:
+                by_chunk[piece].append(number)
+        while by_chunk:
+            chunk, holders = by_chunk.popitem()
+            terms = chunk_terms(chunk)
+            for term in terms:
+                self.occurrences[term] += holders
+            if len(terms) != 1:
+                for number in holders:
+                    self.lengths[number] += len(terms) - 1
+
+    @cached_property
+    def damping(self) -> list[float]:
+        average = sum(self.lengths) / len(self.lengths)
+        return [_K1 * (1 - _B + _B * length / average) for length in self.lengths]
 
 
 class Postings:
     def __init__(self, entries: Sequence[Entry], older: Postings | None = None) -> None:
         self.entries = entries
-        self._numbers = {entry: number for number, entry in enumerate(entries)}
-        self._fields: dict[str, _Field] = {
-            name: _Field(name, self._numbers, older._fields[name] if older else None) for name in BOOSTS
-        }
+        self._fields = [_Field(name, len(entries)) for name in BOOSTS]
+        unread = {entry: number for number, entry in enumerate(entries)}
+        if older:
+            renumbered = [unread.pop(entry, None) for entry in older.entries]
+            for field, old in zip(self._fields, older._fields, strict=True):
+                field.keep(old, renumbered)
+        for field in self._fields:
+            field.read(unread)
 
     @cached_property
     def sizes(self) -> dict[str, int]:
         """Every term in order, with how often it occurs."""
-        sizes: Counter[str] = Counter()
-        for field in self._fields.values():
-            sizes.update({term: len(entries) for term, entries in field.occurrences.items()})
-        return dict(sorted(sizes.items()))
+        sizes: dict[str, int] = defaultdict(int)
+        for field in self._fields:
+            for term, holders in field.occurrences.items():
+                sizes[term] += len(holders)
+        return {term: sizes[term] for term in sorted(sizes)}
 
-    def weights(self, term: str) -> dict[str, dict[int, int]]:
-        """For each field that holds a term, its weight by the entry's number."""
-        counts = [
-            (name, field, Counter(map(self._numbers.__getitem__, field.occurrences[term])))
-            for name, field in self._fields.items()
-            if term in field.occurrences
-        ]
-        holders = sum([len(count) for _, _, count in counts])
-        rarity = math.log(1 + abs((len(self.entries) - holders + 0.5) / (holders + 0.5)))
-        weights = {}
-        for name, field, count in counts:
-            scale, damping = field.scale * rarity, field.damping
-            weights[name] = {n: math.ceil(scale * times / (times + damping[n])) for n, times in count.items()}
+    def weights(self, term: str) -> dict[int, int]:
+        """A term's weight in each entry that holds it, by the entry's number, summed over the fields."""
+        counts = [(field, Counter(field.occurrences[term])) for field in self._fields if term in field.occurrences]
+        holders = sum([len(count) for _, count in counts])
+        rarity = log(1 + abs((len(self.entries) - holders + 0.5) / (holders + 0.5)))
+        weights: dict[int, int] = {}
+        for field, count in counts:
+            scale, damping = BOOSTS[field.name] * (_K1 + 1) * rarity, field.damping
+            if weights:
+                for n, times in count.items():
+                    weights[n] = weights.get(n, 0) + ceil(scale * times / (times + damping[n]))
+            else:  # The first field is by far the largest, and this is quicker.
+                weights = {n: ceil(scale * times / (times + damping[n])) for n, times in count.items()}
         return weights

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
-from itertools import chain
 
 # Scripts whose words run together: Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
@@ -15,7 +13,9 @@ _WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LEADING_ZEROS = re.compile(r"^0+(?=[0-9])")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"})
-_ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() or chr(code) == "." else 32 for code in range(256))
+_DECIMAL_POINT = re.compile(rb"\.(?<=[0-9]\.)(?=[0-9])")
+# UTF-8 never has the byte FF, so it can stand for a decimal point while all other ASCII punctuation becomes a space.
+_ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(255)) + b"."
 _LONGEST = 64
 
 
@@ -40,16 +40,18 @@ def query_terms(text: str) -> list[str]:
 
 def text_terms(text: str) -> list[str]:
     """Every term under which a text is found, with repeats."""
-    # Most of a build's text passes through here, so Python code runs only once for each distinct chunk.
-    chunks = text.encode(errors="replace").translate(_ASCII_BREAKS).replace(b". ", b" ").split()
-    return list(chain.from_iterable(map(_chunk_terms, chunks)))
+    return [term for chunk in chunks(text) for term in chunk_terms(chunk)]
 
 
-@cache
-def _chunk_terms(chunk: bytes) -> tuple[str, ...]:
-    if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
-        return (chunk[:_LONGEST].lower().decode(),)
-    return tuple(term for word in _words(chunk.decode()) for term in _word_terms(word))
+def chunks(text: str) -> list[bytes]:
+    """A first, rough cut, which runs in C. Most chunks are one word."""
+    return _DECIMAL_POINT.sub(b"\xff", text.encode(errors="replace")).translate(_ASCII_BREAKS).split()
+
+
+def chunk_terms(chunk: bytes) -> list[str]:
+    if chunk.isalnum() and chunk[1:].islower() and not chunk.startswith(b"0"):
+        return [chunk[:_LONGEST].lower().decode()]
+    return [term for word in _words(chunk.decode()) for term in _word_terms(word)]
 
 
 def _word_terms(word: str) -> list[str]:

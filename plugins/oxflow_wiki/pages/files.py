@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from oxflow_brain import why
 from oxflow_brain.model import Record
 from oxflow_wiki import routes
-from oxflow_wiki.cards import card
+from oxflow_wiki.cards import CARD_BYTES, card
 from oxflow_wiki.outputs import Bundle, Output, Page
 from oxflow_wiki.shards import Shards, table
 
@@ -33,7 +33,7 @@ def outputs(site: Site) -> Iterator[Output]:
 
 def _context(site: Site) -> dict[str, object]:
     counts = Counter(path for record in site.brain.records.values() for path in record.files)
-    return {"busiest": counts.most_common(_EXAMPLES)}
+    return {"busiest": counts.most_common(_EXAMPLES), "code": site.code_repo and site.code_repo.file("PATH")}
 
 
 def _names(numbers: Mapping[Record, int]) -> Shards[str]:
@@ -43,18 +43,17 @@ def _names(numbers: Mapping[Record, int]) -> Shards[str]:
         for path in record.files:
             for name in why.names(path):
                 rows[name].append((path, number))
-    return table(rows)
+    return table(rows, lambda pairs: 40 * len(pairs))
 
 
 def _trails(site: Site, numbers: Mapping[Record, int]) -> Shards[int]:
     trails = why.Trails(site.brain)
     leads = {record: trails.of(record) for record in numbers if record.files}
     rows = {
-        numbers[record]: {
-            "card": card(site, record),
-            "group": why.group(record),
-            "leads": [(numbers[lead.record], lead.distance, lead.reason) for lead in leads.get(record, ())],
-        }
+        numbers[record]: (
+            card(site, record) | {"group": why.group(record)},
+            [(numbers[lead.record], lead.distance, lead.reason) for lead in leads.get(record, ())],
+        )
         for record in {*leads, *(lead.record for trail in leads.values() for lead in trail)}
     }
-    return table(rows)
+    return table(rows, lambda row: CARD_BYTES + 80 * len(row[1]))

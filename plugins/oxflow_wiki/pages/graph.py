@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_wiki import routes
-from oxflow_wiki.cards import card
+from oxflow_wiki.cards import CARD_BYTES, card
 from oxflow_wiki.outputs import Bundle, Output, Page
 from oxflow_wiki.shards import Shards, table
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = (Kind.EPIC, Kind.STORY, Kind.SESSION, Kind.REVIEW, Kind.DECISION)
 _OUTCOMES = (Relation.PRODUCED, Relation.VALIDATES)
+_KEY_BYTES = 50
 
 
 def outputs(site: Site) -> Iterator[Output]:
@@ -39,7 +40,8 @@ def _nodes(site: Site) -> Shards[str]:
         for source, relation, target, _ in brain.outgoing(record):
             if relation is not Relation.MENTIONS or target not in outgoing[source]:
                 outgoing[source][target] = incoming[target][source] = relation
-    return table({key: (card(site, record), incoming[key], outgoing[key]) for key, record in brain.records.items()})
+    rows = {key: (card(site, record), incoming[key], outgoing[key]) for key, record in brain.records.items()}
+    return table(rows, lambda row: CARD_BYTES + _KEY_BYTES * (len(row[1]) + len(row[2])))
 
 
 def _bands(brain: Brain) -> Shards[int]:
@@ -48,8 +50,8 @@ def _bands(brain: Brain) -> Shards[int]:
     bands = [_band(brain, epic) for epic in _epics(brain)]
     placed = {key for keys, _ in bands for key in keys}
     bands.append(({r.key for kind in _COLUMNS for r in brain.of_kind(kind)} - placed, set()))
-    rows = [{"keys": sorted(keys, key=places.__getitem__), "ties": sorted(ties)} for keys, ties in bands]
-    return table(dict(enumerate(rows)))
+    rows = [(sorted(keys, key=places.__getitem__), sorted(ties)) for keys, ties in bands]
+    return table(dict(enumerate(rows)), lambda row: _KEY_BYTES * (len(row[0]) + len(row[1])))
 
 
 def _band(brain: Brain, epic: Record) -> tuple[set[str], set[tuple[str, str]]]:

@@ -24,6 +24,6 @@ def outputs(site: Site) -> Iterator[Output]:
         return current
 
     yield Bundle(f"{routes.SEARCH}terms/", lambda: term_shards(index().postings))
-    yield Bundle(f"{routes.SEARCH}facets/", lambda: table(index().facets))
+    yield Bundle(f"{routes.SEARCH}facets/", lambda: table(index().facets, lambda numbers: 30 + 5 * len(numbers)))
     yield Bundle(f"{routes.SEARCH}results/", lambda: result_shards(site, index().entries))
     yield Page(routes.SEARCH, "Search", "search.html", section=routes.SEARCH)

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from oxflow_brain.search import Entry
-from oxflow_wiki.cards import card
+from oxflow_wiki.cards import CARD_BYTES, card
 from oxflow_wiki.shards import Shards
 
 if TYPE_CHECKING:
     from oxflow_wiki.site import Site
 
 _SHARD_SIZE = 18_000
-_CARD_SIZE = 400
 _LONGEST_TEXT = 100_000
 """A match beyond this is still found, and shows the summary."""
 
@@ -24,7 +23,7 @@ def result_shards(site: Site, entries: Sequence[Entry]) -> Shards[int]:
         shown = card(site, entry.record) | {"summary": entry.summary, "text": entry.text[:_LONGEST_TEXT]}
         return shown | own_fields(entry, site.route(entry.record)) if entry.anchor else shown
 
-    sizes = (_CARD_SIZE + sum([len(block.text) for block in entry.blocks]) for entry in entries)
+    sizes = (CARD_BYTES + len(entry.part or entry.record.body.text) for entry in entries)
     return Shards(enumerate(sizes), _SHARD_SIZE, lambda numbers: [(n, row(entries[n])) for n in numbers])
 
 

@@ -5,39 +5,40 @@ lunr's own builder takes many times as long, and cannot shard.
 
 from __future__ import annotations
 
-from collections import defaultdict
+from itertools import compress
 
 import orjson
 
-from oxflow_brain.search.postings import BOOSTS, Postings
+from oxflow_brain.search.postings import Postings
 from oxflow_wiki.shards import Shards
 
 _LUNR_VERSION = "2.3.9"
-_OCCURRENCES = 8000
-"""To a shard: about 35 KB gzipped."""
+_FIELD = "all"
+"""lunr adds up the fields' weights for each query. Done beforehand, that gives the same scores from smaller files."""
+_SHARD_SIZE = 9000
+"""In occurrences: about 30 KB gzipped."""
+_TERM_SIZE = 8
 
 
 def term_shards(postings: Postings) -> Shards[str]:
     refs = [f'"{number}":{{}}' for number in range(len(postings.entries))]
-    field_refs = {field: [f"{field}/{number}" for number in range(len(refs))] for field in BOOSTS}
+    field_refs = [f"{_FIELD}/{number}" for number in range(len(refs))]
 
     def lunr_index(terms: list[str]) -> object:
-        vectors: dict[str, dict[int, list[int]]] = {field: defaultdict(list) for field in BOOSTS}
+        vectors: list[tuple[int, ...]] = [()] * len(refs)
         inverted = []
         for place, term in enumerate(terms):
-            posting: dict[str, object] = {"_index": place, **{field: {} for field in BOOSTS}}
-            for field, weights in postings.weights(term).items():
-                posting[field] = orjson.Fragment("{" + ",".join(map(refs.__getitem__, weights)) + "}")
-                vector = vectors[field]
-                for number, weight in weights.items():
-                    vector[number] += place, weight
-            inverted.append((term, posting))
+            weights = postings.weights(term)
+            holders = orjson.Fragment("{" + ",".join([refs[number] for number in weights]) + "}")
+            inverted.append((term, {"_index": place, _FIELD: holders}))
+            for number, weight in weights.items():
+                vectors[number] += place, weight
         return {
             "version": _LUNR_VERSION,
-            "fields": list(BOOSTS),
+            "fields": [_FIELD],
             "pipeline": [],
             "invertedIndex": inverted,
-            "fieldVectors": [(field_refs[f][n], vectors[f][n]) for f in BOOSTS for n in sorted(vectors[f])],
+            "fieldVectors": list(compress(zip(field_refs, vectors, strict=True), vectors)),
         }
 
-    return Shards(postings.sizes.items(), _OCCURRENCES, lunr_index)
+    return Shards(((term, _TERM_SIZE + size) for term, size in postings.sizes.items()), _SHARD_SIZE, lunr_index)

@@ -2,7 +2,14 @@
 
 import { el } from "./dom.js";
 
-export const kindName = (kind) => ({ session: "recap", dev: "person" })[kind] ?? kind;
+// The site's words, as in `words.py`.
+const KINDS = { session: "Recap", dev: "Person", doc: "Document" };
+const STATUSES = { "in-progress": "In progress", review: "In review", unknown: "No status" };
+const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
+
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
+export const kindName = (kind) => KINDS[kind] ?? capitalised(kind);
 
 export const fullTitle = ({ label, title }) => (label && label !== title ? `${label}: ${title}` : title);
 
@@ -11,12 +18,15 @@ export function facts({ kind, status, authors, date }) {
   return el(
     "span",
     { class: "ox-card-facts" },
-    el("span", { class: "ox-card-kind" }, kindName(kind)),
+    el("span", {}, kindName(kind)),
     statusWord(status),
     authors.length && el("span", {}, authors.join(", ")),
-    date && el("time", { datetime: date }, date),
+    day(date),
   );
 }
 
 export const statusWord = (status) =>
-  status && status !== "unknown" && el("span", { class: "ox-status", "data-status": status }, status.replace("-", " "));
+  status && el("span", { class: "ox-status", "data-status": status }, STATUSES[status] ?? capitalised(status));
+
+export const day = (date) =>
+  date && el("time", { datetime: date }, `${+date.slice(8)} ${MONTHS[date.slice(5, 7) - 1]} ${date.slice(0, 4)}`);

@@ -21,9 +21,9 @@ export default function mount(page, { root, signal }) {
     const rows = await answers.rows(steps.slice(0, limit));
     const showMore = async () => {
       await ask(limit + 2 * STEP);
-      answer.querySelectorAll(".ox-steps a")[limit]?.focus();
+      answer.querySelectorAll(".ox-chain a")[limit]?.focus();
     };
-    const more = el("button", { class: "ox-more", click: showMore }, `Show more of the ${steps.length} records`);
+    const more = el("button", { class: "ox-button", click: showMore }, `Show more of the ${steps.length} records`);
     const missing = offered.length ? "Did you mean one of these?" : "Try its base name, or the folder that holds it.";
     return () => {
       start.hidden = Boolean(question);
@@ -35,7 +35,7 @@ export default function mount(page, { root, signal }) {
   }, status);
 
   function pathList(paths) {
-    const code = (path) => page.dataset.code + path.split("/").map(encodeURIComponent).join("/");
+    const code = (path) => page.dataset.code.replace(/PATH$/, () => path.split("/").map(encodeURIComponent).join("/"));
     const item = (path) =>
       el(
         "li",
@@ -52,14 +52,14 @@ export default function mount(page, { root, signal }) {
     const step = ({ card, reason }) =>
       el(
         "li",
-        { "data-status": card.status },
-        el("a", { href: new URL(card.url, root) }, fullTitle(card)),
+        { class: "ox-row", "data-kind": card.kind },
+        el("span", { class: "ox-row-title" }, el("a", { href: new URL(card.url, root) }, fullTitle(card))),
         facts(card),
-        el("span", { class: "ox-reason" }, reason),
+        el("p", { class: "ox-reason" }, reason),
       );
-    return [...new Set(rows.map((row) => row.group))].flatMap((group) => [
+    return [...new Set(rows.map((row) => row.card.group))].flatMap((group) => [
       el("h2", {}, group),
-      el("ol", { class: "ox-steps" }, rows.filter((row) => row.group === group).map(step)),
+      el("ol", { class: "ox-chain" }, rows.filter((row) => row.card.group === group).map(step)),
     ]);
   }
 

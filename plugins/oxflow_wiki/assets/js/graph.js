@@ -52,7 +52,7 @@ export default function mount(page, { root, signal }) {
       await show(limit + 2 * BANDS);
       canvas.children[limit]?.querySelector("a")?.focus();
     };
-    const more = chosen.length > limit && el("button", { class: "ox-more", click }, "Show more");
+    const more = chosen.length > limit && el("button", { class: "ox-button", click }, "Show more");
     return [...(await Promise.all(drawn)), more].filter(Boolean);
   }
 

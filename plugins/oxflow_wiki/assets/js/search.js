@@ -8,7 +8,7 @@ import { result } from "./search/result.js";
 const STEP = 10;
 
 export default function mount(page, { root, signal }) {
-  const [input, status, list, more] = ["input", "[role=status]", "ol", ".ox-more"].map((s) => page.querySelector(s));
+  const [input, status, list, more] = ["input", "[role=status]", "ol", ".ox-button"].map((s) => page.querySelector(s));
   const index = new Index(root);
 
   const search = latestOnly(async (limit = STEP) => {

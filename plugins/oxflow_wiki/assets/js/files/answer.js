@@ -28,7 +28,7 @@ export class Answers {
     for (const [path, number] of pairs) if (!(named.get(number) < path)) named.set(number, path);
     const trails = await Promise.all(
       [...named].sort(byNumber).map(async ([number, path]) => {
-        const { leads } = await this.#trails.get(number);
+        const [, leads] = await this.#trails.get(number);
         return leads.map(([record, distance, reason]) => ({ record, distance, reason: `${reason} ${path}` }));
       }),
     );
@@ -48,9 +48,9 @@ export class Answers {
     return fitting.length ? fitting : paths;
   }
 
-  /** Each step with its record's card and group. */
+  /** Each step with its record's card. */
   rows(steps) {
-    return Promise.all(steps.map(async ([number, reason]) => ({ ...(await this.#trails.get(number)), reason })));
+    return Promise.all(steps.map(async ([number, reason]) => ({ card: (await this.#trails.get(number))[0], reason })));
   }
 }
 

@@ -1,6 +1,6 @@
 // Draws columns of records with lines between them. The nodes are ordinary links, so they wrap and take the keyboard.
 
-import { fullTitle, kindName, statusWord } from "../cards.js";
+import { day, fullTitle, kindName, statusWord } from "../cards.js";
 import { el } from "../dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
@@ -8,9 +8,8 @@ const MORE = 24;
 
 /** Resolves to the element of a view from `views.js`. `grow` is called when a group has been asked to show more. */
 export async function diagram(view, { table, root, grow }) {
-  const nodes = [];
   const columns = await Promise.all(view.columns.map((column, place) => load(column, place, table)));
-  nodes.push(...columns.flat(2));
+  const nodes = columns.flat(2);
   const edges = nodes.flatMap((a, i) => nodes.slice(i + 1).filter((b) => view.joined(a, b, nodes)).map((b) => [a, b]));
   const lines = document.createElementNS(SVG, "svg");
   lines.setAttribute("aria-hidden", "true");
@@ -68,8 +67,8 @@ function box({ key, card }, column, root) {
     el(
       "span",
       { class: "ox-card-facts" },
-      !card.label && el("span", { class: "ox-card-kind" }, kindName(card.kind)),
-      statusWord(card.status) || (card.date && el("time", {}, card.date)),
+      !card.label && el("span", {}, kindName(card.kind)),
+      statusWord(card.status) || day(card.date),
       column.note && el("span", {}, column.note(key)),
     ),
     !column.centre && el("a", { class: "ox-node-focus", href: focus, title: hint, "aria-label": hint }),
@@ -83,7 +82,7 @@ function moreButton(group, grow) {
     grow(next);
   };
   const rest = (group.keys.length - group.limit).toLocaleString("en");
-  return el("button", { class: "ox-more", click, "aria-label": `${rest} more of kind ${kindName(group.kind)}` }, `${rest} more`);
+  return el("button", { class: "ox-button", click, "aria-label": `${rest} more of kind ${kindName(group.kind)}` }, `${rest} more`);
 }
 
 /** From one box's right edge to the other's left; within a column, an arc on the right. */
@@ -92,7 +91,7 @@ function curve(a, b) {
   const [y1, y2] = [from, to].map((node) => node.offsetTop + node.offsetHeight / 2);
   const x1 = from.offsetLeft + from.offsetWidth;
   const x2 = a.column === b.column ? x1 : to.offsetLeft;
-  const bend = a.column === b.column ? x1 + Math.min(52, 14 + Math.abs(y2 - y1) / 12) : (x1 + x2) / 2;
+  const bend = a.column === b.column ? x1 + Math.min(48, 16 + Math.abs(y2 - y1) / 12) : (x1 + x2) / 2;
   return `M${x1},${y1} C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
 }
 

@@ -32,7 +32,7 @@ export function neighbourhood(key, [, incoming, outgoing]) {
 }
 
 /** An epic, its stories, the work on them where that is asked for, and the decisions, from left to right. */
-export function band({ keys, ties }, kinds) {
+export function band([keys, ties], kinds) {
   const tied = new Set(ties.map(String));
   const linked = (a, b) => b.key in a.incoming || b.key in a.outgoing || tied.has(`${a.key},${b.key}`);
   const all = groups(keys, 12);

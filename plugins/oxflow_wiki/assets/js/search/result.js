@@ -24,7 +24,8 @@ export function result(row, words, root, attributes = {}) {
 function snippet({ summary, text }, words) {
   const passages = [summary ?? "", text].map((source) => passage(source.replace(/\s+/g, " ").trim(), words));
   const { source, found, start } = passages[+(!summary || passages[1].covered > passages[0].covered)];
-  const from = start > LEAD_IN ? cutAt(source, start - LEAD_IN) : 0;
+  const wanted = Math.min(start - LEAD_IN, source.length - LENGTH);
+  const from = wanted > 0 ? cutAt(source, wanted) : 0;
   const to = cutAt(source, from + LENGTH);
   return [from > 0 && "… ", ...marked(source, found, from, to), to < source.length && "…"];
 }

@@ -1,0 +1,121 @@
+"""`oxflow-wiki why` and the `files/` page."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from oxflow_brain.loader import load
+from oxflow_brain.why import why
+from oxflow_wiki import routes
+from support import build, run, write
+from support.browser import hosted
+from support.findable import EXPORT, FILES, RETRY
+
+WRITER = "src/export/csv_writer.py"
+QUESTIONS = {
+    WRITER: [WRITER],
+    "csv_writer.py": [WRITER],
+    "export/CSV_Writer.py": [WRITER],
+    " .\\src\\export\\csv_writer.py:12:3 ": [WRITER],
+    f"/home/ada/app/{WRITER}": [WRITER],
+    f"https://git.example/team/app/blob/main/{WRITER}#L4-L9": [WRITER],
+    "__init__.py": ["src/export/__init__.py", "src/upload/__init__.py"],
+    "src/export/": ["src/export/__init__.py", WRITER, "src/export/csv_writer.pyi"],
+    "export": ["src/export/__init__.py", WRITER, "src/export/csv_writer.pyi", "tests/src/export/helper.py"],
+    "docs/Read Me.txt": ["docs/Read Me.txt"],
+    "buffer.py": ["src/legacy/buffer.py"],
+    "writer.py": [],
+    "other/csv_writer.py": [],
+    "src/exp": [],
+    "/": [],
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("findable"), FILES)
+
+
+@pytest.fixture(scope="module")
+def brain(root):
+    return load(root)
+
+
+@pytest.fixture(scope="module")
+def url(root, tmp_path_factory):
+    with hosted(build(root, tmp_path_factory.mktemp("site"))) as address:
+        yield address
+
+
+@pytest.mark.parametrize(("question", "paths"), QUESTIONS.items())
+def test_a_question_matches_whole_names(brain, question, paths):
+    assert why(brain, question).paths == paths
+
+
+def test_decisions_in_force_come_first_and_each_step_says_how_we_know(brain):
+    recap = f"the recap “{brain.records[EXPORT].title}”, which touched {WRITER}"
+    assert [(step.record.key, step.reason) for step in why(brain, WRITER).steps] == [
+        ("decision/30", f"Validated by PR #42, on the branch of {recap}"),
+        ("decision/3", f"Recorded by {recap}"),
+        ("review/42", f"Reviews the branch of {recap}"),
+        (EXPORT, f"Touched {WRITER}"),
+        ("story/8.2", f"Worked on in {recap}"),
+        ("research/2026-02-01-formats", f"Cites {WRITER}"),
+    ]
+
+
+def test_a_superseded_decision_gives_way_to_its_successor(brain):
+    [(record, reason)] = why(brain, "buffer.py").steps
+    assert (record.key, reason) == ("decision/3", "Replaces ADR-002, which cites src/legacy/buffer.py")
+
+
+def test_decisions_that_supersede_each_other_end_the_trail(tmp_path):
+    files = {f"decisions/000{a}-x.md": f"# X\n\nStatus: superseded by ADR-{b}\n\n`src/a.py`" for a, b in ("12", "21")}
+    assert why(load(write(tmp_path, files)), "a.py") == (["src/a.py"], [])
+
+
+def test_the_command_reads_a_path_as_the_shell_does(root, tmp_path):
+    write(tmp_path, {"oxflow.toml": f"root = '{root}'", "src/upload/__init__.py": ""})
+    done = run("oxflow-wiki", "why", "__init__.py", "--json", cwd=tmp_path / "src/upload")
+    assert [record["key"] for record in json.loads(done.stdout) if record["kind"] == "session"] == [RETRY]
+
+
+def test_the_command_prints_groups_with_reasons(root):
+    text = run("oxflow-wiki", "why", WRITER, cwd=root).stdout
+    assert text.index("Decisions in force") < text.index("ADR-003: Use ltree") < text.index("History")
+    assert f"  Touched {WRITER}\n" in text
+    assert "No record names nope.py" in run("oxflow-wiki", "why", "nope.py", cwd=root).stderr
+
+
+def test_the_page_agrees_with_the_command(brain, url, page):
+    page.goto(f"{url}files/")
+    finder = page.locator("[data-ox=files]")
+    for question in QUESTIONS:
+        finder.get_by_role("searchbox").fill("")
+        expect(finder.get_by_role("status")).to_be_empty()
+        finder.get_by_role("searchbox").fill(question)
+        expect(finder.get_by_role("status")).not_to_be_empty()
+        shown = finder.locator(".ox-chain li").evaluate_all(
+            "steps => steps.map(step => [step.querySelector('a').href, step.lastChild.textContent])"
+        )
+        assert shown == [[url + routes.of(record), reason] for record, reason in why(brain, question).steps], question
+
+
+def test_an_engineer_goes_from_a_recap_to_the_decision_behind_a_file(url, page):
+    page.goto(f"{url}{EXPORT}/")
+    page.locator(f"a[href*='files/?path={WRITER}']").first.click()
+    expect(page.get_by_role("heading", name="Decisions in force")).to_be_visible()
+    expect(page.get_by_role("link", name="in the code repo")).to_have_attribute(
+        "href", f"https://git.example/team/app/blob/main/{WRITER}"
+    )
+
+    page.locator("[data-ox=files]").get_by_role("searchbox").fill("buf")
+    page.get_by_role("link", name="src/legacy/buffer.py", exact=True).click()
+    expect(page.locator(".ox-reason")).to_contain_text("Replaces ADR-002")
+    page.go_back()
+    expect(page.get_by_text("Did you mean")).to_be_visible()
+    page.go_forward()
+    page.get_by_role("link", name="ADR-003: Use ltree").click()
+    expect(page.locator("h1")).to_contain_text("Use ltree")
+    assert page.outside == []

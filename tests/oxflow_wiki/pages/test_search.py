@@ -1,0 +1,100 @@
+"""The header's search box and the `search/` page, as a person uses them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from support import build, write
+from support.browser import hosted
+from support.findable import EXPORT, FILES
+
+MANUAL = {
+    "mkdocs.yml": """
+        site_name: Wiki
+        theme: {name: material, font: false, features: [navigation.instant]}
+        plugins: [oxflow]
+        """,
+    "docs/guide.md": "# Guide\n\nFeed the axolotl.\n",
+}
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    site = tmp_path_factory.mktemp("site")
+    with hosted(site) as address:
+        build(write(tmp_path_factory.mktemp("findable"), FILES | MANUAL), site, "--site-url", address)
+        yield address
+
+
+@pytest.fixture
+def box(url, page):
+    page.goto(f"{url}epic/8/", wait_until="networkidle")
+    return page.get_by_role("combobox", name="Search")
+
+
+@pytest.mark.parametrize("shortcut", ["/", "Control+k", "Meta+k"])
+def test_a_shortcut_opens_the_box_and_escape_closes_it(page, box, shortcut):
+    page.keyboard.press(shortcut)
+    page.keyboard.type("feat/8")
+    expect(box).to_have_value("feat/8")
+    expect(box).to_have_attribute("aria-expanded", "true")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("listbox")).to_be_hidden()
+
+
+def test_arrows_and_enter_drive_it_on_one_page_after_another(url, page, box):
+    page.evaluate("window.sameDocument = true")
+    box.fill("ltree")
+    expect(page.get_by_role("option").first).to_contain_text("ADR-003: Use ltreeDecisionAccepted20 Apr 2026")
+    for key in ["ArrowDown", "ArrowDown", "ArrowDown", "ArrowUp"]:
+        box.press(key)
+    expect(page.get_by_role("option", selected=True)).to_contain_text("One queue")
+    box.press("Enter")
+    expect(page.locator("h1")).to_contain_text("One queue")
+    expect(page.get_by_role("listbox")).to_be_hidden()
+
+    page.keyboard.press("/")
+    page.keyboard.type("author:ada\n")
+    expect(page).to_have_url(f"{url}{EXPORT}/")
+    assert page.evaluate("window.sameDocument")
+
+
+def test_the_box_leads_to_a_page_whose_address_follows_the_query(url, page, box):
+    box.fill("ltree")
+    page.get_by_role("option", name="Open 3 results").click()
+    expect(page.locator(".ox-results li")).to_have_count(3)
+    field = page.locator("[data-ox=search] input")
+    field.fill("#42")
+    expect(page).to_have_url(f"{url}search/?q=%2342")
+    expect(page.locator(".ox-results li").first).to_contain_text("PR #42")
+
+    box.fill("backoff")
+    page.get_by_role("option", name="Open 1 result").click()
+    expect(field).to_have_value("backoff")
+    expect(page.locator(".ox-results li")).to_have_count(1)
+    field.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_contain_text("Retry uploads")
+
+
+def test_an_ordinary_page_is_found_at_its_own_address(url, page, box):
+    box.fill("axolotl")
+    box.press("Enter")
+    expect(page).to_have_url(f"{url}guide/")
+
+
+def test_it_fits_a_phone(page, box):
+    page.set_viewport_size({"width": 360, "height": 640})
+    box.click()
+    page.keyboard.type("ltree")
+    expect(page.get_by_role("option").first).to_be_in_viewport(ratio=1)
+    assert box.bounding_box()["width"] > 300
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+def test_a_failed_download_is_reported_and_tried_again(page, box):
+    page.route("**/search/terms/*", lambda route: route.abort())
+    box.fill("ltree")
+    expect(page.get_by_text("could not be loaded")).to_be_visible()
+    page.unroute("**/search/terms/*")
+    box.fill("ltree queue")
+    expect(page.get_by_role("option").first).to_contain_text("One queue")

@@ -1,0 +1,185 @@
+"""One table of queries, put to the command and to the browser."""
+
+import json
+from urllib.parse import urlencode
+
+import pytest
+from click.testing import CliRunner
+from playwright.sync_api import expect
+
+from oxflow_wiki.cli import main
+from support import build, run, write
+from support.browser import hosted
+from support.findable import EXPORT, FILES, RETRY, WORLD
+
+ADR_2, ADR_3, ADR_30, ADR_42 = (f"decision/{number:03}" for number in (2, 3, 30, 42))
+CLOCKS = "knowledge/memory/learnings/#2026-06-01--clocks-drift"
+LOCKS = "knowledge/memory/learnings/#2026-06-02--locks-leak"
+
+# A list is the whole result in order, and a set is the whole result in any order. `...` stands for the rest.
+QUERIES = {
+    # Title, then summary, then text, however often the text says it.
+    "ltree": [ADR_3, ADR_30, EXPORT],
+    "LTREE queue": [ADR_30],
+    "ltree backoff": [],
+    "zebra-77": [ADR_3],
+    # Ids
+    "ADR-3": [ADR_3, ...],
+    "adr003": [ADR_3],
+    "decision/30": [ADR_30, ...],
+    "8.2": ["story/8.2", EXPORT],
+    "8.1": ["story/8.1", "story/8.2"],
+    "Story 8.10": ["story/8.10"],
+    "epic 8": ["epic/8", ...],
+    "#42": ["review/42", ...],
+    "PR #42": ["review/42"],
+    "ADR-42": [ADR_42, ...],
+    "ADR-3 -kind:decision": set(),
+    "0a1b2c3d-0000-4000-8000-123456789abc": [EXPORT],
+    "ada": ["dev/ada", EXPORT],
+    # Parts of paths and identifiers, prefixes and plurals
+    "upload/__init__.py": [RETRY],
+    "row_count": [EXPORT],
+    "parseconfigfile": [EXPORT],
+    "ConfigFile": [EXPORT],
+    "config server": [EXPORT],
+    "0a1b2": [EXPORT],
+    "3.11": [RETRY],
+    "backo": [RETRY],
+    "backoff ji": [RETRY],
+    "backoff j": [RETRY],
+    "retries": [RETRY],
+    "ackoff": [],
+    # Other scripts
+    "cafe lodz hauptstrasse": [WORLD],
+    "CAFE\u0301": [WORLD],
+    "ltrée ｑｕｅｕｅ": [ADR_30],
+    "数据库": [WORLD],
+    "连接池 问题": [WORLD],
+    "题": [WORLD],
+    "数据池": [],
+    "キャッシュ 設定": [WORLD],
+    "ｷｬｯｼｭ": [WORLD],
+    "кодировка हिन्दी 데이터베이스 𠮷野": [WORLD],
+    # Filters
+    "author:ada": [EXPORT],
+    "Author:@BOB": [RETRY, "review/42"],
+    "author:ad": [],
+    "author:ada author:chen": [WORLD, EXPORT],
+    "author:bob sound": ["review/42"],
+    "author:bob -kind:review": [RETRY],
+    "branch:feat/8-2-export": ["review/42", EXPORT],
+    "branch:spike/jitter": [RETRY],
+    "kind:recap": [WORLD, RETRY, EXPORT],
+    "kind:session -author:ada -author:bob": [WORLD],
+    "kind:story -status:backlog": ["story/8.1", "story/8.2"],
+    "status:in-progress": ["epic/8", "story/8.2"],
+    "status:progress": [],
+    "epic:9": {"epic/9", "story/9.1", RETRY},
+    "epic:8 kind:story": ["story/8.1", "story/8.2", "story/8.10"],
+    "tag:storage": [ADR_30, ADR_3],
+    'tag:storage tag:"postgres tips"': [ADR_3],
+    "file:src/export/csv_writer.py": {EXPORT, ADR_42, "research/2026-02-01-formats"},
+    "file:.\\src\\upload\\__init__.py": [RETRY],
+    "kind:decision after:2026-04-20": [ADR_42, ADR_30],
+    "kind:decision before:2026-04-20": [ADR_2],
+    "kind:session after:2026-04 before:2026-06": [RETRY],
+    "kind:session -after:2026-05-02": [RETRY, EXPORT],
+    "-kind:story -kind:epic -kind:adr -kind:dev -kind:session -kind:knowledge -kind:doc -kind:research": ["review/42"],
+    # Entries of a memory file
+    "timezone": [CLOCKS],
+    "runner": {CLOCKS, LOCKS},
+    "tag:ci": [CLOCKS],
+    "author:dara": [CLOCKS],
+    "runner after:2026-06-01": [LOCKS],
+    # Anything else is text
+    "TypeError: Cannot read properties of undefined (reading 'id') at file:///app/main.js:10:5 status:500": [EXPORT],
+    "push --force-with-lease -u": [EXPORT],
+    "constructor __proto__": [RETRY],
+    '+ltree^2 "queue* title:': [],
+    '+ltree^ "queue*~': [ADR_30],
+    "after:yesterday": [],
+    "x" * 5000: [],
+    # What is not published is not found.
+    "walrus": [],
+    "narwhal": [],
+}
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return write(tmp_path_factory.mktemp("findable"), FILES)
+
+
+@pytest.fixture(scope="module")
+def url(root, tmp_path_factory):
+    with hosted(build(root, tmp_path_factory.mktemp("site"))) as address:
+        yield address
+
+
+def command_finds(root, query):
+    done = CliRunner().invoke(main, ["search", query, "--json", "--root", str(root)], catch_exceptions=False)
+    return [record["url"].removesuffix("/") for record in json.loads(done.stdout)]
+
+
+@pytest.mark.parametrize(("query", "expected"), QUERIES.items(), ids=lambda value: str(value)[:40])
+def test_the_command_finds(root, query, expected):
+    found = command_finds(root, query)
+    assert (found[:1] + [...] if ... in expected else type(expected)(found)) == expected
+
+
+def test_the_browser_finds_the_same_in_the_same_order(root, url, page):
+    page.goto(f"{url}search/")
+    results = page.locator("[data-ox=search]")
+    for query in QUERIES:
+        results.get_by_role("searchbox").fill("")
+        expect(results.get_by_role("status")).to_be_empty()
+        results.get_by_role("searchbox").fill(query)
+        expect(results.get_by_role("status")).not_to_be_empty()
+        links = results.locator("ol a").evaluate_all("links => links.map(link => link.href)")
+        assert [link.removeprefix(url).removesuffix("/") for link in links] == command_finds(root, query)[:10], query
+
+
+@pytest.mark.parametrize("query", ["", "  ", "*", "\\", "-", '"', "🙂", "\udcff"])
+def test_a_query_without_words_finds_nothing(root, query):
+    assert command_finds(root, query) == []
+
+
+def test_json_holds_registry_records(root, url, page):
+    registry = page.request.get(f"{url}registry.json").json()["records"]
+    found = json.loads(run("oxflow-wiki", "search", "ltree", "--json", cwd=root).stdout)
+    assert len(found) == 3
+    assert all(record in registry for record in found)
+
+
+def test_the_terminal_shows_facts_and_says_what_it_left_out(root):
+    done = run("oxflow-wiki", "search", "-status:proposed", "ltree", "--limit", "1", cwd=root)
+    assert done.stdout.splitlines()[:3] == [
+        "ADR-003: Use ltree",
+        "  decision · accepted · 2026-04-20 · decisions/0003-ltree.md",
+        "  Paths are kept as labels.",
+    ]
+    assert "1 of 3 results" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("query", "marks"),
+    [
+        ("config httpserv", ["Config", "HTTPServ"]),
+        ("cafe hauptstrasse", ["café", "Hauptstraße"]),
+        ("数据库", ["数据库"]),
+        ("zebra", ["ZEBRA"]),
+        ("retries", ["retry"]),
+        ("onerror", ["onerror"]),
+    ],
+)
+def test_the_snippet_marks_what_matched(url, page, query, marks):
+    page.goto(f"{url}search/?{urlencode({'q': query})}")
+    expect(page.locator(".ox-results .ox-result-snippet mark")).to_have_text(marks)
+    expect(page.locator(".ox-results img")).to_have_count(0)
+
+
+def test_an_entry_of_a_memory_file_leads_to_its_heading(url, page):
+    page.goto(f"{url}search/?q=killed")
+    page.get_by_role("link", name="Locks leak").click()
+    expect(page.locator(":target")).to_contain_text("2026-06-02 · Locks leak")
