@@ -24,50 +24,33 @@ _GITLEAKS_VERSION = "8.30.1"
 _GITLEAKS_SHA256 = "551f6fc83ea457d62a0d98237cbad105af8d557003051f41f3e7ca7b3f2470eb"  # of its linux_x64 archive
 
 
-class Layout:
-    def __init__(self, settings: Settings, origin: Origin) -> None:
-        root = settings.docs_root
-        self._folders = _folders(settings)
-        # `mkdocs build` empties its folder, so it must not be one that holds the team's own files.
-        taken = any((root / "site").glob("*")) and not (root / "site/sitemap.xml").exists()
-        self._index = SessionIndex(settings)
-        self._values = self._folders | {
-            "index": self._index.name,
-            "site_dir": "_site" if taken else "site",
-            "pages_dir": _PAGES_DIR,
-            "site_name": json.dumps(settings.site.name or root.name, ensure_ascii=False),
-            "requirement": origin.requirement(),
-            "gitleaks_version": _GITLEAKS_VERSION,
-            "gitleaks_sha256": _GITLEAKS_SHA256,
-        }
-        self._has_template = any((root / self._folders["decisions"]).glob("*template.md"))
-        self._has_own_site = any(_PAGES_DIR not in read_raw(path) for path in root.glob("mkdocs.y*ml"))
+def files(settings: Settings, origin: Origin) -> dict[str, str]:
+    """The text of each file, by its path from the root."""
+    root, folders, index = settings.docs_root, _folders(settings), SessionIndex(settings)
+    found = {f"{folder}/README.md": _fill(f"folders/{kind}.md") for kind, folder in folders.items()}
+    new_readmes = "".join(f"    {_quoted(f'/{name}')},\n" for name in found if not (root / name).exists())
+    found[index.name] = index.text
+    found[f"{folders['devs']}/TEMPLATE.md"] = records.template("dev")
+    if not any((root / folders["decisions"]).glob("*template.md")):
+        found[f"{folders['decisions']}/0000-template.md"] = records.template("decision")
+    if all(_PAGES_DIR in read_raw(path) for path in root.glob("mkdocs.y*ml")):  # Else the repo has a site of its own.
+        found[f"{_PAGES_DIR}/.gitkeep"] = ""
+    name = _quoted(settings.site.name or root.name)
+    tools = {"requirement": origin.requirement(), "gitleaks_version": _GITLEAKS_VERSION}
+    return found | {
+        FILE_NAME: _fill("oxflow.toml", readmes=new_readmes),
+        MKDOCS: _fill("mkdocs.yml", site_name=name, site_dir=_site_dir(root), pages_dir=_PAGES_DIR),
+        PRE_COMMIT: _fill("pre-commit.yaml", **tools),
+        WORKFLOW: _fill("workflow.yml", **tools, gitleaks_sha256=_GITLEAKS_SHA256),
+    }
 
-    def files(self) -> dict[str, str]:
-        """The text of each file, by its path from the root."""
-        files = {f"{folder}/README.md": self._fill(f"folders/{kind}.md") for kind, folder in self._folders.items()}
-        files[f"{self._folders['devs']}/TEMPLATE.md"] = records.template("dev")
-        if not self._has_template:
-            files[f"{self._folders['decisions']}/0000-template.md"] = records.template("decision")
-        if not self._has_own_site:
-            files[f"{_PAGES_DIR}/.gitkeep"] = ""
-        return files | {
-            self._index.name: self._index.text,
-            FILE_NAME: self._fill("oxflow.toml"),
-            MKDOCS: self._fill("mkdocs.yml"),
-            PRE_COMMIT: self._fill("pre-commit.yaml"),
-            WORKFLOW: self._fill("workflow.yml"),
-        }
 
-    def instructions(self) -> str:
-        return self._fill("instructions.md")
+def instructions(settings: Settings) -> str:
+    return _fill("instructions.md", **_folders(settings), index=SessionIndex(settings).name)
 
-    def ignore_rules(self) -> list[str]:
-        return [f"/{self._values['site_dir']}/", ".env*", "secrets/", "*.pem", ".claude/settings.local.json"]
 
-    def _fill(self, name: str) -> str:
-        # Not Jinja or `string.Template`: a workflow is full of their braces and dollars.
-        return re.sub(r"%(\w+)%", lambda match: self._values[match[1]], (_TEMPLATES / name).read_text("utf-8"))
+def ignore_rules(root: Path) -> list[str]:
+    return [f"/{_site_dir(root)}/", ".env*", "secrets/", "*.pem", ".claude/settings.local.json"]
 
 
 def _folders(settings: Settings) -> dict[str, str]:
@@ -83,3 +66,19 @@ def _folders(settings: Settings) -> dict[str, str]:
         "specs": ("specs", "docs/specs"),
     }
     return {kind: next((f for f in names if (root / f).is_dir()), names[0]) for kind, names in choices.items()}
+
+
+def _site_dir(root: Path) -> str:
+    """`mkdocs build` empties this folder, so it must not be one that holds the team's own files."""
+    taken = any((root / "site").glob("*")) and not (root / "site/sitemap.xml").exists()
+    return "_site" if taken else "site"
+
+
+def _quoted(text: str) -> str:
+    """A JSON string is also a YAML string and a TOML string."""
+    return json.dumps(text.encode(errors="replace").decode(), ensure_ascii=False)
+
+
+def _fill(template: str, /, **values: str) -> str:
+    # Not Jinja or `string.Template`: a workflow is full of their braces and dollars.
+    return re.sub(r"%(\w+)%", lambda match: values[match[1]], (_TEMPLATES / template).read_text("utf-8"))

@@ -14,7 +14,7 @@ from oxflow_brain.origin import Origin
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_wiki.scaffold.layout import Layout
+from oxflow_wiki.scaffold import layout
 
 _BLOCK = "docs"
 
@@ -34,8 +34,7 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
     """Write each missing piece, and say so as it is done."""
     root = settings.docs_root
     root.mkdir(parents=True, exist_ok=True)
-    layout = Layout(settings, origin)
-    files = layout.files()
+    files = layout.files(settings, origin)
     for name in files:
         _require_place(root, name)
     for name, text in files.items():
@@ -52,11 +51,11 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
         return Step(action if changed else Action.KEPT, path.name)
 
     ignore = root / ".gitignore"
-    yield step(ignore, patch(ignore, lambda text: _with_rules(text, layout.ignore_rules())))
+    yield step(ignore, patch(ignore, lambda text: _with_rules(text, layout.ignore_rules(root))))
     home = instructions.instruction_file(root)
     # The team may have reworded the block since the first run.
     has_block = f"oxflow:{_BLOCK}:" in read_raw(home)
-    yield step(home, not has_block and instructions.put_block(home, _BLOCK, layout.instructions()))
+    yield step(home, not has_block and instructions.put_block(home, _BLOCK, layout.instructions(settings)))
     if linked := instructions.link_agents(root):
         yield step(linked, True)
 

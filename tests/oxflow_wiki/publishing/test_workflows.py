@@ -71,7 +71,7 @@ def test_a_private_repo_goes_public_only_with_the_profile_that_it_names(remote, 
         assert not site.exists()
 
         settings = (remote.developer / "oxflow.toml").read_text()
-        remote.push({"oxflow.toml": settings.replace("# public_profile", "public_profile")})
+        remote.push({"oxflow.toml": f'{settings}[publish]\npublic_profile = "stakeholder"\n'})
         run_job(remote, "pages", site.parent, env)
     assert f"{actions.SITE_URL}decision/001/" in (site / "sitemap.xml").read_text()
     assert not [path for path in site.rglob("*") if path.is_file() and b"wombat" in path.read_bytes().lower()]

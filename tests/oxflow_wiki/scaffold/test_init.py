@@ -37,14 +37,14 @@ def test_a_new_repo_passes_its_own_checks_and_builds_both_ways(repo, tmp_path):
     run("oxflow-hooks", "scrub", "--check", *contents(repo), cwd=repo)
     run("oxflow-wiki", "build", "--strict", repo)
     run("mkdocs", "build", "--strict", cwd=repo)
-    assert {record["kind"] for record in json.loads((repo / "site/registry.json").read_text())["records"]} <= {"doc"}
+    assert json.loads((repo / "site/registry.json").read_text())["records"] == []
     assert git(repo, "status", "--porcelain") == ""
 
 
 def test_every_suggested_setting_is_a_real_one(repo):
     init(repo)
     settings = repo / "oxflow.toml"
-    settings.write_text(re.sub(r"(?m)^# (\w+ = )", r"\1", settings.read_text()))
+    settings.write_text(re.sub(r"(?m)^# (\[|\w+ = )", r"\1", settings.read_text()))
     assert "oxflow.toml" not in run("oxflow-wiki", "check", "--strict", repo).stderr
 
 
