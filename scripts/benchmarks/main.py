@@ -1,0 +1,75 @@
+"""The command line of `scripts/bench`. Tables go to stdout, and progress to stderr."""
+
+from __future__ import annotations
+
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+from importlib.metadata import version
+from pathlib import Path
+
+import click
+import peers
+import psutil
+from builds import Builds
+from measure import PROJECT, progress
+
+BUILD_PARTS = ("cold", "history", "mirrors", "edit", "serve", "memory", "query", "large")
+PARTS = (*BUILD_PARTS, "scrubber", "hooks")
+COUNT = click.IntRange(min=1)
+
+
+@click.command(context_settings={"show_default": True})
+@click.argument("parts", nargs=-1, type=click.Choice(PARTS))
+@click.option("--sessions", default=2000, type=COUNT, help="Recaps in the corpus.")
+@click.option("--large", default=20000, type=COUNT, help="Recaps in the `large` part.")
+@click.option("--mirrors", default=200, type=COUNT, help="Chat mirrors, of about 1 MB each, in the `mirrors` part.")
+@click.option("--runs", default=3, type=COUNT, help="Each time is the median of this many runs.")
+@click.option("--peers/--no-peers", "with_peers", default=True, help="Run Material, Zensical and Hugo too.")
+@click.option("--large-peers", is_flag=True, help="Run them in the `large` part as well, for about 15 minutes more.")
+def main(
+    parts: tuple[str, ...], sessions: int, large: int, mirrors: int, runs: int, with_peers: bool, large_peers: bool
+) -> None:
+    """Measure the named parts, or all of them. Use a quiet machine; `serve`, `query` and `large` need Chromium."""
+    parts = parts or PARTS
+    print(f"{_machine()}\n", flush=True)
+    if chosen := [part for part in BUILD_PARTS if part in parts]:
+        with tempfile.TemporaryDirectory(prefix="oxflow-bench-") as scratch:
+            builds = Builds(
+                Path(scratch), sessions=sessions, large=large, mirrors=mirrors, runs=runs, with_peers=with_peers
+            )
+            try:
+                for part in chosen:
+                    progress(f"Measuring: {part}")
+                    builds.large(with_peers and large_peers) if part == "large" else getattr(builds, part)()
+            finally:  # A part that fails does not cost the figures before it.
+                print(f"{builds.table()}\n\nTimes are medians of {runs}.", end=" ")
+                print("A bold figure is how many times as fast as Material's cold build.\n", flush=True)
+    if "scrubber" in parts:
+        peers.from_pypi("detect-secrets")
+        _script("scrubber.py")
+    if "hooks" in parts:
+        _script("hooks.py", "--sessions", str(sessions))
+
+
+def _script(name: str, *arguments: str) -> None:
+    progress(f"Measuring: {name}")
+    subprocess.run([sys.executable, Path(__file__).with_name(name), *arguments], cwd=PROJECT, check=True)
+    print(flush=True)
+
+
+def _machine() -> str:
+    cpuinfo = Path("/proc/cpuinfo")
+    models = re.findall(r"model name\s*: (.+)", cpuinfo.read_text()) if cpuinfo.exists() else []
+    return (
+        f"{models[0] if models else platform.machine()}, {os.cpu_count()} cores, "
+        f"{psutil.virtual_memory().total / 2**30:.0f} GiB, {platform.system()}; Python {platform.python_version()}, "
+        f"MkDocs {version('mkdocs')}, oxflow-wiki {version('oxflow-wiki')}."
+    )
+
+
+if __name__ == "__main__":
+    main(prog_name="scripts/bench")
