@@ -13,9 +13,9 @@ from oxflow_brain.git import ask_git
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import list_files
-from oxflow_brain.records.places import Places, decision_number, folder_prefix
+from oxflow_brain.records.places import Places, decision_number
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Folders
+from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import patch
 

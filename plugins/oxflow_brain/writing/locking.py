@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,7 +15,11 @@ _PATIENCE = 60
 @contextmanager
 def write_lock(root: Path) -> Iterator[None]:
     """Hold this from reading a shared file to replacing it. It may be nested, and never shows in `git status`."""
-    from filelock import FileLock, Timeout  # It brings asyncio, which the start of a chat has no time for.
+    # The start of a chat imports this module but never locks, and has no time for these.
+    import hashlib
+    import tempfile
+
+    from filelock import FileLock, Timeout
 
     folder = root / ".git" if (root / ".git").is_dir() else Path(tempfile.gettempdir())
     name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
-from oxflow_brain.records.places import folder_prefix
 from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.writing.instructions import AGENTS, CLAUDE
 from oxflow_hooks import state
 from oxflow_hooks.memory import disk, places
@@ -103,7 +103,7 @@ def load_chat(settings: Settings, session_id: str) -> Chat | None:
 
 def earlier_chats(settings: Settings) -> list[str]:
     """The ids of this checkout's chats, the one that was last active first. Old ones are forgotten."""
-    times = {path: path.stat().st_mtime for path in _folder(settings).glob("*.json")}
+    times = {path: disk.modified(path) for path in _folder(settings).glob("*.json")}
     for path in [path for path in times if times[path] < time.time() - _KEPT_DAYS * 86400]:
         path.unlink(missing_ok=True)
         del times[path]

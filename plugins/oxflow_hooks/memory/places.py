@@ -9,9 +9,9 @@ from oxflow_brain.errors import UsageError
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
-from oxflow_brain.records.places import Places, folder_prefix
+from oxflow_brain.records.places import Places
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Folders
+from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_hooks import state
 
 STORE = (Kind.KNOWLEDGE, Kind.DECISION, Kind.RESEARCH, Kind.DAILY)

@@ -59,14 +59,6 @@ def claude_settings(settings: Settings, auto_memory: bool = True) -> dict[str, A
     return {"permissions": permissions} | ({} if auto_memory else {"autoMemoryEnabled": False})
 
 
-def docs_access(settings: Settings) -> dict[str, Any]:
-    """What one developer's own settings need, where their docs clone is not where the team's settings say."""
-    if settings.docs_root == (settings.repo / (_pointer(settings) or ".")).resolve():
-        return {}
-    root = settings.docs_root.as_posix()
-    return {"permissions": {"allow": [f"Edit(/{root}/**)"], "additionalDirectories": [root]}}
-
-
 def _pointer(settings: Settings) -> str | None:
     """The way to the docs repo that holds for the whole team."""
     root = (settings.root or ".").replace("\\", "/").rstrip("/")

@@ -1,6 +1,7 @@
 """The loop through the real Claude Code client, and Antigravity's documented format."""
 
 import json
+import re
 import subprocess
 
 import pytest
@@ -48,14 +49,33 @@ def test_the_agent_may_write_records_and_a_handoff_without_asking(tmp_path, remo
         call("Write", file_path=str(ada.docs / "knowledge/money.md"), content="# Money\n"),
         call("Write", file_path=str(tmp_path / "elsewhere.md"), content="No"),
         call("Bash", command="oxflow-hooks handoff --summary Begun"),
+        call("Bash", command="oxflow-hooks save learning Rounding"),
     ]
     with StandIn() as model:
         result = model.chat(ada.code, "/handoff the rounding", *turns, args=["--permission-mode", "default"])
         assert "has this branch but not this chat. the rounding" in json.dumps(model.requests[0])
     assert [path.exists() for path in (ada.docs / "knowledge/money.md", tmp_path / "elsewhere.md")] == [True, False]
+    assert "Rounding" in (ada.docs / "docs/memory/learnings.md").read_text()
     (handoff,) = (ada.docs / "docs/memory/handoffs").iterdir()
     assert result["session_id"] in handoff.read_text()
     assert json.loads((ada.code / ".claude/settings.json").read_text())["autoMemoryEnabled"] is False
+
+
+def test_a_chat_can_be_summarised_and_then_withdrawn_from_inside(tmp_path, remote):
+    def obey(request):
+        return call("Bash", command=re.findall(r"Run `(oxflow-hooks \w+ [\w-]+)`", json.dumps(request))[-1])
+
+    def recaps():
+        return list(ada.docs.glob("status/sessions/*.md"))
+
+    ada = joins(tmp_path / "ada", remote)
+    edit = call("Write", file_path=str(ada.code / "cents.py"), content="CENTS = 100\n")
+    with StandIn() as model:
+        session = model.chat(ada.code, "Add the constant", edit)["session_id"]
+        for prompt, count in (("/session-summary", 1), ("/no-capture", 0)):
+            model.chat(ada.code, prompt, obey, args=["--resume", session])
+            assert not model.tool_results[-1].get("is_error")
+            assert len(recaps()) == count
 
 
 @pytest.mark.parametrize("installed", [False, True])

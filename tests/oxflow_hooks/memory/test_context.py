@@ -22,7 +22,8 @@ DOCS = {
     "status/sessions/2026-04-22-other-bo.md": recap(f"{BRANCH}-v2", "OTHER branch.", "- OTHER task"),
     "status/daily/2026-04-20.md": "# Daily\nOTHER day",
     "status/daily/2026-04-21.md": "# Daily\nStaging is down.",
-    "planning-artifacts/epics.md": "## Epic 8: Reports\n### Story 8.2: Export CSV\n**Acceptance Criteria:**\n- Opens in Excel",
+    "planning-artifacts/epics.md": "## Epic 8: Reports\n### Story 8.2: Export CSV\n"
+    "**Acceptance Criteria:**\n- Opens in Excel",
     "implementation-artifacts/sprint-status.yaml": "development_status:\n  8-2-export: in-progress\n",
     "docs/adr/0001-xml.md": "---\nstatus: accepted\n---\n# OTHER format",
     "docs/adr/0002-csv.md": "---\nstatus: accepted\n---\n# Use CSV\n\nSupersedes [ADR-001](0001-xml.md).",
@@ -160,3 +161,19 @@ def test_the_sample_repo_fills_the_context():
     text = run("oxflow-hooks", "read", "--root", EXAMPLE).stdout
     assert "## Decisions in force" in text
     assert len(text) <= 8000
+
+
+def test_the_story_and_the_decisions_follow_their_files_and_the_privacy_settings(ada):
+    chat = Talk(ada.code)
+    assert "Opens in Excel" in chat.start()
+    tracker, decision = "implementation-artifacts/sprint-status.yaml", "docs/adr/0003-pdf.md"
+    write(ada.docs, {tracker: DOCS[tracker].replace("in-progress", "done"), decision: "# Use PDF"})
+    assert {"Export CSV (done)", "- ADR-003: Use PDF."} <= set(chat.start().splitlines())
+    ada.configure('[privacy]\npatterns = ["Excel", "PDF"]')
+    assert not re.search("Excel|PDF", chat.start())
+
+
+def test_a_branch_without_a_number_gets_the_story_of_its_recaps(ada):
+    git(ada.code, "switch", "-qc", "tidy")
+    write(ada.docs, {"status/sessions/2026-04-25-tidy-bo.md": recap("tidy", "Tidied.", more="story: 8.2\n")})
+    assert "## Story 8.2" in Talk(ada.code).start()

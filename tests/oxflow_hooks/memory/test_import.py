@@ -11,7 +11,8 @@ from support.team import desk
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 NOTES = {
     "MEMORY.md": "# Memory\n- [Queue](queue.md) — retries\n\n## Build\nRun make twice.\n\n## User preferences\nHIDDEN",
-    "queue.md": "---\nname: Queue retries\ndescription: Three times\ntype: project\n---\nOn feat/queue. <private>HIDDEN</private>",
+    "queue.md": "---\nname: Queue retries\ndescription: Three times\ntype: project\n---\n"
+    "On feat/queue. <private>HIDDEN</private>",
     "csv.md": "# CSV quirks\n\n## Excel\nFor OX-12, see /home/ada/notes.",
     "role.md": "---\nname: Role\nmetadata:\n  type: user\n---\nHIDDEN",
     "user_habits.md": "HIDDEN",

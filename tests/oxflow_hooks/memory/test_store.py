@@ -79,7 +79,7 @@ def test_a_plain_pull_keeps_both_developers_entries_and_handoffs(tmp_path):
     remote = bare_remote(tmp_path)
     team = [desk(tmp_path / name, remote=remote) for name in ("ada", "bo")]
     for developer in team:
-        developer.hooks("save", "learning", f"From {developer.code.parent.name}", "Because.")
+        developer.hooks("save", "learning", f"From {developer.code.parent.name}", "Run:\n```\nmake\n```")
         developer.hooks("handoff", "--summary", "Begun")
         commit(developer.docs)
     for developer in team:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from oxflow_brain.excerpts import cut, share_out
@@ -21,6 +21,14 @@ class Part(NamedTuple):
     """How many items were too old to be offered."""
     vital: bool = False
     """Worth more than an equal share."""
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}".rstrip() for line in lines)
+
+
+def tight(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if line.strip())
 
 
 def fit(head: str, parts: Sequence[Part], budget: int) -> str:

@@ -3,32 +3,30 @@
 from __future__ import annotations
 
 import os
-import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
 
-from oxflow_brain.brain import id_order
 from oxflow_brain.excerpts import flatten
 from oxflow_brain.git import ask_git
 from oxflow_brain.markdown import Document, name_key, shorten
-from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.model import Record
 from oxflow_brain.reading import Source
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.settings.memory import SectionName
 from oxflow_hooks.memory import places, texts
-from oxflow_hooks.memory.context.layout import Part
+from oxflow_hooks.memory.context.layout import Part, bullets, tight
+from oxflow_hooks.memory.context.linked import linked
 from oxflow_hooks.memory.context.sources import Sources
 from oxflow_hooks.memory.context.unfinished import unfinished
 from oxflow_hooks.memory.store.entries import FILES, parse_entries
 
-_RECAPS, _DECISIONS, _ENTRIES, _COMMITS = 3, 10, 8, 5
+_RECAPS, _ENTRIES, _COMMITS = 3, 8, 5
 _NOTHING = frozenset({"", "none", "na", "nothing"})
 
 
 def _handoff(sources: Sources) -> Iterator[Part]:
-    for source in sources.handoffs[:1]:
+    if source := sources.handoff:
         sections = (s for s in source.body.sections if s.level == 2 and name_key(s.plain) not in _NOTHING)
         about = ", ".join(source.values("author", "timestamp"))
         text = "\n".join(f"**{section.title}**\n{flatten(section.text)}" for section in sections)
@@ -37,11 +35,11 @@ def _handoff(sources: Sources) -> Iterator[Part]:
     if shared and shared.value("branch") in (None, sources.branch):
         dated = [entry for entry in parse_entries(shared.body.text) if entry.day]
         text = flatten(max(reversed(dated), key=lambda entry: entry.day).text) if dated else _text(shared)
-        yield Part("Shared handoff", text, shared.path, vital=not sources.handoffs)
+        yield Part("Shared handoff", text, shared.path, vital=not sources.handoff)
 
 
 def _recaps(sources: Sources) -> Iterator[Part]:
-    recaps = sources.on_branch(Kind.SESSION)
+    recaps = sources.recaps
     lines = []
     for recap in recaps[:_RECAPS]:
         lines.append(f"- {recap.title}: {recap.summary} ({recap.source})")
@@ -51,36 +49,22 @@ def _recaps(sources: Sources) -> Iterator[Part]:
 
 
 def _follow_ups(sources: Sources) -> Iterator[Part]:
-    records = [*sources.on_branch(Kind.SESSION), *sources.on_branch(Kind.REVIEW)]
+    records = [*sources.recaps, *sources.reviews]
     items = [item for record in records for item in _items(record, "Follow-ups", "Follow-up", "Next steps")]
     closed = {text.casefold() for text, done in items if done}
-    yield Part("Open follow-ups", _bullets(dict.fromkeys(t for t, _ in items if t.casefold() not in closed)))
-
-
-def _story(sources: Sources) -> Iterator[Part]:
-    brain = sources.brain
-    worked_on = (brain.targets(recap, Relation.WORKED_ON, Kind.STORY) for recap in sources.on_branch(Kind.SESSION))
-    if story := brain.resolver.branch(sources.branch or "") or next(chain.from_iterable(worked_on), None):
-        criteria = story.criteria and f"Acceptance criteria:\n{_tight(flatten(story.criteria))}"
-        text = "\n".join(filter(None, (f"{story.title} ({story.status})", story.summary, criteria)))
-        yield Part(story.label or "Story", text, story.source or "")
+    yield Part("Open follow-ups", bullets(dict.fromkeys(t for t, _ in items if t.casefold() not in closed)))
 
 
 def _decisions(sources: Sources) -> Iterator[Part]:
-    brain = sources.brain
-    latest = sorted(brain.decisions_in_force(), key=id_order, reverse=True)
-    lines = (f"{d.label or d.id}: {d.title}. {shorten(d.summary, 110)}" for d in latest[:_DECISIONS])
-    older = max(0, len(latest) - _DECISIONS) + max(0, len(sources.decisions) - len(brain.of_kind(Kind.DECISION)))
-    folder = posixpath.dirname(sources.decisions[0]) if sources.decisions else ""
-    yield Part("Decisions in force", _bullets(lines), f"{folder}/", older)
+    yield from linked(sources, "decisions")
     yield from _entries(sources, "decision", "Conventions")
 
 
 def _entries(sources: Sources, kind: str, title: str) -> Iterator[Part]:
     if source := sources.read(f"{sources.memory}/{FILES[kind]}"):
-        entries = sorted(reversed(parse_entries(source.body.text)), key=lambda entry: entry.day, reverse=True)
+        entries = sorted(parse_entries(source.body.text), key=lambda entry: entry.day)[::-1]
         lines = (": ".join(filter(None, (entry.title, shorten(entry.prose, 160)))) for entry in entries[:_ENTRIES])
-        yield Part(title, _bullets(lines) or _text(source), source.path, max(0, len(entries) - _ENTRIES))
+        yield Part(title, bullets(lines) or _text(source), source.path, max(0, len(entries) - _ENTRIES))
 
 
 def _whole(sources: Sources, title: str, path: str) -> Iterator[Part]:
@@ -100,10 +84,10 @@ def _daily(sources: Sources) -> Iterator[Part]:
 
 
 def _commits(sources: Sources) -> Iterator[Part]:
-    log = ask_git(sources.settings.repo, "log", f"-{_COMMITS}", "--no-show-signature", "--format=%h %as %an: %s")
+    log = ask_git(sources.settings.repo, "log", f"-{_COMMITS}", "--no-show-signature", "--format=%h %as %aN: %s")
     scrubber = scrubber_for(sources.settings.privacy)
     lines = (scrubber.redact(strip_private(line)).text for line in (log or "").splitlines())
-    yield Part("Recent commits", _bullets(shorten(line, 120) for line in lines))
+    yield Part("Recent commits", bullets(shorten(line, 120) for line in lines))
 
 
 def _rule(sources: Sources) -> Iterator[Part]:
@@ -126,22 +110,14 @@ def _text(source: Source) -> str:
     for section in document.sections:
         if (section.index == 0 and section.level == 1) or not section.plain.strip():
             text = text.replace(f"{document.lines[section.line - 1]}\n", "\n", 1)
-    return _tight(flatten(text))
-
-
-def _tight(text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if line.strip())
-
-
-def _bullets(lines: Iterable[str]) -> str:
-    return "\n".join(f"- {line}".rstrip() for line in lines)
+    return tight(flatten(text))
 
 
 SECTIONS: dict[SectionName, Callable[[Sources], Iterable[Part]]] = {
     "handoff": _handoff,
     "recaps": _recaps,
     "follow-ups": _follow_ups,
-    "story": _story,
+    "story": lambda sources: linked(sources, "story"),
     "unfinished": unfinished,
     "decisions": _decisions,
     "project": lambda sources: _whole(sources, "Project", f"{sources.memory}/project.md"),

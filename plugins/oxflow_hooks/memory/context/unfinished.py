@@ -45,6 +45,6 @@ def _last_chat(settings: Settings, current: str, now: disk.Snapshot, has_files: 
 
 def _left_a_note(sources: Sources, chat: Chat) -> bool:
     settings = sources.settings
-    recaps = sources.newest(settings.folders.sessions)[:_LATEST_RECAPS]
+    recaps = sources.recap_files[:_LATEST_RECAPS]
     by_hand = any(places.is_handoff(settings, path) or path.endswith("/handoff.md") for path in chat.recorded)
     return by_hand or bool(places.handoff_of(settings, chat.id)) or any(sources.holding(recaps, chat.id))

@@ -12,6 +12,7 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing.locking import write_lock
 from oxflow_brain.writing.patching import patch
+from oxflow_hooks import state
 from oxflow_hooks.memory import places
 from oxflow_hooks.memory.store.checks import RefusedError, check_secrets, nested, one_line
 
@@ -55,7 +56,10 @@ def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapp
         raise RefusedError("it has no title", "Give the fact in one line.")
     about = " · ".join(f"{name}: {one_line(value)}" for name, value in fields.items() if value)
     check_secrets(settings, f"{title}\n{about}\n{text}")
-    nested(f"Title: {title} {about}")
+    nested(f"Title: {title} {about}")  # Only as a check: a title can open a private span too.
+    if text.rstrip().endswith(("```", "~~~")):
+        # Where git keeps both sides, it writes a last line that they share only once, which would leave a fence open.
+        text = f"{text.rstrip()}\n\n<!-- {state.key(title)[:8]} -->"
     return Entry(day, title, "\n\n".join(filter(None, (f"## {day} · {title}", about and f"> {about}", nested(text)))))
 
 
