@@ -18,7 +18,7 @@ from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.patching import patch
-from oxflow_brain.writing.records import review_path
+from oxflow_brain.writing.records import review_path, template
 from oxflow_hooks.review.proposals import propose, proposed_earlier
 from oxflow_hooks.review.pull_request import PullRequest
 from oxflow_hooks.review.report import Report, prose
@@ -27,7 +27,6 @@ from oxflow_hooks.sharing.merging import revise
 # A later run, perhaps on another machine, tells our lines from people's by these digests.
 _DIGESTS = "generated_lines"
 _TICKED = re.compile(r"^- \[[xX]\]")
-_PLACEHOLDER = re.compile(r"(?:none\.?|<!--.*-->)?", re.I)
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,11 @@ def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: 
     new = propose(brain, pull, report.proposed_decisions, now.date())
     decisions = [*(decision.source for decision in earlier if decision.source), *new]
     sections = {
-        "TL;DR": "\n\n".join([prose(report.tldr) or f"A review by {prose(reviewer)}, with no summary.", *gaps]),
+        "TL;DR": "\n\n".join([prose(report.tldr) or "The reviewer gave no summary.", *gaps]),
         "Concerns": _list(report.concerns),
         "Decisions validated": _list(_link(decision, brain.root, path) for decision in validated),
         "Follow-ups": _list(re.sub(r"\A(?!\[[ xX]\] )", "[ ] ", text) for text in report.follow_ups),
-        "Knowledge delta": _list(decisions),
+        "Knowledge delta": _list(dict.fromkeys([*decisions, *_existing(brain, report.knowledge_delta)])),
     }
     body = "\n\n".join(f"# {heading}\n\n{text}" for heading, text in sections.items()) + "\n"
     first = {"author": pull.author, "title": title}
@@ -76,9 +75,9 @@ def _updated(text: str, first: dict[str, str], latest: dict[str, object], body: 
     head, edited = frontmatter.split(text)
     ours = str(read_frontmatter(text).fields.get(_DIGESTS) or "").split(".")
     lines = (_TICKED.sub("- [ ]", line) for line in edited.split("\n"))
-    headings = {line for line in body.split("\n") if line.startswith("# ")}
-    previous = [line for line in lines if line in headings or _digest(line) in ours or _PLACEHOLDER.fullmatch(line)]
-    digests = ".".join(dict.fromkeys(_digest(line) for line in body.split("\n") if line and line not in headings))
+    blank_form = template("review").split("\n")
+    previous = [line for line in lines if line in blank_form or _digest(line) in ours]
+    digests = ".".join(dict.fromkeys(_digest(line) for line in body.split("\n") if line not in blank_form))
     missing = {name: value for name, value in first.items() if not frontmatter.has_field(head, name)}
     for name, value in {**missing, **latest, _DIGESTS: digests}.items():
         head = frontmatter.set_field(head, name, value)
@@ -100,6 +99,12 @@ def _named_decisions(brain: Brain, claim: str) -> list[Record]:
     mentioned = [record for _, _, record in brain.resolver.references(claim, None)]
     cited = [d for d in decisions if d in mentioned or (d.source and Path(d.source).name in claim)]
     return [found] if found else cited
+
+
+def _existing(brain: Brain, claims: Iterable[str]) -> list[str]:
+    """The sources of the records that these lines name."""
+    named = (record for claim in claims for _, _, record in brain.resolver.references(claim.replace("`", ""), None))
+    return [record.source for record in named if record.source]
 
 
 def _link(decision: Record, root: Path, review: Path) -> str:

@@ -37,7 +37,7 @@ SCHEMA = _object(
 )
 
 # Headings and JSON keys by their letters alone, with the words that other reviewers use for them.
-_FIELDS = {name_key(name): name for name in SCHEMA["properties"]} | {
+_FIELDS = {name_key(name): name for name in (*SCHEMA["properties"], "knowledge_delta")} | {
     "summary": "tldr",
     "findings": "concerns",
     "reviewfindings": "concerns",
@@ -66,6 +66,8 @@ class Report:
     decisions_validated: tuple[str, ...]
     follow_ups: tuple[str, ...]
     proposed_decisions: tuple[Proposal, ...]
+    knowledge_delta: tuple[str, ...] = ()
+    """Records that another reviewer wrote itself. Our model has no tool to write one with."""
 
     @classmethod
     def of(cls, values: Mapping[str, Any], scrubber: Scrubber) -> Report:
@@ -78,6 +80,7 @@ class Report:
             _texts(fields.get("decisions_validated")),
             _texts(fields.get("follow_ups")),
             tuple(p for p in map(_proposal, _list(fields.get("proposed_decisions"))) if _says_something(p.title)),
+            _texts(fields.get("knowledge_delta")),
         )
 
     @property
@@ -110,8 +113,8 @@ def _from_markdown(document: Document) -> dict[str, Any]:
     rest = list(document.lines)
     for section in document.sections:
         key = name_key(section.title)
-        if rest[section.line - 1] and (key in _FIELDS or key == "knowledgedelta"):
-            found.setdefault(_FIELDS.get(key, ""), []).append(section)
+        if rest[section.line - 1] and key in _FIELDS:
+            found.setdefault(_FIELDS[key], []).append(section)
             end = section.body.line + len(section.body.lines) - 1 if section.text else section.line
             rest[section.line - 1 : end] = [""] * (end - section.line + 1)
     first = next(iter(document.sections), None)
@@ -120,12 +123,10 @@ def _from_markdown(document: Document) -> dict[str, Any]:
     texts = {field: "\n\n".join(section.text for section in sections) for field, sections in found.items()}
     concerns, proposals = Document(texts.get("concerns", "")), Document(texts.get("proposed_decisions", ""))
     top = min((section.level for section in proposals.sections), default=0)
-    return {
+    return {field: _items(Document(text)) for field, text in texts.items()} | {
         "title": title,
         "tldr": texts.get("tldr"),
         "concerns": _items(concerns) + _items(others.without(others.sections[0]) if title else others),
-        "decisions_validated": _items(Document(texts.get("decisions_validated", ""))),
-        "follow_ups": _items(Document(texts.get("follow_ups", ""))),
         "proposed_decisions": [{"title": s.title, "decision": s.text} for s in proposals.sections if s.level == top]
         or _items(proposals),
     }

@@ -82,11 +82,14 @@ def _add_workflow(settings: Settings) -> list[str]:
         return []
     text = workflow.render(settings)
     write_atomically(path, text)
-    blanks = [blank for blank in (origin.UNKNOWN.url, workflow.UNKNOWN_REPO) if blank in text]
-    return [
-        f"{workflow.FILE} reviews each pull request once you commit it. Its first lines name the secrets it needs.",
-        *(f"Replace {blank} in it with the real address." for blank in blanks),
+    notes = [
+        f"{workflow.FILE} reviews each pull request once you commit it. Its first lines name the secrets it needs."
     ]
+    if workflow.UNKNOWN_REPO in text:
+        notes.append("The docs repo has no `origin` on GitHub. Set DOCS_REPO in that workflow.")
+    if (source := origin.installed_from()) == origin.UNKNOWN or not source.url.startswith("https://"):
+        notes.append(f"GitHub's runners cannot install from {source.url}. Set OXFLOW_PACKAGE in that workflow.")
+    return notes
 
 
 def _remove_workflow(path: Path) -> bool:

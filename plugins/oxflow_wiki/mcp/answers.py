@@ -39,7 +39,7 @@ class Answers:
         hits = self._index.search(query)
         if not hits:
             return Answer("Nothing matches. Every word must occur, so try fewer.", ())
-        return Answer(f"Matches: {len(hits)}", (f"{_line(hit.record, hit.title)}\n  {hit.summary}" for hit in hits))
+        return Answer(f"Matches: {len(hits)}", (f"- {_line(hit.record, hit.title)}\n  {hit.summary}" for hit in hits))
 
     def record(self, name: str) -> Answer:
         brain = self._brain()
@@ -47,7 +47,9 @@ class Answers:
         targets = [(link.relation, brain.records[link.target]) for link in brain.outgoing(record)]
         sources = [(link.relation, brain.records[link.source]) for link in brain.incoming(record)]
         links = [*_links("Links from this record", targets), *_links("Links to this record", sources)]
-        return Answer(_line(record).removeprefix("- "), [record.body.text.strip(), *links])
+        # A story's criteria may come from its epic's file, not from its own.
+        criteria = [f"\n## Acceptance criteria\n{record.criteria}"] if record.criteria not in record.body.text else []
+        return Answer(_line(record), [record.body.text.strip(), *criteria, *links])
 
     def branch_context(self, branch: str) -> Answer:
         brain = self._brain()
@@ -58,14 +60,14 @@ class Answers:
         steps = why(self._brain(), path).steps
         if not steps:
             return Answer("No record names that path. Try its base name, or the folder that holds it.", ())
-        return Answer(f"Records: {len(steps)}", (f"{_line(record)}\n  {reason}" for record, reason in steps))
+        return Answer(f"Records: {len(steps)}", (f"- {_line(record)}\n  {reason}" for record, reason in steps))
 
     def readout(self, start: dt.date | None, end: dt.date | None) -> Answer:
         sprints = Sprints(self._brain(), memo=self._past)
         readout = sprints.readout(sprints.between(start, end))
         heading, _, text = as_markdown(readout).partition("\n")
         cited = dict.fromkeys(line.record for listing in readout.listings for line in listing.shown if line.record)
-        return Answer(heading, [text, "\n## Sources", *map(_line, cited)] if cited else [text])
+        return Answer(heading, [text, "\n## Sources", *(f"- {_line(r)}" for r in cited)] if cited else [text])
 
     def _brain(self) -> Brain:
         """The settings are read again too, so that a new privacy pattern or exclusion holds at once."""
@@ -86,9 +88,9 @@ def _find(brain: Brain, name: str) -> Record:
 
 def _line(record: Record, title: str | None = None) -> str:
     facts = (record.status, record.date, *record.authors[:3], record.branch, record.source)
-    return f"- {record.key}: {shorten(title or record.title, 160)} ({' · '.join(str(f) for f in facts if f)})"
+    return f"{record.key}: {shorten(title or record.title, 160)} ({' · '.join(str(f) for f in facts if f)})"
 
 
 def _links(heading: str, links: list[tuple[Relation, Record]]) -> list[str]:
-    lines = [f"- {relation}: {_line(record).removeprefix('- ')}" for relation, record in links]
+    lines = [f"- {relation}: {_line(record)}" for relation, record in links]
     return [f"\n## {heading}", *lines] if lines else []

@@ -158,6 +158,18 @@ def test_a_second_run_updates_the_review_and_reuses_its_decision(record, docs, s
     assert len(list(docs.glob("decisions/*"))) == 5 + len(added)
 
 
+def test_another_reviewers_knowledge_delta_lists_only_records_that_exist(record, docs):
+    record(proposed_decisions=[], knowledge_delta=["`decisions/0004-use-cookies.md`", "decisions/0009-none.md"])
+    assert section(docs, "Knowledge delta") == "- decisions/0004-use-cookies.md"
+
+
+def test_a_review_started_from_the_template_is_filled_in(record, docs):
+    run("oxflow-wiki", "new", "review", "--pr", 42, "Export", cwd=docs)
+    record()
+    assert section(docs, "TL;DR") == "Adds the export."
+    assert section(docs, "Knowledge delta") == "- decisions/0005-stream-exports.md"
+
+
 def test_what_people_add_or_tick_survives_later_runs(record, docs):
     record()
     text = (docs / REVIEW).read_text().replace("- [ ] Add", "- [x] Add").replace("author: ada", "author: bo\nrisk: low")

@@ -5,6 +5,7 @@ import tomllib
 import pytest
 import yaml
 
+from oxflow_brain import origin
 from oxflow_brain.errors import UsageError
 from oxflow_brain.settings import load_settings
 from oxflow_hooks.review import bmad, setup, workflow
@@ -78,6 +79,15 @@ def test_the_setting_picks_the_workflow_over_bmad(code):
     write(code, {"oxflow.toml": 'root = "../docs"\n[review]\nreviewer = "workflow"\n'})
     install(code)
     assert set(snapshot(code)) == {code / ".mcp.json", code / workflow.FILE}
+
+
+@pytest.mark.parametrize(("url", "warned"), [("https://git.example/wiki", False), ("file:///home/ada/wiki", True)])
+def test_install_names_what_the_workflow_lacks(code, monkeypatch, url, warned):
+    monkeypatch.setattr(origin, "installed_from", lambda: origin.Origin(url))
+    git(code / "../docs", "remote", "remove", "origin")
+    notes = " ".join(install(code))
+    assert "Set DOCS_REPO" in notes
+    assert ("Set OXFLOW_PACKAGE" in notes) is warned
 
 
 def test_a_repo_that_is_not_on_github_gets_no_workflow(code):

@@ -83,6 +83,11 @@ def test_a_record_comes_with_its_links(ask, key):
     assert "- produced: session/2026-04-20-writer-ada" in answer
 
 
+def test_a_story_comes_with_criteria_that_only_its_epic_lists(ask, docs):
+    write(docs, {"implementation-artifacts/8-2-export.md": "# Story 8.2: Export\n\nStatus: done\n\nNotes."})
+    assert "A comma in a name is quoted." in ask("get_record", key="story/8.2")
+
+
 @pytest.mark.parametrize("key", ["../outside.md", ".env", "knowledge/pay.md", "knowledge/pay", ""])
 def test_only_a_published_record_can_be_read(ask, docs, key):
     write(docs, {"../outside.md": "plum", ".env": "plum", "knowledge/pay.md": "---\nprivate: true\n---\nplum"})
