@@ -6,10 +6,24 @@ from pathlib import Path
 
 import pytest
 
+from support import NO_SHARED_DATA
+
 pytest_plugins = ["support.browser", "support.s3"]
 
 # What package installers need to reach their index.
 _KEPT = ("PIP_", "UV_", "SSL_CERT_", "REQUESTS_CA_", "PYTEST_", "HTTPS_PROXY", "NO_PROXY", "TMPDIR", "SYSTEMROOT")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that skips for want of an outside program")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips") and NO_SHARED_DATA not in str(report.longrepr):
+        report.outcome = "failed"
+    return report
 
 
 def _clean_environment(home):

@@ -14,6 +14,8 @@ EXAMPLE = PROJECT / "example"
 TOOLS = PROJECT / ".tools"
 """Where `.ci/run` installs outside programs."""
 
+NO_SHARED_DATA = "../shared is absent"
+
 _SEARCH_PATH = os.environ.get("PATH", os.defpath)
 
 
@@ -21,7 +23,7 @@ def shared(path):
     """Third-party test data, read in place."""
     found = PROJECT.parent / "shared" / path
     if not found.exists():
-        pytest.skip("../shared is absent")
+        pytest.skip(NO_SHARED_DATA)
     return found
 
 

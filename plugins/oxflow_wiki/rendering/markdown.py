@@ -64,8 +64,8 @@ def to_html(text: str) -> str:
     """A placeholder such as `<project>` stays visible, and a tag that only wraps Markdown is dropped."""
     if is_plain(text):
         html = _PARSER.html(text)
-        # Without raw HTML, an address is all that could be unsafe.
-        return _CLEANER.clean(html) if "<a " in html or "<img" in html else html
+        # Without raw HTML, only an address or a footnote's id could be unsafe.
+        return _CLEANER.clean(html) if "<a " in html or "<img" in html or " id=" in html else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
     marked = _UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text)
     html = _PARSER.html(as_alerts(marked))
