@@ -1,6 +1,7 @@
 """The scrubber's recall on generated secrets, and its false alarms on real docs and chats, beside detect-secrets.
 
-The kinds follow their vendors' formats, whether or not we have a rule for them. Prints Markdown tables.
+The kinds follow their vendors' formats, whether or not we have a rule for them. The list and the rules have one
+author, so it is no blind test. Prints Markdown tables.
 """
 
 from __future__ import annotations
@@ -110,9 +111,7 @@ def main() -> None:
     for name, scrubber in {"oxflow, sure rules": Scrubber(), "oxflow, broad rules": Scrubber(broad=True)}.items():
         rows[name] = [is_gone(secret, scrubber.redact(text).text) for _, _, text, secret in cases]
     rows["detect-secrets"] = [bool(count) for count in peer]
-    print(
-        f"| {len(KINDS)} kinds, {SAMPLES} of each | Recall | Named, or in a URL or key file | Bare in prose | Kinds always caught |"
-    )
+    print(f"| {len(KINDS)} kinds, {SAMPLES} of each | Recall | In context | Bare in prose | Kinds always caught |")
     print("|---|--:|--:|--:|--:|")
     missed = {}
     for name, caught in rows.items():

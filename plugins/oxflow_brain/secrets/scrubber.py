@@ -89,6 +89,8 @@ class Scrubber:
         if isinstance(value, str):
             return self._redact_string(value)
         if isinstance(value, list):
+            if _are_lines_with_a_key(value):
+                return self._redact_string("\n".join(value)).split("\n")
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
             return {self._redact_string(key): self._redact_field(key, item) for key, item in value.items()}
@@ -132,6 +134,11 @@ class Scrubber:
         unmarked = re.sub(_MARKER, lambda match: " " * len(match[0]), text) if "REDACTED:" in text else text
         for pattern in self._patterns:
             yield from (("team-pattern", *match.span()) for match in pattern.finditer(unmarked) if match[0].strip())
+
+
+def _are_lines_with_a_key(items: list[Any]) -> bool:
+    """A patch holds a file as a list of lines, and one line of a private key matches no rule."""
+    return all(isinstance(item, str) and "\n" not in item for item in items) and "PRIVATE KEY" in "".join(items)
 
 
 def _allowed_lines(text: str) -> set[int]:

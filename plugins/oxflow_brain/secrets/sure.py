@@ -1,7 +1,7 @@
 """The sure rules, which apply everywhere: vendors' tokens, JWTs, private keys, and passwords in URLs.
 
-Clean text is the common case, so plain byte searches decide which patterns run at all. Each pattern opens with a
-literal and either bounds its repeats or consumes what they read, which keeps the time linear.
+Clean text is the common case, so plain byte searches decide which patterns run at all. Each pattern either bounds
+its repeats or consumes what they read, which keeps the time linear.
 """
 
 from __future__ import annotations
@@ -20,8 +20,8 @@ _SHORTEST_TOKEN = b"x" * 20
 _IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+~:"
 _WORD_MASK = bytes(ord("x") if byte in _IN_WORD else ord(" ") for byte in range(256))
 _PREFIXES = {prefix: (rule, tail) for rule, prefixes, tail in TOKENS for prefix in prefixes.split()}
-# Slugs and file names make most long words, and few of them hold a capital or an underscore.
-_SLUG_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789-. "
+# Slugs, file names and timestamps make most long words, and few prefixes can be spelt with their characters.
+_SLUG_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789-.:TZ "
 _SLUG_PREFIXES = [prefix for prefix in _PREFIXES if not prefix.encode().translate(None, _SLUG_CHARACTERS)]
 
 # What may stand right before a token although it ends in a letter or digit: `\n`, `\u003d`, `%20` or a colour code.

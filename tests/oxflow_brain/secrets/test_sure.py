@@ -108,6 +108,11 @@ def test_no_line_of_a_private_key_is_left(shown):
     assert text.endswith("The next paragraph.")
 
 
+def test_a_private_key_goes_from_a_list_of_lines():
+    lines = ["before", *(f"+{line}" for line in pem().split("\n")), "after"]
+    assert Scrubber().redact_json(lines) == ["before", "+[REDACTED:private-key]", *[""] * 6, "after"]
+
+
 def test_lines_keep_their_numbers():
     text = f"one\n{pem()}\nafter {TOKEN}\nlast"
     assert [(secret.rule, secret.line) for secret in Scrubber().find(text)] == [("private-key", 2), ("github-token", 9)]
