@@ -69,6 +69,10 @@ FILES = {
     "epics.md": "## Epic 1: Estimates\n\nBuilders price a job.\n\n### Story 1.1: Nest\n\nZebra story text.\n",
     "1-1-nest.md": STORY,
 }
+OWN_SITE = {
+    "mkdocs.yml": "site_name: Shop\ntheme: material\nplugins: [oxflow]\nnav: [Zebra page: zebra.md]\n",
+    "docs/zebra.txt": "Zebra attachment",
+}
 
 
 def texts(site):
@@ -78,9 +82,9 @@ def texts(site):
             yield str(path.relative_to(site)), data.decode(errors="replace")
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    root = commit(tmp_path_factory.mktemp("docs"), FILES, date="2026-03-10")
+@pytest.fixture(scope="module", params=[{}, OWN_SITE], ids=["no mkdocs.yml", "own pages and nav"])
+def site(request, tmp_path_factory):
+    root = commit(tmp_path_factory.mktemp("docs"), FILES | request.param, date="2026-03-10")
     return build(root, tmp_path_factory.mktemp("out") / "site", "--profile", "stakeholder")
 
 

@@ -48,14 +48,17 @@ class _PublishedResolver(Resolver):
         self._whole = whole.only(records)
 
     def find(self, form: Form, name: str, origin: Record | None) -> Record | None:
-        record = self._whole.find(form, name, origin and self._whole.records[origin.key])
+        record = self._whole.find(form, name, self._in_full(origin))
         return record and self.records[record.key]
 
     def link(self, href: str, origin: Record | None) -> Target:
-        target = self._whole.link(href, origin and self._whole.records[origin.key])
+        target = self._whole.link(href, self._in_full(origin))
         if target.record:
             return Target(target.kind, "", self.records[target.record.key], target.fragment)
         return target if target.kind in (TargetKind.EXTERNAL, TargetKind.ASSET) else Target(TargetKind.PRIVATE)
+
+    def _in_full(self, origin: Record | None) -> Record | None:
+        return origin and self._whole.records.get(origin.key, origin)
 
 
 def _reduced(record: Record, censor: Censor) -> Record:

@@ -82,5 +82,7 @@ def _read(path: str, data: bytes, settings: Settings) -> Reading:
 
 
 def _bare(claim: Claim) -> Claim:
+    if claim.body is None:
+        return claim
     status = claim.status and claim.status._replace(line=1)
     return replace(claim, line=1, end=0, status=status, body=None, source=None)

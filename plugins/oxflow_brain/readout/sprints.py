@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -19,6 +20,7 @@ from oxflow_brain.readout.progress import Progress, epic_bars, story_listings, u
 from oxflow_brain.readout.timeline import read_timeline
 
 _ALL_TIME = Period(dt.date.min, dt.date.max)
+_ROOM_WITHOUT_PLAN = 7
 
 
 class Sprints:
@@ -51,79 +53,47 @@ class Sprints:
     def readout(self, period: Period | None) -> Readout:
         """None stands for today, in a repo where nothing has a date."""
         span = period or _ALL_TIME
-        is_current = self.latest is None or span.end >= self.latest
-        snapshots, known, caveat = self._plan_in(span, is_current)
+        is_current = span.end >= self._timeline.latest
+        snapshots, known, caveat = self._timeline.during(span)
         progress = Progress.over(snapshots)
         epics, more_epics = epic_bars(progress, self._published, is_current=is_current)
-        has_plan = bool(progress.end or epics)
-        decisions = Listing(
-            "decisions", "Decisions made", work.decisions_made(self._published, span), 4 if has_plan else 8
-        )
-        listings = story_listings(progress, self._published, is_current=is_current, changes_known=known) * has_plan
-        listings += [decisions, *self._from_recaps(span, snapshots[-1], has_plan)]
+        made = work.decisions_made(self._published, span)
+        records = [Listing("decisions", "Decisions made", made, 4), *self._from_recaps(span, snapshots[-1])]
+        if not progress.end and not epics:
+            # The lists have the page to themselves.
+            records = [replace(listing, room=_ROOM_WITHOUT_PLAN) for listing in records]
+            return Readout(period, self._other_news(span, len(made)), "", "", known, (), (), records, ())
+        stories = story_listings(progress, self._published, is_current=is_current, changes_known=known)
         if is_current and (unreadable := unreadable_statuses(self._whole)):
             caveat += f" The status of {counted(unreadable, 'story', 'stories')} could not be read."
-        headline, summary = _plan_news(progress, known) if has_plan else (self._other_news(span, decisions), "")
-        burn_up = self._burn_up(span) if known and has_plan else ()
-        caveat = caveat.strip() if has_plan else ""
-        return Readout(period, headline, summary, caveat, known, epics, more_epics, listings, burn_up)
+        headline, summary = _plan_news(progress, known)
+        burn_up = self._burn_up(span) if known else ()
+        return Readout(period, headline, summary, caveat.strip(), known, epics, more_epics, stories + records, burn_up)
 
-    def _plan_in(self, span: Period, is_current: bool) -> tuple[list[Snapshot], bool, str]:
-        """The plan from the start of a period to its end, whether its changes are known, and what to say if not."""
-        timeline, since = self._timeline, self._timeline.recorded_from
-        last = len(timeline.snapshots) - 1 if is_current else timeline.after(span.end)
-        snapshots = list(timeline.snapshots[min(timeline.before(span.start), last) : last + 1])
-        if since and timeline.from_the_start and span.end < since:
-            return [Snapshot(span.end, {})], True, ""
-        if since and (since < span.start or timeline.from_the_start):
-            return snapshots, True, ""
-        if timeline.dated_by_files:
-            return (
-                snapshots,
-                True,
-                "Dates come from the story files. Without git history, changes of scope are unknown.",
-            )
-        if since and since <= span.end and len(timeline.snapshots) > 1:
-            return snapshots, True, f"The plan's history starts on {since}; changes before that are unknown."
-        if since and len(timeline.snapshots) > 1 and not is_current:
-            return (
-                snapshots,
-                False,
-                f"Changes in this period are unknown. This is the state on {since}, the earliest known.",
-            )
-        return (
-            [timeline.snapshots[-1]],
-            False,
-            "The plan has no git history here, so changes are unknown. This is today's state.",
-        )
-
-    def _from_recaps(self, span: Period, plan: Snapshot, has_plan: bool) -> list[Listing]:
+    def _from_recaps(self, span: Period, plan: Snapshot) -> list[Listing]:
         if not self._for_team and not self._whole.settings.sprint.quote_recaps:
             return []
         lines = work.other_work(recap for recap in self._untied_recaps if recap.date in span)
         if not self._for_team:
-            quotes = [
-                Line("", self._censor.clean(ln.detail, ln.record), None) for ln in lines if ln.record and ln.detail
-            ]
-            return [Listing("other-work", "Other work", quotes, 4 if has_plan else 12)]
-        is_current = self.latest is None or span.end >= self.latest
-        reviews = (c for c in self._concerns if (c.review.date <= span.end if c.review.date else is_current))
+            quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
+            return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
+        reviews = (c for c in self._concerns if (c.review.date or self._timeline.latest) <= span.end)
         return [
-            Listing("other-work", "Other work", lines, 2 if has_plan else 10),
-            Listing("concerns", "Open concerns", work.open_concerns(reviews, plan.stories), 3 if has_plan else 6),
+            Listing("other-work", "Other work", lines, 2),
+            Listing("concerns", "Open concerns", work.open_concerns(reviews, plan.stories), 3),
         ]
 
-    def _other_news(self, span: Period, decisions: Listing) -> str:
+    def _other_news(self, span: Period, decisions: int) -> str:
         """The headline of a team that has no plan."""
         sessions = sum(recap.date in span for recap in self._published.of_kind(Kind.SESSION))
         parts = [counted(sessions, "work session")] * bool(sessions)
-        parts += [f"{counted(len(decisions.lines), 'decision')} made"] * bool(decisions.lines)
+        parts += [f"{counted(decisions, 'decision')} made"] * bool(decisions)
         return ", ".join(parts) or "Nothing to report"
 
     def _burn_up(self, span: Period) -> list[Point]:
         """From the first known day to the end of the period, or to the latest activity within it."""
         points = [point for point in self._points if point.day <= span.end]
-        last = min(span.end, self.latest or span.end)
+        last = min(span.end, self._timeline.latest)
         return [*points, points[-1]._replace(day=last)] if points and points[-1].day < last else points
 
     @cached_property

@@ -6,6 +6,7 @@ import datetime as dt
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from oxflow_brain.brain import Brain
@@ -13,11 +14,17 @@ from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.plan import Plan, PlanReader
 from oxflow_brain.plan.merge import Key
 from oxflow_brain.readout.past import Snapshot, Story, former_plan_files, read_past
+from oxflow_brain.readout.periods import Period
 from oxflow_brain.records.values import parse_date
 
 _DATED_WORK = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.DAILY, Kind.RESEARCH)
 _STARTED = ("started", "started_at", "start_date")
 _COMPLETED = ("completed", "completed_at", "completed_date", "finished")
+
+_FROM_FILES = "Dates come from the story files. Without git history, changes of scope are unknown."
+_STARTS_LATE = "The plan's history starts on {}; changes before that are unknown."
+_STARTS_AFTER = "Changes in this period are unknown. This is the state on {}, the earliest known."
+_NO_HISTORY = "The plan has no git history here, so changes are unknown. This is today's state."
 
 
 @dataclass(frozen=True)
@@ -31,12 +38,26 @@ class Timeline:
     """Whether git saw the plan being written, so that nothing was finished before."""
     dated_by_files: bool
 
-    def before(self, day: dt.date) -> int:
-        """The index of the snapshot in force as a day starts."""
-        return max(bisect_left(self.snapshots, day, key=lambda snapshot: snapshot.day) - 1, 0)
+    @cached_property
+    def latest(self) -> dt.date:
+        return max(self.active_days, default=dt.date.min)
 
-    def after(self, day: dt.date) -> int:
-        return max(bisect_right(self.snapshots, day, key=lambda snapshot: snapshot.day) - 1, 0)
+    def during(self, period: Period) -> tuple[Sequence[Snapshot], bool, str]:
+        """The plan from the start of a period to its end, whether its changes are known, and any caveat."""
+        days, since = [snapshot.day for snapshot in self.snapshots], self.recorded_from
+        is_past = period.end < self.latest
+        last = max(bisect_right(days, period.end) if is_past else len(days), 1)
+        snapshots = self.snapshots[max(bisect_left(days, period.start, hi=last) - 1, 0) : last]
+        if since and self.from_the_start and period.end < since:
+            return [Snapshot(period.end, {})], True, ""
+        if since and (since < period.start or self.from_the_start):
+            return snapshots, True, ""
+        if self.dated_by_files:
+            return snapshots, True, _FROM_FILES
+        if since and len(days) > 1:
+            caveat = _STARTS_LATE if since <= period.end else _STARTS_AFTER
+            return snapshots, since <= period.end, caveat.format(since)
+        return self.snapshots[-1:], False, _NO_HISTORY
 
 
 def read_timeline(brain: Brain, memo: dict[Any, Any]) -> Timeline:
@@ -104,7 +125,8 @@ def _written_dates(brain: Brain, stories: Mapping[str, Story]) -> dict[str, tupl
         finished = _date(record, _COMPLETED) if story.status is Status.DONE else None
         if story.status is Status.DONE and not finished:
             return {}
-        dates[id_] = _date(record, _STARTED), finished
+        is_planned = story.status in (Status.BACKLOG, Status.READY)
+        dates[id_] = None if is_planned else _date(record, _STARTED), finished
     return dates if any(finished for _, finished in dates.values()) else {}
 
 

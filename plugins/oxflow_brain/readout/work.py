@@ -17,6 +17,7 @@ from oxflow_brain.readout.past import Story
 from oxflow_brain.readout.periods import Period
 
 _HASH = re.compile(r"\s?\(?(?<![\w.-])(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![\w-])\)?")
+_HEX = re.compile("[0-9a-f]{7}")
 _NOTHING = re.compile(r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings)\b|$)", re.I)
 
 
@@ -30,7 +31,8 @@ class Concerns(NamedTuple):
 
 def plain(text: str, limit: int = 200) -> str:
     """A quote on one line, without commit hashes, which mean nothing to this reader."""
-    return shorten(_HASH.sub("", text[:2000]), limit)
+    text = text[: 4 * limit]
+    return shorten(_HASH.sub("", text) if _HEX.search(text) else text, limit)
 
 
 def decisions_made(brain: Brain, period: Period) -> list[Line]:

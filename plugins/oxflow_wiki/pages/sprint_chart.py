@@ -10,7 +10,7 @@ from itertools import count
 from oxflow_brain.readout import Period
 from oxflow_brain.readout.model import Point
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 32, 366, 22, 226
+_LEFT, _RIGHT, _TOP, _BOTTOM = 32, 366, 30, 226
 _LABEL_HEIGHT = 15
 _DATE_WIDTH = 96
 _MOST_TICKS = 5

@@ -168,6 +168,11 @@ def test_a_shallow_clone_says_where_its_history_starts(repo, tmp_path):
     assert "starts on 2026-03-23" in readout["caveat"]
 
 
+def test_a_sprint_before_the_plan_was_written_has_no_stories(repo):
+    readout = read(write(repo, recap("2026-03-02", "chore/ci", "Set up.")), 0)
+    assert (readout["headline"], readout["epics"]) == ("1 work session", [])
+
+
 def test_dates_in_story_files_stand_in_for_history_only_if_every_finish_has_one(tmp_path):
     story = "---\nstatus: done\ncompleted: {}\n---\n# Story 1.{}: Task\n".format
     write(tmp_path, {"1-1-a.md": story("2026-03-10", 1), "1-2-b.md": story("2026-03-24", 2)})
