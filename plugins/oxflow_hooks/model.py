@@ -20,6 +20,7 @@ _FLAGS = (
 # Without the first, an `@path` in the text makes the child send that file, which would undo scrubbing.
 # The second covers managed hooks, which no flag stops.
 _ISOLATION = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "OXFLOW_CAPTURE": "off"}
+_PATIENCE = {"CLAUDE_CODE_MAX_RETRIES": "3"}  # Offline, the client would keep trying for minutes.
 _OF_THE_PARENT_CHAT = frozenset(
     {"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"}
 )
@@ -43,7 +44,9 @@ def ask(
         raise ModelError("`claude` is not on PATH. Install Claude Code and log in.")
     command = [client, "-p", *_FLAGS, "--model", model, "--max-budget-usd", str(budget_usd)]
     command += ["--system-prompt", instructions, "--json-schema", json.dumps(schema)]
-    env = {name: value for name, value in os.environ.items() if name not in _OF_THE_PARENT_CHAT} | _ISOLATION
+    env = (
+        _PATIENCE | {name: value for name, value in os.environ.items() if name not in _OF_THE_PARENT_CHAT} | _ISOLATION
+    )
     try:
         with tempfile.TemporaryDirectory(prefix="oxflow-") as empty:
             stdin = text.encode(errors="replace")

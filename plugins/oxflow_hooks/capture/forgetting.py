@@ -19,6 +19,8 @@ from oxflow_hooks.sharing import outbox
 from oxflow_hooks.transcripts.locations import find_transcript
 
 _SHORTEST_PREFIX = 6
+# It names no title, which would publish some of the chat once more. Other machines look for these words.
+_MESSAGE = "Withdraw chat {} from the wiki"
 
 
 class Forgotten(NamedTuple):
@@ -48,6 +50,11 @@ def identify(settings: Settings, name: str) -> Outcome:
     raise UsageError(f"{name!r} {problem}. Give a session id from `oxflow-hooks status`, or a recap's file name.")
 
 
+def was_withdrawn(settings: Settings, session_id: str) -> bool:
+    """Whether anyone in the team has had this chat forgotten."""
+    return bool(ask_git(settings.docs_root, "rev-list", "--all", "-1", "-F", f"--grep={_MESSAGE.format(session_id)}"))
+
+
 def forget(settings: Settings, outcome: Outcome) -> Forgotten:
     session_id = outcome.session_id
     queue.opt_out(session_id)  # First, so that a capture in progress writes nothing more.
@@ -61,8 +68,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         mirror = saving.mirror_path(settings, session_id)
         paths += [mirror] if outcome.mirror or (settings.docs_root / mirror).exists() else []
         named = list(dict.fromkeys(filter(None, (*paths, outcome.recap))))
-        # The message names no title: what is withdrawn should not be published once more.
-        report = sharing.withdraw(settings, paths, f"Withdraw the recap of chat {session_id[:8]}") if paths else None
+        report = sharing.withdraw(settings, paths, _MESSAGE.format(session_id)) if paths else None
         outcome.recap, outcome.mirror, outcome.shared = None, None, paths
         outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
         outcome.docs_root, outcome.upload_cause = str(settings.docs_root), ""

@@ -18,7 +18,7 @@ def on_session_start(event: Event) -> None:
         queue.note_fork(event.session_id)
     _note(event, queue.RUNNING)
     if event.text("source") != "compact":
-        _start_worker(event)
+        _start_worker(event, event.session_id)
 
 
 def on_stop(event: Event) -> None:
@@ -67,6 +67,6 @@ def _note(event: Event, stage: str, *, spoke: bool = False) -> bool:
     return True
 
 
-def _start_worker(event: Event) -> None:
+def _start_worker(event: Event, *args: str) -> None:
     main = queue.main_checkout(Path(project_at(event.project).repo))
-    state.spawn("oxflow_hooks.capture.worker", str(main))
+    state.spawn("oxflow_hooks.capture.worker", str(main), *args)

@@ -10,6 +10,7 @@ from oxflow_brain.git import ask_git
 from oxflow_brain.settings import Settings
 from oxflow_hooks import model, state
 from oxflow_hooks.capture import outcomes, queue
+from oxflow_hooks.capture.forgetting import was_withdrawn
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, OPTED_OUT, State
 from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
@@ -59,7 +60,7 @@ class Planner:
         return Past(session_id, transcript, action, reason)
 
     def _action(self, transcript: Path, session_id: str) -> tuple[str, str]:
-        if queue.is_opted_out(session_id):
+        if queue.is_opted_out(session_id) or was_withdrawn(self._settings, session_id):
             return "skip", OPTED_OUT
         if (job := queue.get(queue.RUNNING, session_id)) and not job.client_is_gone:
             return "skip", "still running"

@@ -14,7 +14,7 @@ from oxflow_brain.files import write_atomically
 from oxflow_brain.settings import Settings
 from oxflow_hooks import sharing, state
 from oxflow_hooks.capture import mirror, outcomes, queue, uploads
-from oxflow_hooks.capture.forgetting import forget
+from oxflow_hooks.capture.forgetting import forget, was_withdrawn
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import page, prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
@@ -56,11 +56,10 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     session_id = outcome.session_id
     outcome.size = transcript.stat().st_size
     raw = RawChat(settings, transcript, session_id)
-    if raw.opted_out:
+    sharing.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
+    if raw.opted_out or was_withdrawn(settings, session_id):
         forget(settings, outcome)
         return OPTED_OUT
-    if raw.is_unreadable:
-        raise OxflowError(f"{transcript} is no Claude Code transcript: none of its lines is a JSON object.")
     chat = raw.scrub_into(folder)
     state.log(
         f"{session_id} scrubbed: {', '.join(f'{n} {kind}' for kind, n in sorted(chat.counts.items())) or 'clean'}"
@@ -77,7 +76,6 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
         outcome.recorded = list(dict.fromkeys((*outcome.recorded, *remembered.recorded)))
     text, summarised_by = _summarise(settings, facts, chat, outcome, use_model)
     html = _mirror(settings, chat, outcome)
-    sharing.refresh(settings)  # A teammate may have edited or moved the recap.
     generated = page.render(settings, outcome, facts, text, summarised_by, chat.cleaner.text)
     started = facts.started or dt.datetime.fromtimestamp(transcript.stat().st_mtime, dt.UTC)
     with outbox.lock(settings.docs_root):

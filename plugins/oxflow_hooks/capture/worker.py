@@ -22,11 +22,15 @@ from oxflow_hooks.capture.outcomes import State
 _QUIET_SECONDS = 1
 
 
-def work(main: Path) -> None:
-    """Workers line up, so that 20 chats that end together make one model call at a time and none is missed."""
+def work(main: Path, starting: str = "") -> None:
+    """Workers line up, so that 20 chats that end together make one model call at a time and none is missed.
+
+    `starting` is the chat whose start began this worker.
+    """
     with lock(main):
         for job in _jobs(queue.RUNNING, main):
-            if job.client_is_gone:
+            # A client that tells no pid is taken to be gone when another starts. An early recap is updated later.
+            if job.client_is_gone if job.pid else starting not in ("", job.session_id):
                 queue.move(job.session_id, queue.RUNNING, queue.QUEUED)
         for job in _jobs(queue.TAKEN, main):
             if not queue.get(queue.QUEUED, job.session_id):
@@ -100,4 +104,4 @@ def _catch_up(main: Path) -> None:
 if __name__ == "__main__":
     # The variable is about the chat that started this worker, and the queue holds only other chats.
     os.environ.pop("OXFLOW_CAPTURE", None)
-    work(Path(sys.argv[1]))
+    work(Path(sys.argv[1]), *sys.argv[2:3])

@@ -12,13 +12,13 @@ from typing import TypeVar
 import click
 
 from oxflow_brain.console import FOLDER, echo, echo_json, json_option, root_option
+from oxflow_brain.identity import handle_for
 from oxflow_brain.settings import Settings
 from oxflow_hooks import archive, sharing, state
 from oxflow_hooks.capture import outcomes, past, status
 from oxflow_hooks.capture.options import author_option, no_model_option, settings_for
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.capture.pipeline import capture
-from oxflow_hooks.install.identity import handle_for
 from oxflow_hooks.transcripts.locations import chats_in
 
 T = TypeVar("T")

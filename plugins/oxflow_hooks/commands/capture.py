@@ -9,12 +9,13 @@ import click
 
 from oxflow_brain.console import echo, echo_json, json_option, root_option
 from oxflow_brain.errors import OxflowError, UsageError
+from oxflow_brain.identity import handle_for
 from oxflow_hooks.capture import outcomes, queue, status
 from oxflow_hooks.capture.options import author_option, no_model_option, settings_for
 from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.capture.recap.prose import built_in_template
-from oxflow_hooks.install.identity import handle_for
 from oxflow_hooks.transcripts import locations
+from oxflow_hooks.transcripts.reader import Reader
 
 
 def _print_template(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
@@ -64,11 +65,15 @@ def command(transcript: str, author: str | None, no_model: bool, root: Path | No
     if outcome.note and row.state is outcomes.State.DONE:
         echo(outcome.note)
     if row.cause:
-        echo(f"{row.state.capitalize() if row.recap else 'No recap'}: {row.cause}.")
+        label = "Waiting" if row.state is outcomes.State.INCOMPLETE else "Note" if row.recap else "No recap"
+        echo(f"{label}: {row.cause}.")
 
 
 def _find(name: str) -> Path:
     if Path(name).is_file():
+        reader = Reader(Path(name))
+        if next(iter(reader), None) is None and reader.broken:
+            raise UsageError(f"{name} is no Claude Code transcript: none of its lines is a JSON object.")
         return Path(name).resolve()
     if "/" not in name:
         job = queue.get(queue.RUNNING, name)

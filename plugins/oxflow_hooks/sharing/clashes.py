@@ -13,13 +13,10 @@ from oxflow_hooks.memory.recorded import settle_numbers
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Outbox
 
-_SESSION_ID = re.compile(r"^session_id:[ \t]*[\"']?([\w.-]+)", re.M)
-
 
 def session_of(recap: bytes) -> str | None:
     """The chat that a recap is of."""
-    match = _SESSION_ID.search(decode(recap))
-    return match[1] if match else None
+    return _field(recap, "session_id")
 
 
 def name_apart(path: str, session_id: str, author: str) -> str:
@@ -47,8 +44,15 @@ def _recaps(settings: Settings, clone: Clone, paths: list[str], tip: str) -> dic
     folders = tuple(map(folder_prefix, settings.folders.sessions))
     moves = {}
     for path, blob in clone.blobs(tip, [path for path in paths if path.startswith(folders)]).items():
-        ours, theirs = session_of((clone.root / path).read_bytes()), session_of(clone.read(blob))
+        recap = (clone.root / path).read_bytes()
+        ours, theirs = session_of(recap), session_of(clone.read(blob))
         if ours and ours != theirs:
-            moves[path] = name_apart(path, ours, state.handle(settings))
+            moves[path] = name_apart(path, ours, _field(recap, "author") or "")
             (clone.root / path).rename(clone.root / moves[path])
     return moves
+
+
+def _field(recap: bytes, name: str) -> str | None:
+    """Read from the raw text, since a private or broken recap is still its chat's."""
+    match = re.search(rf"^{name}:[ \t]*[\"']?([\w.-]+)", decode(recap), re.M)
+    return match[1] if match else None

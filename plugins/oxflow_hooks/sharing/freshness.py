@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import time
+
 from oxflow_brain.git import ask_git
 from oxflow_brain.settings import Settings
 from oxflow_hooks.sharing.outbox import Outbox
+
+_FRESH_SECONDS = 24 * 3600
 
 
 def stale(settings: Settings) -> str | None:
@@ -15,6 +19,13 @@ def stale(settings: Settings) -> str | None:
     if behind not in (None, "0"):
         commits = "1 commit" if behind == "1" else f"{behind} commits"
         return f"The docs clone is {commits} behind its remote, so this may be stale. `git pull` there updates it."
-    if Outbox(settings.docs_root).fetch_failed:
+    outbox = Outbox(settings.docs_root)
+    if outbox.fetch_failed:
         return "The last fetch of the docs repo failed, so this may be stale."
+    # A pull by hand writes the first of these, and a clone the second.
+    traces = (settings.docs_root / ".git" / name for name in ("FETCH_HEAD", "packed-refs"))
+    fetched = max([outbox.fetched_at, *(trace.stat().st_mtime for trace in traces if trace.exists())])
+    if behind and 0 < fetched < time.time() - _FRESH_SECONDS:
+        day = time.strftime("%Y-%m-%d", time.localtime(fetched))
+        return f"The docs repo was last fetched on {day}, so this may be stale."
     return None

@@ -15,33 +15,25 @@ from oxflow_brain.writing import frontmatter
 
 Parts = dict[str, str]
 """Fields or sections in order: the raw text of each under a name that is unique."""
+Settle = Callable[[str, str, str], str]
+"""Makes one text of a part that both sides changed, from the base's, the first's and the second's."""
 
 _FIELD = re.compile(r"^(?=[^\s#-][^:\n]*:)", re.M)
 
 
 def merge(base: str, first: str, second: str, *, later_wins: bool = False) -> str:
     """Both sides' changes to `base`, those of `first` first. `later_wins` settles a field that both have set."""
-    if second in (base, first):
-        return first
-    if first == base:
-        return second
-    heads, bodies = zip(*map(frontmatter.split, (base, first, second)), strict=True)
-    fields = _merge_parts([*map(split_fields, heads)], lambda _, one, two: two if later_wins else one)
-    sections = _merge_parts([*map(split_sections, bodies)], _merge_lines)
-    return "\n\n".join(["\n".join(["---", *fields, "---"]), *sections] if fields else sections) + "\n"
+    return _merge(base, first, second, lambda _, one, two: two if later_wins else one, _merge_lines)
 
 
 def revise(previous: str, edited: str, generated: str) -> str:
     """A newly `generated` record, with the edits that someone made by hand to the `previous` one."""
-    deleted = (
-        split_sections(frontmatter.split(previous)[1]).keys() - split_sections(frontmatter.split(edited)[1]).keys()
-    )
-    head, body = frontmatter.split(generated)
-    if deleted:
-        generated = (
-            head + "\n" + "\n\n".join(text for name, text in split_sections(body).items() if name not in deleted)
-        )
-    return merge(previous, edited, generated)
+    before, kept = (split_sections(frontmatter.split(text)[1]) for text in (previous, edited))
+    if deleted := before.keys() - kept.keys():
+        head, body = frontmatter.split(generated)
+        sections = (text for name, text in split_sections(body).items() if name not in deleted)
+        generated = head + "\n" + "\n\n".join(sections) + "\n"
+    return _merge(previous, edited, generated, lambda _, by_hand, __: by_hand, _revise_section)
 
 
 def split_fields(head: str) -> Parts:
@@ -63,7 +55,18 @@ def split_sections(body: str) -> Parts:
     return sections
 
 
-def _merge_parts(versions: list[Parts], both: Callable[[str, str, str], str]) -> list[str]:
+def _merge(base: str, first: str, second: str, field: Settle, section: Settle) -> str:
+    if second in (base, first):
+        return first
+    if first == base:
+        return second
+    heads, bodies = zip(*map(frontmatter.split, (base, first, second)), strict=True)
+    fields = _merge_parts([*map(split_fields, heads)], field)
+    sections = _merge_parts([*map(split_sections, bodies)], section)
+    return "\n\n".join(["\n".join(["---", *fields, "---"]), *sections] if fields else sections) + "\n"
+
+
+def _merge_parts(versions: list[Parts], both: Settle) -> list[str]:
     base, first, second = versions
 
     # A part that one side removed keeps its place if the other side changed it.
@@ -81,6 +84,18 @@ def _merge_parts(versions: list[Parts], both: Callable[[str, str, str], str]) ->
         if text is not None:
             merged.append(text)
     return merged
+
+
+def _revise_section(previous: str, edited: str, generated: str) -> str:
+    """Lists merge by line. A paragraph that someone rewrote is theirs, or it would stand there in two versions."""
+    heading, _, was = previous.partition("\n\n")
+    now = generated.partition("\n\n")[2]
+    if "\n" in was or was.startswith("- ") or was in ("", "none") or was in edited.split("\n"):
+        return _merge_lines(previous, edited, generated)
+    if was in edited:
+        return edited.replace(was, now, 1)
+    added = [path for path in now.split(", ") if path not in was.split(", ") and path not in edited]
+    return ", ".join([edited, *added]) if heading == "# Files touched" else edited
 
 
 def _merge_lines(base: str, first: str, second: str) -> str:

@@ -36,6 +36,7 @@ class Outbox:
         stored = state.read(self._path)
         self.entries = {path: _entry(values) for path, values in stored.get("files", {}).items()}
         self.fetch_failed = bool(stored.get("fetch_failed"))
+        self.fetched_at: float = stored.get("fetched_at", 0)
 
     def add(self, path: str, mode: Mode, message: str) -> None:
         self.entries[path] = self.entries.get(path, Entry())._replace(mode=mode, message=message)
@@ -49,7 +50,7 @@ class Outbox:
 
     def save(self) -> None:
         files = {path: entry._asdict() for path, entry in self.entries.items()}
-        state.write(self._path, {"files": files, "fetch_failed": self.fetch_failed})
+        state.write(self._path, {"files": files, "fetch_failed": self.fetch_failed, "fetched_at": self.fetched_at})
 
 
 def lock(docs_root: Path) -> AbstractContextManager[object]:

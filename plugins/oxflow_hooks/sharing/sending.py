@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -127,10 +128,11 @@ def _commit(settings: Settings, clone: Clone, outbox: Outbox, report: Report) ->
     for change in changes:
         del outbox.entries[change.path]
     report.note = f"Committed on {clone.branch}."
-    if clone.remote and clone.branch:
-        branch, tip = _fetch(settings, clone, outbox)
-        if tip and branch == clone.branch and not clone.busy:
-            clone.fast_forward(tip)
+    if clone.remote:
+        with suppress(GitError):  # No file waits on this fetch, and `freshness` tells of its failure.
+            branch, tip = _fetch(settings, clone, outbox)
+            if tip and branch == clone.branch and not clone.busy:
+                clone.fast_forward(tip)
 
 
 def _push(settings: Settings, clone: Clone, outbox: Outbox, report: Report) -> None:
@@ -164,5 +166,5 @@ def _push(settings: Settings, clone: Clone, outbox: Outbox, report: Report) -> N
 def _fetch(settings: Settings, clone: Clone, outbox: Outbox) -> tuple[str, str | None]:
     outbox.fetch_failed = True
     fetched = clone.fetch(settings.code.trunks)
-    outbox.fetch_failed = False
+    outbox.fetch_failed, outbox.fetched_at = False, time.time()
     return fetched

@@ -47,7 +47,7 @@ def test_one_chat_captured_several_times_at_once_gets_one_recap(quick, tmp_path)
     [
         (["capture", "absent.jsonl"], 2, "no transcript"),
         (["capture", "src"], 2, "backfill"),
-        (["capture", "notes.txt"], 1, "no Claude Code transcript"),
+        (["capture", "notes.txt"], 2, "no Claude Code transcript"),
         (["forget", "../nobody"], 2, "no chat or recap"),
     ],
 )
@@ -91,5 +91,6 @@ def test_forget_removes_the_recap_and_mirror_and_names_what_remains(ada, tmp_pat
     said = who.command("forget", name).stdout
     assert all(part in said for part in (commit, str(Path("ada/2026-04", f"{chat.id}.jsonl"))))
     assert not [path for path in who.pushed if "sessions" in path]
-    who.command("capture", transcript)
-    assert (who.recaps, who.is_clean) == ([], True)
+    monkeypatch.delenv("XDG_STATE_HOME", raising=False)
+    assert "opted out" in ada.command("capture", chat.works().save(tmp_path)).stdout
+    assert (ada.recaps, who.recaps, who.is_clean) == ([], [], True)

@@ -119,6 +119,14 @@ def test_the_next_start_finishes_a_chat_whose_client_is_gone_and_no_other(ada, f
     assert (ada.recap["session_id"], sorted(states())) == (killed.id, ["done", "running"])
 
 
+def test_a_client_that_tells_no_pid_is_gone_once_another_starts(ada, fire):
+    fire(hooks.on_stop, chat := Chat(ada.code).works())
+    worker.work(ada.code, starting=chat.id)
+    assert states() == ["running"]
+    worker.work(ada.code, starting="another")
+    assert states() == ["done"]
+
+
 def test_after_a_reboot_a_reused_pid_is_not_taken_for_the_client():
     assert queue.Job("id", "", "", "", pid=os.getpid(), birth="another-boot/1").client_is_gone
 

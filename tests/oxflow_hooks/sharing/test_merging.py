@@ -44,3 +44,17 @@ def test_revising_keeps_notes_and_deletions_and_takes_the_new_text():
     generated = "# TL;DR\n\nNew.\n\n# Key steps\n\n- two\n\n# Follow-ups\n\n- secret plan\n- docs\n- tests\n"
     expected = "# TL;DR\n\nNew.\n\nMy note.\n\n# Follow-ups\n\n- docs\n- tests\n\n# Mine\n\nText.\n"
     assert revise(previous, edited, generated) == expected
+
+
+@pytest.mark.parametrize(
+    ("heading", "previous", "edited", "generated", "expected"),
+    [
+        ("TL;DR", "Old.", "Rewritten.", "New.", "Rewritten."),
+        ("TL;DR", "Old.", "Old. And more.", "New.", "New. And more."),
+        ("Files touched", "a.py, b.py", "b.py, mine.py", "a.py, b.py, c.py", "b.py, mine.py, c.py"),
+        ("Decisions", "none", "- Mine.", "- New.", "- Mine.\n- New."),
+    ],
+)
+def test_a_line_that_was_changed_by_hand_does_not_come_back(heading, previous, edited, generated, expected):
+    previous, edited, generated, expected = (f"# {heading}\n\n{x}\n" for x in (previous, edited, generated, expected))
+    assert revise(previous, edited, generated) == expected

@@ -1,5 +1,6 @@
 """Sharing, against real clones and a real bare remote."""
 
+import os
 import subprocess
 from dataclasses import replace
 
@@ -146,6 +147,14 @@ def test_a_refused_push_waits_and_goes_later(ada, trouble):
     assert ada.is_clean
 
 
+def test_a_clone_that_has_not_been_fetched_for_days_says_so(ada):
+    assert stale(ada.settings) is None
+    os.utime(ada.docs / ".git/packed-refs", (1_776_686_400,) * 2)
+    assert "last fetched on 2026-04-20" in stale(ada.settings)
+    refresh(ada.settings)
+    assert stale(ada.settings) is None
+
+
 def test_a_secret_is_held_back_until_it_is_removed(ada):
     assert record(ada, {NOTE: f"# Note\n{KEY}\n", "knowledge/b.md": "b"}).held == {
         NOTE: "line 2 holds a secret; remove it"
@@ -168,7 +177,7 @@ def test_the_unpushed_of_two_decisions_with_one_number_is_renumbered(ada, bo):
 def test_two_chats_on_two_machines_never_share_a_recap(ada, bo):
     path = "status/sessions/2026-04-20-export-ada.md"
     record(bo, {path: "---\nsession_id: one\n---\n"})
-    moved = record(ada, {path: "---\nsession_id: two\n---\n"}).renamed[path]
+    moved = record(ada, {path: "---\nsession_id: two\nauthor: ada\n---\n"}).renamed[path]
     assert moved.endswith("-ada.md")
     assert ("one" in ada.published(path), "two" in ada.published(moved), ada.is_clean) == (True, True, True)
 

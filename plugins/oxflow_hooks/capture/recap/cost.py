@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from oxflow_hooks.transcripts.records import is_synthetic, table_at, text_at, ti
 
 # With each, its usual price beside an input token's.
 _TOKENS = {"input_tokens": 1, "output_tokens": 5, "cache_creation_input_tokens": 1.25, "cache_read_input_tokens": 0.1}
+_RATE_STEP = 4000
 
 
 class Reply(NamedTuple):
@@ -82,17 +83,23 @@ def _price(replies: list[Reply]) -> float | None:
         return 0
     from genai_prices import Usage, calc_price
 
+    # A long prompt has its own rate, so only replies of like length are priced together, as so many of their mean.
+    alike: dict[object, list[Reply]] = defaultdict(list)
+    for reply in replies:
+        length = sum(reply.tokens.values()) - reply.tokens["output_tokens"]
+        alike[reply.model, reply.time and reply.time.date(), (length - 1) // _RATE_STEP].append(reply)
     total = 0.0
-    for model, tokens, time, _ in replies:  # One by one: a long prompt has its own rate.
-        written, read = tokens["cache_creation_input_tokens"], tokens["cache_read_input_tokens"]
+    for group in alike.values():
+        fresh, output, written, read = (count / len(group) for count in _total(group).values())
         try:
             usage = Usage(
-                input_tokens=tokens["input_tokens"] + written + read,
+                input_tokens=fresh + written + read,
+                output_tokens=output,
                 cache_write_tokens=written,
                 cache_read_tokens=read,
-                output_tokens=tokens["output_tokens"],
             )
-            total += float(calc_price(usage, model, provider_id="anthropic", genai_request_timestamp=time).total_price)
+            price = calc_price(usage, group[0].model, provider_id="anthropic", genai_request_timestamp=group[0].time)
         except (LookupError, ValueError):
             return None
+        total += float(price.total_price) * len(group)
     return total

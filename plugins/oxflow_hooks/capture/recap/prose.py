@@ -24,6 +24,8 @@ _LIST = {"type": "array", "items": _TEXT}
 _FIELDS = {"title": _TEXT, "tldr": _TEXT, "decisions": _LIST, "key_steps": _LIST, "follow_ups": _LIST}
 _SCHEMA = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS)}
 _MOST_ITEMS = 12
+_PLACEHOLDER = re.compile(r"\[(?:\w++ removed|Image #\d++|Pasted text #[^\]]{1,30}+)\]")
+_COURTESY = re.compile(r"^(?:(?:hi|hey|ok|okay|so|now|please|(?:can|could|would) you)[,!]? )++", re.I)
 
 # Code stays as it is. Outside it, a tag or an image would be markup, and so would some characters at the start.
 _MARKUP = re.compile(r"(`[^`]++`)|((?<!\\)(?:<(?=[A-Za-z/!?])|!(?=\[))|^(?:[#>|=+~]|[-*_](?=[-*_ ]* )|`(?=``)))")
@@ -75,12 +77,18 @@ def from_transcript(facts: Facts, scrub: Callable[[str], str]) -> Prose:
     steps = [f"Asked: “{prompt}”" for prompt in asked[: _MOST_ITEMS - 1]]
     if facts.tools:
         steps.append("Tool calls: " + ", ".join(f"{name} ({count})" for name, count in facts.tools.most_common(8)))
-    title = shorten(asked[0], 60) if asked else ""
+    title = _title(asked[0]) if asked else ""
     return tidy({"title": title, "tldr": " ".join(tldr), "key_steps": steps, "follow_ups": facts.open_todos}, scrub)
 
 
 def _opening(markdown: str) -> str:
-    return shorten(" ".join((Document(markdown[:2000]).plain or markdown).split()), 200)
+    text = _PLACEHOLDER.sub("", markdown[:2000]).strip() or markdown[:2000]
+    return shorten(" ".join((Document(text).plain or text).split()), 200)
+
+
+def _title(request: str) -> str:
+    task = _COURTESY.sub("", request) or request
+    return shorten(task[:1].upper() + task[1:], 60)
 
 
 def tidy(answer: dict[str, Any], scrub: Callable[[str], str]) -> Prose:

@@ -44,7 +44,7 @@ def find(settings: Settings, outcome: Outcome) -> str | None:
 
 
 def recaps(settings: Settings) -> Iterator[tuple[str, str | None]]:
-    """Each recap's path and chat. They are read raw, since one that was made private is still its chat's."""
+    """Each recap's path and chat."""
     for folder in settings.folders.sessions:
         for file in sorted((settings.docs_root / folder_prefix(folder)).rglob("*.md")):
             if file.is_file():

@@ -28,7 +28,7 @@ _MEDIA = ("image", "document", "audio", "video", "pdf", "redacted_thinking")
 _OPAQUE_KEYS = ("base64", "blob", "signature")
 _DATA_URL = re.compile(r"data:[\w.+/-]{1,80}+;base64,[A-Za-z0-9+/=]{16,}+")
 _DEEPEST = 100
-_MOST_TELLTALES = 5000
+_MOST_TELLTALES = 2000
 
 
 class Cleaner:
@@ -93,8 +93,8 @@ class Cleaner:
             return {self.text(name, "name"): self._value(item, name, depth + 1) for name, item in fields}
         if not isinstance(value, list):
             return value
-        if len(value) > 1 and all(isinstance(item, str) and "\n" not in item for item in value) and key == "lines":
-            return self.text("\n".join(value)).split("\n")  # A patch: a key or a span runs over several of these.
+        if len(value) > 1 and all(isinstance(item, str) and "\n" not in item for item in value):
+            return self.text("\n".join(value)).split("\n")  # As in a patch, where a key runs over several of them.
         return [self._value(item, key, depth + 1) for item in value]
 
     def _without_attachments(self, table: Record) -> Record:

@@ -62,10 +62,6 @@ class RawChat:
     def opted_out(self) -> bool:
         return self._survey.opted_out
 
-    @property
-    def is_unreadable(self) -> bool:
-        return not self._lengths[self._transcript] and self._counts["broken-line"] > 1
-
     def scrub_into(self, folder: Path) -> ScrubbedChat:
         cleaner = Cleaner(self._settings, self._survey)
         copies = []

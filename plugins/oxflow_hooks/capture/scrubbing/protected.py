@@ -89,7 +89,7 @@ class ProtectedFiles:
         return _BY_NAME.search(inside) is not None
 
     def _private_on_disk(self, path: str) -> bool:
-        if not os.path.isfile(path) or os.path.getsize(path) > MAX_FILE_BYTES:
+        if not os.path.isfile(path) or not 0 < os.path.getsize(path) <= MAX_FILE_BYTES:
             return False
         data = Path(path).read_bytes()
         return b"private" in data.replace(b"\0", b"").lower() and self._learn_private(path, decode(data))
