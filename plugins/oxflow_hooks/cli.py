@@ -1,5 +1,6 @@
 """The `oxflow-hooks` command."""
 
+import gc
 import sys
 
 
@@ -13,9 +14,11 @@ def main() -> None:
 
             shell.run(line)
         case ["run", event, *rest] if event.isalpha() and (not rest or rest[:-1] == ["--agent"]):
+            gc.disable()  # A hook is over in a moment, so collecting, now or at exit, only costs time.
             from oxflow_hooks import dispatch
 
             dispatch.run(event, rest[-1] if rest else "claude")
+            gc.freeze()
         case _:
             from oxflow_hooks.group import group
 
