@@ -93,8 +93,8 @@ KINDS = {
     "JWT": "{jwt}",
     "RSA key": "-----BEGIN RSA {pk}-----\n«{b64}»\n{b64}\n{b64}\n{b22}==\n-----END RSA {pk}-----",
     "OpenSSH key": "-----BEGIN OPENSSH {pk}-----\n«{b70}»\n{b70}\n{b31}=\n-----END OPENSSH {pk}-----",
-    "Postgres URL": "postgres://app:«{a16}»@db.internal:5432/app",
-    "Password in a URL": "https://deploy:«{l12}»@git.example.org/app.git",
+    "Postgres URL": "postgres://app:«{a16}»@db.internal:5432/app",  # gitleaks:allow
+    "Password in a URL": "https://deploy:«{l12}»@git.example.org/app.git",  # gitleaks:allow
     "Password in YAML": "  password: «{p14}»",
     "Password in code": 'db_password = "«{p14}»"',
     "Basic header": "Authorization: Basic «{b34}==»",
