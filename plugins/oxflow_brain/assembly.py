@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
+from itertools import chain
+from operator import attrgetter
 from typing import Generic, TypeVar
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.findings import Finding
 from oxflow_brain.history import History
 from oxflow_brain.linking.citations import find_citations
-from oxflow_brain.linking.graph import WORK, Graph, Unresolved
-from oxflow_brain.linking.references import Form
+from oxflow_brain.linking.graph import WORK, Graph
 from oxflow_brain.linking.resolver import Resolver
-from oxflow_brain.linking.succession import Claim, find_claims
+from oxflow_brain.linking.succession import Succession, find_claims
 from oxflow_brain.linking.targets import Files
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record, Relation, Status
@@ -24,12 +23,14 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree
 from oxflow_brain.records.draft import Draft
-from oxflow_brain.records.identity import Identities
+from oxflow_brain.records.identity import Changes, Identities
 from oxflow_brain.records.places import Place, Places, doc_id
 from oxflow_brain.records.readers import confirm, read_draft
 from oxflow_brain.settings import Settings
 
 T = TypeVar("T")
+
+_NO_PROFILE = Record(Kind.DEV, "", "", None, Document(""))
 
 
 class _Memo(Generic[T]):
@@ -67,30 +68,30 @@ class Assembler:
         plan, drafts = self._read(tree, readings)
         hidden = self._hidden(readings)
         identities = Identities(self._settings, tree, history or History(), drafts, hidden)
-        pairs = [*identities.settle(), *(identities.settle_plan(record) for record in plan.records)]
-        records = [self._amended(record, *changes.items()) if changes else record for record, changes in pairs]
-        records += [self._amended(_NO_PROFILE, ("id", id_), ("title", id_)) for id_ in _without_profile(records)]
+        records = [self._amend(*pair) for pair in (*identities.settle(), *map(identities.settle_plan, plan.records))]
+        records += [self._amend(_NO_PROFILE, {"id": id_, "title": id_}) for id_ in _without_profile(records)]
 
-        withheld = {path for path, reading in readings.items() if not reading.source} | (
-            plan.used if plan.hidden else set()
-        )
-        files = Files(tree, withheld, identities.chat_folders)
+        withheld = {path for path, reading in readings.items() if not reading.source}
+        files = Files(tree, withheld | plan.used if plan.hidden else withheld, identities.chat_folders)
+        decisions = Resolver((record for record in records if record.kind is Kind.DECISION), files)
+        succession = Succession(decisions, lambda record: self._claims(readings[record.source or ""].source))
+        records = [self._amend(r, {"status": Status.SUPERSEDED}) if r in succession.retired else r for r in records]
+
         keys = {record.key for record in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
-        resolver, graph = self._link(records, Resolver([], files, keys), plan, readings)
-        brain = Brain(self._settings, resolver.records.values(), graph.links, resolver, history or History(), plan=plan)
+        resolver = Resolver(records, files, keys)
+        graph = self._link(resolver, plan, succession)
+        brain = Brain(self._settings, records, graph.links, resolver, history or History(), plan=plan)
         if history:
-            from oxflow_brain.findings.checks import check
+            from oxflow_brain.findings.checks import check, report
 
-            found = [
-                *tree.findings,
-                *identities.findings,
-                *plan.findings,
-                *check(brain, drafts, graph.unresolved, tree.pages),
-            ]
-            found += [finding for reading in readings.values() for finding in reading.findings]
-            found += [finding for draft in drafts for finding in draft.findings]
-            brain.findings = _report(found, readings, self._settings)
+            parts = (tree, identities, plan, *readings.values(), *drafts)
+            found = [*chain.from_iterable(map(attrgetter("findings"), parts))]
+            found += check(brain, drafts, graph.unresolved, tree.pages)
+            brain.findings = report(found, readings, self._settings.check.ignore)
         return brain
+
+    def _amend(self, record: Record, changes: Changes) -> Record:
+        return self._amended(record, *changes.items()) if changes else record
 
     def _find_place(self, source: Source, pages: str | None) -> Place | None:
         if not is_markdown(source.path):
@@ -117,40 +118,15 @@ class Assembler:
         sources = (r.unfiltered or Source(path, "", {}, Document("")) for path, r in readings.items() if not r.source)
         return [read_draft(place, source).record for source in sources if (place := self._places.of(source.path))]
 
-    def _link(
-        self, records: list[Record], empty: Resolver, plan: Plan, readings: Mapping[str, Reading]
-    ) -> tuple[Resolver, Graph]:
-        resolver_of = partial(Resolver, files=empty.files, hidden=empty.hidden)
-        decisions = resolver_of([record for record in records if record.kind is Kind.DECISION])
-        claims = [
-            (record, claim, _cited_decision(claim, record, decisions))
-            for record in decisions.records.values()
-            for claim in self._claims(readings[record.source or ""].source)
-        ]
-        # A proposal that would replace a decision has not yet done so.
-        retired = {
-            record if claim.is_successor else other
-            for record, claim, other in claims
-            if other and (claim.is_successor or record.status not in (Status.PROPOSED, Status.REJECTED))
-        }
-        retired = {record for record in retired if record.status is not Status.SUPERSEDED}
-        resolver = resolver_of(self._amended(r, ("status", Status.SUPERSEDED)) if r in retired else r for r in records)
+    def _link(self, resolver: Resolver, plan: Plan, succession: Succession) -> Graph:
         graph = Graph(resolver, plan.parts)
         for record in resolver.records.values():
             graph.add_record(record, self._citations(record.body, record.kind in WORK))
         graph.add_reviews(self._settings.code.trunks)
-        for record, claim, other in claims:
-            if other:
-                newer, older = (other, record) if claim.is_successor else (record, other)
-                graph.add(newer, Relation.SUPERSEDES, older, claim.citation.context)
-            elif claim.citation.form is Form.DECISION and not decisions.find(
-                Form.DECISION, claim.citation.name, record
-            ):
-                graph.unresolved.append(Unresolved(record, claim.citation))
-        return resolver, graph
-
-
-_NO_PROFILE = Record(Kind.DEV, "", "", None, Document(""))
+        for newer, older, context in succession.pairs:
+            graph.add(newer, Relation.SUPERSEDES, older, context)
+        graph.unresolved += succession.unresolved
+        return graph
 
 
 def _draft(place: Place, source: Source, body: Document | None) -> Draft:
@@ -160,17 +136,3 @@ def _draft(place: Place, source: Source, body: Document | None) -> Draft:
 def _without_profile(records: list[Record]) -> list[str]:
     authors = {handle for record in records for handle in record.authors}
     return sorted(authors - {record.id for record in records if record.kind is Kind.DEV})
-
-
-def _cited_decision(claim: Claim, origin: Record, decisions: Resolver) -> Record | None:
-    form, name = claim.citation.form, claim.citation.name
-    found = decisions.find(form, name, origin)
-    if found is None and form is Form.LINK:  # The web address of a file in the log.
-        found = decisions.find(Form.PATH, name.rpartition("/")[2], origin)
-    return None if found is origin else found
-
-
-def _report(found: Iterable[Finding], readings: Mapping[str, Reading], settings: Settings) -> tuple[Finding, ...]:
-    wanted = (finding for finding in found if finding.code not in settings.check.ignore)
-    placed = {readings[f.source].placed(f) if f.source in readings else f for f in wanted}
-    return tuple(sorted(placed, key=lambda finding: (finding.source, finding.line, finding.code, finding.cause)))

@@ -1,6 +1,7 @@
 """Bytes as editors save them, into text."""
 
 import codecs
+import re
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -9,20 +10,10 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16-be"),
     (codecs.BOM_UTF8, "utf-8"),
 )
-# Windows code pages, the commonest first. Left to choose among all codecs, a detector misreads short Western text.
-_CODE_PAGES = [
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "cp932",
-    "gb18030",
-    "cp949",
-    "big5",
-]
+# Windows code pages. Left to choose among all codecs, a detector misreads short Western text.
+_LATIN = ["cp1252", "cp1250", "cp1254"]
+_OTHER_SCRIPTS = ["cp1251", "cp1253", "cp1255", "cp1256", "cp932", "gb18030", "cp949", "big5"]
+_WORD_IN_ANOTHER_SCRIPT = re.compile(rb"[\x80-\xff]{4}|(?:[\x81-\x9f][\x40-\xfc]){3}")
 _SAMPLE = 65536
 
 
@@ -58,7 +49,8 @@ def _code_page(data: bytes) -> str:
         return "utf-8"  # With a stray byte, or cut short.
     from charset_normalizer import from_bytes
 
-    matches = from_bytes(sample, cp_isolation=_CODE_PAGES, preemptive_behaviour=False)
+    is_latin = not _WORD_IN_ANOTHER_SCRIPT.search(sample)
+    matches = from_bytes(sample, cp_isolation=_LATIN + _OTHER_SCRIPTS * (not is_latin), preemptive_behaviour=False)
     best = matches.best()
-    western = any("cp1252" in match.could_be_from_charset for match in matches)
-    return "cp1252" if best is None or (western and not best.multi_byte_usage) else best.encoding
+    western = is_latin and any("cp1252" in match.could_be_from_charset for match in matches)
+    return "cp1252" if best is None or western else best.encoding

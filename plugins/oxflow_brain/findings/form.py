@@ -36,7 +36,9 @@ def missing_parts(drafts: Collection[Draft]) -> Iterator[Finding]:
 def decision_gaps(brain: Brain) -> Iterator[Finding]:
     numbered = {int(d.id): d for d in brain.of_kind(Kind.DECISION) if d.id.isdecimal() and len(d.id) < 7}
     hidden = (key.removeprefix("decision/") for key in brain.resolver.hidden)
-    for below, above in pairwise(sorted({*numbered, *(int(id_) for id_ in hidden if id_.isdecimal())})):
+    for below, above in pairwise(
+        sorted({*numbered, *(int(id_) for id_ in hidden if id_.isdecimal() and len(id_) < 7)})
+    ):
         if above > below + 1 and (neighbour := numbered.get(above) or numbered.get(below)):
             missing = f"ADR-{below + 1:03}" + (f" to ADR-{above - 1:03}" if above > below + 2 else "")
             fix = "Restore what is missing: a decision that was withdrawn stays in the log, as rejected."

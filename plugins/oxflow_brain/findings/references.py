@@ -20,6 +20,8 @@ from oxflow_brain.reading.source import Source
 
 MOST_PER_FILE = 100
 """Each finding costs a search for its line, and nobody reads more of one file."""
+_MOST_PER_FOLDER = 5
+"""More links than this into one missing folder are one fault."""
 
 _PLACEHOLDER = re.compile(r"[{}<>*$]|\.\.\.|…")
 _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
@@ -27,12 +29,20 @@ _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
 
 def dead_ends(brain: Brain, unresolved: Iterable[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:
     judge = _Judge(brain)
-    counts: Counter[str] = Counter()
-    for record, citation in unresolved:
-        if record.source and counts[record.source] < MOST_PER_FILE and (verdict := judge.of(record, citation)):
-            counts[record.source] += 1
-            code, cause, fix = verdict
-            yield code.at(record.source, _line(record, citation, sources.get(record.source)), cause, fix)
+    faults = [(*item, verdict) for item in unresolved if item.record.source and (verdict := judge.of(*item))]
+    folders = [judge.missing_folder(record, citation) for record, citation, _ in faults]
+    into, per_file = Counter(filter(None, folders)), Counter[str]()
+    told = set()
+    for (record, citation, (code, cause, fix)), folder in zip(faults, folders, strict=True):
+        path = record.source or ""
+        if folder in told or per_file[path] >= MOST_PER_FILE:
+            continue
+        if folder and into[folder] > _MOST_PER_FOLDER:
+            told.add(folder)
+            cause = f"This link and {into[folder] - 1} more lead into `{folder}`, which is not in the repo."
+            fix = "Restore the folder, or correct the links."
+        per_file[path] += 1
+        yield code.at(path, _line(record, citation, sources.get(path)), cause, fix)
 
 
 def _line(record: Record, citation: Citation, source: Source | None) -> int:
@@ -67,6 +77,11 @@ class _Judge:
         fix = "Correct it, add the record, or write it as code."
         return (Code.DEAD_REFERENCE, f"`{shown}` names no record.", fix) if dead else None
 
+    def missing_folder(self, record: Record, citation: Citation) -> str | None:
+        if citation.form not in (Form.LINK, Form.IMAGE):
+            return None
+        return self._resolver.files.missing_folder(self._resolver.link(citation.name, record).path)
+
     def _is_dead_link(self, record: Record, citation: Citation) -> bool:
         target = self._resolver.link(citation.name, record)
         if target.kind is not TargetKind.MISSING or _PLACEHOLDER.search(citation.written):
@@ -100,7 +115,9 @@ class _Judge:
         # Lower case is prose ("an epic 20 hours"), and a repo with no such records is speaking of another's.
         if not citation.written[0].isupper() or not (self._brain.of_kind(kind) or record.kind in WORK):
             return False
-        return (citation.form, citation.name) not in self._in_headings
+        # "Story 1.6" after its split into 1.6a and 1.6b, or "Epic 4.3" for that story, is loose speech.
+        near = (f"story/{citation.name}a", f"story/{citation.name}") if kind is not Kind.DECISION else ()
+        return self._brain.records.keys().isdisjoint(near) and (citation.form, citation.name) not in self._in_headings
 
     @cached_property
     def _in_headings(self) -> set[tuple[Form, str]]:

@@ -69,8 +69,8 @@ def _parts(body: Document) -> Iterator[tuple[str, Relation | None]]:
     yield body.html[done:], None
 
 
-def _listed(passage: Passage) -> Iterator[Reference]:
-    """In a list of records, a path counts even in backticks or with spaces, and `0003` is a decision."""
+def references_in_code(passage: Passage) -> Iterator[Reference]:
+    """Where a text lists records, a reference counts even in backticks."""
     links = [span for span in passage.spans if span.kind is SpanKind.LINK]
     for start, end, kind, _ in passage.spans:
         if kind is SpanKind.CODE and not any(link.start <= start < link.end for link in links[:100]):
@@ -79,6 +79,11 @@ def _listed(passage: Passage) -> Iterator[Reference]:
                 yield Reference(start, end, Form.PATH, path)
             else:
                 yield from (ref._replace(start=start, end=end) for ref in find_references(code))
+
+
+def _listed(passage: Passage) -> Iterator[Reference]:
+    """In a list of records, a path may also hold spaces, and `0003` is a decision."""
+    yield from references_in_code(passage)
     for match in _LISTED_PATH.finditer(passage.prose):
         path = match[0].strip()
         if " " in path and "/" in path.partition(" ")[0]:

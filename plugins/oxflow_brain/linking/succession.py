@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from oxflow_brain.linking.citations import Citation, every_passage, references_in
+from oxflow_brain.linking.citations import Citation, every_passage, references_in, references_in_code
+from oxflow_brain.linking.graph import Unresolved
 from oxflow_brain.linking.references import Form, Reference
+from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.text import Passage, sentence_around
-from oxflow_brain.model import Relation
+from oxflow_brain.model import Record, Relation, Status
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.decisions import PARTLY
 from oxflow_brain.records.header import Header
@@ -40,6 +42,7 @@ _FIELDS = {
     "supercedes": "Supersedes",
     "replaces": "Supersedes",
 }
+_LIST_BELOW_CUE = re.compile(r"((?:ded by|edes):?(?:</strong>)?:?)(?:</p>)?\n<ul>\n((?:<li>.{1,500}</li>\n){1,20})")
 _ANY_CUE = re.compile(r"super[sc]e|replace[ds]|obsolete|deprecated", re.I)
 _REACH = 500
 
@@ -50,6 +53,32 @@ class Claim(NamedTuple):
     citation: Citation
     is_successor: bool
     """Whether the cited decision is the newer one."""
+
+
+class Succession:
+    """What the claims of all decisions come to."""
+
+    def __init__(self, decisions: Resolver, claims_of: Callable[[Record], Iterable[Claim]]) -> None:
+        self.pairs: list[tuple[Record, Record, str]] = []
+        """The newer decision, the older one, and the sentence that says so."""
+        self.retired: set[Record] = set()
+        self.unresolved: list[Unresolved] = []
+        for record in decisions.records.values():
+            for citation, is_successor in claims_of(record):
+                other = decisions.find(citation.form, citation.name, record)
+                if other is None and citation.form is Form.LINK:  # Perhaps the web address of a file in the log.
+                    other = decisions.find(Form.PATH, citation.name.rpartition("/")[2], record)
+                if other and other is not record:
+                    self._add(*((other, record) if is_successor else (record, other)), citation.context, is_successor)
+                elif other is None and citation.form is Form.DECISION:
+                    self.unresolved.append(Unresolved(record, citation))
+                    self.retired |= {record} if is_successor else set()
+
+    def _add(self, newer: Record, older: Record, context: str, admitted: bool) -> None:
+        self.pairs.append((newer, older, context))
+        # A proposal that would replace a decision has not yet done so.
+        if admitted or newer.status not in (Status.PROPOSED, Status.REJECTED):
+            self.retired.add(older)
 
 
 def find_claims(source: Source) -> list[Claim]:
@@ -63,15 +92,19 @@ def find_claims(source: Source) -> list[Claim]:
             statements += [f"{cue} {line.lstrip('-*+ ')}" for line in section.text.split("\n")[:20]]
         elif in_table := header.in_text(cue):
             statements.append(f"{cue} {in_table.text}")
-    html = Document("\n\n".join(statements)).html + source.body.html
+    html = Document("\n\n".join(statements)).html + _LIST_BELOW_CUE.sub(_on_one_line, source.body.html)
     return [claim for passage in every_passage(html) for claim in _claims(passage)]
+
+
+def _on_one_line(listing: re.Match[str]) -> str:
+    return f"{listing[1]} {listing[2].replace('<li>', '').replace('</li>', ',').replace(chr(10), ' ')}"
 
 
 def _claims(passage: Passage) -> Iterator[Claim]:
     cues = list(_CUE.finditer(passage.text))[:20]
     if not cues:
         return
-    prose, references = passage.prose, references_in(passage)
+    prose, references = passage.prose, [*references_in(passage), *references_in_code(passage)]
     for cue, following in zip(cues, [*(cue.start() for cue in cues[1:]), len(prose)], strict=True):
         before = re.split(r"[\n\t;]|\. ", prose[max(0, cue.start() - _REACH) : cue.start()])[-1]
         if prose[cue.start()] == "\0" or not _LEAD.fullmatch(before):

@@ -81,8 +81,7 @@ class Files:
             real = tree.real(path)
             if is_credential(real) or real in self._withheld or fold(real).startswith(self._chat_folders):
                 return TargetKind.PRIVATE
-            is_source = any(is_markdown(name) or is_plan_data(name) for name in (path, real))
-            return TargetKind.REPO if is_source else TargetKind.ASSET
+            return TargetKind.REPO if is_markdown(real) or is_plan_data(real) else TargetKind.ASSET
         if not self._is_inside(path):
             return TargetKind.REPO
         # What git ignores is missing from every other clone, so it is missing here too.
@@ -91,6 +90,11 @@ class Files:
 
     def has_folder(self, name: str) -> bool:
         return f"{name}/" in self._tree.folders
+
+    def missing_folder(self, path: str) -> str | None:
+        """The outermost folder of `path` that is not there."""
+        folders = (path[: index + 1] for index, char in enumerate(path) if char == "/")
+        return next((folder for folder in folders if folder not in self._tree.folders and folder != "../"), None)
 
     @cached_property
     def stems(self) -> set[str]:

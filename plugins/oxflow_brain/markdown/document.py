@@ -57,7 +57,7 @@ class _Content:
     @property
     def summary(self) -> str:
         """The first sentence or two of prose."""
-        return plain_text.shorten(next(plain_text.paragraphs(self.html), ""))
+        return plain_text.summarise(plain_text.paragraphs(self.html))
 
 
 class Document(_Content):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from html import unescape
+from itertools import islice
 from typing import NamedTuple
 
 _INLINE = "a|abbr|b|br|code|del|em|font|i|img|input|ins|kbd|mark|picture|s|small|span|strong|sub|sup|u"
@@ -21,6 +22,7 @@ _PARAGRAPH = re.compile(r"<(?:p|li)[\s>]")
 _LIST_TAG = re.compile(r"<(/?[ou]l|li)(?: [^<>]*)?>")
 _ADDRESS = re.compile(r"""\s(?:href|src)=(?:"([^"]*)"|'([^']*)')""", re.I)
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?=\s)|(?<![.!?]))")
+_LEADS_ON = (":", "：", " because")
 _NESTING = frozenset({"blockquote", "ul", "ol", "table", "div", "details", "dl", "center", "span", "em", "strong"})
 _NESTING |= {"b", "i", "del", "font", "sub", "sup", "small", "u", "s", "mark", "ins", "kbd", "abbr"}
 
@@ -138,6 +140,14 @@ def shorten(text: str, limit: int = 280) -> str:
         return text
     ends = [match.end() for match in _SENTENCE_END.finditer(text, limit // 4, limit)]
     return text[: ends[-1]] if ends else text[: limit - 1].rsplit(" ", 1)[0] + "…"
+
+
+def summarise(texts: Iterator[str]) -> str:
+    """The first of some paragraphs, and where that only leads into a list, the list's first items."""
+    first, *rest = [*islice(texts, 1)] or [""]
+    if first.endswith(_LEADS_ON):
+        rest = [text.rstrip(".;, ") for text in islice(texts, 3) if not text.endswith(_LEADS_ON)]
+    return shorten(f"{first} {'; '.join(rest)}" if rest else first)
 
 
 def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:

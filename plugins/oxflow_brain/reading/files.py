@@ -70,17 +70,17 @@ def scrubber_for(privacy: Privacy) -> Scrubber:
 
 
 def _read_text(path: str, raw: str, scrubber: Scrubber) -> Reading:
-    front = _frontmatter(path, raw)
-    if front.private:
-        fix = "It says `private:`, so the file is hidden until that is fixed."
-        broken = (Code.BROKEN_FRONTMATTER.at(path, *front.problem, fix),) if front.problem else ()
-        return Reading(None, broken, _source(path, raw, front))
+    front = as_written = _frontmatter(path, raw)
     cut = cut_private(raw, markdown=is_markdown(path))
     secrets = scrubber.find(cut.text)
     text = scrubber.redact(cut.text, PLAIN_MARKER).text if secrets else cut.text
-    unfiltered = None if len(cut.text) == len(raw) else _source(path, raw, front)
-    if text is not raw:
+    if text is not raw and not front.private:
         front = _frontmatter(path, text)
+    unfiltered = _source(path, raw, as_written) if front.private or len(cut.text) < len(raw) else None
+    if front.private:
+        fix = "It says `private:`, so the file is hidden until that is fixed."
+        broken = (Code.BROKEN_FRONTMATTER.at(path, *front.problem, fix),) if front.problem else ()
+        return Reading(None, broken, unfiltered)
     source = _source(path, text, front)
     if nests_deeper(source.body.html, MAX_NESTING):
         raise LimitError(f"Lists, quotes or tags nest more than {MAX_NESTING} levels deep.")

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from oxflow_brain.reading.limits import MAX_FRONTMATTER_BYTES, LimitError
 
-_OPENING = re.compile(r"(?:[ \t]*+\n)*+[ \t]{0,3}(---|\+\+\+)-*+[ \t]*+\n")
+_OPENING = re.compile(r"(?:[ \t\ufeff]*+(?:<!--[^<>]*+>)?\n)*+[ \t]{0,3}(---|\+\+\+)-*+[ \t]*+\n")
 _CLOSING = {
     "---": re.compile(r"\n[ ]?(?:---++|\.\.\.)[ \t]*+(?:\n|\Z)"),
     "+++": re.compile(r"\n\+\+\+[ \t]*+(?:\n|\Z)"),
@@ -40,7 +40,9 @@ def read_frontmatter(text: str) -> Frontmatter:
         return _unclosed(text, start, first)
     block = text[start : closing.start()]
     rows = block.split("\n")
-    if len(block.encode()) > MAX_FRONTMATTER_BYTES and _FIELD.match(block.lstrip()):
+    if len(block.encode()) > MAX_FRONTMATTER_BYTES:
+        if not any(map(_FIELD.match, rows[:20])) and not _PRIVATE.search(block):
+            return Frontmatter({}, {}, 0)  # Prose between two horizontal rules.
         raise LimitError(f"The frontmatter is larger than {MAX_FRONTMATTER_BYTES // 1024} KB.", first)
     simple = [match for row in rows if (match := _SIMPLE.fullmatch(row))]
     if len(simple) == len(rows) and "null" not in (lower := block.lower()) and "private" not in lower:
@@ -60,16 +62,14 @@ def _parse(block: str, first: int, end: int, *, toml: bool) -> Frontmatter:
     recovered, lines = _recover(block.split("\n"), first)
     if toml:
         return Frontmatter(recovered, lines, end, _says_private(block))
-    if len(block.encode()) > MAX_FRONTMATTER_BYTES and recovered:
-        raise LimitError(f"The frontmatter is larger than {MAX_FRONTMATTER_BYTES // 1024} KB.", first)
     try:
-        parsed = parse_yaml(block[:MAX_FRONTMATTER_BYTES])
+        parsed = parse_yaml(block)
         if not isinstance(parsed, dict) and (parsed is not None or recovered):
             raise BadYamlError("it is no list of `name: value` lines", 1)
     except BadYamlError as error:
         private = _PRIVATE.search(block) is not None
         if not recovered and not private:
-            return Frontmatter({}, {}, 0)  # Prose between two horizontal rules.
+            return Frontmatter({}, {}, 0)
         problem = first + min(error.line - 1, block.count("\n")), f"The frontmatter is not valid YAML: {error.problem}."
         return Frontmatter(recovered, lines, end, private, None if _says_private(block) else problem)
     except LimitError as error:

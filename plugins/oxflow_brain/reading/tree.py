@@ -57,12 +57,16 @@ class Tree:
         self._walk("")
         if self.pages is not None and self.pages not in self.folders:
             self._walk(self.pages)
-        # A link is followed only to a file that is read anyway, so it opens no way around these rules.
-        self.files |= {link for link in self._links if self.real(link) in self.files}
+        self.files |= set(filter(self._may_follow, self._links))
 
     def real(self, path: str) -> str:
         """Where a path leads once its links are followed."""
         return self._prefix(self.root / path).rstrip("/")
+
+    def _may_follow(self, link: str) -> bool:
+        """Only to a file of its own kind that is listed anyway, so that a link opens no way around the rules."""
+        real = self.real(link)
+        return real in self.files and rules.is_markdown(real) == rules.is_markdown(link)
 
     def _prefix(self, folder: Path) -> str:
         relative = Path(os.path.relpath(os.path.realpath(folder), self.root)).as_posix()
@@ -74,7 +78,8 @@ class Tree:
             prefix, ignores, wanted = pending.pop()
             folder = self.root / prefix
             entries = self._entries(prefix)
-            if prefix != top and (folder.resolve() == self.root or rules.holds_generated_files(folder.name, entries)):
+            is_root_again = top.startswith("..") and folder.resolve() == self.root
+            if prefix != top and (is_root_again or rules.holds_generated_files(folder.name, entries)):
                 continue
             self.folders.add(prefix)
             ignores = ignores.entering(folder, prefix, entries, top=prefix == top)

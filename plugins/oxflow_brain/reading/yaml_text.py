@@ -10,6 +10,7 @@ import yaml
 from oxflow_brain.reading.limits import MAX_ALIAS_GROWTH, MAX_NESTING, LimitError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_TOO_DEEP = f"YAML nests more than {MAX_NESTING} levels deep."
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 
 
@@ -27,7 +28,10 @@ def parse_yaml(text: str) -> Any:
         return _Builder(events).value(first, 0) if first else None
     except yaml.MarkedYAMLError as error:
         mark = error.context_mark if "simple key" in (error.context or "") else error.problem_mark
-        raise BadYamlError(error.problem or "unreadable", mark.line + 1 if mark else 1) from None
+        line = mark.line + 1 if mark else 1
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may meet its own limit first.
+            raise LimitError(_TOO_DEEP, line) from None
+        raise BadYamlError(error.problem or "unreadable", line) from None
     except (yaml.YAMLError, ValueError):
         raise BadYamlError("it holds a control character", 1) from None
 
@@ -73,7 +77,7 @@ class _Builder:
 
     def _reach(self, depth: int, event: Any) -> None:
         if depth > MAX_NESTING:
-            raise LimitError(f"YAML nests more than {MAX_NESTING} levels deep.", event.start_mark.line + 1)
+            raise LimitError(_TOO_DEEP, event.start_mark.line + 1)
         self._deepest = max(self._deepest, depth)
 
 

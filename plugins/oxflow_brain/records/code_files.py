@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from oxflow_brain.markdown import name_key
 from oxflow_brain.markdown.text import plain, without_code_blocks
@@ -12,7 +13,9 @@ from oxflow_brain.records.values import clean_path, has_extension
 _CODE = re.compile(r"<code>([^<]{1,300})</code>")
 _PLAIN_LIST = re.compile(r"<p>(?:(?:\w[\w-]*+/)*+\w[\w-]*+(?:\.[A-Za-z]\w*+)++(?:, |(?=<)))++</p>\n")
 _REMARK = re.compile(r" (?:\(|[-–—→] |-> )|: ")
-_COMMA = re.compile(r"[,;，、](?![^()]{0,200}\))")
+_PART = re.compile(r"(?:`[^`]{0,300}`|\([^()]{0,200}\)|[^,;，、\t])++")
+_DUNDER = re.compile(r"<strong>(\w+)</strong>(?=\.\w|/)")
+_NOTHING = ("na", "none")
 _VERB = re.compile(r"^(?:[-*+AMD]|added|changed|created|deleted|edited|modified|new|removed|updated|and):? ", re.I)
 _BARE_NAME = re.compile(r"\.\w[\w.-]*|[A-Z][a-z]+file|[A-Z]{6,}")
 _SOURCE_FILE = re.compile(
@@ -25,16 +28,19 @@ def listed_files(html: str) -> tuple[str, ...]:
     """The paths in a list of files, whether it has commas, bullets or lines, and remarks or none."""
     if _PLAIN_LIST.fullmatch(html):
         return tuple(dict.fromkeys(html[len("<p>") : -len("</p>\n")].split(", ")))
-    found = []
-    # Emphasis is how the parser reads the underscores of `__init__.py`.
-    html = html.replace("/<strong>", "/__").replace("</strong>.", "__.").replace("<strong>init__", "__init__")
-    for line in plain(_CODE.sub(r"`\1`", html)).split("\n"):
-        for part in _COMMA.split(line) if "(" in line else re.split("[,;，、\t]", line):
-            quoted = part.split("`")[1::2]
-            text = quoted[0] if quoted else _REMARK.split(_VERB.sub("", part.strip()), maxsplit=1)[0].rstrip(". ")
-            if (path := clean_path(text)) and _names_a_file(path) and name_key(path) not in ("na", "none"):
-                found.append(path)
-    return tuple(dict.fromkeys(found))
+    # The parser takes the underscores of `__init__.py` for emphasis.
+    html = _DUNDER.sub(r"__\1__", html.replace("<pre><code>", "<pre>"))
+    lines = plain(_CODE.sub(r"`\1`", html)).split("\n")
+    return tuple(dict.fromkeys(path for line in lines for path in _paths_in(line) if name_key(path) not in _NOTHING))
+
+
+def _paths_in(line: str) -> Iterator[str]:
+    only_code = not "".join(line.split("`")[::2]).strip(" ,")
+    for part in _PART.findall(line):
+        quoted = part.split("`")[1::2]
+        text = quoted[0] if quoted else _REMARK.split(_VERB.sub("", part.strip()), maxsplit=1)[0].rstrip(". ")
+        if (path := clean_path(text)) and (only_code or _names_a_file(path)):
+            yield path
 
 
 def cited_files(html: str, stated: list[str]) -> tuple[str, ...]:
@@ -62,4 +68,4 @@ def _is_cited_path(text: str) -> bool:
     if "/" not in text:
         return _SOURCE_FILE.search(name) is not None
     is_host = re.match(r"[\w.-]+\.(?:com|org|io|dev|net|uk)/", name)
-    return not is_host and (has_extension(name) or text.endswith("/"))
+    return not is_host and (has_extension(name) or (text.endswith("/") and "/" in name))

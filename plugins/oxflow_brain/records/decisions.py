@@ -6,6 +6,7 @@ import re
 
 from oxflow_brain.findings import Code
 from oxflow_brain.markdown import Document, name_key, shorten
+from oxflow_brain.markdown.text import plain, without_code_blocks
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.code_files import cited_files
@@ -51,7 +52,9 @@ def read_status(text: str) -> Status | None:
     status, match = found[0]
     # "Accepted, then superseded by ...", "Proposed → Accepted".
     later = [pair for pair in found[1:] if re.search(r"(?:→|->|=>|then|now) ?$", text[: pair[1].start()][-6:])]
-    final = [pair for pair in retired if re.match(r" (?:by|on|in)\b|\W*$", text[pair[1].end() :][:8])]
+    final = [
+        pair for pair in retired if re.search(r"(?:[^\w\s]|\d|\band|\bbut|later) ?$", text[: pair[1].start()][-6:])
+    ]
     status, match = (final or later or found[:1])[-1]
     around = text[max(0, match.start() - 12) : match.end() + 12].partition(" by ")[0]
     return Status.ACCEPTED if (status, match) in retired and PARTLY.search(around) else status
@@ -85,7 +88,7 @@ def read_decision(reader: Reader, id_: str) -> Draft:
 def _latest_status(source: Source, first: Status) -> Status:
     """Some logs add a line to the Status section at each change."""
     section = None if source.value("status") else source.body.section("Status")
-    for line in reversed(section.plain.split("\n")[1:20] if section else []):
+    for line in reversed(plain(without_code_blocks(section.html)).split("\n")[1:20] if section else []):
         words = re.sub(r"^[\W\d_]+", "", line)
         status = (
             read_status(words) if _STATUS.match(words) and not re.match(r"(?i)amend|refine|extend", words) else None

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import name_key, shorten
-from oxflow_brain.markdown.text import one_line, paragraphs
+from oxflow_brain.markdown.text import one_line, paragraphs, summarise
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
@@ -61,7 +61,7 @@ class Reader:
             if stated is None or stated.lower() in first.title.lower():
                 self.body = self.body.without(first)
                 stated = stated or first.title
-        elif not stated and (raw := _HTML_TITLE.search(self.body.html, 0, 2000)) and not first:
+        elif not stated and (raw := _HTML_TITLE.search(self.body.html, 0, 2000)):
             stated = one_line(raw[0])
         return shorten(stated, 200) if stated else None
 
@@ -72,7 +72,7 @@ class Reader:
         section = self.body.section(*sections)
         if section and (summary := shorten(section.title.partition(":")[2]) or section.summary):
             return summary
-        return shorten(next((text for text in paragraphs(self.body.html) if _is_prose(text)), ""))
+        return summarise(filter(_is_prose, paragraphs(self.body.html)))
 
     def date(self, *names: str) -> dt.date | None:
         """From the frontmatter, the file name or the text, in that order."""

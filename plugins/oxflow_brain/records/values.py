@@ -22,12 +22,12 @@ _ISO_DATE = re.compile(r"(?:19|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}(?![0-9])")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _TIME = re.compile(r"[T ,](\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?", re.I)
 _NUMBER = re.compile(r"(?:[~≈$]|US\$|USD|about)? ?\$?([\d.,][\d.,_' \u00a0\u202f]{0,30}?) ?(?:\$|USD|dollars?)?", re.I)
-_PLAIN_NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,2})?")
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,15}(?:\.[0-9]{1,20})?(?:e-[0-9]{1,2})?")
 _DURATION = re.compile(
     r"[~≈]? ?(?:([\d.,]{1,9}) ?h(?:ours?|rs?)?)? ?(?:([\d.,]{1,9}) ?(?:m|mins?|minutes?)?\.?)?", re.I
 )
 _LOCATION = re.compile(r"(?::\d{1,6}(?:[-:,]\d{1,6}){0,4}|#[\w-]{1,80}|::\w{1,80})$")
-_FILE = re.compile(r"[\w@.\[(][\w@./\[\]()+$ -]{0,300}")
+_FILE = re.compile(r"[\w@.\[(][\w@./\[\]()+$,&'=~ -]{0,300}")
 _EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _LONGEST = 200
 
@@ -81,7 +81,7 @@ def parse_time(text: str) -> dt.datetime | None:
 
 def read_number(text: str, *, whole: bool = False) -> float:
     """`1.82`, `$1.82`, `1,82` or `1,234.50`. Where a number is `whole`, `1,234` is not ambiguous."""
-    if _PLAIN_NUMBER.fullmatch(text):
+    if not whole and _PLAIN_NUMBER.fullmatch(text):
         return float(text)
     match = _NUMBER.fullmatch(text.strip()[:_LONGEST])
     if not match:

@@ -63,12 +63,13 @@ def _draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any
     branches = list(dict.fromkeys(_short(part) for name in names for part in name.split(", ")))
     if len(branches) > 1 or "branches" in source.fields:
         meta["branches"] = branches
+    sections = [_SECTION_BY_KEY[key] for key in reader.body.names if key in _SECTION_BY_KEY]
     return reader.draft(
         kind,
         id_,
         title,
         meta,
-        has=[_SECTION_BY_KEY[key] for key in reader.body.names if key in _SECTION_BY_KEY] + ["branch"] * bool(branches),
+        has=sections + ["branch"] * bool(branches) + ["pr_number"] * bool(meta.get("pr_number")),
         summary=reader.summary("TL;DR", *_SPELLINGS["TL;DR"]),
         date=reader.date(),
         started=reader.started(),

@@ -1,0 +1,92 @@
+import pytest
+
+from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, pairs, read, recap, review
+
+REVIEW = "status/reviews/42-export.md"
+TARGETS = {
+    "decisions/0003-use-ltree.md": decision(),
+    "research/pdf engines.md": "# PDF",
+    "knowledge/money.md": "# Money",
+}
+
+
+def test_a_mention_carries_its_sentence(tmp_path):
+    text = "We met. Then **ADR-003** won,\nby `far`. Again ADR-003.\n\n| a | b |\n|---|---|\n| [Cash](knowledge/money.md) | yes |"
+    links = read(tmp_path, TARGETS | {"a.md": text}).links
+    assert [(link.target, link.context) for link in links] == [
+        ("decision/3", "Then ADR-003 won, by far."),
+        ("knowledge/money", "Cash · yes"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`ADR-003` and `knowledge/money.md`",
+        "```\nADR-003\n```",
+        "Text.\n\n    ADR-003",
+        "[ADR-003](https://x.dev) ![ADR-003](https://x.dev/a.png)",
+        "<https://x.dev/ADR-003> https://x.dev/?q=ADR-003",
+        '<!-- ADR-003 --> <a href="https://x.dev" title="ADR-003">ADR-003</a>',
+    ],
+)
+def test_code_urls_and_labels_mention_nothing(tmp_path, text):
+    assert not read(tmp_path, TARGETS | {"a.md": text}).links
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"tldr": "Finished Story 8.10."},
+        {"story": "8.10"},
+        {"story": "[8-10-xml]"},
+        {"branch": "feat/8-10-xml"},
+        {"branches": "[main, 8.10]"},
+    ],
+)
+def test_work_on_a_story_counts_for_its_epic(tmp_path, fields):
+    brain = read(tmp_path, PLAN | {RECAP: recap(**fields), "a.md": "Story 8.1 is no work."})
+    assert pairs(brain, "worked_on") == {(RECAP_KEY, "story/8.10"), (RECAP_KEY, "epic/8")}
+    assert ("story/8.10", "epic/8") in pairs(brain, "part_of")
+
+
+@pytest.mark.parametrize(
+    "delta",
+    [
+        "decisions/0003-use-ltree.md, research/pdf engines.md, knowledge/money.md",
+        "- `decisions/0003-use-ltree.md` (new)\n- `research/pdf engines.md`\n- `../team-docs/knowledge/money.md`",
+        "ADR-003, [PDF](<../../research/pdf engines.md>) and [[money]]",
+    ],
+)
+def test_knowledge_delta_says_what_was_produced(tmp_path, delta):
+    brain = read(tmp_path, TARGETS | {RECAP: recap(delta=delta)})
+    assert pairs(brain, "produced") == {
+        (RECAP_KEY, key) for key in ("decision/3", "research/pdf engines", "knowledge/money")
+    }
+    assert not brain.findings
+
+
+@pytest.mark.parametrize("validated", ["- ADR-003: holds", "`decisions/0003-use-ltree.md`", "- 0003 holds"])
+def test_only_decisions_validated_validates(tmp_path, validated):
+    files = {REVIEW: review("Unlike ADR-004.", validated=validated), "decisions/0004-x.md": decision()}
+    brain = read(tmp_path, TARGETS | files)
+    assert (pairs(brain, "validates"), pairs(brain, "produced")) == ({("review/42", "decision/3")}, set())
+
+
+@pytest.mark.parametrize(
+    ("session", "reviewed", "linked"),
+    [
+        ({}, {}, True),
+        ({}, {"date": "2026-04-20"}, True),
+        ({"branch": "main", "branches": "[main, feat/export]"}, {"branch": "origin/feat/export"}, True),
+        ({"started": "2026-04-20T23:00:00+09:00"}, {"date": "2026-04-20T15:00:00Z"}, True),
+        ({"started": "2026-04-20T16:00:00Z"}, {"date": "2026-04-20T15:00:00Z"}, False),
+        ({}, {"date": "2026-04-19"}, False),
+        ({"branch": "main"}, {"branch": "main"}, False),
+        ({"branch": "feat/other"}, {}, False),
+    ],
+)
+def test_a_review_covers_earlier_sessions_on_its_branch(tmp_path, session, reviewed, linked):
+    brain = read(tmp_path, {RECAP: recap(**session), REVIEW: review(**reviewed)})
+    assert pairs(brain, "reviews") == ({("review/42", RECAP_KEY)} if linked else set())
+    assert pairs(brain, "authored_by") == {(RECAP_KEY, "dev/ada"), ("review/42", "dev/bob")}

@@ -1,0 +1,57 @@
+import pytest
+
+import oxflow_brain
+from oxflow_brain.loader import Loader, load_files
+from oxflow_brain.settings import load_settings
+from support import commit, write
+from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, found, pairs, recap
+
+
+@pytest.fixture
+def loader(tmp_path):
+    files = {RECAP: recap("Story 8.2 and ADR-002."), "decisions/0001-a.md": decision(deciders="Ada")}
+    return Loader(load_settings(commit(tmp_path, PLAN | files, date="2026-04-01")))
+
+
+def test_nothing_changed_gives_the_same_brain(loader):
+    assert loader.load() is loader.load()
+    assert not loader.changed()
+
+
+def test_an_edit_replaces_only_its_record(loader, tmp_path):
+    before = loader.load()
+    write(tmp_path, {RECAP: recap("Story 8.1.")})
+    assert loader.changed()
+    after = loader.load()
+    assert [key for key, record in after.records.items() if record is not before.records[key]] == [RECAP_KEY]
+    assert (RECAP_KEY, "story/8.1") in pairs(after, "worked_on")
+
+
+def test_a_new_file_mends_the_references_of_unchanged_ones(loader, tmp_path):
+    assert found(loader.load()) == [("dead-reference", RECAP, 9)]
+    write(tmp_path, {"decisions/0002-b.md": decision(supersedes=1)})
+    assert (found(loader.load()), loader.load().records["decision/1"].status) == ([], "superseded")
+    (tmp_path / "decisions/0002-b.md").unlink()
+    assert loader.load().records["decision/1"].status == "accepted"
+
+
+def test_a_commit_brings_dates(loader, tmp_path):
+    write(tmp_path, {"a.md": "# A"})
+    assert loader.load().records["doc/a"].date is None
+    commit(tmp_path, date="2026-05-01")
+    assert str(loader.load().records["doc/a"].date) == "2026-05-01"
+
+
+def test_a_few_files_can_be_read_alone(loader):
+    assert list(load_files(loader.settings, ["decisions"]).records) == ["decision/1", "dev/ada"]
+    assert list(load_files(loader.settings, [RECAP, "../x.md", "gone.md"]).records) == [RECAP_KEY, "dev/ada"]
+    assert not load_files(loader.settings, []).records
+
+
+def test_a_missing_docs_repo_says_what_to_do(tmp_path):
+    with pytest.raises(oxflow_brain.OxflowError, match="Clone the docs repo"):
+        oxflow_brain.load(write(tmp_path, {"oxflow.toml": 'root = "../absent"'}))
+
+
+def test_every_public_name_exists():
+    assert [getattr(oxflow_brain, name).__name__ for name in oxflow_brain.__all__] == oxflow_brain.__all__
