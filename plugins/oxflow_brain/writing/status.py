@@ -7,15 +7,17 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from oxflow_brain.records.decisions import read_status
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.decisions import label
 from oxflow_brain.writing.patching import patch
 
 _FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-# `- Status: x`, `**Status:** x`, `> **Status**: x`, `## Status: x`, `| Status | x |`
+# `- Status: x`, `**Status:** x`, `> **Status**: x`, `## Status: x`
 _LABELLED = re.compile(r"(?:[>*_# \t-]{0,12}status[*_]{0,2} ?:[*_]{0,2})[ \t]*(?=\S)", re.I)
 _HEADING = re.compile(r"(?:#{1,6} +|\*\*)status:?\*{0,2}:?\s*", re.I)
-_RULE = re.compile(r"[-|: \t\r\n]+")
+# Up to the next field on the line: `Accepted | **Date**: 2026-04-20`.
+_VALUE = re.compile(r".*?(?= [|·] [*_]{0,2}\w+[*_]{0,2}:|\r?$)")
 
 
 def supersede(old: Path, new: Path) -> None:
@@ -38,13 +40,14 @@ def set_status(text: str, field: str, prose: str | None = None) -> str:
 def _replace_status(lines: list[str], status: str) -> bool:
     prose = _outside_code(lines)
     for position, index in enumerate(prose):
-        line, following = lines[index], [i for i in prose[position + 1 : position + 6] if lines[i].strip()]
-        if labelled := _LABELLED.match(line):
-            lines[index] = labelled[0] + status + line[len(line.rstrip()) :]
+        line = lines[index]
+        if (labelled := _LABELLED.match(line)) and _is_status(value := line[labelled.end() :]):
+            lines[index] = labelled[0] + _VALUE.sub(lambda _: status, value, count=1)
         elif _HEADING.fullmatch(line):
-            if following and not lines[following[0]].startswith("#"):
-                value = lines[following[0]]
-                lines[following[0]] = status + value[len(value.rstrip()) :]
+            below = next((i for i in prose[position + 1 : position + 6] if lines[i].strip()), None)
+            # Anything longer than a status and a date is the author's own account, and stays.
+            if below and len(lines[below].split()) <= 3 and lines[below][0] not in "#-" and _is_status(lines[below]):
+                lines[below] = _VALUE.sub(lambda _: status, lines[below], count=1)
             else:
                 lines[index] = f"{line.rstrip()}\n\n{status}\n"
         elif not _replace_cell(lines, index, status):
@@ -54,17 +57,21 @@ def _replace_status(lines: list[str], status: str) -> bool:
 
 
 def _replace_cell(lines: list[str], index: int, status: str) -> bool:
-    """A header table has the value below the word, or beside it."""
-    cells = [cell.strip(" *:").lower() for cell in lines[index].split("|")]
-    if cells[0] or "status" not in cells or index > 15:
+    """A header table has the value beside the word, or below it."""
+    names = [cell.strip(" *:").lower() for cell in lines[index].split("|")]
+    if names[0] or "status" not in names or index > 15:
         return False
-    below = index + 2 < len(lines) and _RULE.fullmatch(lines[index + 1])
-    row, column = (index + 2, cells.index("status")) if below else (index, cells.index("status") + 1)
-    values = lines[row].split("|")
-    if column >= len(values) - 1:
-        return False
-    lines[row] = "|".join([*values[:column], f" {status} ", *values[column + 1 :]])
-    return True
+    for row, column in ((index, names.index("status") + 1), (index + 2, names.index("status"))):
+        cells = lines[row].split("|") if row < len(lines) else []
+        if column < len(cells) - 1 and _is_status(cells[column].strip()):
+            lines[row] = "|".join([*cells[:column], f" {status} ", *cells[column + 1 :]])
+            return True
+    return False
+
+
+def _is_status(text: str) -> bool:
+    """A status or a template's placeholder for one, unlike "Status: 404" in prose."""
+    return text.startswith(("{", "[", "<")) or read_status(text[:200]) is not None
 
 
 def _under_title(text: str, sentence: str) -> str:

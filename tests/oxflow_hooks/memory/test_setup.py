@@ -58,7 +58,7 @@ def test_a_prompt_that_the_team_wrote_or_edited_is_theirs(ada):
 
 def test_every_command_and_flag_that_a_prompt_names_exists():
     texts = [*setup.PLUGIN.glob("*/*.md"), *(PROJECT / "plugins/oxflow_hooks/memory/texts").glob("*.md")]
-    lines = [line for path in texts for line in re.findall(r"oxflow-(?:hooks|wiki) [^`\n]+", path.read_text())]
+    lines = [line for path in texts for line in re.findall(r"oxflow-(?:hooks|wiki) (?!\w+:)[^`\n]+", path.read_text())]
     assert len(lines) > 20
     for program, name, *words in map(shlex.split, lines):
         command = (group if program == "oxflow-hooks" else main).get_command(None, name)
