@@ -39,9 +39,8 @@ KEYS = (
     "author title date started status story branch branches tags aliases pr_number session_id cost_usd supersedes name"
 )
 VALUES = (
-    *["ada", "8.10", "2026-02-30", "03/04/2026", "2026-04-20T25:00", "[]", "{}", "[[a]]", "[a,{b:c}]", "~", "true", "@", ",", ".", "/", "../..", "*a"],
-    '"\\0"',
-    "{a: b}",
+    *("ada", "8.10", "2026-02-30", "03/04/2026", "2026-04-20T25:00", "[]", "{}", "[[a]]", "[a,{b:c}]", "{a: b}"),
+    *("~", "true", "@", ",", ".", "/", "../..", "*a", '"\\0"'),
 )
 MARKDOWN = (
     *(

@@ -16,12 +16,14 @@ _TAG = re.compile(rf"<(/?)({_BLOCKS}|{_INLINE})(?=[\s/>])([^<>]*)>", re.I)
 _ANY_TAG = re.compile(rf"</?(?:{_BLOCKS}|{_INLINE})(?=[\s/>])[^<>]*>", re.I)
 _BLOCK_START = re.compile(rf"\n<(?:{_BLOCKS})[\s>]")
 _HIDDEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style)[\s>].*?(?:</\1>|\Z))", re.S)
-_CODE_BLOCK = re.compile(r"<pre[\s>].*?(?:</pre>|\Z)", re.S)
+_NO_PROSE = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style|pre)[\s>].*?(?:</\1>|\Z))", re.S)
+_SIMPLE_BLOCK = re.compile(r"\n?<(?:p|li)>([^<&]*+)(?:</(?:p|li|ul)>\n?)++")
 _LETTER = re.compile(r"[^\W\d_]")
 _PARAGRAPH = re.compile(r"<(?:p|li)[\s>]")
 _LIST_TAG = re.compile(r"<(/?[ou]l|li)(?: [^<>]*)?>")
 _ADDRESS = re.compile(r"""\s(?:href|src)=(?:"([^"]*)"|'([^']*)')""", re.I)
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?=\s)|(?<![.!?]))")
+_UP_TO_LAST_END = re.compile(f".*{_SENTENCE_END.pattern}", re.S)
 _LEADS_ON = (":", "：", " because")
 _NESTING = frozenset({"blockquote", "ul", "ol", "table", "div", "details", "dl", "center", "span", "em", "strong"})
 _NESTING |= {"b", "i", "del", "font", "sub", "sup", "small", "u", "s", "mark", "ins", "kbd", "abbr"}
@@ -69,7 +71,7 @@ class Passage(NamedTuple):
 
 
 def plain(html: str) -> str:
-    return unescape(_ANY_TAG.sub("", _spaced(_shown(html)))).strip()
+    return unescape(_ANY_TAG.sub("", _spaced(_HIDDEN.sub("", html)))).strip()
 
 
 def one_line(html: str) -> str:
@@ -77,7 +79,7 @@ def one_line(html: str) -> str:
 
 
 def without_code_blocks(html: str) -> str:
-    return _CODE_BLOCK.sub("", _shown(html)) if "<pre" in html else _shown(html)
+    return _NO_PROSE.sub("", html)
 
 
 def passages(html: str, wanted: re.Pattern[str]) -> Iterator[Passage]:
@@ -153,19 +155,15 @@ def summarise(texts: Iterator[str]) -> str:
 def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:
     """The sentence that holds `text[start:end]`, cut `reach` characters to either side."""
     first, last = max(0, start - reach), min(len(text), end + reach)
-    before = [match.end() for match in _SENTENCE_END.finditer(text, first, start)]
+    before = _UP_TO_LAST_END.match(text, first, start)
     after = _SENTENCE_END.search(text, end, last)
-    sentence = text[before[-1] if before else first : after.end() if after else last]
+    sentence = text[before.end() if before else first : after.end() if after else last]
     cut_before, cut_after = first > 0 and not before, last < len(text) and not after
     return "…" * cut_before + _squeezed(sentence.strip().replace("\t", " · ")) + "…" * cut_after
 
 
 def _squeezed(text: str) -> str:
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
-
-
-def _shown(html: str) -> str:
-    return _HIDDEN.sub("", html) if "<!--" in html or "<sc" in html or "<sty" in html else html
 
 
 def _block_end(html: str, position: int) -> int:
@@ -179,6 +177,8 @@ def _spaced(html: str) -> str:
 
 
 def _passage(html: str) -> Passage:
+    if simple := _SIMPLE_BLOCK.fullmatch(html):
+        return Passage(simple[1], [])
     if "<a" not in html and "<code" not in html and "<img" not in html:
         return Passage(unescape(_ANY_TAG.sub("", _spaced(html))), [])
     first, *rest = _TAG.split(_spaced(html))

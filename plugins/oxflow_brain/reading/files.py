@@ -57,7 +57,7 @@ def read_data(path: str, data: bytes, settings: Settings) -> Reading:
     try:
         _check_size(len(data))
         text = decode(data)
-        if text.count("\0") > len(text) / 100:
+        if "\0" in text and text.count("\0") > len(text) / 100:
             return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
         return _read_text(path, text.replace("\0", ""), scrubber_for(settings.privacy))
     except LimitError as error:

@@ -22,7 +22,8 @@ AUTHOR_FIELDS = ("author", "authors", "deciders", "decision_makers")
 DATE_FIELDS = ("date", "started", "created", "created_at", "timestamp")
 _IN_RECORD = frozenset({"title", "status", "date", "branch", "private", *AUTHOR_FIELDS})
 _LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
-_HTML_TITLE = re.compile(r"<h1[\s>].{0,600}?</h1>", re.I | re.S)
+# A heading written as HTML; `render` puts one with no attributes in capitals.
+_HTML_TITLE = re.compile(r"(?:<H1>|<h1\s).{0,600}?</h1>", re.S)
 _LABELLED = re.compile(r"\W{0,3}[\w ()/-]{1,24}[:：]")
 _NO_VALUE = frozenset({"", "na", "none", "unknown", "tbd", "todo", "yyyymmdd"})
 

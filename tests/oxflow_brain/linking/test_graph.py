@@ -11,7 +11,8 @@ TARGETS = {
 
 
 def test_a_mention_carries_its_sentence(tmp_path):
-    text = "We met. Then **ADR-003** won,\nby `far`. Again ADR-003.\n\n| a | b |\n|---|---|\n| [Cash](knowledge/money.md) | yes |"
+    text = "We met. Then **ADR-003** won,\nby `far`. Again ADR-003.\n\n"
+    text += "| a | b |\n|---|---|\n| [Cash](knowledge/money.md) | yes |"
     links = read(tmp_path, TARGETS | {"a.md": text}).links
     assert [(link.target, link.context) for link in links] == [
         ("decision/3", "Then ADR-003 won, by far."),

@@ -10,7 +10,11 @@ import pytest
 from oxflow_brain.reading.limits import MAX_ALIAS_GROWTH, MAX_FILE_BYTES, MAX_FRONTMATTER_BYTES, MAX_NESTING
 from support import write
 
-LOAD = "import json, sys, oxflow_brain as b; b = b.load(sys.argv[1]); print(json.dumps([list(b.records), [(f.code, f.source) for f in b.findings]]))"
+LOAD = """
+import json, sys, oxflow_brain
+brain = oxflow_brain.load(sys.argv[1])
+print(json.dumps([list(brain.records), [(finding.code, finding.source) for finding in brain.findings]]))
+"""
 
 
 def load_capped(root):

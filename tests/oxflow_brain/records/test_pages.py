@@ -57,7 +57,7 @@ def test_an_okf_concept(tmp_path):
     [
         "# Learnings\n\n## 2026-10-28 · Retry\n\n> agent: claude · tags: a, b\n\nText.\n\n## 2026-09-01 · Older",
         "# Log\n\n## 2026-10-28\n\n* Added a page.",
-        "---\ntimestamp: 2026-01-01\n---\n# Ada\n\nThe truth now.\n\n---\n\n- **2026-03-01** | Met\n- **2026-10-28** | Hired",
+        "---\ntimestamp: 2026-01-01\n---\nThe truth now.\n\n---\n\n- **2026-03-01** | Met\n- **2026-10-28** | Hired",
     ],
 )
 def test_a_memory_file_a_log_or_a_timeline_is_as_new_as_its_latest_entry(tmp_path, text):
