@@ -56,14 +56,14 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     session_id = outcome.session_id
     outcome.size = transcript.stat().st_size
     raw = RawChat(settings, transcript, session_id)
-    sharing.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
+    if not raw.opted_out:  # A refresh would also send a recap of this chat that still waits.
+        sharing.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
     if raw.opted_out or was_withdrawn(settings, session_id):
         forget(settings, outcome)
         return OPTED_OUT
     chat = raw.scrub_into(folder)
-    state.log(
-        f"{session_id} scrubbed: {', '.join(f'{n} {kind}' for kind, n in sorted(chat.counts.items())) or 'clean'}"
-    )
+    counts = ", ".join(f"{count} {kind}" for kind, count in sorted(chat.counts.items()))
+    state.log(f"{session_id} scrubbed: {counts or 'clean'}")
     facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
     recorded = to_share(settings, session_id, facts.edited)
     outcome.remarks += (f"{path} was not shared: {cause}" for path, cause in recorded.refused.items())

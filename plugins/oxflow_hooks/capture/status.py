@@ -29,8 +29,7 @@ def rows(*places: Path) -> list[Row]:
     wanted = set(map(str, places))
     jobs: dict[str, tuple[str, queue.Job]] = {}
     for stage in queue.STAGES:  # In the order that jobs move, so that one which moves meanwhile is not missed.
-        for found_job in queue.jobs(stage):
-            jobs[found_job.session_id] = stage, found_job
+        jobs |= {job.session_id: (stage, job) for job in queue.jobs(stage)}
     known = {outcome.session_id: outcome for outcome in outcomes.every()}
     found = []
     for session_id in {*jobs, *known}:

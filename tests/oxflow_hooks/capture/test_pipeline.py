@@ -175,6 +175,14 @@ def test_opting_out_in_mid_chat_withdraws_what_was_published_for_good(ada, run, 
     assert run(Chat(ada.code, session_id=chat.id).works()).cause == "opted out"
 
 
+def test_a_recap_that_still_waited_when_its_chat_opted_out_never_reaches_the_remote(ada, run):
+    ada.remote.rename(away := ada.remote.with_name("away"))
+    run(chat := Chat(ada.code).works())
+    away.rename(ada.remote)
+    run(chat.user("/no-capture"))
+    assert (git(ada.remote, "rev-list", "--count", "main"), ada.recaps, ada.is_clean) == ("1", [], True)
+
+
 def test_if_scrubbing_fails_nothing_is_written_and_no_value_is_told(ada, run, monkeypatch):
     def fail(self, value):
         raise ValueError(KEY)
