@@ -29,7 +29,8 @@ def read_claims(source: Source) -> Reading:
         return read_tracker(source) if is_tracker(source.path) else read_listing(source)
     reading = NOTHING
     if names.story_name(source.stem) or names.epic_name(source.stem) or _NUMBERED_HEADING.search(source.body.text):
-        reading = read_story_file(source)
+        if not names.epic_name(source.stem) or "story" in source.stem.lower():
+            reading = read_story_file(source)
         if reading is NOTHING:
             reading = read_epic_document(source)
     in_folder = folder_claim(source)

@@ -55,8 +55,8 @@ def find_secrets(public: Mapping[str, Reading], unfiltered: Mapping[str, Reading
     # A BMAD 7 epic whose entry is private would otherwise come back under its folder's name.
     folders = {c.folder for c in before if c.kind is Kind.EPIC and (c.kind, c.id) in hidden} - {None}
     hidden |= {(c.kind, c.id) for c in after if c.folder in folders}
-    epics = {c.id: c for c in before if c.kind is Kind.EPIC}
-    stories = {c.id: c for c in before if c.kind is Kind.STORY}
+    epics = {c.id: c for c in before + after if c.kind is Kind.EPIC}
+    stories = {c.id: c for c in before + after if c.kind is Kind.STORY}
     hidden |= {(Kind.STORY, id_) for id_ in stories if (Kind.EPIC, epic_of(id_, epics, stories)) in hidden}
     return Secrets(frozenset(hidden), titles)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from unicodedata import normalize
 
 NUMBER = r"\d{1,3}[a-z]?"
 _END = r"(?![a-z0-9])"
@@ -52,7 +53,7 @@ def id_order(id_: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    return _WORD.findall(text.casefold())
+    return _WORD.findall(normalize("NFKC", text).casefold())
 
 
 def to_id(text: str) -> str:

@@ -82,7 +82,7 @@ def _toml_claims(source: Source, text: str) -> Iterator[Claim]:
 def _yaml_claims(source: Source, text: str) -> Iterator[Claim]:
     value = parse_yaml(text)
     for entry in _rows(value.get("stories") if isinstance(value, dict) else value):
-        if _text(entry, "title"):
+        if "title" in entry or "description" in entry:
             yield _entry(source, Kind.STORY, entry, source.folder)
 
 

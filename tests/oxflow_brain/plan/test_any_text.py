@@ -1,6 +1,6 @@
 """No mixture of plan-like text breaks the reader."""
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from oxflow_brain.plan import PlanReader
@@ -40,6 +40,7 @@ PIECES += ["---\ntype: epic\n---\n", "---\ntype: bug\n---\n", "---\nticket: 1\ns
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@example({"epic-1.md": ["A\n", "</private>", "### Story 1.2: B\n"]})
 @given(st.dictionaries(st.sampled_from(PATHS), st.lists(st.sampled_from(PIECES), min_size=3, max_size=25), max_size=5))
 def test_any_files_give_a_whole_plan(files):
     readings = [read_data(path, "".join(pieces).encode(), Settings()) for path, pieces in files.items()]

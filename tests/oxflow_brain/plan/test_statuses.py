@@ -8,7 +8,7 @@ SPELLINGS = {
     "ready": ["Approved", "drafted", "ready-for-dev", "Ready for Development"],
     "in-progress": ["InProgress", "in_progress", "contexted", "🚧", "Partially done"],
     "review": ["in-review", "Ready for Review", "built", "Ready for Done", "Complete - pending review"],
-    "done": ["Done", "✅ COMPLETED", "complete (2026-04-20)", "~~Draft~~ Done", "Review → Done", "✅"],
+    "done": ["Done", "ｄｏｎｅ", "✅ COMPLETED", "complete (2026-04-20)", "~~Draft~~ Done", "Review → Done", "✅"],
     "blocked": ["Blocked: waiting for keys", "On hold"],
     "dropped": ["superseded", "REMOVED - see story 2.1", "Won't do", "Merged into 3.2"],
     None: ["Not done", "Almost complete", "{pass|fail}", "readying", ""],
