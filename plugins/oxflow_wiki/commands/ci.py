@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from oxflow_brain.console import echo, open_settings, root_option
+from oxflow_brain.settings import find_repo
 from oxflow_wiki.publishing import github, index, leaks, visibility
 
 
@@ -20,7 +21,7 @@ def command() -> None:
 @root_option
 def scan_command(root: Path | None) -> None:
     """Scan the commits of this push or pull request with gitleaks."""
-    repo = root or Path.cwd()
+    repo = root or find_repo(Path.cwd())
     leaks.scan(repo, leaks.new_commits(repo, github.event()))
 
 

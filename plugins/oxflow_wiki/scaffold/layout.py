@@ -49,8 +49,20 @@ def instructions(settings: Settings) -> str:
     return _fill("instructions.md", **_folders(settings), index=SessionIndex(settings).name)
 
 
-def ignore_rules(root: Path) -> list[str]:
-    return [f"/{_site_dir(root)}/", ".env*", "secrets/", "*.pem", ".claude/settings.local.json"]
+def git_rules(settings: Settings) -> dict[str, list[str]]:
+    """The lines that git's own files should hold, by file name."""
+    knowledge = _folders(settings)["knowledge"].replace(" ", "[[:space:]]")
+    return {
+        ".gitignore": [
+            f"/{_site_dir(settings.docs_root)}/",
+            ".env*",
+            "secrets/",
+            "*.pem",
+            ".claude/settings.local.json",
+        ],
+        # Everyone adds lines to these two, so a merge keeps both sides.
+        ".gitattributes": [f"{knowledge}/index.md merge=union", f"{knowledge}/log.md merge=union"],
+    }
 
 
 def _folders(settings: Settings) -> dict[str, str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,8 +51,8 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
         action = Action.APPENDED if path.name in before else Action.CREATED
         return Step(action if changed else Action.KEPT, path.name)
 
-    ignore = root / ".gitignore"
-    yield step(ignore, patch(ignore, lambda text: _with_rules(text, layout.ignore_rules(root))))
+    for name, rules in layout.git_rules(settings).items():
+        yield step(root / name, patch(root / name, partial(_with_rules, rules=rules)))
     home = instructions.instruction_file(root)
     # The team may have reworded the block since the first run.
     has_block = f"oxflow:{_BLOCK}:" in read_raw(home)
@@ -81,4 +82,4 @@ def _with_rules(text: str, rules: list[str]) -> str:
     if not missing:
         return text
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-    return text + gap + "\n".join(["# oxflow-wiki: the built site, secrets and personal settings", *missing, ""])
+    return text + gap + "\n".join(["# Added by oxflow-wiki init", *missing, ""])

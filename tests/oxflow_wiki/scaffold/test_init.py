@@ -76,6 +76,7 @@ def test_a_grown_repo_keeps_its_files_and_its_habits(repo):
     assert all(after[name].startswith(start) and after[name] != start for name, start in appended.items())
     assert "log/INDEX.md" in after["CLAUDE.md"].decode("utf-16")
     assert after[".gitignore"].count(b"*.pem") == 1
+    assert git(repo, "check-attr", "merge", ".knowledge/log.md").endswith("union")
     rivals = ("mkdocs.yml", "wiki-pages/", "research/README.md", "decisions/", "docs/adr/0000", "knowledge/")
     assert not [name for name in after if name.startswith(rivals)]
     assert "mkdocs.yaml does not use oxflow-wiki" in done.stderr
