@@ -10,7 +10,7 @@ permissions: {}
 jobs:
   test:
     runs-on: ubuntu-latest
-    # The system that .ci/run installs its programs on.
+    # Debian, because Ubuntu's Chromium package is a snap.
     container: python:3.11-bookworm
     timeout-minutes: 60
     permissions:
@@ -19,5 +19,9 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
+      - uses: actions/setup-node@v7
+        with:
+          node-version: "22"
+      - uses: mamba-org/setup-micromamba@v3
       - run: git config --system --add safe.directory "$GITHUB_WORKSPACE"
       - run: bash .ci/run
