@@ -108,7 +108,8 @@ def test_the_sidebar_folds_by_section_and_as_a_whole(page, example_url):
 
 
 def test_a_chat_opens_but_runs_no_script_and_calls_no_host(page, tmp_path):
-    mirror = """<p>Hello &lt;private&gt;walnuts&lt;/private&gt;</p><script>top.document.title = document.body.innerText = "ran"</script>
+    mirror = """<p>Hello &lt;private&gt;walnuts&lt;/private&gt;</p>
+        <script>top.document.title = document.body.innerText = "ran"</script>
         <img src="https://example.invalid/a.png"><link rel="stylesheet" href="https://example.invalid/a.css">
         <meta http-equiv="refresh" content="0; url=https://example.invalid/">"""
     files = {"status/sessions/2026-04-20-a-ada.md": recap(session_id="abc"), "status/sessions/html/abc.html": mirror}
@@ -166,9 +167,8 @@ def test_axe_finds_no_serious_problem_on_any_page_type(page, example_url, scheme
     for route in PAGE_TYPES:
         page.goto(example_url + route, wait_until="networkidle")
         page.evaluate(axe)
-        for found in page.evaluate("axe.run({ iframes: false, resultTypes: ['violations'] })")["violations"]:
-            if found["impact"] in ("serious", "critical"):
-                problems.append((route, found["id"], found["nodes"][0]["html"], found["nodes"][0]["failureSummary"]))
+        found = page.evaluate("axe.run({ iframes: false, resultTypes: ['violations'] })")["violations"]
+        problems += [(route, it["id"], it["nodes"][0]) for it in found if it["impact"] in ("serious", "critical")]
     assert problems == []
 
 

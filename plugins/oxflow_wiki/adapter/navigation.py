@@ -23,17 +23,18 @@ def redirected(entries: Any, place: Callable[[str], str | None]) -> Any:
 
 
 def arrange(nav: Navigation, title_of: Callable[[str], str], *, is_automatic: bool) -> None:
-    """Our sidebar comes first and has the home page. Pages that no `nav` orders go in one section."""
+    """Our sidebar takes the place of the first entry. Pages that no `nav` orders go in one section."""
     own = [item for item in nav.items if item is not nav.homepage]
     for link in _links(own):
         if link.url.startswith(SCHEME):
             route = link.url.removeprefix(SCHEME)
             link.url, link.title = route or ".", link.title or title_of(route)
-    nav.items = own
     if own and is_automatic:
-        nav.items = [section := Section("Pages", own)]
+        section = Section("Pages", own)
         for item in own:
             item.parent = section
+        own = [section]
+    nav.items = [Link("Home", "."), *own]
 
 
 def for_every_page(nav: Navigation) -> Navigation:

@@ -79,7 +79,7 @@ def _load(
     settings: Settings, scratch: Path, profile: str | None, options: dict[str, Any]
 ) -> tuple[MkDocsConfig, dict[str, Any]]:
     (scratch / "docs").mkdir()
-    ours = {"root": str(settings.repo)} | ({"profile": profile} if profile else {})
+    ours = {"profile": profile} if profile else {}
     for file in (settings.docs_root / name for name in ("mkdocs.yml", "mkdocs.yaml")):
         if not file.is_file():
             continue
@@ -95,7 +95,7 @@ def _load(
         finally:
             log.disabled = False
     (scratch / "mkdocs.yml").write_text(f"site_name: {UNNAMED}\ntheme: material\n")
-    options |= {"config_file": str(scratch / "mkdocs.yml"), "plugins": [{"oxflow": ours}]}
+    options |= {"config_file": str(scratch / "mkdocs.yml"), "plugins": {"oxflow": {"root": str(settings.repo), **ours}}}
     return load_config(site_dir=str(settings.docs_root / "site"), **options), options
 
 
@@ -103,15 +103,13 @@ def _own_options(file: Path, ours: dict[str, str], empty_folder: Path) -> dict[s
     """What makes a repo's own `mkdocs.yml` build the wiki."""
     with file.open("rb") as stream:
         values = yaml_load(stream, get_yaml_loader(config=MkDocsConfig(str(file))))
-    listed = values.get("plugins") or []
-    entries = [{name: value} for name, value in listed.items()] if isinstance(listed, dict) else listed
-    plugins = [{entry: {}} if isinstance(entry, str) else entry for entry in entries]
-    given = next((plugin["oxflow"] or {} for plugin in plugins if "oxflow" in plugin), {})
-    others = [plugin for plugin in plugins if "oxflow" not in plugin]
+    listed = values.get("plugins") or {}
+    entries = [listed] if isinstance(listed, dict) else [{it: {}} if isinstance(it, str) else it for it in listed]
+    plugins = {name: options or {} for entry in entries for name, options in entry.items()}
     has_pages = (file.parent / values.get("docs_dir", "docs")).is_dir()
     return {
         "config_file": str(file),
-        "plugins": [*others, {"oxflow": given | ours | {key: given[key] for key in {"root"} & given.keys()}}],
+        "plugins": None if "oxflow" in plugins and not ours else plugins | {"oxflow": plugins.get("oxflow", {}) | ours},
         "docs_dir": None if has_pages else str(empty_folder),
     }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 import mkdocs
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import Files
 from mkdocs.theme import Theme
 
 from oxflow_wiki import routes
@@ -38,8 +39,9 @@ _GITHUB_LIKE = [
     "pymdownx.magiclink",
     "pymdownx.tasklist",
 ]
+_UNUSED = re.compile(r"assets/(?:javascripts/lunr/|(?:javascripts|stylesheets)/.*\.min\.\w+\.map$)")
 _HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-header__option"|</nav>)', re.S)
-_NAV_START = re.compile(r'<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>', re.S)
+_FIRST_ENTRY = re.compile(r'(<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>).*?</li>', re.S)
 _NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
 
 
@@ -67,8 +69,15 @@ def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
         search.config["enabled"] = False
 
 
+def drop_unused_files(files: Files) -> None:
+    """Material's source maps, and the stemmers of its own search."""
+    for file in list(files):
+        if _UNUSED.match(file.src_uri):
+            files.remove(file)
+
+
 def finish(html: str, search_box: str, sidebar: str) -> str:
     """Add our parts to a themed page. Theme templates would not do, since a site's own overrides replace them."""
     html = _HEADER_END.sub(lambda header: header[1] + search_box + header[2], html, count=1)
-    html = _NAV_START.sub(lambda nav: nav[0] + sidebar, html, count=1)
+    html = _FIRST_ENTRY.sub(lambda nav: nav[1] + sidebar, html, count=1)
     return _NAV_STATE.sub(r"\1", html)

@@ -23,8 +23,8 @@ REPO = {
     "mkdocs.yml": CONFIG,
     "epics.md": "## Epic 8: Export\n",
     "decisions/0003-use-ltree.md": "---\nstatus: accepted\n---\n# Use ltree\n\nSee [the guide](../docs/guide.md).\n",
-    "decisions/0002-other.md": "# Other\n",
-    "docs/adr/0001-inside.md": "# Inside docs\n",
+    "decisions/0002-other.md": "# Other\n\nStatus: accepted\n",
+    "docs/adr/0001-inside.md": "# Inside docs\n\nStatus: accepted\n",
     "docs/index.md": "# Welcome\n\nOur own front page.\n",
     "docs/guide.md": """
         # Guide

@@ -25,7 +25,8 @@ REPO = {
     ),
     "status/sessions/html/abc.html": "<p>Chat</p>",
     "status/reviews/42-csv.md": (
-        "---\nauthor: cy\npr_number: 42\nbranch: feat/8-2-csv\n---\n# TL;DR\n\nFine.\n\n# Decisions validated\n\n- ADR-003\n"
+        "---\nauthor: cy\npr_number: 42\nbranch: feat/8-2-csv\n---\n"
+        "# TL;DR\n\nFine.\n\n# Decisions validated\n\n- ADR-003\n"
     ),
     "team/devs/ada.md": "# Ada\n\nLikes trees.\n",
 }
@@ -109,9 +110,18 @@ def test_registry_and_backlinks_have_the_agreed_shape(wiki):
     entry = next(record for record in registry["records"] if record["key"] == "decision/3")
     assert registry["schema"] == 1
     assert entry | {"meta": {}, "summary": None} == {
-        "key": "decision/3", "kind": "decision", "id": "3", "title": "Use ltree", "url": "decision/003/",
-        "source": "decisions/0003-use-ltree.md", "status": "accepted", "date": "2026-04-20", "authors": [],
-        "branch": None, "summary": None, "meta": {},
+        "key": "decision/3",
+        "kind": "decision",
+        "id": "3",
+        "title": "Use ltree",
+        "url": "decision/003/",
+        "source": "decisions/0003-use-ltree.md",
+        "status": "accepted",
+        "date": "2026-04-20",
+        "authors": [],
+        "branch": None,
+        "summary": None,
+        "meta": {},
     }
     backlinks = json.loads(wiki["backlinks.json"])["backlinks"]["decision/3"]
     assert {"from": "review/42", "relation": "validates", "context": "ADR-003"} in backlinks
