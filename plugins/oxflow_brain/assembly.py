@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from oxflow_brain.brain import Brain
 from oxflow_brain.history import History
 from oxflow_brain.linking.citations import find_citations
-from oxflow_brain.linking.graph import WORK, Graph
+from oxflow_brain.linking.graph import Graph
 from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.linking.succession import Succession, find_claims
 from oxflow_brain.linking.targets import Files
@@ -121,7 +121,7 @@ class Assembler:
     def _link(self, resolver: Resolver, plan: Plan, succession: Succession) -> Graph:
         graph = Graph(resolver, plan.parts)
         for record in resolver.records.values():
-            graph.add_record(record, self._citations(record.body, record.kind in WORK))
+            graph.add_record(record, self._citations(record))
         graph.add_reviews(self._settings.code.trunks)
         for newer, older, context in succession.pairs:
             graph.add(newer, Relation.SUPERSEDES, older, context)

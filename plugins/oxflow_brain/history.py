@@ -67,10 +67,12 @@ class History:
 
 def read_history(root: Path, known: History | None = None) -> History:
     """The history of the files under `root`. `known` is given back while it is current."""
-    shallow, _, head = (ask_git(root, "rev-parse", "--is-shallow-repository", "HEAD") or "").partition("\n")
+    state = ask_git(root, "rev-parse", "--is-shallow-repository", "HEAD", "--show-prefix") or ""
+    shallow, head, prefix, *_ = f"{state}\n\n".split("\n")
     if known and (known.head, known.shallow) == (head or None, shallow == "true"):
         return known
-    log = ask_git(root, *_LOG, *_LOG_FORMAT, head, "--", ".") if head else None
+    # Naming a path doubles git's work, unless it leaves most of the repo out.
+    log = ask_git(root, *_LOG, *_LOG_FORMAT, head, "--", *["."] * bool(prefix)) if head else None
     by_path: dict[str, list[Change]] = defaultdict(list)
     moves: dict[tuple[str, str], str] = {}
     inherited: set[str] = set()

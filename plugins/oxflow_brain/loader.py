@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from oxflow_brain.assembly import Assembler
 from oxflow_brain.brain import Brain
 from oxflow_brain.errors import UsageError
-from oxflow_brain.history import History, read_history
+from oxflow_brain.history import read_history
 from oxflow_brain.plan import is_plan_data
 from oxflow_brain.reading.files import Reading, read_path
 from oxflow_brain.reading.rules import is_markdown
@@ -50,21 +51,21 @@ class Loader:
         """Read only what changed since the last call. Where nothing did, the brain is the same object."""
         if not self.settings.docs_root.is_dir():
             raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
-        with _no_collections():
+        known = self._brain.history if self._brain else None
+        # Git works on the other core while the files are read.
+        with _no_collections(), ThreadPoolExecutor(1) as pool:
+            pending = pool.submit(read_history, self.settings.docs_root, known)
             tree, stamps = self._survey()
-            history = read_history(tree.root, self._brain.history if self._brain else None)
-            if self._brain is None or self._differs(tree, stamps) or history is not self._brain.history:
-                self._brain = self._reload(tree, stamps, history)
-            return self._brain
+            readings = {path: self._read(path, stamps[path]) for path in _wanted(tree)}
+            history = pending.result()
+            if self._brain is None or history is not known or self._differs(tree, stamps):
+                self._brain = self._assembler.assemble(tree, readings, history)
+                self._tree, self._stamps, self._readings = tree, stamps, readings
+        return self._brain
 
     def changed(self) -> bool:
         """Whether a file was edited, added or removed since the last load."""
         return self._differs(*self._survey())
-
-    def watched(self) -> list[Path]:
-        """The folders that were walked, and their files."""
-        tree = self._tree
-        return [tree.root / path for path in sorted(tree.folders | tree.files)] if tree else []
 
     def page_source(self, path: str) -> Source | None:
         """A Markdown file by its path in `pages_dir`; None where it must not be published."""
@@ -84,14 +85,8 @@ class Loader:
     def _differs(self, tree: Tree, stamps: dict[str, _Stamp]) -> bool:
         return self._tree is None or stamps != self._stamps or tree.findings != self._tree.findings
 
-    def _reload(self, tree: Tree, stamps: dict[str, _Stamp], history: History) -> Brain:
-        readings = {
-            path: self._readings[path] if stamps[path] == self._stamps.get(path) else read_path(path, self.settings)
-            for path in _wanted(tree)
-        }
-        brain = self._assembler.assemble(tree, readings, history)
-        self._tree, self._stamps, self._readings = tree, stamps, readings
-        return brain
+    def _read(self, path: str, stamp: _Stamp) -> Reading:
+        return self._readings[path] if stamp == self._stamps.get(path) else read_path(path, self.settings)
 
 
 def _wanted(tree: Tree) -> list[str]:

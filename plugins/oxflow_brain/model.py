@@ -24,6 +24,9 @@ class Kind(StrEnum):
     DOC = "doc"
 
 
+WORK = (Kind.SESSION, Kind.REVIEW)
+"""The kinds that tell of work on a branch."""
+
 EVENTS = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH, Kind.DAILY)
 """The kinds that tell of one day, so that a later correction does not make them new."""
 

@@ -10,11 +10,11 @@ from functools import cached_property
 from oxflow_brain.brain import Brain
 from oxflow_brain.findings.catalogue import Code, Finding
 from oxflow_brain.linking.citations import Citation
-from oxflow_brain.linking.graph import WORK, Unresolved
+from oxflow_brain.linking.graph import Unresolved
 from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
 from oxflow_brain.markdown import shorten
-from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.model import WORK, Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from oxflow_brain.linking.references import Form, Reference, find_references
 from oxflow_brain.markdown import Document, SpanKind
 from oxflow_brain.markdown.text import Passage, passages, sentence_around, without_code_blocks
-from oxflow_brain.model import Relation
+from oxflow_brain.model import WORK, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 
 # What every reference, link and image holds, other than the digit of a heading's tag.
@@ -19,6 +19,9 @@ _ANY_TEXT = re.compile(r"[^\s<>]")
 _SECTIONS = (("Knowledge delta", Relation.PRODUCED), ("Decisions validated", Relation.VALIDATES))
 _SPAN_FORMS = {SpanKind.LINK: Form.LINK, SpanKind.IMAGE: Form.IMAGE}
 _ADDRESSES = frozenset(_SPAN_FORMS.values())
+_RELATED_FIELDS = ("description", "related", "see_also", "links")
+# The indented body of MkDocs' `!!! note` is prose on the page, although it is code on GitHub.
+_ADMONITION = re.compile(r"^(?:!!!|\?\?\?\+?) .*+(?:\n++    .*+)++", re.M)
 _BARE_NUMBER = re.compile(r"\s*(0[0-9]{2,5})(?![\w./])")
 _LISTED_PATH = re.compile(r"(?:^|(?<=[,;\n]))[^,;\n\0]{1,300}?\.(?:md|markdown)(?![\w/])", re.I)
 
@@ -27,15 +30,19 @@ class Citation(NamedTuple):
     form: Form
     name: str
     written: str
+    """As it stands in the text; empty for what only a title or a field hints at, where a miss is no fault."""
     context: str
     relation: Relation | None
     """What the section that holds it says about it."""
 
 
-def find_citations(body: Document, is_work: bool) -> list[Citation]:
-    """The first citation of each thing. `is_work` is true for a recap or a review, whose sections have meanings."""
+def find_citations(record: Record) -> list[Citation]:
+    """The first citation of each thing in a record's text, and then in its title and its fields."""
     found: dict[tuple[Form, str, Relation | None], Citation] = {}
-    for html, relation in _parts(body) if is_work else [(body.html, None)]:
+    body = record.body
+    if "!!! " in body.text or "???" in body.text:
+        body = Document(_ADMONITION.sub(lambda block: block[0].replace("\n    ", "\n"), body.text))
+    for html, relation in _parts(body) if record.kind in WORK else [(body.html, None)]:
         for passage in passages(without_code_blocks(html), _WORTH_READING):
             references = references_in(passage)
             for start, end, form, name in [*references, *_listed(passage)] if relation else references:
@@ -43,6 +50,9 @@ def find_citations(body: Document, is_work: bool) -> list[Citation]:
                     written = unquote(name) if form in _ADDRESSES else passage.text[start:end]
                     context = sentence_around(passage.text, start, end)
                     found[form, name, relation] = Citation(form, name, written, context, relation)
+    for text in (record.title, *_related(record)):
+        for start, end, form, name in find_references(text):
+            found.setdefault((form, name, None), Citation(form, name, "", sentence_around(text, start, end), None))
     return list(found.values())
 
 
@@ -56,6 +66,17 @@ def references_in(passage: Passage) -> list[Reference]:
 
 def every_passage(html: str) -> Iterator[Passage]:
     return passages(without_code_blocks(html), _ANY_TEXT)
+
+
+def _related(record: Record) -> Iterator[str]:
+    for key in _RELATED_FIELDS:
+        if value := record.meta.get(key):
+            # YAML reads an unquoted `[[wiki link]]` as a list in a list.
+            items = [
+                f"[[{v[0]}]]" if v and isinstance(v, list) else v
+                for v in (value if isinstance(value, list) else [value])
+            ]
+            yield from (f"{key}: {item}" for item in items if isinstance(item, str))
 
 
 def _parts(body: Document) -> Iterator[tuple[str, Relation | None]]:

@@ -10,9 +10,8 @@ from typing import NamedTuple
 from oxflow_brain.linking.citations import Citation
 from oxflow_brain.linking.references import Form, to_id
 from oxflow_brain.linking.resolver import Resolver
-from oxflow_brain.model import Kind, Link, Record, Relation
+from oxflow_brain.model import WORK, Kind, Link, Record, Relation
 
-WORK = (Kind.SESSION, Kind.REVIEW)
 _PLAN = (Kind.STORY, Kind.EPIC)
 _PRODUCTS = (Kind.DECISION, Kind.RESEARCH, Kind.KNOWLEDGE)
 _FIELDS = {"story": Form.STORY, "stories": Form.STORY, "epic": Form.EPIC, "epics": Form.EPIC}
@@ -50,13 +49,15 @@ class Graph:
         for citation in citations:
             target = self._resolver.find(citation.form, citation.name, record)
             if target is None:
-                self.unresolved.append(Unresolved(record, citation))
+                self.unresolved += [Unresolved(record, citation)] if citation.written else []
                 continue
             self.add(record, Relation.MENTIONS, target, citation.context)
             if is_work:
                 self._add_work(record, target, citation.context, citation.relation)
         if is_work:
             self._add_fields(record)
+        elif record.kind not in _PLAN:
+            self._add_subject(record)
         for handle in record.authors:
             self.add(record, Relation.AUTHORED_BY, self._resolver.records[f"dev/{handle}"], f"By {handle}.")
 
@@ -83,6 +84,14 @@ class Graph:
             section is Relation.VALIDATES and record.kind is Kind.REVIEW and target.kind is Kind.DECISION
         ):
             self.add(record, section, target, context)
+
+    def _add_subject(self, record: Record) -> None:
+        """A retrospective or a spike is often tied to its epic or story only by a field or by its file's name."""
+        for citation in _field_citations(record):
+            if target := self._resolver.find(citation.form, citation.name, record):
+                self.add(record, Relation.MENTIONS, target, citation.context)
+        if record.kind is Kind.DOC and (target := self._resolver.branch(record.id)):
+            self.add(record, Relation.MENTIONS, target, f"Filed under {_name(target)}.")
 
     def _add_fields(self, record: Record) -> None:
         for citation in _field_citations(record):

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from oxflow_brain.linking.references import Form, find_references, to_id, wiki_label
 from oxflow_brain.linking.targets import Files, Target, TargetKind, fold
 from oxflow_brain.model import Kind, Record
+from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.places import decision_number
 
 __all__ = ["Resolver", "Target", "TargetKind", "wiki_label"]
@@ -164,7 +165,9 @@ class Resolver:
     def _by_path(self) -> dict[str, Record]:
         ranked = sorted(self.records.values(), key=lambda r: (r.kind is not Kind.DOC, r.kind is not Kind.EPIC))
         chats = {record.chat: record for record in ranked if record.chat}
-        return chats | {record.source: record for record in reversed(ranked) if record.source}
+        return chats | {
+            record.source: record for record in reversed(ranked) if record.source and is_markdown(record.source)
+        }
 
     @cached_property
     def _decisions(self) -> dict[str, list[Record]]:

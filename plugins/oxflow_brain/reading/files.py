@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from bisect import bisect_right
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,6 +21,8 @@ from oxflow_brain.secrets.scrubber import ALLOW_MARKER, PLAIN_MARKER, Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Privacy
 
+# Some keyboards and editors put one where a heading, a list item or a field needs a plain space.
+_NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[-*]|[\w-]{1,40}:)\u00a0", re.M)
 _QUOTE = "Put quotes around values that hold `:`, `@` or `{`, and end the frontmatter with `---`."
 
 
@@ -57,8 +60,10 @@ def read_data(path: str, data: bytes, settings: Settings) -> Reading:
     try:
         _check_size(len(data))
         text = decode(data)
-        if "\0" in text and text.count("\0") > len(text) / 100:
+        if "\0" in text and text.count("\0") > 2 + len(text) / 100:
             return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
+        if "\u00a0" in text:
+            text = _NO_BREAK_SPACE.sub(r"\1 ", text)
         return _read_text(path, text.replace("\0", ""), scrubber_for(settings.privacy))
     except LimitError as error:
         return _over_limit(path, error)

@@ -14,13 +14,13 @@ from oxflow_brain.markdown.text import one_line, paragraphs, summarise
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
-from oxflow_brain.records.values import AmbiguousError, parse_date, parse_time, read_date
+from oxflow_brain.records.values import AmbiguousError, parse_time, read_date
 
 T = TypeVar("T")
 
 AUTHOR_FIELDS = ("author", "authors", "deciders", "decision_makers")
 DATE_FIELDS = ("date", "started", "created", "created_at", "timestamp")
-_IN_RECORD = frozenset({"title", "status", "date", "branch", "private", *AUTHOR_FIELDS})
+_IN_RECORD = frozenset({"title", "private", *AUTHOR_FIELDS})
 _LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
 # A heading written as HTML; `render` puts one with no attributes in capitals.
 _HTML_TITLE = re.compile(r"(?:<H1>|<h1\s).{0,600}?</h1>", re.S)
@@ -81,12 +81,14 @@ class Reader:
         for name in names:
             if name in self.source.fields and (day := self.read(name, read_date, "2026-04-20")):
                 return day
-        if named := parse_date(self.source.stem):
-            return named
+        try:
+            return read_date(self.source.stem)
+        except ValueError as error:
+            unclear = isinstance(error, AmbiguousError)
         found = self.header.in_text("date", "created", "decided", "decision date", "last updated", "updated", "日期")
         if found and any(char.isdigit() for char in found.text):
             return self._parse("date", found, read_date, "2026-04-20")
-        return None
+        return self._parse("date", Field(self.source.stem, 1), read_date, "2026-04-20") if unclear else None
 
     def started(self) -> dt.datetime | None:
         stated = self.source.values("started", "started_at", *DATE_FIELDS)
@@ -111,7 +113,9 @@ class Reader:
         loose = None
         if not names and kind in (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH):
             loose = self.header.in_text(*AUTHOR_FIELDS)
-        other = {key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD}
+        other = {
+            key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD and key not in parts
+        }
         tags = tuple(tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip(" #")))
         meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
         # Most authors are written as their handles, and then the loader has nothing to change.

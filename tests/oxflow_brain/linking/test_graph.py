@@ -1,6 +1,7 @@
 import pytest
 
-from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, pairs, read, recap, review
+from oxflow_brain import Relation
+from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, found, page, pairs, read, recap, review
 
 REVIEW = "status/reviews/42-export.md"
 TARGETS = {
@@ -91,3 +92,20 @@ def test_a_review_covers_earlier_sessions_on_its_branch(tmp_path, session, revie
     brain = read(tmp_path, {RECAP: recap(**session), REVIEW: review(**reviewed)})
     assert pairs(brain, "reviews") == ({("review/42", RECAP_KEY)} if linked else set())
     assert pairs(brain, "authored_by") == {(RECAP_KEY, "dev/ada"), ("review/42", "dev/bob")}
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "key"),
+    [
+        ("notes/retro.md", "# Retrospective of Epic 8", "epic/8"),
+        ("notes/epic-8-retro.md", "# What went well", "epic/8"),
+        ("code-reviews/8-2-code-review/round-1.md", "# Round 1", "story/8.2"),
+        ("research/pdf.md", page("# PDF", story="8.2"), "story/8.2"),
+        ("specs/a.md", page("# A", related="[ADR-003, ADR-099]"), "decision/3"),
+        ("specs/a.md", "!!! note\n\n    As ADR-003 says.", "decision/3"),
+    ],
+)
+def test_a_title_a_name_a_field_or_an_admonition_mentions_too(tmp_path, path, text, key):
+    brain = read(tmp_path, PLAN | TARGETS | {path: text})
+    assert [record.key for record in brain.targets(brain.resolver.by_path[path], Relation.MENTIONS)] == [key]
+    assert not found(brain)

@@ -78,7 +78,7 @@ def test_a_wiki_link_shows_its_label(text, label):
         *((href, "external", None) for href in ("https://x.dev/a.md", "//x.dev", "mailto:a@x.dev", "#top")),
         *((href, "private", None) for href in ("pay.md", "../hr/a.png", "../.env", "../secrets/a.png", "../tls.pem")),
         *((href, "repo", None) for href in ("../.github/ci.yml", "../CLAUDE.md", "../../outside.png", "../status")),
-        *((href, "missing", None) for href in ("gone.md", "../run.log", "a%00", "x" * 5000)),
+        *((href, "missing", None) for href in ("gone.md", "../run.log", "b%00", "x" * 5000)),
     ],
 )
 def test_what_a_link_leads_to(brain, href, kind, what):

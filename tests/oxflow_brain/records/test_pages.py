@@ -23,6 +23,11 @@ def test_what_a_path_gives(tmp_path, path, key, title, date):
     assert (record.key, record.title, record.date and record.date.isoformat()) == (key, title, date)
 
 
+def test_an_ambiguous_date_in_a_name_is_not_guessed(tmp_path):
+    brain = read(tmp_path, {"status/daily/03-04-2026.md": "Work."})
+    assert (brain.records["daily/03-04-2026"].date, found(brain)[0][0]) == (None, "ambiguous-value")
+
+
 def test_the_title_leaves_the_body(tmp_path):
     record = read(tmp_path, {"a.md": "# The *plan*\n\n**Owner:** Ada\n\nWe ship in May."}).records["doc/a"]
     assert (record.title, record.summary, record.body.sections) == ("The plan", "We ship in May.", [])

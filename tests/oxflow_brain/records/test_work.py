@@ -18,6 +18,7 @@ def facts(record):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         f"\ufeff\n\n{CLEAN}".encode(),
         CLEAN.replace("\n# ", "\n## "),
+        CLEAN.replace(" ", "\u00a0"),
         CLEAN.replace("author: ada", "Author: [Ada]")
         .replace("session_id", "Session-ID")
         .replace("Files touched", "FILES TOUCHED:"),
