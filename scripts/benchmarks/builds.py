@@ -5,6 +5,7 @@ from __future__ import annotations
 import statistics
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 import corpus
 import peers
@@ -15,17 +16,28 @@ from measure import Builder, Timing, median, ours, progress
 _QUERIES = ("cache timeout", "retry token", "schema migration", "deploy error", "session index")
 
 
+class Options(NamedTuple):
+    """The flags of `scripts/bench`."""
+
+    sessions: int
+    large: int
+    mirrors: int
+    runs: int
+    peers: bool
+    large_peers: bool
+
+
 class Builds:
-    def __init__(self, scratch: Path, *, sessions: int, large: int, mirrors: int, runs: int, with_peers: bool) -> None:
-        self._scratch, self._sessions, self._large, self._mirrors, self._runs = scratch, sessions, large, mirrors, runs
-        self._ours, *self._peers = self._builders("plain", sessions, with_peers)
+    def __init__(self, scratch: Path, options: Options) -> None:
+        self._scratch, self._options = scratch, options
+        self._ours, *self._peers = self._builders("plain", options.sessions, options.peers)
         self._cold: dict[str, Timing] = {}
         self._cells: dict[str, dict[str, str]] = defaultdict(dict)
 
     def cold(self) -> None:
         builders = [*self._peers, self._ours]
         # Turn by turn, so that a slow minute on the machine is shared out.
-        rounds = [[self._run(builder) for builder in builders] for _ in range(self._runs)]
+        rounds = [[self._run(builder) for builder in builders] for _ in range(self._options.runs)]
         for builder, timings in zip(builders, zip(*rounds, strict=True), strict=True):
             self._cold[builder.name] = median(timings)
             self._time("Cold build", builder, median(timings))
@@ -34,13 +46,13 @@ class Builds:
             self._cells["Whole site"][builder.name] = f"{builder.site_mb():,.0f} MB"
 
     def history(self) -> None:
-        (builder,) = self._builders("history", self._sessions)
+        (builder,) = self._builders("history", self._options.sessions)
         commits = corpus.add_history(builder.sources)
         self._time(f"Cold, with a year of git history ({commits:,} commits)", builder, self._median_cold(builder))
 
     def mirrors(self) -> None:
-        (builder,) = self._builders("mirrors", self._sessions)
-        count = min(self._mirrors, self._sessions)
+        (builder,) = self._builders("mirrors", self._options.sessions)
+        count = min(self._options.mirrors, self._options.sessions)
         row = f"{count:,} chat mirrors ({corpus.add_mirrors(builder.sources, count):,.0f} MB)"
         self._time(f"Cold, with {row}", builder, self._median_cold(builder))
         corpus.edit(builder.sources, "wombat")
@@ -52,7 +64,7 @@ class Builds:
         for builder in (self._ours, *self._peers[1:]):
             self._ensure_built(builder)
             timings = []
-            for run in range(self._runs):
+            for run in range(self._options.runs):
                 corpus.edit(builder.sources, f"wombat{run}")
                 timings.append(builder.timed())
             self._time("Build after one edit", builder, median(timings))
@@ -62,7 +74,7 @@ class Builds:
         self._cells["Same bytes as a cold build"][self._ours.name] = same
 
     def serve(self) -> None:
-        waits = reader.save_to_page_s(self._ours.sources, self._scratch / "serve", max(self._runs, 5))
+        waits = reader.save_to_page_s(self._ours.sources, self._scratch / "serve", max(self._options.runs, 5))
         wait, row = statistics.median(waits), "Save to updated page, backlinks and search, under `mkdocs serve`"
         self._cells[row][self._ours.name] = f"{wait:.2f} s (at most {max(waits):.2f}){self._against_material(wait)}"
 
@@ -73,10 +85,10 @@ class Builds:
     def query(self) -> None:
         self._query("Download for a first two-word query, gzipped", self._ours)
 
-    def large(self, with_peers: bool = False) -> None:
+    def large(self) -> None:
         """One run each: at this size, the noise is small beside the figure."""
-        row = f"At {self._large:,} recaps"
-        builders = self._builders("large", self._large, with_peers)
+        row = f"At {self._options.large:,} recaps"
+        builders = self._builders("large", self._options.large, self._options.peers and self._options.large_peers)
         for builder in builders:
             wall, base = self._run(builder).wall_s, self._cold.get(builder.name)
             growth = f", {wall / base.wall_s:.1f} times the cold build" if base else ""
@@ -87,7 +99,7 @@ class Builds:
 
     def table(self) -> str:
         names = [builder.name for builder in (self._ours, *self._peers)]
-        rows = [[f"At {self._sessions:,} recaps", *names], ["---"] * (len(names) + 1)]
+        rows = [[f"At {self._options.sessions:,} recaps", *names], ["---"] * (len(names) + 1)]
         rows += [[row, *(cells.get(name, "") for name in names)] for row, cells in self._cells.items()]
         return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
@@ -104,7 +116,7 @@ class Builds:
         return timing
 
     def _median_cold(self, builder: Builder) -> Timing:
-        return median([self._run(builder) for _ in range(self._runs)])
+        return median([self._run(builder) for _ in range(self._options.runs)])
 
     def _ensure_built(self, builder: Builder) -> None:
         if not builder.site.exists():

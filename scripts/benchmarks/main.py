@@ -10,11 +10,12 @@ import sys
 import tempfile
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import click
 import peers
 import psutil
-from builds import Builds
+from builds import Builds, Options
 from measure import PROJECT, progress
 
 BUILD_PARTS = ("cold", "history", "mirrors", "edit", "serve", "memory", "query", "large")
@@ -28,31 +29,27 @@ COUNT = click.IntRange(min=1)
 @click.option("--large", default=20000, type=COUNT, help="Recaps in the `large` part.")
 @click.option("--mirrors", default=200, type=COUNT, help="Chat mirrors, of about 1 MB each, in the `mirrors` part.")
 @click.option("--runs", default=3, type=COUNT, help="Each time is the median of this many runs.")
-@click.option("--peers/--no-peers", "with_peers", default=True, help="Run Material, Zensical and Hugo too.")
+@click.option("--peers/--no-peers", default=True, help="Run Material, Zensical and Hugo too.")
 @click.option("--large-peers", is_flag=True, help="Run them in the `large` part as well, for about 15 minutes more.")
-def main(
-    parts: tuple[str, ...], sessions: int, large: int, mirrors: int, runs: int, with_peers: bool, large_peers: bool
-) -> None:
+def main(parts: tuple[str, ...], **values: Any) -> None:
     """Measure the named parts, or all of them. Use a quiet machine; `serve`, `query` and `large` need Chromium."""
-    parts = parts or PARTS
+    parts, options = parts or PARTS, Options(**values)
     print(f"{_machine()}\n", flush=True)
     if chosen := [part for part in BUILD_PARTS if part in parts]:
         with tempfile.TemporaryDirectory(prefix="oxflow-bench-") as scratch:
-            builds = Builds(
-                Path(scratch), sessions=sessions, large=large, mirrors=mirrors, runs=runs, with_peers=with_peers
-            )
+            builds = Builds(Path(scratch), options)
             try:
                 for part in chosen:
                     progress(f"Measuring: {part}")
-                    builds.large(with_peers and large_peers) if part == "large" else getattr(builds, part)()
+                    getattr(builds, part)()
             finally:  # A part that fails does not cost the figures before it.
-                print(f"{builds.table()}\n\nTimes are medians of {runs}.", end=" ")
+                print(f"{builds.table()}\n\nTimes are medians of {options.runs}.", end=" ")
                 print("A bold figure is how many times as fast as Material's cold build.\n", flush=True)
     if "scrubber" in parts:
         peers.from_pypi("detect-secrets")
         _script("scrubber.py")
     if "hooks" in parts:
-        _script("hooks.py", "--sessions", str(sessions))
+        _script("hooks.py", "--sessions", str(options.sessions))
 
 
 def _script(name: str, *arguments: str) -> None:

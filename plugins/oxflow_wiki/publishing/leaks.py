@@ -29,7 +29,7 @@ def new_commits(repo: Path, event: Mapping[str, Any]) -> str:
     if _COMMIT.fullmatch(start) and ask_git(repo, "rev-parse", "--verify", f"{start}^{{commit}}"):
         return f"{start}..HEAD"
     # A new or rewritten branch: all that the default branch lacks is new.
-    default = event["repository"]["default_branch"]
+    default = event.get("repository", {}).get("default_branch")
     trunk = ask_git(repo, "rev-parse", "--verify", f"refs/remotes/origin/{default}")
     return f"{trunk}..HEAD" if trunk and event.get("ref") != f"refs/heads/{default}" else "HEAD"
 
