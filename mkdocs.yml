@@ -12,3 +12,26 @@ plugins:
 
 nav:
   - Home: index.md
+  - Manual:
+      - getting-started.md
+      - what-goes-where.md
+      - plans.md
+      - wiki.md
+      - searching.md
+      - readouts.md
+      - checks.md
+      - publishing.md
+      - privacy.md
+  - Hooks:
+      - hooks.md
+      - capture.md
+      - secrets.md
+      - archive.md
+      - memory.md
+      - reviews-and-agents.md
+  - Reference:
+      - commands.md
+      - settings.md
+      - json.md
+      - performance.md
+      - architecture.md

@@ -60,7 +60,7 @@ def _declarations(text: str) -> Iterator[tuple[bool, str, str]]:
     cells: list[str] = []
     dark_column = 0
     for event, _, _ in events(text):
-        kind, data = next(iter(event.items())) if isinstance(event, dict) else (event, None)
+        kind, data = next(iter(event.items())) if isinstance(event, dict) else (event, "")
         if kind == "Start" and data in ("TableHead", "TableRow", "TableCell"):
             cells = [*cells, ""] if data == "TableCell" else []
         elif kind == "End" and data == "TableHead":

@@ -63,7 +63,8 @@ class Site:
         return WebRepo(code.url, next(iter(code.trunks), "HEAD")) if code.url and self.for_team else None
 
     def route(self, record: Record) -> str:
-        return self.ordinary[record.source] if record.source in self.ordinary else routes.of(record)
+        ordinary = self.ordinary.get(record.source or "")
+        return routes.of(record) if ordinary is None else ordinary
 
     def has_page(self, route: str) -> bool:
         """Whether the site has a list page or another page with a fixed route."""

@@ -33,7 +33,7 @@ class Workers(Generic[Result]):
     def finish(self) -> list[Result]:
         """Join in, and return the result of each process."""
         try:
-            return [self._work(self._numbers), *(_result(pipe) for _, pipe in self._children)]
+            return [self._work(self._numbers), *(self._receive(pipe) for _, pipe in self._children)]
         finally:
             self.stop()
 
@@ -76,12 +76,11 @@ class Workers(Generic[Result]):
         except KeyboardInterrupt:
             pass
 
-
-def _result(pipe: Connection) -> Result:  # type: ignore[type-var]
-    try:
-        result: Result = pipe.recv()
-    except EOFError:
-        raise OxflowError("A build worker stopped early. Any traceback above says why; else memory ran out.") from None
-    if isinstance(result, Exception):
-        raise result
-    return result
+    def _receive(self, pipe: Connection) -> Result:
+        try:
+            result: Result = pipe.recv()
+        except EOFError:
+            raise OxflowError("A build worker stopped. Any traceback above says why; else memory ran out.") from None
+        if isinstance(result, Exception):
+            raise result
+        return result

@@ -147,7 +147,7 @@ def test_scripts_branding_and_a_local_mermaid_work_with_instant_navigation(page,
         run("mkdocs", "build", cwd=repo)
         page.goto(url, wait_until="networkidle")
         page.evaluate("window.sameDocument = true")
-        page.locator(".ox-sidebar").get_by_text("Research").click()
+        page.locator(".ox-sidebar").get_by_role("link", name="Research").click()
         page.locator("[name=sort]").select_option("oldest")
         expect(page.get_by_text("3 of 3 match")).to_be_visible()
         follow(page, "Storing the section tree")

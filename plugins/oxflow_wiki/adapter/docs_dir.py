@@ -85,7 +85,12 @@ class DocsDir:
 
     def _own_settings(self) -> str:
         config, folder = self._config, self._config.theme.custom_dir
-        named = [config.extra_css, list(map(str, config.extra_javascript)), dict(config.theme), dict(config.extra)]
+        named: list[object] = [
+            config.extra_css,
+            list(map(str, config.extra_javascript)),
+            dict(config.theme),
+            dict(config.extra),
+        ]
         named += [config.extra_templates, config.nav, self._site.whole.settings.site.mermaid_url, sorted(_FOR_THE_HOST)]
         templates = [path.read_text(errors="replace") for path in Path(folder).rglob("*.html")] if folder else []
         return "\n".join([repr(named), *templates])

@@ -42,7 +42,7 @@ class Options(Config):
     profile = config_options.Choice(PROFILES, default=PROFILES[0])
 
 
-class OxflowPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+class OxflowPlugin(BasePlugin[Options]):
     def __init__(self) -> None:
         self.summary: Summary | None = None
         self.destination: Path | None = None

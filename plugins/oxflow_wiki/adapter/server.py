@@ -6,6 +6,7 @@ import posixpath
 import threading
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -29,26 +30,27 @@ class OnRequest:
             self._turn.notify_all()
 
     def attach(self, server: LiveReloadServer, has_changed: Callable[[], bool]) -> None:
-        def app(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
-            while True:
-                maker, head = self._write(server, environ["PATH_INFO"].encode("latin-1").decode(errors="ignore")), []
-                body = server.serve_request(environ, lambda *args, head=head: head.extend(args))
-                # A rebuild that began in between has emptied the folder.
-                if maker is self._maker or not head[0].startswith("404"):
-                    start_response(*head)
-                    return body
-
-        server.set_app(app)
+        server.set_app(partial(self._answer, server))
         threading.Thread(target=self._watch, args=(server, has_changed), daemon=True).start()
+
+    def _answer(self, server: LiveReloadServer, environ: dict[str, Any], start: Callable[..., Any]) -> Iterable[bytes]:
+        """Write the file, then let MkDocs send it, with its reload script."""
+        maker = self._write(server, environ["PATH_INFO"].encode("latin-1").decode(errors="ignore"))
+        head: list[Any] = []
+        body = server.serve_request(environ, lambda *status_and_headers: head.extend(status_and_headers))
+        if head[0].startswith("404") and maker is not self._maker:  # A rebuild emptied the folder in between.
+            return self._answer(server, environ, start)
+        start(*head)
+        return body
 
     def _write(self, server: LiveReloadServer, url_path: str) -> Maker | None:
         if url_path.startswith("/livereload/") or not f"{url_path}/".startswith(server.mount_path):
             return self._maker
         path = posixpath.normpath(f"/{url_path[len(server.mount_path) :]}").strip("/")
         with self._turn:
-            maker = self._turn.wait_for(lambda: self._maker)
+            maker = self._next()
             for candidate in (path, posixpath.join(path, "index.html")):
-                if maker and (data := maker.find(candidate)) is not None:
+                if (data := maker.find(candidate)) is not None:
                     write_atomically(Path(server.root, candidate), data)
                     break
             return maker
@@ -56,14 +58,17 @@ class OnRequest:
     def _watch(self, server: LiveReloadServer, has_changed: Callable[[], bool]) -> None:
         """MkDocs would poll all of a folder, `.git` and `node_modules` included, so we poll just what we read."""
         while True:
-            started = time.monotonic()
-            with self._turn:
-                seen = self._turn.wait_for(lambda: self._maker)
+            maker, started = self._next(), time.monotonic()
             if has_changed():
                 with server._rebuild_cond:  # MkDocs has no public way to ask for a rebuild.
                     server._want_rebuild = True
                     server._rebuild_cond.notify_all()
-                with self._turn:
-                    self._turn.wait_for(lambda seen=seen: self._maker is not seen)
-            else:  # In a large repo, polling gets a quarter of one core at most.
-                time.sleep(max(_POLL_SECONDS, 3 * (time.monotonic() - started)))
+                self._next(after=maker)
+            else:  # However large the repo, polling takes a third of one core at most.
+                time.sleep(max(_POLL_SECONDS, 2 * (time.monotonic() - started)))
+
+    def _next(self, after: Maker | None = None) -> Maker:
+        with self._turn:
+            while self._maker is None or self._maker is after:
+                self._turn.wait()
+            return self._maker

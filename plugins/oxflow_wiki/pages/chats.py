@@ -24,7 +24,7 @@ _ESCAPED_CLOSING = re.compile(r"&lt;/private&gt;", re.I)
 def outputs(site: Site) -> Iterator[Output]:
     for recap in newest_first(site.brain, Kind.SESSION):
         if recap.chat:
-            context = partial(dict, record=recap, path=recap.chat)
+            context = {"record": recap, "path": recap.chat}.copy
             yield Standalone(routes.chat(recap), "chat.html", context, inputs=context)
             mirror = recap.chat, site.brain.settings
             yield File(f"{routes.chat(recap)}.gz", partial(_mirror, *mirror), partial(_stamp, *mirror), optional=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import lru_cache
 from html import escape
 
 # Some lexers take quadratic time, so a dump or a minified line stays plain.
@@ -28,4 +28,5 @@ def _highlighter(language: str) -> Callable[[str], str]:
         lexer = get_lexer_by_name(language, stripnl=False)
     except ClassNotFound:
         return escape
-    return partial(pygments.highlight, lexer=lexer, formatter=HtmlFormatter(nowrap=True))
+    formatter: HtmlFormatter[str] = HtmlFormatter(nowrap=True)
+    return lambda code: pygments.highlight(code, lexer, formatter)
