@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import astuple
 from functools import cached_property
 
 from oxflow_brain.brain import Brain
@@ -15,15 +16,17 @@ from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import WORK, Kind, Record, Relation
-from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
+from oxflow_brain.settings.repo import folder_prefix
 
-MOST_PER_FILE = 100
+_MOST_PER_FILE = 100
 """Each finding costs a search for its line, and nobody reads more of one file."""
 _MOST_PER_FOLDER = 5
 """More links than this into one missing folder are one fault."""
 
 _PLACEHOLDER = re.compile(r"[{}<>*$]|\.\.\.|…")
+_DOCUMENT = re.compile(r"\.(?:md|markdown|pdf|png|jpe?g|gif|svg|webp|csv|xlsx?|docx?|pptx?|zip)$", re.I)
+_SESSION_ID = re.compile(r"\d{4}-\d\d-\d\d-.+-([^-]+)")
 _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
 
 
@@ -35,7 +38,7 @@ def dead_ends(brain: Brain, unresolved: Iterable[Unresolved], sources: Mapping[s
     told = set()
     for (record, citation, (code, cause, fix)), folder in zip(faults, folders, strict=True):
         path = record.source or ""
-        if folder in told or per_file[path] >= MOST_PER_FILE:
+        if folder in told or per_file[path] >= _MOST_PER_FILE:
             continue
         if folder and into[folder] > _MOST_PER_FOLDER:
             told.add(folder)
@@ -56,6 +59,7 @@ def _line(record: Record, citation: Citation, source: Source | None) -> int:
 class _Judge:
     def __init__(self, brain: Brain) -> None:
         self._brain, self._resolver = brain, brain.resolver
+        self._homes = tuple(folder_prefix(folder) for folders in astuple(brain.settings.folders) for folder in folders)
 
     def of(self, record: Record, citation: Citation) -> tuple[Code, str, str] | None:
         """The code, cause and fix for a citation that found no record; None where that is no fault."""
@@ -64,14 +68,14 @@ class _Judge:
             if not self._is_dead_link(record, citation):
                 return None
             return Code.DEAD_LINK, f"The {form} to `{shown}` leads to no file.", "Correct the path, or remove it."
-        if form is Form.NAME or f"{form}/{name}" in self._resolver.hidden:
+        if f"{form}/{name}" in self._resolver.hidden:
             return None
         if form is Form.REVIEW:
             if record.kind is not Kind.SESSION or not self._brain.of_kind(Kind.REVIEW):
                 return None
             return Code.UNREVIEWED_PR, f"PR #{name} has no review.", "Review it, or correct the number."
-        if form in (Form.PATH, Form.WIKI):
-            dead = self._is_dead_path(record, citation)
+        if form in (Form.PATH, Form.WIKI, Form.NAME):
+            dead = self._is_dead_name(record, citation)
         else:
             dead = self._is_dead_number(record, citation)
         fix = "Correct it, add the record, or write it as code."
@@ -88,25 +92,23 @@ class _Judge:
             return False
         # A docs repo often stands apart from the code, so a source file in a folder that is not here is no fault.
         top, is_nested, _ = target.path.partition("/")
-        is_code = citation.form is Form.LINK and not is_markdown(target.path) and citation.name.startswith(("../", "/"))
+        is_code = citation.name.startswith(("../", "/")) and not _DOCUMENT.search(target.path)
         return not (is_code and not (is_nested and (top == ".." or self._resolver.files.has_folder(top))))
 
-    def _is_dead_path(self, record: Record, citation: Citation) -> bool:
-        name = citation.name.partition("|")[0].partition("#")[0].strip()
-        if fold(name).rpartition("/")[2].removesuffix(".md") in self._resolver.files.stems:
+    def _is_dead_name(self, record: Record, citation: Citation) -> bool:
+        name, resolver = citation.name.partition("|")[0].partition("#")[0].strip(), self._resolver
+        if fold(name).rpartition("/")[2].removesuffix(".md") in resolver.files.stems:
             return False  # A file that is private, or that is no record.
         if citation.form is Form.WIKI:
-            hidden = (f"{ref.form}/{ref.name}" in self._resolver.hidden for ref in find_references(name))
-            return not any(hidden) and name not in self._resolver.hidden and not _SHELL_TEST.search(citation.name)
-        if citation.relation is None or (
-            not self._resolver.files.has_folder(name.partition("/")[0]) and not self._is_a_home(name)
-        ):
-            return False
-        return self._resolver.link(f"/{name}", record).kind is TargetKind.MISSING
-
-    def _is_a_home(self, path: str) -> bool:
-        folders = self._brain.settings.folders
-        return path.startswith((*folders.decisions, *folders.research, *folders.knowledge, *folders.memory))
+            keys = {name, *(f"{ref.form}/{ref.name}" for ref in find_references(name))}
+            return resolver.hidden.isdisjoint(keys) and not _SHELL_TEST.search(citation.name)
+        if citation.form is Form.NAME:
+            session = _SESSION_ID.fullmatch(name)
+            return session is not None and f"dev/{session[1].lower()}" in resolver.records
+        # A path is ours only in a folder of records; any other may be a file of the code repo.
+        is_home, is_here = name.startswith(self._homes), resolver.files.has_folder(name.partition("/")[0])
+        is_ours = (is_home or is_here) if citation.relation else (is_home and is_here and name not in record.files)
+        return is_ours and resolver.link(f"/{name}", record).kind is TargetKind.MISSING
 
     def _is_dead_number(self, record: Record, citation: Citation) -> bool:
         if citation.relation is not None:

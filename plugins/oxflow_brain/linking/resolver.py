@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from functools import cached_property
 from urllib.parse import unquote
 
+from oxflow_brain.linking.branch_names import keys_in
 from oxflow_brain.linking.references import Form, find_references, to_id, wiki_label
 from oxflow_brain.linking.targets import Files, Target, TargetKind, fold
 from oxflow_brain.model import Kind, Record
@@ -23,14 +23,6 @@ _PAGES = re.compile(
     r"|files|graph|health|search|registry\.json|backlinks\.json|llms\.txt|sitemap\.xml"
 )
 _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
-_BRANCH = re.compile(
-    r"(?:^|/|(?<![a-z])(?:story|feat|feature|fix|bugfix|chore|bmad)[-_]?)"
-    r"([0-9]{1,3})[-._]([0-9]{1,3}[a-z]?)(?:([-._])([0-9]{1,3}[a-z]?))?(?=$|[-_/])"
-)
-_EPIC_BRANCH = re.compile(r"(?<![a-z])epic[-_/]?([0-9]{1,3})(?=$|[-_/])")
-_RELEASE = re.compile(
-    r"(?:releases?|rel|versions?|stable|support|maint\w*|dependabot|renovate|hotfix)/(?![^/]*[a-z]{2})"
-)
 _NUMBERED = (Form.EPIC, Form.STORY, Form.DECISION, Form.REVIEW)
 _LONGEST_PATH = 1000
 
@@ -91,8 +83,7 @@ class Resolver:
         source = origin.source if origin else None
         path = self.files.join(source, written)
         found = self.files.find(path) or self.files.follow(path)
-        kind = None if found else self.files.kind(path)
-        if kind is TargetKind.MISSING or (kind is TargetKind.REPO and path.startswith("..")):
+        if not found and (path.startswith("..") or self.files.kind(path) is TargetKind.MISSING):
             # Agents often write a link from the root, whatever folder its file is in.
             found = self.files.find(written.removeprefix("./")) if "/" in written else None
             if not found and (generated := self._generated(written, fragment)):
@@ -100,18 +91,11 @@ class Resolver:
         if found and (record := self._by_path.get(found)):
             section = self._plan_section(found, fragment)
             return self._target(section or record, "" if section else fragment)
-        return Target(self.files.kind(found or path) if found or not kind else kind, found or path, None, fragment)
+        return Target(self.files.kind(found or path), found or path, None, fragment)
 
     def branch(self, name: str) -> Record | None:
         """The story that a branch such as `feat/8-2-export` is for, or the epic of `epic-8`."""
-        if _RELEASE.match(name := name.lower()[:_LONGEST_PATH]):
-            return None
-        keys = []
-        for epic, story, dot, part in _BRANCH.findall(name):
-            keys += [f"story/{to_id(f'{epic}.{story}.{part}')}"] if part else []
-            keys += [] if dot == "." else [f"story/{to_id(f'{epic}.{story}')}"]
-        keys += [f"epic/{to_id(epic)}" for epic in _EPIC_BRANCH.findall(name)] if "epic" in name else []
-        return next((self.records[key] for key in keys if key in self._shown), None)
+        return next((self.records[key] for key in keys_in(name) if key in self._shown), None)
 
     def _target(self, record: Record, fragment: str) -> Target:
         if record.key not in self._shown:
@@ -172,11 +156,8 @@ class Resolver:
     @cached_property
     def _decisions(self) -> dict[str, list[Record]]:
         """By the number in the file's name, which several logs may share."""
-        found: dict[str, list[Record]] = defaultdict(list)
-        for record in self.records.values():
-            if record.kind is Kind.DECISION and (number := decision_number(_stem(record))) is not None:
-                found[str(number)].append(record)
-        return dict(found)
+        numbered = ((decision_number(_stem(r)), r) for r in self.records.values() if r.kind is Kind.DECISION)
+        return _grouped((str(number), record) for number, record in numbered if number is not None)
 
     @cached_property
     def _names(self) -> dict[str, Record]:

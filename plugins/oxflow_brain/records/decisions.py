@@ -21,7 +21,7 @@ _STATUSES = {
     Status.PROPOSED: r"propos(?:ed|al)|pending|draft|(?:in|under) (?:review|discussion|progress)|open|rfc|wip"
     r"|deferred|postponed|on hold|not yet \w+|to be \w+|提议",
     Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|implemented|active|final|done|completed?|confirmed"
-    r"|amend(?:ed|s)|refine[ds]|extend(?:ed|s)|已接受|已采纳",
+    r"|amended|refined|extended|已接受|已采纳",
     Status.SUPERSEDED: r"super[sc]ee?ded|replaced",
     Status.DEPRECATED: r"deprecated|obsolete|retired|archived|revoked|reverted|已废弃",
     Status.UNKNOWN: r"unknown",
@@ -64,41 +64,35 @@ def read_decision(reader: Reader, id_: str) -> Draft:
     source = reader.source
     title = _NUMBER.sub("", reader.title(_SECTIONS) or "")
     slug = source.stem if not id_.isdecimal() else re.sub(r"^\D*\d+[-_. ]*", "", source.stem)
-    status, wording = Status.UNKNOWN, None
-    if stated := reader.header.get(*_STATUS_FIELDS):
-        wording = shorten(Document(stated.text[:400]).plain, 200) or None
-        status = read_status(wording or "") or Status.UNKNOWN
-        if status is Status.UNKNOWN and name_key(wording or "") != "unknown":
-            cause = f"The status {shorten(stated.text, 60)!r} is not one that a decision can have."
-            fix = "Start it with proposed, accepted, rejected, deprecated or superseded."
-            reader.findings.append(Code.UNKNOWN_STATUS.at(source.path, stated.line, cause, fix))
+    stated = reader.header.get(*_STATUS_FIELDS)
+    wording = _current_wording(source, shorten(Document(stated.text[:400]).plain, 200)) if stated else ""
+    status = read_status(wording)
+    if stated and status is None:
+        cause = f"The status {shorten(stated.text, 60)!r} is not one that a decision can have."
+        fix = "Start it with proposed, accepted, rejected, deprecated or superseded."
+        reader.findings.append(Code.UNKNOWN_STATUS.at(source.path, stated.line, cause, fix))
+    summary = reader.summary(*_OUTCOME)
     return reader.draft(
         Kind.DECISION,
         id_,
         title or title_from(slug) or source.stem,
         has=["status"] if stated else [],
-        summary=reader.summary(*_OUTCOME),
-        status=_latest_status(source, status),
-        status_text=wording,
-        date=reader.date() or parse_date(wording or ""),
+        summary="" if summary == wording else summary,
+        status=status or Status.UNKNOWN,
+        status_text=wording or None,
+        date=reader.date() or parse_date(wording),
         files=cited_files(reader.body.html, source.values("files")),
     )
 
 
-def _latest_status(source: Source, first: Status) -> Status:
-    """Some logs add a line to the Status section at each change."""
+def _current_wording(source: Source, first: str) -> str:
+    """Some logs add a line to the Status section at each change, or put links above the status."""
     section = None if source.value("status") else source.body.section("Status")
+    is_open = read_status(first) in (None, Status.PROPOSED)
     for line in reversed(plain(without_code_blocks(section.html)).split("\n")[1:20] if section else []):
-        words = re.sub(r"^[\W\d_]+", "", line)
-        status = (
-            read_status(words) if _STATUS.match(words) and not re.match(r"(?i)amend|refine|extend", words) else None
-        )
-        if status in (Status.SUPERSEDED, Status.DEPRECATED) or (
-            status and first is Status.PROPOSED and _is_entry(words)
-        ):
-            return status
+        words = re.sub(r"^[\W\d_]+", "", line[:400])
+        status = read_status(words) if _STATUS.match(words) else None
+        is_entry = len(words.split()) == 1 or parse_date(line) is not None
+        if status in (Status.SUPERSEDED, Status.DEPRECATED) or (status and is_open and is_entry):
+            return shorten(line, 200)
     return first
-
-
-def _is_entry(line: str) -> bool:
-    return len(line.split()) == 1 or parse_date(line) is not None

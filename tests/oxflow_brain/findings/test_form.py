@@ -30,7 +30,17 @@ def test_other_parts_are_missed_only_where_the_team_writes_them(tmp_path):
             (text, "dead-link")
             for text in ("[a](gone.md)", "![a](img/gone%20too.png)", "[a](../../src/gone.py)", '<img src="gone.png">')
         ),
-        *((text, "dead-reference") for text in ("Story 9.9", "Epic 9", "ADR-099", "[[nothing]]")),
+        *(
+            (text, "dead-reference")
+            for text in (
+                "Story 9.9",
+                "Epic 9",
+                "ADR-099",
+                "[[nothing]]",
+                "decisions/0009-gone.md",
+                "2026-01-05-gone-ada",
+            )
+        ),
     ],
 )
 def test_what_leads_nowhere_is_found_on_its_line(tmp_path, text, code):
