@@ -10,10 +10,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_wiki import routes, words
-from oxflow_wiki.maker import Maker
+from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.outputs import Bundle, File, Output
-from oxflow_wiki.reuse import Previous, stamp
-from oxflow_wiki.workers import Workers
+from oxflow_wiki.building.reuse import Previous, stamp
+from oxflow_wiki.building.workers import Workers
 
 _BATCH = 32
 _QUIET_SECONDS = 1.0
@@ -56,7 +56,7 @@ class Writer:
         bundles = [[output] for output in maker.outputs if isinstance(output, Bundle)]
         rest = [output for output in maker.outputs if not isinstance(output, Bundle)]
         self._batches = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
-        self._workers = Workers(len(self._batches), self._work)
+        self._workers: Workers[_Done] = Workers(len(self._batches), self._work)
 
     def finish(self, host_size: int) -> Summary:
         """`host_size` is the number of bytes that the host wrote."""

@@ -76,7 +76,7 @@ def _card(record: Record) -> str:
 
 def _installed() -> list[tuple[str, int]]:
     """Changes with our own files, and with any package that is installed or upgraded beside our libraries."""
-    packages = Path(__file__).parents[1]
+    packages = Path(__file__).parents[2]
     ours = [path for name in ("oxflow_brain", "oxflow_wiki") for path in (packages / name).rglob("*.*")]
     paths = [Path(orjson.__file__).parents[1], *(path for path in ours if path.suffix != ".pyc")]
     return [(path.name, path.stat().st_mtime_ns) for path in sorted(paths)]

@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain import load
-from oxflow_wiki.branding import brand_css
+from oxflow_wiki.pages.branding import brand_css
 from support import write
 
 BOTH, LIGHT, DARK = (
