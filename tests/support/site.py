@@ -6,7 +6,7 @@ from urllib.parse import unquote, urlsplit
 
 from oxflow_brain import load
 from oxflow_wiki import routes
-from oxflow_wiki.maker import Maker
+from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.site import Site
 from support import write
 

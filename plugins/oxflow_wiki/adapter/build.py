@@ -13,13 +13,14 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
 from oxflow_brain.loader import Loader
-from oxflow_wiki import routes, sidebar
+from oxflow_wiki import routes
 from oxflow_wiki.adapter import navigation, theme
 from oxflow_wiki.adapter.docs_dir import DocsDir
 from oxflow_wiki.adapter.ordinary import OrdinaryPages
 from oxflow_wiki.adapter.shell import Shell
-from oxflow_wiki.maker import Maker
-from oxflow_wiki.reuse import Previous
+from oxflow_wiki.building.maker import Maker
+from oxflow_wiki.building.reuse import Previous
+from oxflow_wiki.pages import sidebar
 from oxflow_wiki.site import Site
 
 UNNAMED = "oxflow"

@@ -17,7 +17,7 @@ from oxflow_brain.model import Kind, Record
 from oxflow_wiki import routes
 from oxflow_wiki.adapter.docs_dir import DocsDir
 from oxflow_wiki.adapter.navigation import SCHEME
-from oxflow_wiki.maker import Maker
+from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.pages.backlinks import linked_from
 from oxflow_wiki.rendering.links import Links
 from oxflow_wiki.rendering.prose import link_references

@@ -32,7 +32,7 @@ from oxflow_wiki import routes, words
 from oxflow_wiki.adapter import docs_dir
 from oxflow_wiki.adapter.build import Build
 from oxflow_wiki.adapter.server import OnRequest
-from oxflow_wiki.writer import Summary, Writer
+from oxflow_wiki.building.writer import Summary, Writer
 
 log = get_plugin_logger("oxflow")
 

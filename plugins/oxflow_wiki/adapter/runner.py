@@ -20,8 +20,8 @@ from oxflow_brain.console import echo
 from oxflow_brain.errors import OxflowError, UsageError
 from oxflow_brain.settings import Settings
 from oxflow_wiki.adapter.build import UNNAMED
-from oxflow_wiki.output_folder import replacing
-from oxflow_wiki.writer import Summary
+from oxflow_wiki.building.output_folder import replacing
+from oxflow_wiki.building.writer import Summary
 
 log = logging.getLogger("mkdocs")
 

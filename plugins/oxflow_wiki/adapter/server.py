@@ -13,7 +13,7 @@ from typing import Any
 from mkdocs.livereload import LiveReloadServer
 
 from oxflow_brain.files import write_atomically
-from oxflow_wiki.maker import Maker
+from oxflow_wiki.building.maker import Maker
 
 _POLL_SECONDS = 0.1
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from oxflow_wiki import routes, words
 from oxflow_wiki.building.maker import Maker
-from oxflow_wiki.outputs import Bundle, File, Output
 from oxflow_wiki.building.reuse import Previous, stamp
 from oxflow_wiki.building.workers import Workers
+from oxflow_wiki.outputs import Bundle, File, Output
 
 _BATCH = 32
 _QUIET_SECONDS = 1.0

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from oxflow_wiki import routes
-from oxflow_wiki.branding import brand_css
 from oxflow_wiki.outputs import File, Output
+from oxflow_wiki.pages.branding import brand_css
 from oxflow_wiki.site import Site
 
 STYLESHEET = f"{routes.ASSETS}oxflow.css"

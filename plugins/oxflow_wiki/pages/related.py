@@ -33,6 +33,7 @@ def _story(brain: Brain, story: Record) -> dict[str, Any]:
         "epic": next(iter(brain.targets(story, Relation.PART_OF)), None),
         "chain": chain,
         "people": _people(chain),
+        "mismatches": _causes(brain, story, Code.STATUS_MISMATCH),
         # A story's file may leave its criteria to the epic document.
         "criteria": "" if story.criteria.strip() in story.body.text else story.criteria,
     }
@@ -68,7 +69,11 @@ def _decision(brain: Brain, decision: Record) -> dict[str, Any]:
 
 
 def _knowledge(brain: Brain, page: Record) -> dict[str, Any]:
-    return {"stale": [f.cause for f in brain.findings if f.source == page.source and f.code is Code.STALE_KNOWLEDGE]}
+    return {"stale": _causes(brain, page, Code.STALE_KNOWLEDGE)}
+
+
+def _causes(brain: Brain, record: Record, code: Code) -> list[str]:
+    return [finding.cause for finding in brain.findings if finding.code is code and finding.source == record.source]
 
 
 def _people(records: list[Record]) -> list[str]:
