@@ -42,7 +42,7 @@ class Entry:
         record = self.record
         fields = () if self.anchor else (record.branch, record.status_text, *record.meta.values())
         body = record.body.plain if self.part is None else self.part
-        return f"{body}\n{' · '.join(_scalars((self.authors, self.tags, fields)))}"
+        return f"{body}\n{' · '.join(dict.fromkeys(_scalars((self.authors, self.tags, fields))))}"
 
 
 def entries_of(record: Record) -> list[Entry]:

@@ -35,9 +35,8 @@ def _own(entry: Entry) -> list[str]:
     if entry.date:
         own.append(f"date:{entry.date.isoformat()}")
     if not entry.anchor:
-        names = (
-            (record.id, label, record.key) if (label := record.label) else (record.id, record.meta.get("session_id"))
-        )
+        label = record.label
+        names = (record.id, record.source, label, label and record.key, record.meta.get("session_id"))
         own += [f"id:{id_name(lower(name))}" for name in names if isinstance(name, str)]
     return own
 
@@ -53,12 +52,13 @@ def _epics(brain: Brain) -> dict[str, list[str]]:
     """The `epic:` facets by record key: an epic, its stories, and the work and decisions that touch them."""
     found: dict[str, list[str]] = defaultdict(list)
     for epic in brain.of_kind(Kind.EPIC):
-        for key in {key for part in (epic, *brain.stories(epic)) for key in _around(brain, part)}:
+        for key in {key for part in (epic, *brain.stories(epic)) for key in touching(brain, part)}:
             found[key].append(lower(f"epic:{epic.id}"))
     return found
 
 
-def _around(brain: Brain, part: Record) -> list[str]:
+def touching(brain: Brain, part: Record) -> list[str]:
+    """The keys of an epic or a story, of the work on it, and of the decisions linked with it."""
     work = [link.source for link in brain.incoming(part) if link.relation is Relation.WORKED_ON]
     linked = [link.source for link in brain.incoming(part)] + [link.target for link in brain.outgoing(part)]
     return [part.key, *work, *(key for key in linked if brain.records[key].kind is Kind.DECISION)]

@@ -28,7 +28,6 @@ def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_jso
     oxflow-wiki search kind:story epic:8 -status:done
     """
     from oxflow_brain.loader import load
-
     from oxflow_brain.search import Index
     from oxflow_wiki import registry, routes
     from oxflow_wiki.listing import describe

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
+import os.path
 from itertools import groupby
 from pathlib import Path
 
 import click
 
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
+from oxflow_brain.errors import UsageError
 
 
 @click.command("why")
@@ -22,16 +23,17 @@ def command(path: str, root: Path | None, as_json: bool) -> None:
     recaps, stories and reviews behind it, newest first, and says how each is known.
     """
     from oxflow_brain.loader import load
-
-    from oxflow_brain.why import group, why
+    from oxflow_brain.why import group, names, why
     from oxflow_wiki import registry
     from oxflow_wiki.listing import describe
 
     settings = open_settings(root)
     # In a sub-folder of the code repo, a path means what it means to the shell.
-    here = Path.cwd() / path
-    if os.path.exists(here) and here.resolve().is_relative_to(settings.repo):
-        path = here.resolve().relative_to(settings.repo).as_posix()
+    here = Path(os.path.abspath(path))
+    if os.path.exists(here) and here.is_relative_to(settings.repo):
+        path = here.relative_to(settings.repo).as_posix()
+    if not names(path):
+        raise UsageError("Name a file or a folder within the code repo, such as src/app.py or src/.")
     steps = why(load(settings=settings), path).steps
     if as_json:
         echo_json([registry.entry(step.record) for step in steps])

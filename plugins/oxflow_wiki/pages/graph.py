@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.search.facets import touching
 from oxflow_wiki import routes
 from oxflow_wiki.cards import CARD_BYTES, card
 from oxflow_wiki.outputs import Bundle, Output, Page
@@ -59,23 +60,16 @@ def _band(brain: Brain, epic: Record) -> tuple[set[str], set[tuple[str, str]]]:
     keys: set[str] = set()
     ties: set[tuple[str, str]] = set()
     for part in (epic, *brain.stories(epic)):
-        work = [link.source for link in brain.incoming(part) if link.relation is Relation.WORKED_ON]
-        linked = [link.source for link in brain.incoming(part)] + [link.target for link in brain.outgoing(part)]
-        outcomes = (
-            link.target for key in work for link in brain.outgoing(brain.records[key]) if link.relation in _OUTCOMES
-        )
-        decided = _decisions(brain, outcomes)
-        keys.update([part.key], work, _decisions(brain, linked), decided)
+        near = touching(brain, part)
+        links = (link for key in near for link in brain.outgoing(brain.records[key]) if link.relation in _OUTCOMES)
+        decided = [link.target for link in links if brain.records[link.target].kind is Kind.DECISION]
+        keys.update(near, decided)
         ties.update((part.key, decision) for decision in decided)
     return keys, ties
 
 
-def _decisions(brain: Brain, keys: Iterable[str]) -> list[str]:
-    return [key for key in keys if brain.records[key].kind is Kind.DECISION]
-
-
 def _in_order(brain: Brain) -> Iterator[Record]:
-    """Kind by kind: the plan by its numbers, and the rest with the latest first."""
+    """Kind by kind, by id. Where ids are dates or rising numbers, the latest comes first."""
     for kind in Kind:
         records: Sequence[Record] = brain.of_kind(kind)
         yield from records if kind in (Kind.EPIC, Kind.STORY, Kind.DEV, Kind.KNOWLEDGE, Kind.DOC) else reversed(records)

@@ -86,14 +86,15 @@ def test_the_command_prints_groups_with_reasons(root):
     assert text.index("Decisions in force") < text.index("ADR-003: Use ltree") < text.index("History")
     assert f"  Touched {WRITER}\n" in text
     assert "No record names nope.py" in run("oxflow-wiki", "why", "nope.py", cwd=root).stderr
+    assert "Name a file" in run("oxflow-wiki", "why", "", cwd=root, expect=2).stderr
 
 
 def test_the_page_agrees_with_the_command(brain, url, page):
-    page.goto(f"{url}files/")
+    page.goto(f"{url}files/?path=src")
     finder = page.locator("[data-ox=files]")
+    expect(finder.get_by_role("status")).not_to_be_empty()
     for question in QUESTIONS:
-        finder.get_by_role("searchbox").fill("")
-        expect(finder.get_by_role("status")).to_be_empty()
+        finder.get_by_role("status").evaluate("status => status.replaceChildren()")
         finder.get_by_role("searchbox").fill(question)
         expect(finder.get_by_role("status")).not_to_be_empty()
         shown = finder.locator(".ox-chain li").evaluate_all(

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from support import build, write
+from support import build, tool, write
 from support.browser import hosted
 from support.findable import EXPORT, FILES
 
@@ -27,7 +27,7 @@ def url(tmp_path_factory):
 
 @pytest.fixture
 def box(url, page):
-    page.goto(f"{url}epic/8/", wait_until="networkidle")
+    page.goto(f"{url}epic/8/")
     return page.get_by_role("combobox", name="Search")
 
 
@@ -98,3 +98,23 @@ def test_a_failed_download_is_reported_and_tried_again(page, box):
     page.unroute("**/search/terms/*")
     box.fill("ltree queue")
     expect(page.get_by_role("option").first).to_contain_text("One queue")
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_axe_finds_nothing_serious_in_what_the_scripts_draw(url, page, scheme):
+    page.emulate_media(color_scheme=scheme)
+    drawn = {
+        "files/?path=src": ".ox-chain",
+        "graph/?with=session,review": ".ox-node",
+        "graph/?focus=decision/3": ".ox-node",
+        "search/?q=ltree": ".ox-results a",
+    }
+    for route, selector in drawn.items():
+        page.goto(url + route)
+        page.wait_for_selector(selector)
+        if route.startswith("search/"):
+            page.get_by_role("combobox").fill("sheet")
+            page.get_by_role("option").first.wait_for()
+        page.evaluate(tool("node_modules/axe-core/axe.min.js").read_text())
+        found = page.evaluate("axe.run('[data-ox]')")["violations"]
+        assert [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")] == []

@@ -36,6 +36,7 @@ QUERIES = {
     "ADR-42": [ADR_42, ...],
     "ADR-3 -kind:decision": set(),
     "0a1b2c3d-0000-4000-8000-123456789abc": [EXPORT],
+    "decisions/0003-ltree.md": [ADR_3, EXPORT],
     "ada": ["dev/ada", EXPORT],
     # Parts of paths and identifiers, prefixes and plurals
     "upload/__init__.py": [RETRY],
@@ -125,15 +126,15 @@ def command_finds(root, query):
 @pytest.mark.parametrize(("query", "expected"), QUERIES.items(), ids=lambda value: str(value)[:40])
 def test_the_command_finds(root, query, expected):
     found = command_finds(root, query)
-    assert (found[:1] + [...] if ... in expected else type(expected)(found)) == expected
+    assert ([*found[:1], ...] if ... in expected else type(expected)(found)) == expected
 
 
 def test_the_browser_finds_the_same_in_the_same_order(root, url, page):
-    page.goto(f"{url}search/")
+    page.goto(f"{url}search/?q=sheet")
     results = page.locator("[data-ox=search]")
+    expect(results.get_by_role("status")).not_to_be_empty()
     for query in QUERIES:
-        results.get_by_role("searchbox").fill("")
-        expect(results.get_by_role("status")).to_be_empty()
+        results.get_by_role("status").evaluate("status => status.replaceChildren()")
         results.get_by_role("searchbox").fill(query)
         expect(results.get_by_role("status")).not_to_be_empty()
         links = results.locator("ol a").evaluate_all("links => links.map(link => link.href)")

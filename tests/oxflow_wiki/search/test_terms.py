@@ -108,21 +108,17 @@ def test_a_query_fetches_only_the_shards_of_its_words_and_results(site, url, pag
         assert 0 < len(shards) <= most < len(list((site / folder).iterdir())) - 1
 
 
-def test_lunr_js_finds_every_term_with_digits(tmp_path, page):
-    # Unmended, lunr.js merges nodes of such a vocabulary that are not alike, and then loses terms or throws.
-    terms = [f"e{number * 7919 % 100_003}" for number in range(3000)]
-    site = build(write(tmp_path / "repo", {"notes.md": " ".join(terms)}), tmp_path / "site")
-    with hosted(site) as url:
-        page.goto(url)
-        lost = page.evaluate(
-            """async ([root, terms]) => {
-                const index = new (await import(`${root}assets/oxflow/search/index.js`)).Index(root);
-                const found = await Promise.all(terms.map((term) => index.search(`${term} a`)));
-                return terms.filter((_, i) => found[i].numbers.length !== 1);
-            }""",
-            [url, terms],
-        )
-    assert lost == []
+def test_lunr_js_keeps_every_term_with_digits(url, page):
+    terms = sorted(f"e{number**2}" for number in range(1, 3001))  # As shipped, it loses e797449.
+    page.goto(url)
+    kept = page.evaluate(
+        """async ([root, terms]) => {
+            const { loadLunr } = await import(`${root}assets/oxflow/search/library.js`);
+            return (await loadLunr(root)).TokenSet.fromArray(terms).toArray();
+        }""",
+        [url, terms],
+    )
+    assert sorted(kept) == terms
 
 
 def shards(index):

@@ -12,6 +12,13 @@ export function el(tag, attributes = {}, ...children) {
 
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
+/** Waits a moment, and says whether a field is still as it was. Not every keystroke is then a download. */
+export async function settled(input) {
+  const text = input.value;
+  await new Promise((resolve) => setTimeout(resolve, 160));
+  return text === input.value;
+}
+
 /**
  * Makes a function that shows what `prepare` finds, unless a later call has overtaken it.
  * `prepare` does the waiting, and resolves to a function that changes the page.

@@ -2,7 +2,7 @@
 
 import { follow, parameter, remember } from "./address.js";
 import { facts, fullTitle } from "./cards.js";
-import { count, el, latestOnly } from "./dom.js";
+import { count, el, latestOnly, settled } from "./dom.js";
 import { Answers } from "./files/answer.js";
 
 const MOST_PATHS = 8;
@@ -63,9 +63,9 @@ export default function mount(page, { root, signal }) {
     ]);
   }
 
-  input.addEventListener("input", () => {
+  input.addEventListener("input", async () => {
     remember({ path: input.value });
-    ask();
+    if (await settled(input)) ask();
   });
   page.addEventListener("submit", (event) => event.preventDefault());
   if (input.value) remember({ path: input.value });

@@ -24,7 +24,7 @@ export default function mount(page, { root, signal }) {
     const parts = node ? await around(focus, node) : await overview(limit);
     return () => {
       form.hidden = Boolean(node);
-      const empty = parts.length ? "" : "There is nothing to draw yet.";
+      const empty = parts.length ? "" : "There are no epics, stories or decisions to draw.";
       status.textContent = focus && !node ? `No record has the key ${focus}, so this is the whole graph.` : empty;
       const hadFocus = canvas.contains(document.activeElement);
       canvas.replaceChildren(...parts);

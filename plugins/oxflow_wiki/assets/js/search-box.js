@@ -1,8 +1,19 @@
 // The search box in the header: a combobox that `/` or Ctrl-K opens, and arrows and Enter drive.
 
-import { count, el, latestOnly } from "./dom.js";
+import { count, el, latestOnly, settled } from "./dom.js";
 
 const SHOWN = 8;
+
+// Not left to `mount`, which runs a moment after the page is there.
+document.addEventListener("keydown", (event) => {
+  const command = event.ctrlKey || event.metaKey;
+  const typing = event.target.isContentEditable || event.target.matches("input, textarea, select");
+  if (command ? event.key !== "k" : event.key !== "/" || typing) return;
+  event.preventDefault();
+  const input = document.querySelector(".ox-search input");
+  input.focus();
+  input.select();
+});
 
 export default function mount(form, { root, signal }) {
   const input = form.querySelector("input");
@@ -17,7 +28,6 @@ export default function mount(form, { root, signal }) {
     const [{ Index }, { result }] = await Promise.all([import("./search/index.js"), import("./search/result.js")]);
     index ??= new Index(root);
     const found = await index.search(text);
-    if (text !== input.value) return () => {};
     if (!found) return () => show([], "");
     const rows = await index.rows(found.numbers.slice(0, SHOWN));
     const options = rows.map((row) => result(row, found.words, root));
@@ -51,7 +61,7 @@ export default function mount(form, { root, signal }) {
   }
 
   const selected = () => list.querySelector("[aria-selected=true]");
-  const update = () => (pending = search(input.value));
+  const update = () => (pending = settled(input).then((still) => still && search(input.value)));
 
   // Each waits for the results of what has been typed, so that a fast typist does not get those of an earlier word.
   const keys = {
@@ -75,13 +85,5 @@ export default function mount(form, { root, signal }) {
   // A press in the list must not take the focus, which would close it before the click.
   on(form.querySelector(".ox-search-panel"), "mousedown", (event) => event.preventDefault());
   window.addEventListener("click", (event) => list.contains(event.target) && input.blur(), { signal, capture: true });
-  on(document, "keydown", (event) => {
-    const command = event.ctrlKey || event.metaKey;
-    const typing = event.target.isContentEditable || event.target.matches("input, textarea, select");
-    if (command ? event.key !== "k" : event.key !== "/" || typing) return;
-    event.preventDefault();
-    input.focus();
-    input.select();
-  });
   if (document.activeElement === input) update();
 }

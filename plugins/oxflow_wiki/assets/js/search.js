@@ -1,7 +1,7 @@
 // The page of results, `search/?q=…`.
 
 import { follow, parameter, remember } from "./address.js";
-import { count, el, latestOnly } from "./dom.js";
+import { count, el, latestOnly, settled } from "./dom.js";
 import { Index } from "./search/index.js";
 import { result } from "./search/result.js";
 
@@ -12,9 +12,7 @@ export default function mount(page, { root, signal }) {
   const index = new Index(root);
 
   const search = latestOnly(async (limit = STEP) => {
-    const text = input.value;
-    const found = await index.search(text);
-    if (text !== input.value) return () => {};
+    const found = await index.search(input.value);
     const { words, numbers } = found ?? { numbers: [] };
     const rows = await index.rows(numbers.slice(0, limit));
     return () => {
@@ -26,9 +24,9 @@ export default function mount(page, { root, signal }) {
   }, status);
 
   const links = () => [...list.querySelectorAll("a")];
-  input.addEventListener("input", () => {
+  input.addEventListener("input", async () => {
     remember({ q: input.value });
-    search();
+    if (await settled(input)) search();
   });
   more.addEventListener("click", async () => {
     const shown = list.childElementCount;

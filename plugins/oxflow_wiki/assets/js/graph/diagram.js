@@ -23,7 +23,12 @@ export async function diagram(view, { table, root, grow }) {
     const title = column.title && parts.length > 0 && el("h3", {}, column.title);
     element.append(el("div", { class: "ox-column" }, title, parts.flat()));
   }
-  const paths = edges.map(() => lines.appendChild(document.createElementNS(SVG, "path")));
+  const paths = edges.map(([a, b]) => {
+    const path = lines.appendChild(document.createElementNS(SVG, "path"));
+    // Dashed, so that it does not seem to end at a box that it only passes behind.
+    path.classList.toggle("ox-far", b.column - a.column > 1);
+    return path;
+  });
   new ResizeObserver(() => paths.forEach((path, i) => path.setAttribute("d", curve(...edges[i])))).observe(element);
 
   const light = ({ target, type }) => {
@@ -81,8 +86,8 @@ function moreButton(group, grow) {
     group.limit += MORE;
     grow(next);
   };
-  const rest = (group.keys.length - group.limit).toLocaleString("en");
-  return el("button", { class: "ox-button", click, "aria-label": `${rest} more of kind ${kindName(group.kind)}` }, `${rest} more`);
+  const text = `${(group.keys.length - group.limit).toLocaleString("en")} more`;
+  return el("button", { class: "ox-button", click, "aria-label": `${kindName(group.kind)}: ${text}` }, text);
 }
 
 /** From one box's right edge to the other's left; within a column, an arc on the right. */

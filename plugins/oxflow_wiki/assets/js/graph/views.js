@@ -35,10 +35,11 @@ export function neighbourhood(key, [, incoming, outgoing]) {
 export function band([keys, ties], kinds) {
   const tied = new Set(ties.map(String));
   const linked = (a, b) => b.key in a.incoming || b.key in a.outgoing || tied.has(`${a.key},${b.key}`);
-  const all = groups(keys, 12);
-  const columns = kinds.map((kind) => ({ groups: all.filter((group) => group.kind === kind) }));
+  const present = kinds.filter((kind) => keys.some((key) => kindOf(key) === kind));
+  // A column on its own, such as a plain decision log, has no lines to other columns that could crowd it.
+  const all = groups(keys, present.length > 1 ? 12 : 50);
   return {
-    columns: columns.filter((column) => column.groups.length),
+    columns: present.map((kind) => ({ groups: all.filter((group) => group.kind === kind) })),
     joined(a, b, nodes) {
       if (!linked(a, b)) return false;
       if (a.column === b.column) return a.card.kind === "decision";

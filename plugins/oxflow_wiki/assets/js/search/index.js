@@ -1,7 +1,7 @@
 // Answers a query from the site's shards, as `oxflow_brain/search/index.py` does from memory.
 
-import { el } from "../dom.js";
 import { Shards, past } from "../shards.js";
+import { loadLunr } from "./library.js";
 import { parse } from "./query.js";
 
 const EXACT = 10;
@@ -61,28 +61,4 @@ export class Index {
     const lists = await Promise.all(spans.map(([low, high]) => this.#facets.between(low, high)));
     return new Set(lists.flat(2));
   }
-}
-
-let lunrLoaded;
-
-/** lunr.js is a classic script, which a module cannot import. */
-function loadLunr(root) {
-  lunrLoaded ??= new Promise((resolve, reject) => {
-    const load = () => resolve(mended(window.lunr));
-    const error = () => {
-      lunrLoaded = null;
-      reject(new Error("lunr.js could not be loaded"));
-    };
-    document.body.append(el("script", { src: new URL("assets/oxflow/lunr.js", root), load, error }));
-  });
-  return lunrLoaded;
-}
-
-/** lunr 2.3.9 names a node by its labels and ids run together, so among terms with digits it takes one for another. */
-function mended(lunr) {
-  lunr.TokenSet.prototype.toString = function () {
-    const edges = Object.keys(this.edges).sort();
-    return this._str ?? [this.final, ...edges.map((label) => label + this.edges[label].id)].join(" ");
-  };
-  return lunr;
 }
