@@ -21,6 +21,7 @@ from oxflow_wiki.adapter.shell import Shell
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.building.reuse import Previous
 from oxflow_wiki.pages import sidebar
+from oxflow_wiki.rendering.templates import compiled
 from oxflow_wiki.site import Site
 
 UNNAMED = "oxflow"
@@ -57,6 +58,7 @@ class Build:
 
     def take_theme(self, env: jinja2.Environment, files: Files) -> None:
         self.docs_dir.keep_used_assets(files)
+        env.bytecode_cache = compiled(self.site.memo)
         self._shell = Shell(env, self._config, self._nav, self.finish)
 
     def finish(self, html: str, base: str, section: str | None = None) -> str:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, MutableMapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2.runtime import Context
 from markupsafe import Markup
 
 from oxflow_brain.errors import OxflowError
@@ -19,14 +21,30 @@ from oxflow_wiki.site import Site
 _OURS = Path(__file__).parents[1] / "templates"
 
 
+class _Context(Context):
+    def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Nothing that our templates call takes a context, and Jinja's search for one was a tenth of a page's time."""
+        kwargs.pop("_block_vars", None)
+        kwargs.pop("_loop_vars", None)
+        return function(*args, **kwargs)
+
+
+class _Environment(jinja2.Environment):
+    context_class = _Context
+
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain dict, which is much quicker to copy for each page than Jinja's chain of them."""
+        return {**self.globals, **(d or {})}
+
+
 class Templates:
     def __init__(self, site: Site) -> None:
-        folders = [site.overrides, _OURS] if site.overrides else [_OURS]
-        self._env = jinja2.Environment(
-            # A site's template can extend ours as `default/oxflow/<name>.html`.
-            loader=jinja2.ChoiceLoader(
-                [jinja2.FileSystemLoader(folders), jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(_OURS)})]
-            ),
+        ours = jinja2.FileSystemLoader(_OURS)
+        # A site's template can extend ours as `default/oxflow/<name>.html`.
+        loaders = [jinja2.FileSystemLoader(site.overrides or []), ours, jinja2.PrefixLoader({"default": ours})]
+        self._env = _Environment(
+            loader=jinja2.ChoiceLoader(loaders),
+            bytecode_cache=compiled(site.memo),
             autoescape=True,
             auto_reload=False,
             trim_blocks=True,
@@ -41,7 +59,7 @@ class Templates:
     def render(self, name: str, /, **context: Any) -> str:
         """HTML whose links still start with `routes.ROOT`."""
         try:
-            return self._env.get_template(name if name.startswith("oxflow/") else f"oxflow/{name}").render(context)
+            return self._env.get_template(f"oxflow/{name}").render(context)
         except jinja2.TemplateSyntaxError as error:
             raise OxflowError(f"{error.filename}:{error.lineno}: {error.message} Fix the template.") from None
         except jinja2.TemplateError as error:
@@ -51,3 +69,13 @@ class Templates:
         """What goes inside the theme's shell."""
         html = self.render(page.template, page=page, **page.context(), **extra)
         return f'<div class="ox-page{" ox-wide" if page.wide else ""}" id="ox-main">{html}</div>'
+
+
+class _Compiled(dict[str, bytes]):
+    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
+        self[key] = value
+
+
+def compiled(memo: dict[str, Any]) -> jinja2.BytecodeCache:
+    """Keeps compiled templates from one rebuild to the next. Jinja notices when a template's source changes."""
+    return jinja2.MemcachedBytecodeCache(memo.setdefault("templates", _Compiled()))
