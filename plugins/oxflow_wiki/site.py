@@ -28,6 +28,7 @@ class Site:
     """A folder whose `oxflow/*.html` replace our templates."""
     ordinary: Mapping[str, str] = field(default_factory=dict)
     """Routes of the pages that the host renders itself, by source path."""
+    uses_cache: bool = True
     memo: dict[str, Any] = field(default_factory=dict)
     """Outlives a rebuild under `serve`, for work that need not be done again."""
 

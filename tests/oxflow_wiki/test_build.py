@@ -58,13 +58,13 @@ def test_a_build_after_edits_reuses_pages_and_equals_a_cold_one(tmp_path):
     assert not (site / "review/38").exists()
 
 
-@pytest.mark.parametrize("damage", [b"", b"[1]", b'{"a": 1}', b"\xff"])
-def test_a_damaged_cache_is_ignored(tmp_path, home, damage):
+def test_a_damaged_cache_is_ignored(tmp_path, home):
     repo = write(tmp_path / "repo", {"README.md": "# Shop\n\nSells walnuts."})
     before = files_of(build(repo, tmp_path / "site"))
-    (cache,) = (home / ".cache/oxflow/builds").iterdir()
-    assert b"README" not in cache.read_bytes()
-    cache.write_bytes(damage)
+    assert files_of(home / ".cache/oxflow")
+    for name, data in files_of(home / ".cache/oxflow").items():
+        assert b"walnuts" not in data
+        (home / ".cache/oxflow" / name).write_bytes(data[:-9] + b"damaged")
     assert files_of(build(repo, tmp_path / "site")) == before
 
 

@@ -20,8 +20,8 @@ from oxflow_wiki.adapter.ordinary import OrdinaryPages
 from oxflow_wiki.adapter.shell import Shell
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.building.reuse import Previous
+from oxflow_wiki.cache import compiled_templates
 from oxflow_wiki.pages import sidebar
-from oxflow_wiki.rendering.templates import compiled
 from oxflow_wiki.site import Site
 
 UNNAMED = "oxflow"
@@ -29,14 +29,17 @@ UNNAMED = "oxflow"
 
 
 class Build:
-    def __init__(self, config: MkDocsConfig, loader: Loader, profile: str, memo: dict[str, Any]) -> None:
+    def __init__(
+        self, config: MkDocsConfig, loader: Loader, profile: str, memo: dict[str, Any], *, uses_cache: bool
+    ) -> None:
         brain = loader.load()
         theme.prepare(config, for_team=profile == "team")
+        theme.speed_up(config.theme, compiled_templates() if uses_cache else None)
         url = config.site_url or brain.settings.site.url
         config.site_url = url and f"{url.rstrip('/')}/"
         title = None if config.site_name == UNNAMED else unescape(config.site_name)
         overrides = Path(config.theme.custom_dir or brain.root / "overrides")
-        self.site = Site(brain, profile, title, config.site_url, overrides, memo=memo)
+        self.site = Site(brain, profile, title, config.site_url, overrides, uses_cache=uses_cache, memo=memo)
         config.site_name = escape(self.site.name)  # Material prints it as it is.
         self.docs_dir = DocsDir(config, self.site, loader)
         self._config = config
@@ -58,7 +61,6 @@ class Build:
 
     def take_theme(self, env: jinja2.Environment, files: Files) -> None:
         self.docs_dir.keep_used_assets(files)
-        env.bytecode_cache = compiled(self.site.memo)
         self._shell = Shell(env, self._config, self._nav, self.finish)
 
     def finish(self, html: str, base: str, section: str | None = None) -> str:
@@ -69,7 +71,7 @@ class Build:
     def previous(self, folder: Path) -> Previous | None:
         """The last build in `folder`. None with templates of the site's own, which may show anything."""
         site = self.site
-        if site.overrides and (site.overrides / "oxflow").exists():
+        if not site.uses_cache or (site.overrides and (site.overrides / "oxflow").exists()):
             return None
         settings = replace(site.whole.settings, warnings=())
         return Previous(folder, (settings, site.profile, site.url, site.docs_repo, site.ordinary, self._frame()))

@@ -47,7 +47,7 @@ class OxflowPlugin(BasePlugin[Options]):
         self.summary: Summary | None = None
         self.destination: Path | None = None
         """Set by `oxflow-wiki build`, for which `site_dir` is only a draft of this folder."""
-        self.may_reuse = False
+        self.uses_cache = True
         self._loader: tuple[object, Loader] | None = None
         self._memo: dict[str, Any] = {}
         self._server: OnRequest | None = None
@@ -68,7 +68,7 @@ class OxflowPlugin(BasePlugin[Options]):
             if not self._loader or self._loader[0] != key:
                 skip = [self.destination or Path(config.site_dir)]
                 self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
-            self._build = Build(config, self._loader[1], self.config.profile, self._memo)
+            self._build = Build(config, self._loader[1], self.config.profile, self._memo, uses_cache=self.uses_cache)
             _report(self._build.site.whole, strict=config.strict)
 
     @event_priority(100)  # Before any other plugin can read a private page.
@@ -89,7 +89,7 @@ class OxflowPlugin(BasePlugin[Options]):
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         self._build.take_theme(env, files)
         if not self._server:
-            previous = self._build.previous(self.destination) if self.destination and self.may_reuse else None
+            previous = self._build.previous(self.destination) if self.destination else None
             self._writer, self._files = Writer(self._build.maker, Path(config.site_dir), previous), files
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:

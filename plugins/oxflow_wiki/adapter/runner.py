@@ -27,12 +27,12 @@ log = logging.getLogger("mkdocs")
 
 
 def build(
-    settings: Settings, out: Path | None, *, url: str | None, profile: str | None, strict: bool, reuse: bool
+    settings: Settings, out: Path | None, *, url: str | None, profile: str | None, strict: bool, cache: bool
 ) -> Summary:
     with _configured(settings, profile, site_url=url, strict=strict or None) as (config, _):
         folder = (out or Path(config.site_dir)).resolve()
         plugin: Any = config.plugins["oxflow"]
-        plugin.destination, plugin.may_reuse = folder, reuse
+        plugin.destination, plugin.uses_cache = folder, cache
         with replacing(folder, sources=[settings.repo, settings.docs_root, Path(config.docs_dir)]) as draft:
             config.site_dir = str(draft.folder)
             config.plugins.on_startup(command="build", dirty=False)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import glob
 import re
 from pathlib import Path
 
+import jinja2
 import mkdocs
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
@@ -67,6 +69,24 @@ def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
         config.repo_url = config.edit_uri = None
     if search := config.plugins.get("material/search"):  # Ours takes its place.
         search.config["enabled"] = False
+
+
+def speed_up(theme: Theme, compiled: jinja2.BytecodeCache | None) -> None:
+    """MkDocs makes the theme's environment, and lists its files, before any plugin can see it."""
+    make_env = theme.get_env
+
+    def get_env() -> jinja2.Environment:
+        env = make_env()
+        env.loader, env.bytecode_cache = _VisibleFiles(theme.dirs), compiled
+        return env
+
+    theme.get_env = get_env  # type: ignore[method-assign]
+
+
+class _VisibleFiles(jinja2.FileSystemLoader):
+    def list_templates(self) -> list[str]:
+        """MkDocs throws hidden files away, but only after matching each of Material's 14,000 icons against patterns."""
+        return sorted({name for top in self.searchpath for name in glob.glob("**", root_dir=top, recursive=True)})
 
 
 def drop_unused_files(files: Files) -> None:

@@ -1,6 +1,6 @@
 """Tells which files of the previous build are still right, so that a build after a small edit makes only a few.
 
-The cache is one list for each site folder, of file names with digests and times. It holds no text from any record.
+The cache has one list for each site folder, with a digest of each file's name and of what it was made from.
 """
 
 from __future__ import annotations
@@ -8,15 +8,13 @@ from __future__ import annotations
 import contextlib
 import os
 from functools import cache
-from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
 import orjson
-from platformdirs import user_cache_path
 
-from oxflow_brain.files import write_atomically
 from oxflow_brain.model import Record
+from oxflow_wiki.cache import Cache, digest
 
 _OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_NON_STR_KEYS
 
@@ -26,39 +24,31 @@ class Previous:
 
     def __init__(self, folder: Path, setup: object) -> None:
         self._folder = folder
-        self._list = user_cache_path("oxflow") / "builds" / f"{_digest(os.fsencode(folder))}.json"
-        self._salt = _digest(repr((setup, _installed())).encode(errors="replace")).encode()
-        try:
-            self._stamps = dict(orjson.loads(self._list.read_bytes()))
-        except (OSError, TypeError, ValueError):
-            self._stamps = {}
+        self._cache = Cache("builds")
+        self._salt = digest(repr((setup, _installed())).encode(errors="replace")).encode()
+        self._stamps: dict[str, str] = orjson.loads(self._cache.get(str(folder)) or b"{}")
 
     def fingerprint(self, inputs: object) -> str | None:
         try:
-            return _digest(self._salt + orjson.dumps(inputs, _plain, _OPTIONS))
+            return digest(self._salt + orjson.dumps(inputs, _plain, _OPTIONS))
         except orjson.JSONEncodeError:
             return None
 
     def current(self, path: str, fingerprint: str) -> os.stat_result | None:
         """The file's status, if it was made from the same inputs and nothing has touched it since."""
-        known = self._stamps.get(_digest(path.encode()))
-        if isinstance(known, str) and known.startswith(fingerprint):
+        known = self._stamps.get(digest(path.encode()))
+        if known and known.startswith(fingerprint):
             with contextlib.suppress(OSError):
                 status = os.stat(f"{self._folder}/{path}")
                 return status if stamp(fingerprint, status) == known else None
         return None
 
     def save(self, stamps: dict[str, str]) -> None:
-        with contextlib.suppress(OSError):
-            write_atomically(self._list, orjson.dumps({_digest(path.encode()): it for path, it in stamps.items()}))
+        self._cache.set(str(self._folder), orjson.dumps({digest(path.encode()): it for path, it in stamps.items()}))
 
 
 def stamp(fingerprint: str, status: os.stat_result) -> str:
     return f"{fingerprint} {status.st_size} {status.st_mtime_ns} {status.st_ino}"
-
-
-def _digest(data: bytes) -> str:
-    return blake2b(data, digest_size=12).hexdigest()
 
 
 def _plain(value: Any) -> object:
@@ -71,7 +61,7 @@ def _plain(value: Any) -> object:
 def _card(record: Record) -> str:
     """All that another page can show of a record."""
     shown = record.key, record.title, record.source, record.summary, record.status, record.date, record.authors
-    return _digest(repr(shown).encode(errors="replace"))
+    return digest(repr(shown).encode(errors="replace"))
 
 
 def _installed() -> list[tuple[str, int]]:

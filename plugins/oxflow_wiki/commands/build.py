@@ -30,6 +30,6 @@ def command(
     from oxflow_wiki.adapter import runner
 
     summary = runner.build(
-        load_settings(root), out, url=site_url or None, profile=profile, strict=strict, reuse=not no_cache
+        load_settings(root), out, url=site_url or None, profile=profile, strict=strict, cache=not no_cache
     )
     echo(summary.line(time.monotonic() - started))

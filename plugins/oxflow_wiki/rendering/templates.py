@@ -14,6 +14,7 @@ from markupsafe import Markup
 from oxflow_brain.errors import OxflowError
 from oxflow_brain.model import Kind, Relation, Status
 from oxflow_wiki import routes, words
+from oxflow_wiki.cache import compiled_templates
 from oxflow_wiki.outputs import Page
 from oxflow_wiki.rendering.ui import Ui
 from oxflow_wiki.site import Site
@@ -44,7 +45,7 @@ class Templates:
         loaders = [jinja2.FileSystemLoader(site.overrides or []), ours, jinja2.PrefixLoader({"default": ours})]
         self._env = _Environment(
             loader=jinja2.ChoiceLoader(loaders),
-            bytecode_cache=compiled(site.memo),
+            bytecode_cache=compiled_templates() if site.uses_cache else None,
             autoescape=True,
             auto_reload=False,
             trim_blocks=True,
@@ -69,13 +70,3 @@ class Templates:
         """What goes inside the theme's shell."""
         html = self.render(page.template, page=page, **page.context(), **extra)
         return f'<div class="ox-page{" ox-wide" if page.wide else ""}" id="ox-main">{html}</div>'
-
-
-class _Compiled(dict[str, bytes]):
-    def set(self, key: str, value: bytes, timeout: int | None = None) -> None:
-        self[key] = value
-
-
-def compiled(memo: dict[str, Any]) -> jinja2.BytecodeCache:
-    """Keeps compiled templates from one rebuild to the next. Jinja notices when a template's source changes."""
-    return jinja2.MemcachedBytecodeCache(memo.setdefault("templates", _Compiled()))
