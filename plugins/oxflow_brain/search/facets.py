@@ -43,9 +43,8 @@ def _own(entry: Entry) -> list[str]:
 
 def _branches(record: Record) -> list[str]:
     others = record.meta.get("branches")
-    return [
-        branch for branch in (record.branch, *(others if isinstance(others, list) else ())) if isinstance(branch, str)
-    ]
+    named = [record.branch, *others] if isinstance(others, list) else [record.branch]
+    return [branch for branch in named if isinstance(branch, str)]
 
 
 def _epics(brain: Brain) -> dict[str, list[str]]:

@@ -1,7 +1,8 @@
 // Cuts a query into terms, by the rules of `oxflow_brain/search/words.py`.
 
 const RUN_TOGETHER =
-  "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff\\u3005\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{3ffff}";
+  "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff" +
+  "\\u3005\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{3ffff}";
 export const UNSPACED = new RegExp(`[${RUN_TOGETHER}]`, "u");
 const WORD = new RegExp(`[${RUN_TOGETHER}]+|(?:[^ .${RUN_TOGETHER}]|(?<=[0-9])\\.(?=[0-9]))+`, "gu");
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
