@@ -109,5 +109,9 @@ def _no_collections() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():
+            # This ages them all at once, which spares the two passes that young objects get.
+            gc.freeze()
+            gc.unfreeze()
         if was_enabled:
             gc.enable()

@@ -37,7 +37,7 @@ def test_other_parts_are_missed_only_where_the_team_writes_them(tmp_path):
                 "Epic 9",
                 "ADR-099",
                 "[[nothing]]",
-                "decisions/0009-gone.md",
+                "status/reviews/9-gone.md",
                 "2026-01-05-gone-ada",
             )
         ),
