@@ -68,7 +68,7 @@ class Assembler:
         plan, drafts = self._read(tree, readings)
         hidden = self._hidden(readings)
         identities = Identities(self._settings, tree, history or History(), drafts, hidden)
-        records = [self._amend(*pair) for pair in (*identities.settle(), *map(identities.settle_plan, plan.records))]
+        records = [self._amend(*pair) for pair in (*identities.settle(), *identities.settle_plan(plan))]
         records += [self._amend(_NO_PROFILE, {"id": id_, "title": id_}) for id_ in _without_profile(records)]
 
         withheld = {path for path, reading in readings.items() if not reading.source}

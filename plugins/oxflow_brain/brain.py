@@ -6,7 +6,7 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from oxflow_brain.model import EVENTS, Kind, Link, Record, Relation, Status
@@ -22,12 +22,17 @@ _DIARY = (Kind.SESSION, Kind.REVIEW, Kind.DAILY)
 _DIGITS = re.compile(r"(\d{1,18})")
 
 
-def id_order(record: Record) -> list[str | int]:
+def id_order(record: Record) -> tuple[str | int, ...]:
     """Sort key that puts 8.2 before 8.10."""
-    return [int(part) if i % 2 else part for i, part in enumerate(_DIGITS.split(record.id))]
+    return _parts(record.id)
 
 
-def time_order(record: Record) -> tuple[dt.date, bool, float, list[str | int]]:
+@lru_cache(maxsize=65536)
+def _parts(id_: str) -> tuple[str | int, ...]:
+    return tuple(int(part) if i % 2 else part for i, part in enumerate(_DIGITS.split(id_)))
+
+
+def time_order(record: Record) -> tuple[dt.date, bool, float, tuple[str | int, ...]]:
     """Sort key, oldest first. On one day, a review follows the work that it reviews."""
     started = record.started.timestamp() if record.started else 0.0
     return record.date or dt.date.min, record.kind is Kind.REVIEW, started, id_order(record)

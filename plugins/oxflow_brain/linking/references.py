@@ -30,17 +30,18 @@ class Reference(NamedTuple):
     name: str
 
 
-_HINT = re.compile(r"[0-9.\[](?:(?<=[0-9])|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[)")
-"""Every reference holds a digit, `.md` or `[[`, which are far cheaper to search for."""
+_HINT = re.compile(r"[0-9.\[](?:(?<=[0-9])(?<!<h.)(?<!</h.)|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[)")
+"""Every reference holds a digit, `.md` or `[[`, which are far cheaper to search for. The text may hold tags."""
 
+_LONGEST_WIKI_LINK = 300
 _N = r"[0-9]{1,6}+"
-_STORY_ID = rf"{_N}(?:(?:\.{_N}){{1,2}}+|(?:-{_N}){{1,2}}+)(?:[a-z](?![a-z0-9]))?+(?![a-z0-9]|\.[0-9])"
+_STORY_ID = rf"[0-9]{{1,3}}+(?:(?:\.{_N}){{1,2}}+|(?:-{_N}){{1,2}}+)(?:[a-z](?![a-z0-9]))?+(?![a-z0-9]|\.[0-9])"
 _EPIC_ID = rf"{_N}(?:\.{_N})?+(?:[a-z](?![a-z0-9]))?+(?![a-z0-9%]|\.[0-9x])"
 _GAP = r"(?:\s{0,2}+\#?|[-_])"
 # Word boundaries are ASCII, because Chinese and Japanese put no space before "Story".
 _REFERENCE = re.compile(
     rf"""
-    \[\[(?P<wiki>[^\[\]\n\0]{{1,300}}+)\]\]
+    \[\[(?P<wiki>[^\[\]\n\0]{{1,{_LONGEST_WIKI_LINK}}}+)\]\]
     |(?<![a-z0-9_.-])(?:
         (?:[a-z][a-z0-9+]{{0,15}}+://|www\.|mailto:)[^\s<>\0]*+
         |(?<!/)(?<!\w)(?P<path>[\w/-]*+\.[\w./-]{{0,200}}?(?<=\.)(?:md|markdown))(?![a-z0-9_/-]|\.\w)
@@ -65,34 +66,50 @@ _NEXT_IN_LIST = {
 }
 _PLURAL = re.compile(r"stories|epics|adrs", re.I)
 _ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
-_FORMS = {form.value: form for form in Form}
+_FORMS = {form.value: (form, form not in (Form.WIKI, Form.PATH, Form.NAME)) for form in Form}
+_REQUEST = ("equest ", "equests ")
 
 
 def find_references(text: str) -> Iterator[Reference]:
     """In order, and never inside a URL."""
-    done = 0
-    while hint := _HINT.search(text, done):
-        # Only a keyword, or the rest of the same word, can stand before the hint.
-        start = text.rfind(" ", done, max(done, hint.start() - len("pull requests #"))) + 1
-        if not (match := _REFERENCE.search(text, max(start, done))):
-            return
+    done = scanned = start = end = 0
+    while hint := _HINT.search(text, scanned):
+        if hint.start() >= end:
+            start, end = _window(text, hint, done)
+        if not (match := _REFERENCE.search(text, max(start, done), end)):
+            scanned = end
+            continue
         done = match.end()
-        if not match.lastgroup:
-            continue
-        form, name = _FORMS[match.lastgroup], match[match.lastgroup]
-        if form in (Form.WIKI, Form.PATH, Form.NAME):
-            yield Reference(match.start(), done, form, name)
-            continue
-        yield Reference(match.start(), done, form, to_id(name))
-        # "Stories 8.1, 8.2 and 8.3"
-        is_plural = _PLURAL.match(text, match.start())
-        while is_plural and (following := re.compile(_NEXT_IN_LIST[form]).match(text, done)):
-            done = following.end()
-            yield Reference(following.start(1), done, form, to_id(following[1]))
+        if group := match.lastgroup:
+            form, is_number = _FORMS[group]
+            yield Reference(match.start(), done, form, to_id(match[group]) if is_number else match[group])
+            # "Stories 8.1, 8.2 and 8.3"
+            is_plural = is_number and _PLURAL.match(text, match.start())
+            while is_plural and (following := re.compile(_NEXT_IN_LIST[form]).match(text, done)):
+                done = following.end()
+                yield Reference(following.start(1), done, form, to_id(following[1]))
+        scanned = done
+
+
+def _window(text: str, hint: re.Match[str], done: int) -> tuple[int, int]:
+    """Where a reference with this hint may lie: in its word, with the keyword before a number."""
+    start = max(done, text.rfind(" ", done, hint.start()) + 1)
+    if start > done and (not text[start].isalpha() or text.startswith("request", start)):
+        reach = len("pull requests ") if text.endswith(_REQUEST, done, start) else len("stories ")
+        start = max(done, start - reach)
+    end = text.find(" ", hint.end())
+    # A wiki link may hold spaces.
+    while end >= 0 and (opening := text.rfind("[[", max(start, end - _LONGEST_WIKI_LINK), end)) >= 0:
+        if (closing := text.find("]]", opening, opening + _LONGEST_WIKI_LINK + 4)) < end:
+            break
+        end = text.find(" ", closing)
+    return start, len(text) if end < 0 else end
 
 
 def to_id(number: str) -> str:
     """`003` as `3`, and `6-1A` as `6.1a`."""
+    if number.isdecimal():
+        return number.lstrip("0") or "0"
     return (_ZEROS.sub("", number) if "0" in number else number).replace("-", ".").lower()
 
 

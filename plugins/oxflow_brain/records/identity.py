@@ -10,6 +10,7 @@ from typing import Any
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.history import History
 from oxflow_brain.model import EVENTS, Kind, Record
+from oxflow_brain.plan import Plan
 from oxflow_brain.reading.tree import Tree
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.people import People
@@ -43,8 +44,11 @@ class Identities:
                 changes |= {"chat": chat} if (chat := self._chats.get(_chat_name(record))) else {}
             yield record, changes | self._common(record, authors)
 
-    def settle_plan(self, record: Record) -> tuple[Record, Changes]:
-        return record, self._common(record, self._people.handles(record.authors))
+    def settle_plan(self, plan: Plan) -> Iterator[tuple[Record, Changes]]:
+        """The last edit of `epics.md` says nothing about any one story in it, so that gives no date."""
+        for record in plan.records:
+            is_whole_file = record.key in plan.with_own_file
+            yield record, self._common(record, self._people.handles(record.authors)) if is_whole_file else {}
 
     def _common(self, record: Record, authors: tuple[str, ...]) -> Changes:
         changes: Changes = {"authors": authors} if authors != record.authors else {}

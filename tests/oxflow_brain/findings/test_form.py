@@ -61,6 +61,7 @@ def test_fields_and_knowledge_delta_can_lead_nowhere(tmp_path):
         "an epic 20 hours on notes.md, for Epic 8.2",
         "ADR-007, in a repo that keeps no decisions",
         "PR #7",
+        "Story 2026-04-20 in the press",
     ],
 )
 def test_what_is_no_fault_is_not_reported(tmp_path, text):

@@ -88,7 +88,7 @@ AWKWARD = [
 def test_awkward_repetition_takes_linear_time(tmp_path):
     """At this size, any quadratic step runs into the cap."""
     files = {}
-    for index, piece in enumerate([*AWKWARD, "Superseded by ", "<private></private>\n", "## Status\n"]):
+    for index, piece in enumerate([*AWKWARD, "[[a ]]", "Superseded by ", "<private></private>\n", "## Status\n"]):
         long, short = filled(piece, 60_000), filled(piece, 12_000).replace("\n", " ")
         head = f"---\nauthor: x{short}\nstatus: x{short}\ndate: 1{short}\nbranch: x{short}\nstory: 1{short}\n---\n"
         files[f"decisions/{index:04}-a.md"] = f"{head}# x{long}\n\nx{long}1".encode()
