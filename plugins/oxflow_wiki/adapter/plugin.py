@@ -68,39 +68,39 @@ class OxflowPlugin(BasePlugin[Options]):
             if not self._loader or self._loader[0] != key:
                 skip = [self.destination or Path(config.site_dir)]
                 self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
-            self._build = Build(config, self._loader[1], self.config.profile, self._memo, uses_cache=self.uses_cache)
-            _report(self._build.site.whole, strict=config.strict)
+            self.build = Build(config, self._loader[1], self.config.profile, self._memo, uses_cache=self.uses_cache)
+            _report(self.build.site.whole, strict=config.strict)
 
     @event_priority(100)  # Before any other plugin can read a private page.
     def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        self._build.take_files(files)
+        self.build.take_files(files)
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._build.take_nav(nav)
+        self.build.take_nav(nav)
 
     def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
-        self._build.ordinary.current = page
-        return self._build.docs_dir.texts.get(page.file.src_uri)
+        self.build.ordinary.current = page
+        return self.build.docs_dir.texts.get(page.file.src_uri)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         with _as_plugin_errors():
-            return self._build.ordinary.content(html, page)
+            return self.build.ordinary.content(html, page)
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        self._build.take_theme(env, files)
+        self.build.take_theme(env, files)
         if not self._server:
-            previous = self._build.previous(self.destination) if self.destination else None
-            self._writer, self._files = Writer(self._build.maker, Path(config.site_dir), previous), files
+            previous = self.build.previous(self.destination) if self.destination else None
+            self._writer, self._files = Writer(self.build.maker, Path(config.site_dir), previous), files
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        return self._build.finish(output, routes.base(page.url), page.url)
+        return self.build.finish(output, routes.base(page.url), page.url)
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
-        return self._build.finish(output, urlsplit(config.site_url or "/").path)
+        return self.build.finish(output, urlsplit(config.site_url or "/").path)
 
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if self._server:
-            self._server.publish(self._build.maker)
+            self._server.publish(self.build.maker)
         elif self._writer:
             with _as_plugin_errors():
                 written = (Path(file.abs_dest_path) for file in self._files)
@@ -114,7 +114,7 @@ class OxflowPlugin(BasePlugin[Options]):
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
         if self._server:
             self._server.attach(server, lambda: bool(self._loader and self._loader[1].changed()))
-        for path in {self._settings.repo / FILE_NAME, self._settings.docs_root / FILE_NAME, self._build.site.overrides}:
+        for path in {self._settings.repo / FILE_NAME, self._settings.docs_root / FILE_NAME, self.build.site.overrides}:
             if path and path.exists():
                 server.watch(str(path))
 

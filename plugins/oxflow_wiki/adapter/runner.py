@@ -14,14 +14,17 @@ from mkdocs.commands.build import build as run_build
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
+from mkdocs.structure.files import get_files
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from oxflow_brain.console import echo
 from oxflow_brain.errors import OxflowError, UsageError
 from oxflow_brain.settings import Settings
+from oxflow_wiki.adapter import CONFIG_FILES
 from oxflow_wiki.adapter.build import UNNAMED
 from oxflow_wiki.building.output_folder import replacing
 from oxflow_wiki.building.writer import Summary
+from oxflow_wiki.site import Site
 
 log = logging.getLogger("mkdocs")
 
@@ -58,6 +61,17 @@ def serve(settings: Settings, port: int, *, profile: str | None) -> None:
             raise OxflowError(f"Port {port} is in use. Choose another with --port.") from None
 
 
+def read(settings: Settings) -> Site:
+    """The team's site as far as its records and their addresses. Nothing is written."""
+    with _configured(settings, "team", strict=False) as (config, _):
+        plugin: Any = config.plugins["oxflow"]
+        plugin.config.root = plugin.config.root or str(settings.repo)
+        plugin.on_config(config)
+        plugin.on_files(get_files(config), config=config)
+        site: Site = plugin.build.site
+        return site
+
+
 @contextmanager
 def _configured(
     settings: Settings, profile: str | None, **options: Any
@@ -80,7 +94,7 @@ def _load(
 ) -> tuple[MkDocsConfig, dict[str, Any]]:
     (scratch / "docs").mkdir()
     ours = {"profile": profile} if profile else {}
-    for file in (settings.docs_root / name for name in ("mkdocs.yml", "mkdocs.yaml")):
+    for file in (settings.docs_root / name for name in CONFIG_FILES):
         if not file.is_file():
             continue
         is_for_us = b"oxflow" in file.read_bytes()

@@ -27,15 +27,15 @@ def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_jso
     oxflow-wiki search retry backoff author:ada
     oxflow-wiki search kind:story epic:8 -status:done
     """
-    from oxflow_brain.loader import load
     from oxflow_brain.search import Index
-    from oxflow_wiki import registry, routes
-    from oxflow_wiki.listing import describe
+    from oxflow_wiki import registry
+    from oxflow_wiki.listing import describe, open_site
     from oxflow_wiki.search.results import own_fields
 
-    found = Index(load(settings=open_settings(root))).search(" ".join(query))
+    site = open_site(open_settings(root))
+    found = Index(site.brain).search(" ".join(query))
     shown = found[: limit or (None if as_json else _SHOWN)]
-    rows = [registry.entry(e.record) | (own_fields(e, routes.of(e.record)) if e.anchor else {}) for e in shown]
+    rows = [registry.entry(site, e.record) | (own_fields(e, site.route(e.record)) if e.anchor else {}) for e in shown]
     if as_json:
         echo_json(rows)
         return

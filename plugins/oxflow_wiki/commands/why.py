@@ -22,10 +22,9 @@ def command(path: str, root: Path | None, as_json: bool) -> None:
     PATH is a path in the code repo, a base name or a folder. The answer gives the decisions in force, then the
     recaps, stories and reviews behind it, newest first, and says how each is known.
     """
-    from oxflow_brain.loader import load
     from oxflow_brain.why import group, names, why
     from oxflow_wiki import registry
-    from oxflow_wiki.listing import describe
+    from oxflow_wiki.listing import describe, open_site
 
     settings = open_settings(root)
     # In a sub-folder of the code repo, a path means what it means to the shell.
@@ -34,13 +33,14 @@ def command(path: str, root: Path | None, as_json: bool) -> None:
         path = here.relative_to(settings.repo).as_posix()
     if not names(path):
         raise UsageError("Name a file or a folder within the code repo, such as src/app.py or src/.")
-    steps = why(load(settings=settings), path).steps
+    site = open_site(settings)
+    steps = why(site.brain, path).steps
     if as_json:
-        echo_json([registry.entry(step.record) for step in steps])
+        echo_json([registry.entry(site, step.record) for step in steps])
         return
     for title, members in groupby(steps, key=lambda step: group(step.record)):
         echo(f"{title}\n{'-' * len(title)}")
         for record, reason in members:
-            echo(describe(registry.entry(record), record.label, reason))
+            echo(describe(registry.entry(site, record), record.label, reason))
     if not steps:
         echo(f"No record names {path}. Try its base name, or the folder that holds it.", err=True)

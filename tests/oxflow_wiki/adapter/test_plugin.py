@@ -67,6 +67,12 @@ def test_an_ordinary_page_is_a_doc_with_backlinks(site):
     assert "<loc>guide/</loc>" in (site / "sitemap.xml").read_text()
 
 
+def test_the_search_command_knows_the_sites_pages(site):
+    found = json.loads(run("oxflow-wiki", "search", "guide kind:doc", "--json", cwd=site.parent).stdout)
+    assert found[0]["url"] == "guide/"
+    assert run("oxflow-wiki", "search", "zanzibar", "--json", cwd=site.parent).stdout == "[]\n"
+
+
 def test_a_record_in_docs_dir_is_published_once_and_the_nav_leads_to_it(site):
     assert not (site / "adr").exists()
     assert Html((site / "epic/8/index.html").read_text()).links["Why"] == "../../decision/001/"
