@@ -6,18 +6,18 @@ from typing import Any
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Record
-from oxflow_wiki.site import Site
+from oxflow_wiki import routes
 
 SCHEMA = 1
 
 
-def entry(site: Site, record: Record) -> dict[str, Any]:
+def entry(record: Record, url: str | None = None) -> dict[str, Any]:
     return {
         "key": record.key,
         "kind": record.kind.value,
         "id": record.id,
         "title": record.title,
-        "url": site.route(record),
+        "url": routes.of(record) if url is None else url,
         "source": record.source,
         "status": record.status.value if record.status else None,
         "date": record.date.isoformat() if record.date else None,

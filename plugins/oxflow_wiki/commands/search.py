@@ -35,7 +35,11 @@ def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_jso
     site = open_site(open_settings(root))
     found = Index(site.brain).search(" ".join(query))
     shown = found[: limit or (None if as_json else _SHOWN)]
-    rows = [registry.entry(site, e.record) | (own_fields(e, site.route(e.record)) if e.anchor else {}) for e in shown]
+    urls = [site.route(entry.record) for entry in shown]
+    rows = [
+        registry.entry(e.record, url) | (own_fields(e, url) if e.anchor else {})
+        for e, url in zip(shown, urls, strict=True)
+    ]
     if as_json:
         echo_json(rows)
         return

@@ -36,11 +36,11 @@ def command(path: str, root: Path | None, as_json: bool) -> None:
     site = open_site(settings)
     steps = why(site.brain, path).steps
     if as_json:
-        echo_json([registry.entry(site, step.record) for step in steps])
+        echo_json([registry.entry(step.record, site.route(step.record)) for step in steps])
         return
     for title, members in groupby(steps, key=lambda step: group(step.record)):
         echo(f"{title}\n{'-' * len(title)}")
         for record, reason in members:
-            echo(describe(registry.entry(site, record), record.label, reason))
+            echo(describe(registry.entry(record), record.label, reason))
     if not steps:
         echo(f"No record names {path}. Try its base name, or the folder that holds it.", err=True)

@@ -42,7 +42,7 @@ def sitemap(site: Site, pages: Sequence[Page]) -> File:
 
 
 def _registry(site: Site) -> bytes:
-    records = [registry.entry(site, record) for kind in Kind for record in site.brain.of_kind(kind)]
+    records = [registry.entry(record, site.route(record)) for kind in Kind for record in site.brain.of_kind(kind)]
     return orjson.dumps({"schema": registry.SCHEMA, "records": records})
 
 

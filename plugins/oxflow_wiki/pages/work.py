@@ -66,7 +66,7 @@ def chain(brain: Brain, items: Iterable[Record]) -> list[Record]:
 def in_time_order(brain: Brain, records: Iterable[Record]) -> list[Record]:
     """On one day: recaps, then reviews, then decisions. A review with no date follows the recaps that it reviews."""
 
-    def order(record: Record) -> tuple[dt.date, int, float, list[str | int]]:
+    def order(record: Record) -> tuple[dt.date, int, float, tuple[str | int, ...]]:
         day = record.date or max((r.date for r in brain.targets(record, Relation.REVIEWS) if r.date), default=None)
         started = record.started.timestamp() if record.started else 0.0
         return day or dt.date.max, _STEP.get(record.kind, len(_STEP)), started, id_order(record)
