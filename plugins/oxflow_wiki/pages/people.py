@@ -7,6 +7,7 @@ from collections import Counter
 from typing import Any
 
 from oxflow_brain.brain import Brain
+from oxflow_brain.follow_ups import open_follow_ups
 from oxflow_brain.model import Kind, Record, Relation
 
 _RECENT_RECAPS = 30
@@ -21,7 +22,7 @@ def activity(brain: Brain, dev: Record) -> dict[str, Any]:
         "authored": {kind: (records[:_SHOWN], len(records)) for kind, records in by_kind.items()},
         "working_on": working_on(brain, dev),
         "areas": _areas(recaps),
-        "follow_ups": [(text, recap) for recap in recaps[:5] for text in _open_follow_ups(recap)][:_SHOWN],
+        "follow_ups": open_follow_ups(recaps[:5])[:_SHOWN],
     }
 
 
@@ -37,9 +38,3 @@ def _areas(recaps: list[Record]) -> list[str]:
     folders = ({"/".join(posixpath.dirname(path).split("/")[:2]) for path in recap.files} for recap in recaps)
     counts = Counter(folder for touched in folders for folder in sorted(touched) if folder)
     return [folder for folder, _ in counts.most_common(8)]
-
-
-def _open_follow_ups(recap: Record) -> list[str]:
-    section = recap.body.section("Follow-ups", "Next steps")
-    items = section.items if section else []
-    return [item.text for item in items if not item.done and item.depth == 1 and item.text.lower().strip(".") != "none"]
