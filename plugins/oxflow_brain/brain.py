@@ -24,11 +24,11 @@ _DIGITS = re.compile(r"(\d{1,18})")
 
 def id_order(record: Record) -> tuple[str | int, ...]:
     """Sort key that puts 8.2 before 8.10."""
-    return _parts(record.id)
+    return natural_order(record.id)
 
 
 @lru_cache(maxsize=65536)
-def _parts(id_: str) -> tuple[str | int, ...]:
+def natural_order(id_: str) -> tuple[str | int, ...]:
     return tuple(int(part) if i % 2 else part for i, part in enumerate(_DIGITS.split(id_)))
 
 
@@ -100,7 +100,10 @@ class Brain:
         """
         dated = [(record.date, record.kind) for record in self.records.values() if record.date]
         keeps_a_diary = any(kind in _DIARY for _, kind in dated)
-        return max((date for date, kind in dated if kind in EVENTS or not keeps_a_diary), default=None)
+        days = [date for date, kind in dated if kind in EVENTS or not keeps_a_diary]
+        if self.plan and not keeps_a_diary:
+            days += filter(None, [self.plan.updated, *map(self.history.updated, self.plan.paths)])
+        return max(days, default=None)
 
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Record]]:

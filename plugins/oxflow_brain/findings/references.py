@@ -118,7 +118,8 @@ class _Judge:
         if not citation.written[0].isupper() or not (self._brain.of_kind(kind) or record.kind in WORK):
             return False
         # "Story 1.6" after its split into 1.6a and 1.6b, or "Epic 4.3" for that story, is loose speech.
-        near = (f"story/{citation.name}a", f"story/{citation.name}") if kind is not Kind.DECISION else ()
+        # "Epic 3" may also be known only as the number of its stories.
+        near = [f"story/{citation.name}{end}" for end in ("a", "", ".1")] if kind is not Kind.DECISION else []
         return self._brain.records.keys().isdisjoint(near) and (citation.form, citation.name) not in self._in_headings
 
     @cached_property

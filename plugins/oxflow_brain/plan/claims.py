@@ -26,6 +26,8 @@ class Rank(IntEnum):
     PRD = 6
     OTHER = 7
     """A document that only its content makes a plan."""
+    EPIC_LIST = 8
+    """A line under "Epic List". It names an epic, but is too little to make one."""
 
 
 @dataclass(frozen=True, slots=True)

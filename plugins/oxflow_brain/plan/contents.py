@@ -12,8 +12,11 @@ from oxflow_brain.markdown.text import paragraphs
 from oxflow_brain.plan.statuses import is_bare_status
 from oxflow_brain.records.code_files import listed_files
 
-_CRITERIA = re.compile(r"acceptance(?:criteria(?:acs?|bdd|givenwhenthen|gherkin)?)?|acs?|验收标准|验收条件")
-_CRITERIA_LINE = re.compile(r"^[^\n]{0,16}?(?:(?i:acceptance)|\bACs?\b|验收)[^\n:：]{0,40}", re.M)
+_CRITERIA = re.compile(
+    r"acceptance(?:criteria(?:acs?|bdd|givenwhenthen|gherkin)?)?|acs?|验收标准|验收条件"
+    r"|crit[eéè]r(?:ios|es)de?(?:aceit|acept|accept)\w*"
+)
+_CRITERIA_LINE = re.compile(r"^[^\n]{0,16}?(?:(?i:acceptance|crit[eéè]r)|\bACs?\b|验收)[^\n:：]{0,40}", re.M)
 _LABEL = re.compile(r"(?:\*\*|__)([^*_]{1,60})(?:[:：](?:\*\*|__)|(?:\*\*|__)(?:[:：]|$))|(\w[\w ]{1,40})[:：]")
 _IN_CRITERIA = re.compile(r"\W*(?:given|when|then|and|but|scenario|ac|\d)(?![a-z])", re.I)
 _STATEMENT = re.compile(r"as (?:an?|the)\b|(?:epic )?goal\W", re.I)

@@ -15,12 +15,13 @@ from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
 from oxflow_brain.plan.contents import criteria, epic_intro
 from oxflow_brain.plan.headings import Heading
 from oxflow_brain.plan.outline import Part, outline
-from oxflow_brain.plan.story_files import first_heading, whole_file
+from oxflow_brain.plan.story_files import STATUS_LABELS, first_heading, stated_status, whole_file
 from oxflow_brain.reading import Source
-from oxflow_brain.records.header import Field, Header
+from oxflow_brain.records.header import Field
 
 _GENERIC = re.compile(r"(?:user )?(?:stories|story list|breakdown|details|overview)|", re.I)
 _WRITTEN_AS_STORIES = re.compile(r"acceptance criteria|\bas an?\b[^\n]{0,200}\s{1,9}\W{0,3}i want", re.I)
+_WORK_FOLDER = re.compile(r"(?:sprint|implementation)[-_]artifacts/", re.I)
 
 
 def read_epic_document(source: Source) -> Reading:
@@ -45,7 +46,8 @@ def read_epic_document(source: Source) -> Reading:
     elif named or "prd" in path_words:
         rank = Rank.EPICS_DOCUMENT if named else Rank.PRD
     else:
-        rank = Rank.OTHER if _WRITTEN_AS_STORIES.search(source.body.text) else None
+        stories = (part for part in parts if part.heading.kind is Kind.STORY)
+        rank = Rank.OTHER if any(_WRITTEN_AS_STORIES.search(story.body.text) for story in stories) else None
     return NOTHING if rank is None else Reading(tuple(_claims(source, parts, rank)))
 
 
@@ -53,7 +55,9 @@ def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) ->
     parts = outline(source.body)
     stories = [part for part in parts if part.heading.kind is Kind.STORY and part.heading.id.startswith(f"{id_}.")]
     own = [part.heading for part in parts if part.heading[:2] == (Kind.EPIC, id_) and part.heading.defines]
-    epic = whole_file(source, Kind.EPIC, id_, Rank.SHARD if own or stories else Rank.OTHER)
+    # Among the story files, one that is named after an epic and has no stories is most often notes on it.
+    is_shard = stories or (own and not _WORK_FOLDER.search(source.path))
+    epic = whole_file(source, Kind.EPIC, id_, Rank.SHARD if is_shard else Rank.OTHER)
     title = own[0].title if own and not (heading and heading.defines) else epic.title
     # In a file that a BMAD workflow wrote, the frontmatter's status is that of the writing.
     fields = {} if "stepscompleted" in source.fields else source.fields
@@ -84,7 +88,8 @@ def _claims(source: Source, parts: list[Part], rank: Rank, shard: str | None = N
         if heading.kind is Kind.EPIC and heading.id != shard:
             is_notes = names.says_notes(heading.title) and names.is_only_notes(heading.title)
             if size or (heading.defines and not is_notes and shard is None and rank is not Rank.OTHER):
-                yield _claim(source, part, rank, epic_intro(part.body), size * (1 + heading.defines))
+                own_rank = rank if part.is_heading or size else Rank.EPIC_LIST
+                yield _claim(source, part, own_rank, epic_intro(part.body), size * (1 + heading.defines))
 
 
 def _stories(parts: list[Part], shard: str | None, all_stories: bool) -> list[Part]:
@@ -111,7 +116,7 @@ def _claim(source: Source, part: Part, rank: Rank, head: Document, weight: int) 
 
 
 def _status(source: Source, body: Document, fields: Mapping[str, Any] | None = None) -> Field | None:
-    if not fields and "status" not in body.text.lower():
+    if not fields and not any(label in body.text.lower() for label in STATUS_LABELS):
         return None
     titled = Document(f"# Title\n{body.text}", body.line - 1)  # The header reader takes the first heading as a title.
-    return Header(replace(source, fields=fields or {}, body=titled)).get("status")
+    return stated_status(replace(source, fields=fields or {}, body=titled))

@@ -16,6 +16,8 @@ from oxflow_brain.reading import Source
 _NUMBERED_HEADING = re.compile(
     r"^#[^\n]{0,80}?(?:epic|story)[ -]?\d|^(?:epic|story)[ -]?\d[^\n]*\n[=-]{3}", re.I | re.M
 )
+_NUMBERED = re.compile(rf"(?:{names.EPIC}|{names.STORY})[ -]?\d", re.I)
+_PLAN_PATH = re.compile(r"epic|prd|stor(?:y|ies)", re.I)
 
 
 def is_tracker(path: str) -> bool:
@@ -28,10 +30,16 @@ def read_claims(source: Source) -> Reading:
     if names.is_plan_data(source.path):
         return read_tracker(source) if is_tracker(source.path) else read_listing(source)
     reading = NOTHING
-    if names.story_name(source.stem) or names.epic_name(source.stem) or _NUMBERED_HEADING.search(source.body.text):
+    if _may_be_plan(source):
         if not names.epic_name(source.stem) or "story" in source.stem.lower():
             reading = read_story_file(source)
         if reading is NOTHING:
             reading = read_epic_document(source)
     in_folder = folder_claim(source)
     return replace(reading, in_folder=in_folder) if in_folder else reading
+
+
+def _may_be_plan(source: Source) -> bool:
+    if names.story_file_name(source.path) or names.epic_name(source.stem):
+        return True
+    return bool((_NUMBERED if _PLAN_PATH.search(source.path) else _NUMBERED_HEADING).search(source.body.text))

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from oxflow_brain.markdown import Block, Document, SpanKind
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.plan.names import NUMBER, to_id
+from oxflow_brain.plan.names import EPIC, NUMBER, STORY, to_id, with_full_id
 from oxflow_brain.plan.statuses import is_bare_status, parse_status
 from oxflow_brain.records.header import Field
 
 _LONGEST = 400
 _HEADING = re.compile(
     r"(?:(?P<project>[^:：]{1,60}?\s[-–—|])\s|\d[\d.]{0,8}\s)?[^\w`]{0,6}"
-    rf"(?:epic[ -]?(?P<epic>{NUMBER}(?:\.{NUMBER})?)|(?:user )?story[ -]?(?P<story>{NUMBER}(?:[-.]{NUMBER}){{1,2}}))"
+    rf"(?:{EPIC}[ -]?(?P<epic>{NUMBER}(?:\.{NUMBER})?)|{STORY}[ -]?(?P<story>{NUMBER}(?:[-.]{NUMBER}){{1,2}}))"
     r"(?![a-z0-9]|[-–.]\d|\s[-–~&]\s\d+\b)"
     r"(?P<separator>(?:\s?\([^()]{1,30}\))?\s?[:：–—]|\s-\s|\.\s)?(?P<title>.*)",
     re.I,
@@ -34,7 +34,7 @@ class Heading(NamedTuple):
 
 def read_heading(block: Block, document: Document) -> Heading | None:
     """What the first line of a block names, if that is an epic or a story."""
-    match = _HEADING.match(title_text(block))
+    match = _HEADING.match(with_full_id(title_text(block)))
     if not match or (match["project"] and _HEADING.match(match["project"])):
         return None
     title, marker = split_marker(match["title"].strip())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from oxflow_brain.findings import Finding
 from oxflow_brain.model import Kind, Status
@@ -22,6 +23,7 @@ class Item:
     claims: Sequence[Claim]
     status: Status
     epic: str | None = None
+    """A story's epic, which may be only a number that no file describes."""
 
 
 def gather(readings: Iterable[Reading]) -> tuple[list[Claim], list[Finding]]:
@@ -40,7 +42,7 @@ def gather(readings: Iterable[Reading]) -> tuple[list[Claim], list[Finding]]:
 
 def merge(claims: Iterable[Claim]) -> dict[Key, Item]:
     groups: dict[Key, list[Claim]] = defaultdict(list)
-    for claim in sorted(claims, key=_precedence):
+    for claim in sorted(claims, key=lambda c: (_precedence(c.path, c.rank, c.weight), c.line)):
         groups[claim.kind, claim.id].append(claim)
     epics = {id_: _without_namesakes(group) for (kind, id_), group in groups.items() if kind is Kind.EPIC}
     stories = {id_: _without_namesakes(group) for (kind, id_), group in groups.items() if kind is Kind.STORY}
@@ -50,7 +52,7 @@ def merge(claims: Iterable[Claim]) -> dict[Key, Item]:
         listed_in[parents[id_]].update((c.rank, c.path) for c in group if c.rank in (Rank.SHARD, Rank.EPICS_DOCUMENT))
 
     items: dict[Key, Item] = {}
-    progress: dict[str, list[Status]] = {id_: [] for id_ in epics}
+    progress: dict[str | None, list[Status]] = defaultdict(list)
     for id_, group in stories.items():
         epic = parents[id_]
         if all(_is_stale(claim, listed_in[epic]) for claim in group):
@@ -58,11 +60,10 @@ def merge(claims: Iterable[Claim]) -> dict[Key, Item]:
         abandoned = epic in epics and _stated(epics[epic]) is Status.DROPPED
         status = _stated(group) or (Status.DROPPED if abandoned else Status.BACKLOG)
         items[Kind.STORY, id_] = Item(group, status, epic)
-        if epic is not None:
-            progress.setdefault(epic, []).append(status)
-    for id_, statuses in progress.items():
-        group = epics.get(id_, [])
-        items[Kind.EPIC, id_] = Item(group, _stated(group) or status_of_epic(statuses))
+        progress[epic].append(status)
+    for id_, group in epics.items():
+        if progress[id_] or any(claim.rank < Rank.EPIC_LIST for claim in group):
+            items[Kind.EPIC, id_] = Item(group, _stated(group) or status_of_epic(progress[id_]))
     return items
 
 
@@ -82,15 +83,15 @@ def _stated(claims: Iterable[Claim]) -> Status | None:
     return None
 
 
-def _precedence(claim: Claim) -> tuple[object, ...]:
-    archived = names.is_archived(claim.path)
+@lru_cache(maxsize=8192)
+def _precedence(path: str, rank: Rank, weight: int) -> tuple[object, ...]:
+    archived = names.is_archived(path)
     # Teams move finished stories to an archive, where each is still the story's own file.
-    outdated = archived and claim.rank is not Rank.STORY_FILE
+    outdated = archived and rank is not Rank.STORY_FILE
     # Between documents the name decides, unless one of them only lists the epic.
-    weight = min(claim.weight, 1) if claim.rank is Rank.EPICS_DOCUMENT else claim.weight
-    weight = 0 if claim.rank is Rank.TRACKER else weight
-    is_usual_name = names.file_name(claim.path).lower() in ("epics.md", "sprint-status.yaml")
-    return outdated, claim.rank, archived, -weight, not is_usual_name, claim.path, -claim.weight, claim.line
+    between_files = {Rank.TRACKER: 0, Rank.EPICS_DOCUMENT: min(weight, 1)}.get(rank, weight)
+    is_usual_name = names.file_name(path).lower() in ("epics.md", "sprint-status.yaml")
+    return outdated, rank, archived, -between_files, not is_usual_name, path, -weight
 
 
 def _without_namesakes(claims: list[Claim]) -> list[Claim]:

@@ -7,25 +7,30 @@ from functools import lru_cache
 from unicodedata import normalize
 
 NUMBER = r"\d{1,3}[a-z]?"
+# BMAD writes in the team's language, and sometimes translates these two words as well.
+EPIC = r"(?:[eé]pi(?:c[oa]?|k|que)|эпик|史诗|エピック|에픽)"
+STORY = r"(?:(?:user )?story|hist[oó]ria|histoire|история|(?:用户)?故事|ストーリー|스토리)"
+
 _END = r"(?![a-z0-9])"
+_EPIC_THEN_STORY = re.compile(rf"^epic[-_. ]?({NUMBER})[-_.,:–— ]{{1,3}}story[-_. ]?(?:\1[-_.])?(?=\d)", re.I)
+_EPIC_FOLDER = re.compile(rf"(?:^|/)(epic[-_. ]?{NUMBER})(?:[-_ ][^\d/][^/]*)?/(?:stories/)?(?=story[-_. ]?\d)", re.I)
 _STORY = re.compile(
     rf"(?P<prefix>(?:story|spec)[-_. ]?)?(?P<two>{NUMBER}[-_.]{NUMBER}){_END}(?P<third>[-_.]\d\d?[a-z]?{_END})?", re.I
 )
 _EPIC = re.compile(rf"epic[-_. ]?(?P<one>{NUMBER}){_END}(?P<second>[-_.]\d\d?{_END})?", re.I)
 _DATA = re.compile(r"(?:.*[-_.])?sprint[-_]status.*\.ya?ml|stories\.ya?ml|tickets\.toml", re.I)
 _WORD = re.compile(r"[^\W_]+")
-_DIGITS = re.compile(r"\d+")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 
 _NOTES = re.compile(
     r"\b(?:retro(?:spective)?s?|code reviews?|findings|dependency graph|validation report|readiness|change proposal"
-    r"|tech(?:nical)? spec\w*|test (?:design|plan|review)|traceability|atdd|post ?mortem)\b"
+    r"|tech(?:nical)? (?:spec\w*|context)|story context|test (?:design|plan|review)|traceability|atdd|post ?mortem)\b"
 )
 _MAYBE_NOTES = frozenset(
     {"analysis", "architecture", "assessment", "audit", "checklist", "completion", "context", "dependencies", "design"}
     | {"evaluation", "handoff", "kickoff", "learnings", "log", "nfr", "notes", "overview", "plan", "progress", "qa"}
     | {"report", "review", "risk", "status", "summary", "trace", "ux", "validation", "verification"}
-    | {"complete", "guide", "implementation", "results", "test"}
+    | {"complete", "evidence", "guide", "implementation", "results", "test"}
 )
 _NOTES_FOLDER = re.compile(
     r"(?:^|/)(?:retros?|retrospectives?|reviews|code[-_]reviews?|qa|test[-_]artifacts|templates?|fixtures|examples)/",
@@ -47,11 +52,6 @@ def stem(path: str) -> str:
     return file_name(path).rpartition(".")[0]
 
 
-def id_order(id_: str) -> str:
-    """Sort key that puts 8.2 before 8.10."""
-    return _DIGITS.sub(lambda match: match[0].zfill(6), id_)
-
-
 def words(text: str) -> list[str]:
     return _WORD.findall(normalize("NFKC", text).casefold())
 
@@ -63,7 +63,18 @@ def to_id(text: str) -> str:
 
 def story_name(name: str) -> re.Match[str] | None:
     """Matches the start of `1-2-slug`, `story-1.2` or `4-5-1-slug`. The `third` number may belong to the slug."""
-    return _STORY.match(name)
+    return _STORY.match(with_full_id(name))
+
+
+def story_file_name(path: str) -> re.Match[str] | None:
+    """As `story_name`, for a file. `epic-1/story-2.md` takes its epic's number from its folder."""
+    folder = _EPIC_FOLDER.search(path)
+    return story_name(stem(path)) or (folder and story_name(f"{folder[1]}-{stem(path)}"))
+
+
+def with_full_id(text: str) -> str:
+    """`story-1.2` for `epic-1-story-2`, and for "Epic 1, Story 1.2"."""
+    return _EPIC_THEN_STORY.sub(r"story-\1.", text)
 
 
 def epic_name(name: str) -> re.Match[str] | None:

@@ -24,8 +24,10 @@ from oxflow_brain.reading import Source
 @dataclass(frozen=True, slots=True)
 class Plan:
     records: tuple[Record, ...]
-    parts: tuple[tuple[str, str], ...]
-    """Each story's key, with its epic's."""
+    epics: Mapping[str, str]
+    """Each story's id, with its epic's. An epic that is only a number in its stories' ids has no record."""
+    with_own_file: frozenset[str]
+    """Keys of the records that fill a file, so that its history is theirs."""
     used: frozenset[str]
     """Files that are no docs, because they became records or describe private ones."""
     bodies: Mapping[str, Document]
@@ -36,6 +38,12 @@ class Plan:
     """Every public file that says anything about the plan."""
     updated: dt.date | None
     """When the tracker says that it last changed."""
+
+    @property
+    def parts(self) -> list[tuple[str, str]]:
+        """Each story's key, with that of its epic's record."""
+        keys = {record.key for record in self.records}
+        return [(f"story/{story}", f"epic/{epic}") for story, epic in self.epics.items() if f"epic/{epic}" in keys]
 
 
 class PlanReader:
@@ -85,7 +93,7 @@ def _assemble(sources: list[Source], public: dict[str, Reading], unfiltered: dic
         findings += records.findings(record, item)
         main = records.main_claim(item)
         used |= {c.path for c in item.claims if c.source and (c is main or not c.source.body.text.strip())}
-        if main and main.rank is Rank.EPICS_DOCUMENT and record.kind is Kind.EPIC:
+        if main.rank is Rank.EPICS_DOCUMENT and record.kind is Kind.EPIC:
             moved[main.path].append((record, main))
     for source in (source for source in sources if source.path in moved):
         if rest := _without_epics(bodies.get(source.path, source.body), moved[source.path]):
@@ -97,7 +105,8 @@ def _assemble(sources: list[Source], public: dict[str, Reading], unfiltered: dic
     findings += [finding for tracker in trackers for finding in check_tracker(tracker)]
     return Plan(
         records=tuple(found),
-        parts=tuple((f"{kind}/{id_}", f"epic/{item.epic}") for (kind, id_), item in items.items() if item.epic),
+        epics={id_: item.epic for (_, id_), item in items.items() if item.epic},
+        with_own_file=frozenset(f"{kind}/{id_}" for (kind, id_), it in items.items() if records.main_claim(it).source),
         used=frozenset(used),
         bodies=bodies,
         findings=(*findings, *(finding for reading in public.values() for finding in reading.findings)),

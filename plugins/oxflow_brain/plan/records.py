@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Iterable, Iterator
 
 from oxflow_brain.findings import Code, Finding
@@ -11,28 +12,33 @@ from oxflow_brain.plan import contents, names
 from oxflow_brain.plan.claims import Claim, Rank
 from oxflow_brain.plan.merge import Item, Key
 from oxflow_brain.plan.statuses import parse_status
+from oxflow_brain.reading import Source
+from oxflow_brain.records.header import Header
 from oxflow_brain.records.values import parse_date
+
+STARTED = ("started", "started_at", "start_date")
+COMPLETED = ("completed", "completed_at", "completed_date", "finished")
 
 _EMPTY = Document("")
 _OWN_FIELDS = frozenset({"title", "status", "tags", "author", "authors", "branch", "date", "private"})
 _STATUSES = "backlog, ready, in-progress, review, done, blocked or dropped"
 
 
-def main_claim(item: Item) -> Claim | None:
+def main_claim(item: Item) -> Claim:
     """The source of the page's text. A build plan stands in only for a story that has no file."""
     own_file = any(claim.source and claim.rank is not Rank.BUILD_PLAN for claim in item.claims)
     for claim in item.claims:
         if claim.body and (claim.rank is not Rank.BUILD_PLAN or (not own_file and claim.body.text.strip())):
             return claim
-    return next(iter(item.claims), None)
+    return item.claims[0]
 
 
 def to_record(key: Key, item: Item, title: str | None, stories: Iterable[Claim]) -> Record:
     """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source."""
     kind, id_ = key
     main = main_claim(item)
-    body = (main and main.body) or _EMPTY
-    body = contents.cut(body, ((c.line, c.end) for c in stories if main and c.path == main.path))
+    body = main.body or _EMPTY
+    body = contents.cut(body, ((c.line, c.end) for c in stories if c.path == main.path))
     bodies = [body, *(claim.body for claim in item.claims if claim.body and claim is not main)]
     # A slug in the tracker and the title of a build plan are both made from the real title.
     by_title = sorted(item.claims, key=lambda claim: claim.body is None or claim.rank is Rank.BUILD_PLAN)
@@ -43,12 +49,12 @@ def to_record(key: Key, item: Item, title: str | None, stories: Iterable[Claim])
         kind,
         id_,
         title or f"{kind.title()} {id_}",
-        main.path if main else None,
+        main.path,
         body,
         summary=contents.summary(body),
         status=item.status,
         status_text=next((claim.status.text for claim in item.claims if claim.status), None),
-        date=next((day for file in files if (day := parse_date(file.value("date", "created") or ""))), None),
+        date=next((day for file in files if (day := _date(file))), None),
         authors=tuple(name for file in files for name in file.values("author", "authors")),
         branch=next((name for file in files if (name := file.value("branch"))), None),
         tags=tuple(tag for file in files for tag in file.values("tags")),
@@ -56,6 +62,11 @@ def to_record(key: Key, item: Item, title: str | None, stories: Iterable[Claim])
         criteria=next(filter(None, map(contents.criteria, bodies)), "") if is_story else "",
         meta={k: v for file in files for k, v in file.fields.items() if k not in _OWN_FIELDS and v},
     )
+
+
+def _date(file: Source) -> dt.date | None:
+    field = Header(file).get("date", *COMPLETED, "updated", "last_updated", *STARTED, "created")
+    return parse_date(field.text) if field else None
 
 
 def _title(titles: list[str]) -> str:

@@ -11,15 +11,18 @@ from oxflow_brain.plan.names import words
 
 _SPELLINGS = {
     Status.BACKLOG: "backlog, draft, not started, not yet started, todo, to do, planned, planning, pending, new, open, "
-    "proposed, deferred, postponed, future, optional",
-    Status.READY: "ready, approved, drafted",
+    "proposed, deferred, postponed, future, optional, rascunho, borrador, brouillon, à faire, черновик, 草稿",
+    Status.READY: "ready, approved, drafted, aprovado, aprobado, approuvé",
     Status.IN_PROGRESS: "in progress, inprogress, contexted, wip, doing, started, active, in development, in dev, "
-    "ongoing, reopened, partial, partially, changes requested, changes required",
+    "ongoing, reopened, partial, partially, changes requested, changes required, needs changes, needs fixes, "
+    "needs rework, rework, em andamento, em progresso, en progreso, en cours, в работе, 进行中",
     Status.REVIEW: "review, in review, inreview, under review, code review, in code review, needs review, "
     "pending review, awaiting review, ready for review, ready for code review, ready for qa, ready for test, "
     "ready for testing, ready for done, ready for merge, ready to merge, in qa, qa, testing, built, implemented, "
-    "dev complete, dev done, development complete, implementation complete, code complete",
-    Status.DONE: "done, complete, completed, finished, closed, shipped, released, merged, delivered, deployed",
+    "dev complete, dev done, development complete, implementation complete, code complete, ready for deploy, "
+    "ready for deployment, ready for production, ready for release, approved for production, production ready",
+    Status.DONE: "done, complete, completed, finished, closed, shipped, released, merged, delivered, deployed, "
+    "concluído, concluída, completado, completada, terminé, terminée, выполнено, 已完成, 完成",
     Status.BLOCKED: "blocked, on hold, paused, waiting",
     Status.DROPPED: "dropped, superseded, superceded, removed, deleted, cancelled, canceled, abandoned, obsolete, "
     "deprecated, descoped, wontfix, won t fix, wont do, won t do, rejected, skipped, archived, absorbed, duplicate, "
@@ -28,6 +31,7 @@ _SPELLINGS = {
 _BY_PHRASE = {tuple(phrase.split()): status for status, phrases in _SPELLINGS.items() for phrase in phrases.split(",")}
 _LONGEST_PHRASE = max(map(len, _BY_PHRASE))
 _MARKS = {"✅": Status.DONE, "✔": Status.DONE, "✓": Status.DONE, "🚧": Status.IN_PROGRESS, "⛔": Status.BLOCKED}
+_FILLER = re.compile(r"^\W{0,9}(?:fully|story|epic|100 ?%) ", re.I)
 _STRUCK = re.compile(r"~~[^~]*~~(?=.*\w)")
 _ARROW = re.compile(r"->|→")
 _AWAITS_REVIEW = re.compile(r"\b(?:ready for|pending|awaiting|needs) (?:code )?(?:review|qa)\b")
@@ -39,7 +43,9 @@ CLOSED = frozenset({Status.DONE, Status.DROPPED})
 @lru_cache(maxsize=1024)
 def parse_status(text: str) -> Status | None:
     """The status that a value starts with, as in "✅ Done (2026-04-20)". None where it would be a guess."""
-    text = _STRUCK.sub("", text[:200])
+    text = _FILLER.sub("", _STRUCK.sub("", text[:200]))
+    if len(choices := re.split(r"[|/]", text)) > 2 and all(map(is_bare_status, choices)):
+        return None  # A template's "Draft | Approved | Done".
     steps = _ARROW.split(text)
     if len(steps) > 1 and is_bare_status(steps[-1]):
         text = steps[-1]

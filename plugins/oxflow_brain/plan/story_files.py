@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 from functools import lru_cache
+from itertools import takewhile
 
 from oxflow_brain.markdown import Block, BlockKind, Document, shorten
 from oxflow_brain.model import Kind
@@ -15,8 +16,11 @@ from oxflow_brain.plan.headings import Heading, read_heading, title_text
 from oxflow_brain.plan.outline import outline
 from oxflow_brain.plan.statuses import parse_status
 from oxflow_brain.reading import Source
-from oxflow_brain.records.header import Header
+from oxflow_brain.records.header import Field, Header
 
+STATUS_LABELS = ("status", "story status", "current status", "statut", "estado", "статус", "状态")
+
+_CHOICE = re.compile(r"\s*[-*] \[([ xX])\] (.*)")
 _HEAD_SIZE = 2000
 _STORY_FOLDER = re.compile(r"(?:^|/)(?:stories|[^/]*artifacts|_bmad-output)/", re.I)
 _LABEL = re.compile(r"^(?:(?:story|epic)[ -]?\d[\w.-]*|\d+[.-]\d[\w.-]*|story|epic|spec)\s?(?:[:：–—]|\s-)\s*", re.I)
@@ -27,6 +31,16 @@ def first_heading(source: Source) -> Heading | None:
     return read_heading(block, source.body) if block else None
 
 
+def stated_status(source: Source) -> Field | None:
+    """Of a list of boxes, the last that is ticked."""
+    status, body = Header(source).get(*STATUS_LABELS), source.body
+    if not status or status.line < body.line or not _CHOICE.match(body.lines[status.line - body.line]):
+        return status
+    choices = takewhile(bool, map(_CHOICE.match, body.lines[status.line - body.line :]))
+    ticked = [Field(box[2], line) for line, box in enumerate(choices, status.line) if box and box[1] != " "]
+    return ticked[-1] if ticked and parse_status(ticked[-1].text) else status
+
+
 def whole_file(source: Source, kind: Kind, id_: str, rank: Rank) -> Claim:
     """The claim of a file that is about one epic or story."""
     heading, body = first_heading(source), source.body
@@ -35,13 +49,13 @@ def whole_file(source: Source, kind: Kind, id_: str, rank: Rank) -> Claim:
     if block and (heading or block.level == 1):
         title = (heading.title if heading else title_text(block)) or title
         body = _without(body, block)
-    status = Header(source).get("status") or (heading.status if heading else None)
+    status = stated_status(source) or (heading.status if heading else None)
     title = _LABEL.sub("", shorten(title, 400))
     return Claim(kind, id_, rank, source.path, block.line if block else 1, title, status, body, source)
 
 
 def read_story_file(source: Source) -> Reading:
-    name, heading = names.story_name(source.stem), first_heading(source)
+    name, heading = names.story_file_name(source.path), first_heading(source)
     if heading and heading.kind is not Kind.STORY:
         heading = None
     if name:
@@ -64,7 +78,7 @@ def read_story_file(source: Source) -> Reading:
         explained = hints <= set(names.words(claim.title)) and not names.is_only_notes(claim.title)
         sure, doubt = complete or (explained and plausible), hints
     else:
-        sure = plausible or bool(name and heading)
+        sure = plausible or bool(name and heading and (heading.defines or not slug))
     weight = 8 * with_criteria + 4 * (not names.hints_at_notes(slug)) + 2 * bool(name) + has_status
     claim = replace(claim, title=claim.title or names.slug_title(slug), weight=weight)
     # With no words to compare, as in `1.2.md`, only its place can speak for a file.

@@ -1,11 +1,12 @@
 """Each way that BMAD writes a plan, through the real loader."""
 
 import json
+from datetime import date
 
 import pytest
 
 from oxflow_brain import Kind, Relation, load
-from support import shared, write
+from support import commit, shared, write
 
 EPICS = """
     # Shop - Epic Breakdown
@@ -149,14 +150,13 @@ LAYOUTS = {
             "story/4.6": "3 way merge [done]",
         },
     ),
-    "story files alone, under any name": (
+    "story files alone, under any name, make no epic": (
         {
             "planning-artifacts/2.0.story.md": "# Story 2.0: Start\n## Status: ✅ COMPLETED\n## Log\nstatus: 1\n",
             "planning-artifacts/2-1-export-report.md": "# Story 2.1: Export report\n> **Status:** Ready for Review\n",
             "planning-artifacts/coupons.MD": "# Story 2.2: Coupons\nStatus: InProgress\n",
         },
         {
-            "epic/2": "Epic 2 [in-progress]",
             "story/2.0": "Start [done]",
             "story/2.1": "Export report [review]",
             "story/2.2": "Coupons [in-progress]",
@@ -192,6 +192,67 @@ LAYOUTS = {
             "story/1.2": "Remove an item [backlog]",
         },
     ),
+    "4: a list of epics names those that have stories, and makes no others": (
+        {
+            "prd/epic-list.md": "# Epic List\n\n**Epic 1: Cart**\nHold items\n\n1. **Epic 2 — Pay:** Take money\n"
+            "2. Epic 3: Ship - Send parcels\n3. Epic 4: Some day\n## Order\n- Epic 1: first\n"
+        }
+        | {f"stories/{epic}.1.story.md": f"# Story {epic}.1: A\nStatus: Done\n" for epic in (1, 2, 3)},
+        {"epic/1": "Cart [done]", "epic/2": "Pay [done]", "epic/3": "Ship [done]"}
+        | {f"story/{epic}.1": "A [done]" for epic in (1, 2, 3)},
+    ),
+    "4: stories inside a list of epics": (
+        {"prd.md": "# Epics\n1.  **Epic 1: Cart**\n    #### Story 1.1: A\n2.  **Epic 2: Pay**\n    #### Story 2.1: B"},
+        {"epic/1": "Cart [backlog]", "epic/2": "Pay [backlog]", "story/1.1": "A [backlog]", "story/2.1": "B [backlog]"},
+    ),
+    "stories that count within their epic": (
+        {
+            "stories/epic-1-story-1-add.md": "# Add\nStatus: Done\n",
+            "stories/epic1.story1.2.md": "# Epic 1 - Story 1.2: Drop\nStatus: Done\n",
+            "stories/epic-1.3.story.md": "# Epic 1, Story 3: Save\nStatus: Done\n",
+            "epic-002/stories/STORY-001-card.md": "# Story 001: Card\nStatus: Done\n",
+        },
+        {
+            "story/1.1": "Add [done]",
+            "story/1.2": "Drop [done]",
+            "story/1.3": "Save [done]",
+            "story/2.1": "Card [done]",
+        },
+    ),
+    "other languages": (
+        {
+            "prd.md": "## Épico 1: Cesto\n### História 1.1: Pôr\n## 史诗 2：支付\n### 故事 2.1：刷卡\n状态：进行中\n",
+            "stories/1.1.story.md": "# História 1.1: Pôr\n## Estado\nConcluído\n",
+        },
+        {
+            "epic/1": "Cesto [done]",
+            "epic/2": "支付 [in-progress]",
+            "story/1.1": "Pôr [done]",
+            "story/2.1": "刷卡 [in-progress]",
+        },
+    ),
+    "a status under another label, or as ticked boxes": (
+        {
+            "1.1.story.md": "# Story 1.1: A\n**Story Status:** Done\n",
+            "1.2.story.md": "# Story 1.2: B\n## Status\n- [x] Draft\n- [x] Review\n- [ ] Done\n",
+        },
+        {"story/1.1": "A [done]", "story/1.2": "B [review]"},
+    ),
+    "a tracker's comments name its epics, without their sizes": (
+        {
+            "sprint-status.yaml": tracker(
+                "# EPIC-001: Cart (P0)", "epic-1: done", "# Epic 2 - Pay (5 stories)", "epic-2:"
+            )
+        },
+        {"epic/1": "Cart [done]", "epic/2": "Pay [backlog]"},
+    ),
+    "a tracker of the team's own shape": (
+        {
+            "sprint-status.yaml": "epics:\n  epic-1:\n    title: Cart\n    status: blocked\n    stories:\n"
+            "      1-1-add: done\nstories:\n- id: '1.2'\n  title: Drop\n  status: review\nnotes:\n  3-1-x: done\n"
+        },
+        {"epic/1": "Cart [blocked]", "story/1.1": "Add [done]", "story/1.2": "Drop [review]"},
+    ),
     "marks in headings": (
         {"epics.md": "## Epic 1: A\n### Story 1.1: B ✅\n### ~~Story 1.2: C~~\n### Story 1.3: Save (Draft)\n"},
         {
@@ -206,7 +267,7 @@ LAYOUTS = {
             "impl/spec-1-2-remove.md": "---\ntitle: 'Story 1.2: Remove'\nstatus: 'in-review'\n---\n## Intent\n",
             "impl/spec-title-bar.md": "---\ntitle: Title bar\nstatus: done\n---\n## Intent\n",
         },
-        {"epic/1": "Epic 1 [in-progress]", "story/1.2": "Remove [review]"},
+        {"story/1.2": "Remove [review]"},
     ),
     "6.11: stories.yaml in a spec's folder": (
         {
@@ -218,7 +279,6 @@ LAYOUTS = {
         },
         {
             "epic/cart": "The cart [in-progress]",
-            "epic/3": "Epic 3 [blocked]",
             "story/cart.1": "Add [done]",
             "story/cart.10": "Pay [backlog]",
             "story/3.1": "Ship [blocked]",
@@ -263,6 +323,11 @@ NOT_PLANS = {
     "code-reviews/1-2-round-1.md": "# Story 1.2: Remove an item\n\nStatus: done\n",
     "implementation-readiness-report.md": "# Report\n#### Epic 5: Gaps\n##### Story 5.1: x\nAcceptance criteria\n",
     "sprint-change-proposal.md": "# Proposal\n## Epic 6: Perhaps\n### Story 6.1: x\nAcceptance criteria\n",
+    "epic-1-tech-context.md": "# Epic 1: Cart - Technical Context\n\nStatus: Approved\n",
+    "sprint-artifacts/epic-1-prompts.md": "# Epic 1: Prompts\n",
+    "stories/1-1-walk.md": "# Story 1-1 Walk through\n",
+    "stories/1-1-story-context.md": "# Story Context: 1-1\nStatus: done\n## Acceptance Criteria\n1. Works\n",
+    "README.md": "# Shop\nAll acceptance criteria pass.\n## Epic 8: Demo\n- Story 8.1: Shown\n",
     "epics/cart/api.md": "# Epic 1: API contract\n",
     "manual.md": "# Test guide - Story 1.2: Remove an item\n\nStatus: Complete\n",
     "STORY-1.2-COMPLETE.md": "# Story 1.2 Complete\n\nStatus: Done\n",
@@ -366,6 +431,15 @@ def test_an_epics_text_is_its_own_without_its_stories(tmp_path):
         "Risks",
         "Few.",
     ]
+
+
+def test_a_record_has_the_date_that_it_states_or_that_of_its_own_file(tmp_path):
+    story = "---\nstarted: 2026-03-02\ncompleted: 2026-03-05\n---\n# Story 1.3: Pay\n"
+    commit(tmp_path, {"1-2-remove.md": "# Story 1.2: Remove\n", "1-3-pay.md": story}, date="2026-03-09")
+    commit(tmp_path, {"epics.md": EPICS}, date="2026-03-20")
+    brain = load(tmp_path)
+    dates = [brain.records[key].date for key in ("epic/1", "story/1.1", "story/1.2", "story/1.3")]
+    assert (dates, brain.today) == ([None, None, date(2026, 3, 9), date(2026, 3, 5)], date(2026, 3, 20))
 
 
 def test_a_tracker_saved_on_windows_reads_like_a_clean_one(tmp_path):

@@ -6,12 +6,12 @@ from oxflow_brain.plan.statuses import parse_status, status_of_epic
 SPELLINGS = {
     "backlog": ["Draft", "not-started", "Not Started", "TODO"],
     "ready": ["Approved", "drafted", "ready-for-dev", "Ready for Development"],
-    "in-progress": ["InProgress", "in_progress", "contexted", "🚧", "Partially done"],
-    "review": ["in-review", "Ready for Review", "built", "Ready for Done", "Complete - pending review"],
-    "done": ["Done", "ｄｏｎｅ", "✅ COMPLETED", "complete (2026-04-20)", "~~Draft~~ Done", "Review → Done", "✅"],
+    "in-progress": ["InProgress", "in_progress", "contexted", "🚧", "Partially done", "needs-rework"],
+    "review": ["in-review", "ready-for-deploy", "Fully implemented", "Ready for Done", "Complete - pending review"],
+    "done": ["Done", "ｄｏｎｅ", "✅ COMPLETED", "100% complete (2026-04-20)", "~~Draft~~ Done", "Review → Done", "✅"],
     "blocked": ["Blocked: waiting for keys", "On hold"],
     "dropped": ["superseded", "REMOVED - see story 2.1", "Won't do", "Merged into 3.2"],
-    None: ["Not done", "Almost complete", "{pass|fail}", "readying", ""],
+    None: ["Not done", "Almost complete", "{pass|fail}", "readying", "Draft | Approved | Done", ""],
 }
 
 
