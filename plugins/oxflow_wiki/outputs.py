@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,8 @@ class Page:
     """Take the whole width, not a column that suits prose."""
     description: str = ""
     inputs: Inputs = _unknown
+    below: Callable[[], Iterable[Page]] | None = None
+    """Pages under this route that are known only once this page's work is done, such as past sprints."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """What the site calls things."""
 
 from oxflow_brain.model import Kind, Relation, Status
+from oxflow_brain.wording import count as count
 
 ONE = {
     Kind.EPIC: "Epic",
@@ -42,7 +43,3 @@ _STATUSES = {Status.IN_PROGRESS: "In progress", Status.REVIEW: "In review", Stat
 
 def status(value: Status) -> str:
     return _STATUSES.get(value) or value.capitalize()
-
-
-def count(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

@@ -98,7 +98,3 @@ class Readout:
     @property
     def title(self) -> str:
         return f"{self.period.name} read-out" if self.period and self.period.name else "Sprint read-out"
-
-
-def counted(number: int, one: str, many: str = "") -> str:
-    return f"{number} {one if number == 1 else many or one + 's'}"

@@ -5,15 +5,17 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.git import GitError
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.plan import is_plan_data
-from oxflow_brain.plan.claims import NOTHING, Claim, Reading
+from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
 from oxflow_brain.plan.files import read_claims
 from oxflow_brain.plan.merge import gather, merge
 from oxflow_brain.reading import may_read, read_bytes
@@ -58,19 +60,26 @@ def read_past(settings: Settings, paths: frozenset[str]) -> list[Snapshot]:
         readings = {key: _read(key[0], content, settings) for key, content in zip(wanted, data, strict=True)}
     except GitError:
         return []
-    snapshots: list[Snapshot] = []
+    plans: list[tuple[Snapshot, bool]] = []
     files: dict[str, Reading] = {}
     for day, blobs in history:
         changed = {path: readings[path, blob] if blob else NOTHING for path, blob in blobs.items()}
-        if all(files.get(path, NOTHING) == reading for path, reading in changed.items()):
-            continue
-        files |= changed
-        items = merge(gather(files.values())[0])
-        stories = {id_: Story(item.status, item.epic) for (kind, id_), item in items.items() if kind is Kind.STORY}
-        # A day with no stories is a plan on the move between folders, not a plan that was given up.
-        if stories and (not snapshots or stories != snapshots[-1].stories):
-            snapshots.append(Snapshot(day, stories))
-    return snapshots
+        if any(files.get(path, NOTHING) != reading for path, reading in changed.items()):
+            files |= changed
+            claims, _ = gather(files.values())
+            stories = {
+                id_: Story(it.status, it.epic) for (kind, id_), it in merge(claims).items() if kind is Kind.STORY
+            }
+            plans.append((Snapshot(day, stories), any(claim.rank is Rank.TRACKER for claim in claims)))
+    # A tracker that comes back was broken or on the move. Its stories were not reopened in between.
+    tracked = [index for index, (_, has_tracker) in enumerate(plans) if has_tracker]
+    gaps = set(range(tracked[0], tracked[-1])).difference(tracked) if tracked else set()
+    return changes_only(snapshot for index, (snapshot, _) in enumerate(plans) if index not in gaps)
+
+
+def changes_only(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
+    """A day with no stories is left out too: that is a plan on the move between folders, not one that was given up."""
+    return [next(same) for _, same in groupby((s for s in snapshots if s.stories), key=attrgetter("stories"))]
 
 
 def _read(path: str, data: bytes, settings: Settings) -> Reading:

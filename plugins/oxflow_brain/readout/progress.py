@@ -6,9 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from oxflow_brain.brain import Brain
+from oxflow_brain.brain import Brain, natural_order
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.plan.names import id_order
 from oxflow_brain.plan.statuses import CLOSED, UNDER_WAY, is_bare_status, parse_status
 from oxflow_brain.readout.model import EpicBar, Line, Listing
 from oxflow_brain.readout.past import Snapshot, Story
@@ -48,19 +47,30 @@ class Progress:
 def epic_bars(progress: Progress, brain: Brain, *, is_current: bool) -> tuple[list[EpicBar], list[EpicBar]]:
     """The bars that fit, and the rest. Epics that moved come first for room, and finished ones last."""
 
-    def by_epic(ids: Iterable[str], stories: Mapping[str, Story] = progress.end) -> Counter[str | None]:
-        return Counter(stories[id_].epic for id_ in ids)
+    groups: dict[str, Iterable[str]] = {
+        "total": progress.end,
+        "done": progress.having(Status.DONE),
+        "under_way": progress.having(*UNDER_WAY),
+        "blocked": progress.having(Status.BLOCKED),
+        "finished": progress.finished,
+        "reopened": progress.reopened,
+        "added": progress.added,
+        "removed": progress.removed,
+    }
+    stories = {**progress.start, **progress.end}
+    figures = {name: Counter(stories[id_].epic for id_ in ids) for name, ids in groups.items()}
 
-    groups = [progress.having(Status.DONE), progress.having(*UNDER_WAY), progress.having(Status.BLOCKED)]
-    groups += [list(progress.finished), list(progress.reopened), list(progress.added)]
-    counts = [by_epic(progress.end), *map(by_epic, groups), by_epic(progress.removed, progress.start)]
-    ids = {id_ for id_ in counts[0] | counts[-1] if id_}
+    def bar(epic: str) -> EpicBar:
+        line = _named(brain, Kind.EPIC, epic)
+        return EpicBar(line.label, line.text, line.record, **{name: sizes[epic] for name, sizes in figures.items()})
+
+    ids = {story.epic for story in stories.values() if story.epic}
     if is_current:
         ids |= {epic.id for epic in brain.of_kind(Kind.EPIC) if epic.status not in CLOSED and not brain.stories(epic)}
-    bars = [EpicBar(*_named(brain, Kind.EPIC, id_)[:3], *(n[id_] for n in counts)) for id_ in sorted(ids, key=id_order)]
+    bars = [bar(id_) for id_ in sorted(ids, key=natural_order)]
     by_need = sorted(range(len(bars)), key=lambda index: _quietness(bars[index]))
     fit = set(by_need[:_ROOM_FOR_EPICS])
-    return [bars[i] for i in sorted(fit)], [bar for i, bar in enumerate(bars) if i not in fit]
+    return [bars[i] for i in sorted(fit)], [each for i, each in enumerate(bars) if i not in fit]
 
 
 def story_listings(progress: Progress, brain: Brain, *, is_current: bool, changes_known: bool) -> list[Listing]:
@@ -77,7 +87,7 @@ def story_listings(progress: Progress, brain: Brain, *, is_current: bool, change
         progress.having(Status.READY, Status.BACKLOG),
         key=lambda i: (
             i not in progress.reopened,
-            progress.end[i].status != "ready",
+            progress.end[i].status is not Status.READY,
             progress.end[i].epic not in started,
         ),
     )
@@ -96,14 +106,17 @@ def unreadable_statuses(brain: Brain) -> int:
 
 
 def _in_scope(stories: Mapping[str, Story]) -> dict[str, Story]:
-    return {id_: stories[id_] for id_ in sorted(stories, key=id_order) if stories[id_].status is not Status.DROPPED}
+    return {
+        id_: stories[id_] for id_ in sorted(stories, key=natural_order) if stories[id_].status is not Status.DROPPED
+    }
 
 
 def _named(brain: Brain, kind: Kind, id_: str) -> Line:
     """Titles come from today's records only, since an old title may be private by now."""
     record = brain.records.get(f"{kind}/{id_}")
     label = id_ if id_[:1].isdigit() else ""
-    return Line(label, record.title if record else f"{kind.title()} since taken out of the plan", record)
+    unknown = f"Epic {id_}" if kind is Kind.EPIC and label else f"{kind.title()} since taken out of the plan"
+    return Line(label, record.title if record else unknown, record)
 
 
 def _why_blocked(line: Line) -> str:

@@ -13,11 +13,13 @@ from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.plan.statuses import UNDER_WAY
 from oxflow_brain.profiles.censor import Censor
 from oxflow_brain.readout import work
-from oxflow_brain.readout.model import Line, Listing, Point, Readout, counted
+from oxflow_brain.readout.concerns import Concerns
+from oxflow_brain.readout.model import Line, Listing, Point, Readout
 from oxflow_brain.readout.past import Snapshot
 from oxflow_brain.readout.periods import Period, period_of
 from oxflow_brain.readout.progress import Progress, epic_bars, story_listings, unreadable_statuses
 from oxflow_brain.readout.timeline import read_timeline
+from oxflow_brain.wording import count
 
 _ALL_TIME = Period(dt.date.min, dt.date.max)
 _ROOM_WITHOUT_PLAN = 7
@@ -33,7 +35,6 @@ class Sprints:
         self._whole, self._published = whole, published or whole
         self._for_team = self._published is whole
         self._timeline = read_timeline(whole, {} if memo is None else memo)
-        self.latest = max(self._timeline.active_days, default=None)
         periods = {period_of(day, whole.settings.sprint) for day in self._timeline.active_days}
         self.periods = sorted(periods, key=lambda period: period.start)
         """Those in which anything happened. The last is the current one."""
@@ -43,7 +44,7 @@ class Sprints:
         """The period between two days, either of which the calendar may supply. A sprint keeps its name."""
         if start and end and start > end:
             raise UsageError(f"The first day, {start}, is after the last, {end}. Swap them.")
-        day = end or max(filter(None, [start, self.latest]), default=None)
+        day = end or max(filter(None, [start, *self._timeline.active_days]), default=None)
         if day is None:
             return None
         sprint = period_of(day, self._whole.settings.sprint)
@@ -65,7 +66,7 @@ class Sprints:
             return Readout(period, self._other_news(span, len(made)), "", "", known, (), (), records, ())
         stories = story_listings(progress, self._published, is_current=is_current, changes_known=known)
         if is_current and (unreadable := unreadable_statuses(self._whole)):
-            caveat += f" The status of {counted(unreadable, 'story', 'stories')} could not be read."
+            caveat += f" The status of {count(unreadable, 'story', 'stories')} could not be read."
         headline, summary = _plan_news(progress, known)
         burn_up = self._burn_up(span) if known else ()
         return Readout(period, headline, summary, caveat.strip(), known, epics, more_epics, stories + records, burn_up)
@@ -77,17 +78,17 @@ class Sprints:
         if not self._for_team:
             quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
             return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
-        reviews = (c for c in self._concerns if (c.review.date or self._timeline.latest) <= span.end)
+        day = span.end if span.end < self._timeline.latest else None
         return [
             Listing("other-work", "Other work", lines, 2),
-            Listing("concerns", "Open concerns", work.open_concerns(reviews, plan.stories), 3),
+            Listing("concerns", "Open concerns", self._concerns.open_on(day, plan.stories), 3),
         ]
 
     def _other_news(self, span: Period, decisions: int) -> str:
         """The headline of a team that has no plan."""
         sessions = sum(recap.date in span for recap in self._published.of_kind(Kind.SESSION))
-        parts = [counted(sessions, "work session")] * bool(sessions)
-        parts += [f"{counted(decisions, 'decision')} made"] * bool(decisions)
+        parts = [count(sessions, "work session")] * bool(sessions)
+        parts += [f"{count(decisions, 'decision')} made"] * bool(decisions)
         return ", ".join(parts) or "Nothing to report"
 
     def _burn_up(self, span: Period) -> list[Point]:
@@ -111,13 +112,13 @@ class Sprints:
         return work.untied_recaps(self._whole)
 
     @cached_property
-    def _concerns(self) -> list[work.Concerns]:
-        return work.read_concerns(self._whole)
+    def _concerns(self) -> Concerns:
+        return Concerns(self._whole)
 
 
 def _plan_news(progress: Progress, changes_known: bool) -> tuple[str, str]:
     """The headline, and the sentence below it."""
-    total = f"{len(progress.having(Status.DONE))} of {counted(len(progress.end), 'story', 'stories')} done"
+    total = f"{len(progress.having(Status.DONE))} of {count(len(progress.end), 'story', 'stories')} done"
     headline = f"{len(progress.finished)} finished" if changes_known else total
     if blocked := progress.having(Status.BLOCKED):
         headline += f", {len(blocked)} blocked"

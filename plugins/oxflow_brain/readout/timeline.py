@@ -10,16 +10,13 @@ from functools import cached_property
 from typing import Any
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.model import EVENTS, Kind, Record, Status
 from oxflow_brain.plan import Plan, PlanReader
 from oxflow_brain.plan.merge import Key
-from oxflow_brain.readout.past import Snapshot, Story, former_plan_files, read_past
+from oxflow_brain.plan.records import COMPLETED, STARTED
+from oxflow_brain.readout.past import Snapshot, Story, changes_only, former_plan_files, read_past
 from oxflow_brain.readout.periods import Period
 from oxflow_brain.records.values import parse_date
-
-_DATED_WORK = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.DAILY, Kind.RESEARCH)
-_STARTED = ("started", "started_at", "start_date")
-_COMPLETED = ("completed", "completed_at", "completed_date", "finished")
 
 _FROM_FILES = "Dates come from the story files. Without git history, changes of scope are unknown."
 _STARTS_LATE = "The plan's history starts on {}; changes before that are unknown."
@@ -62,8 +59,7 @@ class Timeline:
 
 def read_timeline(brain: Brain, memo: dict[Any, Any]) -> Timeline:
     plan = brain.plan or PlanReader().read(())
-    parents = {story.removeprefix("story/"): epic.removeprefix("epic/") for story, epic in plan.parts}
-    today = {s.id: Story(s.status or Status.BACKLOG, parents.get(s.id)) for s in brain.of_kind(Kind.STORY)}
+    today = {s.id: Story(s.status or Status.BACKLOG, plan.epics.get(s.id)) for s in brain.of_kind(Kind.STORY)}
     snapshots = _public(_past(brain, plan, memo) if today else [], plan.hidden)
     # A shallow clone that shows no change may simply be too shallow to.
     recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
@@ -71,7 +67,7 @@ def read_timeline(brain: Brain, memo: dict[Any, Any]) -> Timeline:
     first = snapshots[0].stories if snapshots else today
     dates = _written_dates(brain, first)
 
-    days = {record.date for kind in _DATED_WORK for record in brain.of_kind(kind) if record.date}
+    days = {record.date for kind in EVENTS for record in brain.of_kind(kind) if record.date}
     days |= {snapshot.day for snapshot in snapshots[1:]} | {day for pair in dates.values() for day in pair if day}
     if len(snapshots) < 2 and plan.updated:
         days.add(plan.updated)
@@ -109,12 +105,10 @@ def _public(snapshots: list[Snapshot], hidden: Set[Key]) -> list[Snapshot]:
     """What is private today was never there."""
     if not hidden:
         return list(snapshots)
-    kept: list[Snapshot] = []
-    for day, stories in snapshots:
-        shown = {i: s for i, s in stories.items() if hidden.isdisjoint([(Kind.STORY, i), (Kind.EPIC, s.epic)])}
-        if shown and (not kept or shown != kept[-1].stories):
-            kept.append(Snapshot(day, shown))
-    return kept
+    return changes_only(
+        Snapshot(day, {i: s for i, s in stories.items() if hidden.isdisjoint([(Kind.STORY, i), (Kind.EPIC, s.epic)])})
+        for day, stories in snapshots
+    )
 
 
 def _written_dates(brain: Brain, stories: Mapping[str, Story]) -> dict[str, tuple[dt.date | None, dt.date | None]]:
@@ -122,11 +116,11 @@ def _written_dates(brain: Brain, stories: Mapping[str, Story]) -> dict[str, tupl
     dates = {}
     for id_, story in stories.items():
         record = brain.records.get(f"{Kind.STORY}/{id_}")
-        finished = _date(record, _COMPLETED) if story.status is Status.DONE else None
+        finished = _date(record, COMPLETED) if story.status is Status.DONE else None
         if story.status is Status.DONE and not finished:
             return {}
         is_planned = story.status in (Status.BACKLOG, Status.READY)
-        dates[id_] = None if is_planned else _date(record, _STARTED), finished
+        dates[id_] = None if is_planned else _date(record, STARTED), finished
     return dates if any(finished for _, finished in dates.values()) else {}
 
 

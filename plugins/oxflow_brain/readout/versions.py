@@ -25,8 +25,23 @@ class Version(NamedTuple):
 
 def versions(root: Path, paths: Collection[str]) -> list[Version]:
     """The first commit that has any of `paths`, then the end of each day on which one changed."""
+    commits, found = list(_commits(root, paths)), list[Version]()
+    for index, (day, _, blobs) in enumerate(commits):
+        before = found[-1].day if found else dt.date.min
+        following = commits[index + 1][1] if index + 1 < len(commits) else day
+        # A rebased commit keeps its author's date, but it reached this branch after the commit before it.
+        # One from a clock that ran ahead reached it before the next.
+        day = max(before, min(day, following) if following >= before else day)
+        if len(found) > 1 and day == before:
+            found[-1].blobs.update(blobs)
+        else:
+            found.append(Version(day, blobs))
+    return found
+
+
+def _commits(root: Path, paths: Collection[str]) -> Iterator[tuple[dt.date, dt.date, dict[str, str | None]]]:
+    """The earlier and the later of each commit's two dates, and what it did to `paths`."""
     places = sorted({path.partition("/")[0] for path in paths})
-    found: list[Version] = []
     log = git(root, *_LOG, *_LOG_FORMAT, "HEAD", "--", *places, env={"GIT_LITERAL_PATHSPECS": "1"})
     for entry in f"\0{log}".split("\0\x01")[1:]:
         dates, *rest = entry.split("\0")
@@ -34,15 +49,8 @@ def versions(root: Path, paths: Collection[str]) -> list[Version]:
         changes = [(path, raw.split()) for raw, path in zip(rest[::2], rest[1::2], strict=False) if path in paths]
         blobs = {path: raw[3] if raw[1].startswith("100") else None for path, raw in changes}
         days = [dt.date.fromisoformat(text) for text in dates.split() if len(text) == len("YYYY-MM-DD")]
-        if not blobs or not days:
-            continue
-        # A rebased commit keeps its author's date, but it reached this branch after the commit before it.
-        day = max(min(days), found[-1].day) if found else min(days)
-        if len(found) > 1 and found[-1].day == day:
-            found[-1].blobs.update(blobs)
-        else:
-            found.append(Version(day, blobs))
-    return found
+        if blobs and days:
+            yield min(days), max(days), blobs
 
 
 def contents(root: Path, blobs: Sequence[str]) -> Iterator[bytes]:
@@ -62,6 +70,8 @@ def contents(root: Path, blobs: Sequence[str]) -> Iterator[bytes]:
 
 def _fetch_missing(root: Path, blobs: Sequence[str]) -> None:
     """In a blobless clone, git would otherwise make one round trip for each blob."""
+    if not blobs:
+        return
     if promisors := ask_git(root, "config", "--get-regexp", r"^remote\..*\.promisor$", "true"):
         remote = promisors.split()[0].removeprefix("remote.").removesuffix(".promisor")
         with suppress(GitError):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from oxflow_brain.readout import Period, Sprints, as_markdown
@@ -14,16 +14,18 @@ from oxflow_wiki.site import Site
 
 
 def outputs(site: Site) -> Iterator[Output]:
-    sprints = Sprints(site.whole, site.brain, site.memo)
+    """Only a replay of the plan's history tells which sprints there are, so one job makes all their pages."""
+    sprints = cache(lambda: Sprints(site.whole, site.brain, site.memo))
+    page = partial(Page, template="sprint.html", section=routes.SPRINT, wide=True)
 
-    def page(route: str, title: str, period: Period | None) -> Page:
-        date = min(period.end, sprints.latest) if period and sprints.latest else None
-        context = partial(_context, sprints, period)
-        return Page(route, title, "sprint.html", context, section=routes.SPRINT, date=date, wide=True)
+    def permanent() -> Iterator[Page]:
+        for period in sprints().periods:
+            title = f"{period.name or 'Sprint'} read-out, {period.dates}"
+            yield page(_route(period), title, context=partial(_context, sprints(), period))
 
-    yield page(routes.SPRINT, "Sprint read-out", sprints.current)
-    for period in sprints.periods:
-        yield page(_route(period), f"{period.name or 'Sprint'} read-out, {period.dates}", period)
+    yield page(
+        routes.SPRINT, "Sprint read-out", context=lambda: _context(sprints(), sprints().current), below=permanent
+    )
 
 
 def _route(period: Period) -> str:

@@ -111,6 +111,26 @@ def test_moving_the_plan_changes_no_figure(repo):
     assert read(repo) == before
 
 
+def test_a_tracker_that_is_broken_for_a_while_reopens_nothing(repo):
+    before, text = read(repo), (repo / "plan/sprint-status.yaml").read_text()
+    epics = "## Epic 1: Cart\n### Story 1.2: Task\n"
+    commit(repo, {"plan/sprint-status.yaml": "<<<<<<< HEAD\n", "epics.md": epics}, date="2026-03-27")
+    commit(repo, {"plan/sprint-status.yaml": text}, date="2026-04-07")
+    assert (read(repo)["from"], read(repo)["burn_up"]) == (before["from"], before["burn_up"])
+
+
+def test_one_commit_from_a_wrong_clock_does_not_move_the_later_ones(tmp_path):
+    for day, status in {"2026-03-09": "backlog", "2090-01-01": "review", "2026-03-24": "done"}.items():
+        commit(tmp_path, tracker(s1_1=status), date=day)
+    assert (read(tmp_path)["from"], read(tmp_path)["headline"]) == ("2026-03-23", "1 finished")
+
+
+def test_a_past_sprint_lists_a_concern_that_was_ticked_later_in_todays_words(repo):
+    commit(repo, review("8-x", "2026-03-20", "fix/y", "- [ ] Slow for Zebra\n- [x] Leaks\n"), date="2026-03-20")
+    commit(repo, review("8-x", "2026-03-20", "fix/y", "- [x] Slow\n- [x] Leaks\n"), date="2026-03-27")
+    assert [[line["text"] for line in read(repo, index)["concerns"]] for index in (0, 1)] == [["Slow"], []]
+
+
 def test_branches_that_each_finish_a_story_reopen_none(tmp_path):
     state = {f"s1_{n}": "backlog" for n in range(1, 6)}
     commit(tmp_path, tracker(**state), date="2026-03-09")
@@ -200,7 +220,7 @@ def test_a_concern_is_open_until_it_is_ticked_reviewed_again_or_its_story_is_don
     concerns = [[(line["label"], line["text"]) for line in read(repo, index)["concerns"]] for index in (0, 1)]
     assert concerns == [
         [("PR #8", "From the first round"), ("PR #7", "No timeout, unlike Story 1.4")],
-        [("PR #8", "Slow since")],
+        [("PR #8", "Slow since a commit")],
     ]
 
 

@@ -1,0 +1,93 @@
+"""The concerns that reviews leave open, today or on a past day."""
+
+from __future__ import annotations
+
+import datetime as dt
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from oxflow_brain.brain import Brain, time_order
+from oxflow_brain.git import GitError
+from oxflow_brain.markdown import Document, Item
+from oxflow_brain.markdown.text import paragraphs
+from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.plan.statuses import CLOSED
+from oxflow_brain.reading import read_bytes
+from oxflow_brain.readout.model import Line
+from oxflow_brain.readout.past import Story
+from oxflow_brain.readout.versions import contents
+from oxflow_brain.readout.work import plain
+
+_NOTHING = re.compile(r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings)\b|$)", re.I)
+
+
+class _Review(NamedTuple):
+    record: Record
+    number: str
+    stories: Sequence[str]
+    items: Sequence[Item]
+
+
+class Concerns:
+    def __init__(self, brain: Brain) -> None:
+        self._brain = brain
+        # Oldest first. Within a day, a second round's file has the longer name.
+        records = sorted(brain.of_kind(Kind.REVIEW), key=lambda r: (r.date is None, time_order(r)[:3], r.source or ""))
+        self._reviews = [
+            _Review(r, str(r.meta.get("pr_number") or r.id), _stories(brain, r), _items(r.body)) for r in records
+        ]
+        self._past = self._read_past()
+
+    def open_on(self, day: dt.date | None, stories: Mapping[str, Story]) -> list[Line]:
+        """Newest first, from each PR's latest review, unless its stories are done. No day means today."""
+        written = [r for r in self._reviews if day is None or (r.record.date and r.record.date <= day)]
+        latest = {review.number: review for review in written}
+        return [
+            line
+            for review in reversed(written)
+            if review is latest[review.number] and not _is_settled(review, stories)
+            for line in self._unticked(review, day)
+        ]
+
+    def _unticked(self, review: _Review, day: dt.date | None) -> Iterator[Line]:
+        """Only the ticks are taken from an old version, since its words may be private by now."""
+        then = review.items
+        if day and (versions := self._past.get(review.record)):
+            then = next((items for changed, items in versions if changed <= day), versions[-1][1])
+        label = f"PR #{review.number}" if review.number.isdecimal() else ""
+        for item, old in zip(review.items, then if len(then) == len(review.items) else review.items, strict=True):
+            if not old.done and not _NOTHING.match(item.text):
+                yield Line(label, plain(item.text), review.record)
+
+    def _read_past(self) -> dict[Record, list[tuple[dt.date, Sequence[Item]]]]:
+        """The versions of the reviews that have a tick today, newest first."""
+        brain = self._brain
+        ticked = [review.record for review in self._reviews if any(item.done for item in review.items)]
+        changes = [(r, c.date, c.blob) for r in ticked for c in brain.history.changes(r.source or "") if c.blob]
+        past: dict[Record, list[tuple[dt.date, Sequence[Item]]]] = {}
+        try:
+            for (record, day, _), data in zip(changes, contents(brain.root, [c[2] for c in changes]), strict=True):
+                source = read_bytes(record.source or "", data, brain.settings)
+                past.setdefault(record, []).append((day, _items(source.body) if source else ()))
+        except GitError:
+            return {}
+        return past
+
+
+def _is_settled(review: _Review, stories: Mapping[str, Story]) -> bool:
+    return bool(review.stories) and all(id_ in stories and stories[id_].status in CLOSED for id_ in review.stories)
+
+
+def _stories(brain: Brain, review: Record) -> list[str]:
+    """The stories under review: those that its branch or `story:` names, else any that it mentions."""
+    ids = [story.id for story in brain.targets(review, Relation.WORKED_ON, Kind.STORY)]
+    named = re.sub(r"[\W_]+", ".", f" {review.branch} {review.meta.get('story')} ".lower())
+    return [id_ for id_ in ids if f".{id_}." in named] or ids
+
+
+def _items(review: Document) -> list[Item]:
+    section = review.section("Concerns", "Open concerns")
+    if not section:
+        return []
+    return [item for item in section.items if item.depth == 1] or [Item(p, None) for p in paragraphs(section.html)]
