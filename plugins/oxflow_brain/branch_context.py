@@ -11,8 +11,8 @@ from itertools import zip_longest
 from oxflow_brain import branches
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.errors import OxflowError
-from oxflow_brain.excerpts import cut, flatten, share_out
-from oxflow_brain.markdown import name_key, shorten
+from oxflow_brain.excerpts import cut, flatten, says_nothing, share_out
+from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.why import Trails, names
 
@@ -151,7 +151,7 @@ def _essence(record: Record) -> str:
 
 def _concerns(review: Record) -> str:
     section = review.body.section("Concerns")
-    return section.text if section and name_key(section.plain) not in ("", "none") else ""
+    return section.text if section and not says_nothing(section.plain) else ""
 
 
 def _left_out(count: int) -> str:

@@ -1,4 +1,4 @@
-"""What a branch of the code repo changes, compared with where it left the trunk."""
+"""The branches of the code repo: which one is meant, and what it changes since it left the trunk."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def short_name(branch: str) -> str:
     return branch.strip().removeprefix("refs/heads/").removeprefix("refs/remotes/").removeprefix("origin/")
 
 
-def with_code_repo(settings: Settings, branch: str | None) -> Settings:
+def with_code_repo(settings: Settings, branch: str | None = None) -> Settings:
     """`--root` may name the docs repo while the command runs in the code repo, which is where the branch is."""
     if settings.repo != settings.docs_root or find_repo(Path.cwd()) == settings.repo:
         return settings
@@ -41,8 +41,14 @@ def with_code_repo(settings: Settings, branch: str | None) -> Settings:
     return settings
 
 
+def checked_out(repo: Path) -> str | None:
+    # `--short` would give `heads/x` where a tag has the same name.
+    return (ask_git(repo, "symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/") or None
+
+
 def current_branch(settings: Settings) -> str:
-    branch = ask_git(settings.repo, "symbolic-ref", "--quiet", "--short", "HEAD")
+    """For a command that cannot do without one."""
+    branch = checked_out(settings.repo)
     if not branch:
         raise UsageError(f"No branch is checked out in {settings.repo}. Name one with --branch.")
     return branch

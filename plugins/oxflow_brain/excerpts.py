@@ -38,3 +38,13 @@ def flatten(markdown: str) -> str:
     for section, (first, below) in reversed([*zip(Document(markdown).sections, heading_lines(markdown), strict=False)]):
         lines[first:below] = [f"**{section.title}**"]
     return "\n".join(lines).strip()
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    """`a, b and 3 more`."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def says_nothing(text: str) -> bool:
+    """Whether this only fills an empty section, as "None." does."""
+    return text.strip().strip("*_-—(). ").casefold() in ("", "none", "n/a", "nothing")

@@ -1,4 +1,4 @@
-"""File names for new records."""
+"""File names and paths for new records."""
 
 from __future__ import annotations
 
@@ -6,7 +6,17 @@ import itertools
 import unicodedata
 from pathlib import Path
 
+from oxflow_brain.errors import UsageError
+from oxflow_brain.settings import Settings
+
 _LONGEST = 60  # bytes, so that a date, a slug and a handle fit any file system
+
+
+def docs_path(settings: Settings, path: str = "") -> Path:
+    """A place in the docs repo. A missing clone must not be replaced by a folder that nobody shares."""
+    if not settings.docs_root.is_dir():
+        raise UsageError(f"There is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+    return settings.docs_root / path
 
 
 def slugify(text: str, fallback: str = "untitled") -> str:
