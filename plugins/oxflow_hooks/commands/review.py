@@ -16,6 +16,7 @@ from oxflow_brain.identity import handle_for
 from oxflow_brain.loader import Loader
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_brain.writing.names import docs_path
 from oxflow_hooks import sharing, state
 from oxflow_hooks.review import delivery, record, reviewer
 from oxflow_hooks.review.pull_request import PullRequest
@@ -65,8 +66,7 @@ def command(
     FILE is Markdown with a review's sections, or JSON; `-` reads standard input.
     """
     settings = with_code_repo(open_settings(root), branch)
-    if not settings.docs_root.is_dir():
-        raise UsageError(f"The docs repo is not at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+    docs = docs_path(settings)
     handle = handle_for(settings, author) if author else state.handle(settings)
     pull = PullRequest(number, branch or current_branch(settings), handle, base)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
@@ -80,7 +80,7 @@ def command(
     else:
         report, gaps = reviewer.review(loader.load(), pull, scrubber)
     agent = agent or ("external" if findings else f"claude-code/{settings.review.model}")
-    with lock(settings.docs_root):
+    with lock(docs):
         written = record.write(loader.load(), pull, report, agent, gaps)
         written, note = delivery.share(settings, number, written, push=push)
     if comment:

@@ -21,7 +21,7 @@ def share(settings: Settings, number: int, written: Written, *, push: bool) -> t
 
     Returns the files under their final names, and a sentence on what happened.
     """
-    paths, message = [written.review, *written.new_decisions], f"Review PR #{number}"
+    paths, message = [written.review, *written.changed_decisions], f"Review PR #{number}"
     if push and is_one_repo(settings):
         # The default branch has neither this work nor its recaps yet, so the review joins them on their own branch.
         clone = Clone(settings.docs_root)

@@ -17,20 +17,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from oxflow_brain.brain import Brain
 from oxflow_brain.branches import Change
 from oxflow_brain.encoding import decode
-from oxflow_brain.excerpts import cut, share_out
+from oxflow_brain.excerpts import cut, first_few, share_out
 from oxflow_brain.git import git, git_bytes
-from oxflow_brain.reading import read_bytes
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.secrets import Scrubber
-from oxflow_brain.settings import Settings
+from oxflow_hooks.review.privacy import private_changes
 
 _LARGEST_FILE = 5_000_000
 _MOST_BYTES = 100_000_000
 """Of all files together, which are held in memory."""
 _LEAST = 1_000
+_MOST_NAMED = 30
 _CUT = "\n[The rest of this file's diff is cut.]\n"
 _NUMBERED_FILE = re.compile(r"^diff --git a/(\d+) b/\d+\n(?:[^@].*\n)*", re.M)
 _REMOVED_LINE = re.compile(r"^-.*\n", re.M)
@@ -42,7 +43,8 @@ class Gap(StrEnum):
 
     CUT = "Cut short, as the diff is too large"
     DROPPED = "Left out, as the diff is too large"
-    WITHHELD = "Withheld as secret or private"
+    SECRET = "Withheld as secret"
+    PRIVATE = "Withheld as private"
     PARTLY_PRIVATE = "Shown without private parts and removed lines"
     BINARY = "Left out as binary"
 
@@ -52,6 +54,15 @@ class Diff:
     text: str
     gaps: dict[Gap, list[str]]
 
+    def remarks(self) -> list[str]:
+        """A sentence for each gap. Private files are only counted, since a name tells what a file is about."""
+        remarks = []
+        for gap, paths in self.gaps.items():
+            names = ["`{}`".format(" ".join(path.replace("`", "'").split())) for path in paths]
+            count = "1 file" if len(paths) == 1 else f"{len(paths)} files"
+            remarks.append(f"{gap}: {count if gap is Gap.PRIVATE else first_few(names, _MOST_NAMED)}.")
+        return remarks
+
 
 class _Versions(NamedTuple):
     old: str
@@ -59,12 +70,14 @@ class _Versions(NamedTuple):
     partly_private: bool
 
 
-def prepare(settings: Settings, changes: Sequence[Change], scrubber: Scrubber) -> Diff:
+def prepare(brain: Brain, changes: Sequence[Change], scrubber: Scrubber) -> Diff:
+    settings = brain.settings
     gaps: dict[Change, Gap] = {}
     versions: dict[Change, _Versions] = {}
     blobs = _read_blobs(settings.repo, changes)
+    private = private_changes(brain, changes, blobs)
     for change in changes:
-        found = _filter(change, blobs, settings, scrubber)
+        found = Gap.PRIVATE if change in private else _filter(change, blobs, scrubber)
         if isinstance(found, Gap):
             gaps[change] = found
         else:
@@ -105,9 +118,9 @@ def _read_blobs(repo: Path, changes: Sequence[Change]) -> dict[str | None, bytes
     return blobs
 
 
-def _filter(change: Change, blobs: dict[str | None, bytes], settings: Settings, scrubber: Scrubber) -> _Versions | Gap:
+def _filter(change: Change, blobs: dict[str | None, bytes], scrubber: Scrubber) -> _Versions | Gap:
     if _is_secret(change.old_path) or _is_secret(change.path):
-        return Gap.WITHHELD
+        return Gap.SECRET
     if change.old_blob not in blobs or change.blob not in blobs:
         return Gap.DROPPED
     texts, partly_private = [], False
@@ -115,8 +128,6 @@ def _filter(change: Change, blobs: dict[str | None, bytes], settings: Settings, 
         if b"\0" in data[:8000] and not data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             return Gap.BINARY
         text = decode(data)
-        if is_markdown(path) and read_bytes(path, data, settings) is None:
-            return Gap.WITHHELD
         public = strip_private(text, markdown=is_markdown(path))
         partly_private = public != text
         texts.append(scrubber.redact(public).text)

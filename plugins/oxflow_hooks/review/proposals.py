@@ -6,13 +6,16 @@ import datetime as dt
 import re
 from collections.abc import Sequence
 from itertools import product
+from pathlib import Path
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.writing.patching import patch
 from oxflow_brain.writing.records import new_decision
 from oxflow_hooks.review.pull_request import PullRequest
 from oxflow_hooks.review.report import Proposal, prose
 
+_LATER = "A later review put it as: "
 _SAME = 0.5
 """The share of words that two wordings of one decision have in common, at the least."""
 
@@ -25,22 +28,43 @@ def proposed_earlier(brain: Brain, number: int) -> list[Record]:
 
 
 def propose(brain: Brain, pull: PullRequest, proposals: Sequence[Proposal], day: dt.date) -> list[str]:
-    """Write the proposals that have no record yet, and return their paths. An existing record is never changed."""
+    """Write the proposals that have no record yet, and return the paths of the files that changed.
+
+    A model may word one choice differently on each run. So a new title counts as a new choice only once every
+    decision that earlier runs proposed, and that is still open, is accounted for.
+    """
     by_title = {_words(proposal.title): proposal for proposal in proposals}
-    earlier = [d for d in proposed_earlier(brain, pull.number) if _words(d.title) not in by_title]
-    recorded = {_words(decision.title) for decision in brain.of_kind(Kind.DECISION)}
-    fresh = [proposal for title, proposal in by_title.items() if title not in recorded]
-    # A model may word the same choice differently on its second run.
+    titles = {decision: _titles(decision) for decision in brain.of_kind(Kind.DECISION)}
+    earlier = [d for d in proposed_earlier(brain, pull.number) if titles[d].isdisjoint(by_title)]
+    fresh = [proposal for title, proposal in by_title.items() if not any(title in known for known in titles.values())]
+    paths = []
     for proposal, decision in sorted(product(fresh, earlier), key=lambda pair: -_likeness(*pair)):
-        if proposal in fresh and decision in earlier and _likeness(proposal, decision) >= _SAME:
+        alike = _likeness(proposal, decision) >= _SAME
+        if proposal in fresh and decision in earlier and (alike or decision.status is Status.PROPOSED):
             fresh.remove(proposal)
             earlier.remove(decision)
+            if not alike:
+                paths.append(_add_wording(brain.root / str(decision.source), proposal))
     fields = {"pr_number": pull.number}
-    paths = [
+    paths += (
         new_decision(brain.settings, p.title, author=pull.author, day=day, body=_body(p, pull), fields=fields)
         for p in fresh
-    ]
+    )
     return [path.relative_to(brain.root).as_posix() for path in paths]
+
+
+def _titles(decision: Record) -> set[tuple[str, ...]]:
+    """Its own, and those that later runs gave it."""
+    later = re.findall(rf"^## {_LATER}(.*)", decision.body.text, re.M)
+    return set(map(_words, [decision.title, *later]))
+
+
+def _add_wording(path: Path, proposal: Proposal) -> Path:
+    """Nothing is lost if it was another choice after all: whoever settles the proposal sees both."""
+    texts = map(prose, (proposal.context, proposal.decision, proposal.consequences))
+    section = "\n\n".join([f"## {_LATER}{proposal.title}", *filter(None, texts)])
+    patch(path, lambda text: f"{text.rstrip()}\n\n{section}\n")
+    return path
 
 
 def _likeness(proposal: Proposal, decision: Record) -> float:

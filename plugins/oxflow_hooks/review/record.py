@@ -36,7 +36,7 @@ class Written:
     review: str
     decisions: list[str]
     """Every decision that this pull request's reviews have proposed."""
-    new_decisions: list[str]
+    changed_decisions: list[str]
     unknown_decisions: list[str]
     """What the reviewer claimed to validate, though there is no such decision."""
 
@@ -53,8 +53,8 @@ def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: 
     named = {claim: _named_decisions(brain, claim) for claim in report.decisions_validated}
     # The code is where its own proposals came from, so it cannot confirm them.
     validated = dict.fromkeys(decision for found in named.values() for decision in found if decision not in earlier)
-    new = propose(brain, pull, report.proposed_decisions, now.date())
-    decisions = [*(decision.source for decision in earlier if decision.source), *new]
+    changed = propose(brain, pull, report.proposed_decisions, now.date())
+    decisions = list(dict.fromkeys([*(decision.source for decision in earlier if decision.source), *changed]))
     sections = {
         "TL;DR": "\n\n".join([prose(report.tldr) or "The reviewer gave no summary.", *gaps]),
         "Concerns": _list(report.concerns),
@@ -67,7 +67,7 @@ def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: 
     latest = {"pr_number": pull.number, "reviewer_agent": reviewer, "branch": branch, "date": now}
     patch(path, lambda text: _updated(text, first, latest, body))
     unknown = [claim for claim, found in named.items() if not found]
-    return Written(path.relative_to(brain.root).as_posix(), decisions, new, unknown)
+    return Written(path.relative_to(brain.root).as_posix(), decisions, changed, unknown)
 
 
 def _updated(text: str, first: dict[str, str], latest: dict[str, object], body: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from oxflow_brain.console import printable
 from oxflow_brain.errors import UsageError
-from oxflow_brain.excerpts import flatten
+from oxflow_brain.excerpts import flatten, says_nothing
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.secrets import Scrubber
@@ -45,7 +45,6 @@ _FIELDS = {name_key(name): name for name in (*SCHEMA["properties"], "knowledge_d
 }
 _BULLET = re.compile(r" ?(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\[ \] )?")
 _OPENS_BLOCK = re.compile(r"\A(?:[#<]|```|~~~)")
-_NOTHING = frozenset({"", "none", "n/a"})
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Report:
             _texts(fields.get("concerns")),
             _texts(fields.get("decisions_validated")),
             _texts(fields.get("follow_ups")),
-            tuple(p for p in map(_proposal, _list(fields.get("proposed_decisions"))) if _says_something(p.title)),
+            tuple(p for p in map(_proposal, _list(fields.get("proposed_decisions"))) if not says_nothing(p.title)),
             _texts(fields.get("knowledge_delta")),
         )
 
@@ -144,7 +143,7 @@ def _items(document: Document) -> list[str]:
             groups.append((groups[-1][0], [line[bullet.end() :]]))
         else:
             groups[-1][1].append(line.removeprefix("  "))
-    return [heading + text for heading, lines in groups if _says_something(text := "\n".join(lines).strip())]
+    return [heading + text for heading, lines in groups if not says_nothing(text := "\n".join(lines).strip())]
 
 
 def _proposal(value: Any) -> Proposal:
@@ -160,7 +159,7 @@ def _list(value: Any) -> list[Any]:
 
 
 def _texts(value: Any) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(_says_something, map(_text, _list(value)))))
+    return tuple(dict.fromkeys(text for text in map(_text, _list(value)) if not says_nothing(text)))
 
 
 def _text(value: Any) -> str:
@@ -168,7 +167,3 @@ def _text(value: Any) -> str:
     if isinstance(value, dict | list):
         return " · ".join(filter(None, map(_text, value.values() if isinstance(value, dict) else value)))
     return "" if value is None else strip_private(printable(str(value).replace("\r\n", "\n"))).strip()
-
-
-def _says_something(text: str) -> bool:
-    return text.lower().rstrip(".") not in _NOTHING

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from importlib.resources import files
 
 from oxflow_brain import branches
@@ -10,6 +9,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.branch_context import of_branch
 from oxflow_brain.branches import Change
 from oxflow_brain.errors import OxflowError
+from oxflow_brain.plan import is_plan_data
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_hooks.model import ModelError, ask
@@ -19,21 +19,20 @@ from oxflow_hooks.review.pull_request import PullRequest
 from oxflow_hooks.review.report import SCHEMA, Report
 
 _TIMEOUT = 900
-_MOST_NAMED = 30
 
 
 def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report, list[str]]:
     """The model's report, and a sentence for each way in which it did not see the whole diff."""
     settings = brain.settings
-    changes = [c for c in branches.changes(settings, pull.branch, pull.base) if not _is_history(settings, c)]
+    changes = [c for c in branches.changes(settings, pull.branch, pull.base) if not _is_bookkeeping(settings, c)]
     if not changes:
         raise OxflowError(
             f"{pull.branch} changes nothing against {pull.base or 'the trunk'}, so there is nothing to review. "
             "Commit the work first; for a merged branch, give the commit that it started from as --base."
         )
     context = of_branch(brain, pull.branch, [path for change in changes for path in (change.old_path, change.path)])
-    prepared = diff.prepare(settings, changes, scrubber)
-    gaps = [f"{gap}: {_named(paths)}." for gap, paths in prepared.gaps.items()]
+    prepared = diff.prepare(brain, changes, scrubber)
+    gaps = prepared.remarks()
     parts = {
         "context": context.markdown(settings.review.context_chars),
         "proposed_by_earlier_reviews": "\n".join(decision.title for decision in proposed_earlier(brain, pull.number)),
@@ -55,12 +54,12 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
     return report, gaps
 
 
-def _is_history(settings: Settings, change: Change) -> bool:
-    """Where docs and code are one repo, recaps, chat mirrors and reviews travel in the pull request too."""
+def _is_bookkeeping(settings: Settings, change: Change) -> bool:
+    """Where docs and code are one repo, recaps, chat mirrors, reviews and trackers travel in the pull request too.
+
+    The context has what a reviewer needs of them, and a tracker's keys would name private stories.
+    """
+    if is_plan_data(change.old_path) or is_plan_data(change.path):
+        return True
     folders = (*settings.folders.sessions, *settings.folders.reviews)
     return any((settings.repo / change.path).is_relative_to(settings.docs_root / folder) for folder in folders)
-
-
-def _named(paths: Sequence[str]) -> str:
-    names = ", ".join("`{}`".format(" ".join(path.replace("`", "'").split())) for path in paths[:_MOST_NAMED])
-    return names + (f" and {len(paths) - _MOST_NAMED} more" if len(paths) > _MOST_NAMED else "")

@@ -63,7 +63,7 @@ def _register_server(path: Path) -> list[str]:
         jsonfile.merge(path, _REGISTRATION)
     if find_spec("mcp"):
         return []
-    return [f"The MCP server needs an extra: pip install '{origin.installed_from().requirement('mcp')}'"]
+    return [f"The MCP server needs an extra. Install again with it: '{origin.installed_from().requirement('mcp')}'"]
 
 
 def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:

@@ -16,6 +16,7 @@ from support.fakes import TOKEN
 
 REVIEW = "status/reviews/42-export-estimates.md"
 STREAM = {"title": "Stream exports", "context": "Big files.", "decision": "Write row by row.", "consequences": "Lean."}
+REWORDED = STREAM | {"title": "Never buffer a file", "decision": "Hold one line in memory."}
 ANSWER = {
     "title": "Export estimates",
     "tldr": "Adds the export.",
@@ -106,7 +107,7 @@ def test_the_model_gets_no_secret_and_no_tool_and_the_review_says_what_was_withh
     assert {tool["name"] for request in model.requests for tool in request["tools"]} == {"StructuredOutput"}
     source = git(docs, "show", f"origin/main:{REVIEW}")
     assert TOKEN not in source
-    assert "Withheld as secret or private: `.env`." in source
+    assert "Withheld as secret: `.env`." in source
     fields = yaml.safe_load(source.split("---\n")[1])
     assert fields.items() >= {"author": "ada", "pr_number": 42, "branch": BRANCH}.items()
     headings = [line[2:] for line in source.splitlines() if line.startswith("# ")]
@@ -146,7 +147,8 @@ def test_a_decision_is_validated_by_any_of_its_names(record, docs, claim):
         ([STREAM | {"title": "Use streaming for an export", "decision": "Never buffer."}], []),
         ([STREAM | {"title": "Export as CSV"}], []),
         ([STREAM | {"title": "Compress exports"}, STREAM], ["decisions/0006-compress-exports.md"]),
-        ([STREAM | {"title": "Cache in Redis", "decision": "One key each."}], ["decisions/0006-cache-in-redis.md"]),
+        ([REWORDED], []),
+        ([STREAM, REWORDED], ["decisions/0006-never-buffer-a-file.md"]),
     ],
 )
 def test_a_second_run_updates_the_review_and_reuses_its_decision(record, docs, second, added):
@@ -156,6 +158,37 @@ def test_a_second_run_updates_the_review_and_reuses_its_decision(record, docs, s
     assert (section(docs, "Concerns"), section(docs, "Decisions validated")) == ("- New.", "none")
     assert linked(docs, Relation.PRODUCED) == ["decisions/0005-stream-exports.md", *added]
     assert len(list(docs.glob("decisions/*"))) == 5 + len(added)
+
+
+def test_an_open_proposal_keeps_a_new_wording_once_and_a_settled_one_is_left_alone(record, docs):
+    for proposal in (STREAM, REWORDED, REWORDED):
+        record(proposed_decisions=[proposal])
+    path = "decisions/0005-stream-exports.md"
+    text = git(docs, "show", f"origin/main:{path}")
+    assert (text.count("Write row by row."), text.count("Hold one line in memory.")) == (1, 1)
+    accepted = text.replace("status: proposed", "status: accepted")
+    commit(docs, {path: accepted})
+    record(proposed_decisions=[STREAM | {"title": "Cache in Redis", "decision": "One key each."}])
+    assert linked(docs, Relation.PRODUCED) == [path, "decisions/0006-cache-in-redis.md"]
+    assert (docs / path).read_text() == accepted
+
+
+@pytest.mark.parametrize("private_since", ["main", "this branch", "this branch, not checked out"])
+def test_in_one_repo_a_private_story_reaches_neither_the_model_nor_the_review(docs, private_since):
+    story = {"stories/8-4-layoffs.md": "---\nprivate: true\n---\n# Story 8.4: Layoffs\n\nStatus: done\n"}
+    git(commit(docs, story if private_since == "main" else {"a.txt": ""}), "switch", "-qc", BRANCH)
+    telling = {
+        "sprint-status.yaml": "development_status:\n  8-4-layoffs: done\n",
+        "planning-artifacts/epics-2.md": "## Epic 8: Estimates\n\n### Story 8.4: Layoffs\n\nWho goes.\n",
+        "notes/order.md": "# Order\n\n- Story 8.4: Layoffs\n",
+    }
+    commit(docs, story | telling | {"src/export.py": "rows = []\n", "guide.md": "How to export.\n"})
+    if "not checked out" in private_since:
+        git(docs, "switch", "-q", "main")
+    with StandIn(ANSWER) as model:
+        done = run("oxflow-hooks", "review", "--pr", 42, "--branch", BRANCH, cwd=docs, env=model.env)
+    assert "layoffs" not in (model.sent + done.stdout + (docs / REVIEW).read_text()).lower()
+    assert all(text in model.sent for text in ("+rows = []", "+How to export.", "Withheld as private"))
 
 
 def test_another_reviewers_knowledge_delta_lists_only_records_that_exist(record, docs):

@@ -1,6 +1,7 @@
 import pytest
 
 from oxflow_brain.branches import changes
+from oxflow_brain.loader import load
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
 from oxflow_hooks.review.diff import Gap, prepare
@@ -18,7 +19,7 @@ def diff(tmp_path):
         for name in before.keys() - after.keys():
             (tmp_path / name).unlink()
         loaded = load_settings(commit(tmp_path, after))
-        return prepare(loaded, changes(loaded, "work"), Scrubber(broad=True))
+        return prepare(load(settings=loaded), changes(loaded, "work"), Scrubber(broad=True))
 
     return diff
 
@@ -39,7 +40,7 @@ def test_an_ordinary_change_reads_as_a_unified_diff_whatever_the_users_git_setti
 )
 def test_a_secret_file_is_withheld(diff, name):
     result = diff({name: "plum\n"}, {name: "quince\n"})
-    assert (result.text, result.gaps) == ("", {Gap.WITHHELD: [name]})
+    assert (result.text, result.gaps) == ("", {Gap.SECRET: [name]})
 
 
 def test_a_secret_file_stays_withheld_under_a_new_name(diff):
