@@ -43,6 +43,7 @@ class Keeper:
         (
             "migrations/",
             "db/migrate/",
+            "alembic/versions/",
             "schema.*",
             "*.proto",
             "openapi.*",
@@ -55,6 +56,10 @@ class Keeper:
             "pyproject.toml",
             "Cargo.toml",
             "go.mod",
+            "requirements.txt",
+            "Gemfile",
+            "pom.xml",
+            "build.gradle*",
         ),
         "Files whose edit usually carries a decision, as `.gitignore` patterns.",
     )

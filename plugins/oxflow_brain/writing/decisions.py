@@ -5,7 +5,8 @@ from __future__ import annotations
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 from oxflow_brain.errors import UsageError
@@ -92,20 +93,26 @@ def label(path: Path) -> str:
     return path.stem if number is None else f"ADR-{number:03}"
 
 
-def renumber(path: Path, number: int, citing: Iterable[Path] = ()) -> Path:
-    """Give a decision another number: in its name, in its title, and on the lines of `citing` that name its file.
+def renumber(path: Path, number: int, rivals: Iterable[Path], citing: Mapping[Path, Collection[str]]) -> Path:
+    """Give a decision another number: in its name, in its title, and in the files that are `citing` it.
 
-    A bare "ADR-005" stays, since it may as well mean the record that kept the number.
+    Each of those comes with the lines that the team has already. In any other line a bare "ADR-005" was written while
+    this record had the number, so it follows, unless the line names one of the `rivals` that keep that number.
     """
     target, old = path.with_name(_with_number(path.name, number)), decision_number(path.stem)
     stem, mention = re.compile(rf"{re.escape(path.stem)}(?![\w-])"), re.compile(rf"\bADR[- ]?0*{old}\b", re.I)
+    others = [rival.stem for rival in rivals]
 
-    def retarget(line: str) -> str:
-        moved, count = stem.subn(target.stem, line)
-        return mention.sub(lambda match: _with_number(match[0], number), moved) if count else line
+    def retarget(text: str, known: Collection[str]) -> str:
+        lines = []
+        for line in text.split("\n"):
+            moved = stem.sub(target.stem, line)
+            ours = line.strip() not in known and not any(other in moved for other in others)
+            lines.append(mention.sub(lambda match: _with_number(match[0], number), moved) if ours else moved)
+        return "\n".join(lines)
 
-    for other in citing:
-        patch(other, lambda text: "".join(map(retarget, text.splitlines(keepends=True))))
+    for file, known in citing.items():
+        patch(file, partial(retarget, known=known))
     title = re.compile(rf"^# +(?:ADR[- ]?0*{old}\b|0*{old}[.:] )", re.M | re.I)
     patch(path, lambda text: title.sub(lambda match: _with_number(match[0], number), text, count=1))
     return path.rename(target)

@@ -16,7 +16,7 @@ _IMPORT_BLOCK = "import"
 def instruction_file(repo: Path) -> Path:
     """The file that holds the team's own instructions: AGENTS.md where CLAUDE.md is absent or only leads there."""
     claude, agents = repo / CLAUDE, repo / AGENTS
-    if agents.is_file() and not agents.is_symlink() and not _leads_to(agents, claude):
+    if agents.is_file() and not _leads_to(agents, claude):
         return agents if not claude.exists() or _leads_to(claude, agents) else claude
     return claude
 
@@ -34,7 +34,7 @@ def put_block(path: Path, name: str, text: str) -> bool:
     return patch(path, change)
 
 
-def remove_block(path: Path, name: str) -> bool:
+def remove_block(path: Path, name: str) -> None:
     """Undo `put_block`. A file that held nothing else goes too."""
 
     def change(old: str) -> str:
@@ -43,10 +43,8 @@ def remove_block(path: Path, name: str) -> bool:
         before, after = old[: span[0]], old[span[1] :]
         return before.removesuffix("\n").removesuffix("\n") + after if before else after.lstrip("\n")
 
-    changed = patch(path, change)
-    if changed and not path.is_symlink() and not read_raw(path):
+    if patch(path, change) and not path.is_symlink() and not read_raw(path):
         path.unlink()
-    return changed
 
 
 def link_agents(repo: Path) -> Path | None:
@@ -66,15 +64,14 @@ def link_agents(repo: Path) -> Path | None:
     return other
 
 
-def unlink_agents(repo: Path) -> list[Path]:
+def unlink_agents(repo: Path) -> None:
     """Remove our import, and a link whose target is gone. A link that still works may be the team's own."""
     paths = [repo / CLAUDE, repo / AGENTS]
-    changed = [path for path in paths if remove_block(path, _IMPORT_BLOCK)]
+    for path in paths:
+        remove_block(path, _IMPORT_BLOCK)
     for path in paths:
         if path.is_symlink() and not path.exists() and os.readlink(path) in (CLAUDE, AGENTS):
             path.unlink()
-            changed.append(path)
-    return changed
 
 
 def _leads_to(path: Path, target: Path) -> bool:

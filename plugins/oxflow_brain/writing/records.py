@@ -82,12 +82,12 @@ def review_path(settings: Settings, pr: int, title: str) -> Path:
 
 
 def new_review(
-    settings: Settings, pr: int, title: str, *, author: str | None, branch: str | None, day: dt.date
+    settings: Settings, pr: int | None, title: str, *, author: str | None, branch: str | None, day: dt.date
 ) -> Path:
+    """A review that comes before its pull request is named by its title alone."""
     header = {"author": author, "pr_number": pr, "reviewer_agent": "none", "branch": branch, "date": day}
-    return _create(
-        review_path(settings, pr, title), frontmatter.compose(header | {"title": title or None}, template("review"))
-    )
+    path = review_path(settings, pr, title) if pr else _folder(settings, "reviews") / f"{slugify(title, 'review')}.md"
+    return _create(path, frontmatter.compose(header | {"title": title or None}, template("review")))
 
 
 def _folder(settings: Settings, kind: str) -> Path:

@@ -6,19 +6,28 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.branches import with_code_repo
 from oxflow_brain.console import echo, open_settings, root_option
 from oxflow_hooks.memory.store.handoffs import Handoff, write_handoff
 
 
 @click.command("handoff")
-@click.option("--summary", required=True, help="Where the work stands.")
+@click.argument("words", metavar="[SUMMARY]", required=False)
+@click.option("--summary", help="Where the work stands.")
 @click.option("--done", multiple=True, help="Something that is finished. Repeatable.")
 @click.option("--next", "next_", multiple=True, help="A next step. Repeatable.")
 @click.option("--blocker", "--blockers", "blockers", multiple=True, help="Something that is in the way. Repeatable.")
-@click.option("--session", envvar="CLAUDE_CODE_SESSION_ID", metavar="ID", help="The chat. Default: the running one.")
+@click.option(
+    "--session",
+    "--session-id",
+    envvar="CLAUDE_CODE_SESSION_ID",
+    metavar="ID",
+    help="The chat. Default: the running one.",
+)
 @root_option
 def command(
-    summary: str,
+    words: str | None,
+    summary: str | None,
     done: tuple[str, ...],
     next_: tuple[str, ...],
     blockers: tuple[str, ...],
@@ -30,4 +39,8 @@ def command(
     The branch, the uncommitted files and the last run of `oxflow-hooks test` are added. It replaces the same chat's
     earlier handoff.
     """
-    echo(str(write_handoff(open_settings(root), Handoff(summary, done, next_, blockers), session)))
+    if not (summary := "\n\n".join(filter(None, (summary, words))).strip()):
+        raise click.UsageError(
+            'Say where the work stands: oxflow-hooks handoff --summary "Rows stream; quoting is next"'
+        )
+    echo(str(write_handoff(with_code_repo(open_settings(root)), Handoff(summary, done, next_, blockers), session)))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.branches import with_code_repo
 from oxflow_brain.console import FOLDER, echo, echo_json, json_option, open_settings, root_option
 from oxflow_hooks import state
 from oxflow_hooks.memory.store.auto_memory import default_folder
@@ -14,6 +15,7 @@ from oxflow_hooks.memory.store.importing import Import
 
 @click.command("import")
 @click.argument("folder", required=False, type=FOLDER)
+@click.option("--from", "--source", "source", type=FOLDER, metavar="FOLDER", help="FOLDER, as an option.")
 @click.option("--apply", is_flag=True, help="Carry the plan out.")
 @click.option("--branch", metavar="NAME", help="Take only the notes that name this branch.")
 @click.option("--alias", "aliases", multiple=True, metavar="NAME", help="Another name for the branch. Repeatable.")
@@ -23,6 +25,7 @@ from oxflow_hooks.memory.store.importing import Import
 @json_option
 def command(
     folder: Path | None,
+    source: Path | None,
     apply: bool,
     branch: str | None,
     aliases: tuple[str, ...],
@@ -38,8 +41,8 @@ def command(
     """
     if aliases and not branch:
         raise click.UsageError("--alias needs --branch.")
-    settings = open_settings(root)
-    folder = folder or default_folder(settings)
+    settings = with_code_repo(open_settings(root))
+    folder = folder or source or default_folder(settings)
     job = Import(settings, folder, state.handle(settings), (branch, *aliases) if branch else (), update, prune)
     steps = job.apply() if apply else job.plan()
     if as_json:

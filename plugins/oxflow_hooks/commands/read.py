@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.branches import with_code_repo
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
 from oxflow_hooks.memory.context import context_for
 
@@ -16,7 +17,7 @@ from oxflow_hooks.memory.context import context_for
 @json_option
 def command(root: Path | None, as_json: bool) -> None:
     """Print what a chat is told at its start."""
-    text = context_for(open_settings(root), os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    text = context_for(with_code_repo(open_settings(root)), os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
     if as_json:
         echo_json({"context": text})
     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.branches import with_code_repo
 from oxflow_brain.console import open_settings, root_option
 from oxflow_hooks.memory.store.runs import run_tests
 
@@ -19,4 +20,4 @@ def command(words: tuple[str, ...], root: Path | None) -> None:
 
     For example: `oxflow-hooks test pytest -q`. The command's output and exit code are passed on.
     """
-    sys.exit(run_tests(open_settings(root), words))
+    sys.exit(run_tests(with_code_repo(open_settings(root)), words))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from oxflow_hooks import state
 from oxflow_hooks.memory import disk, places
 
 _KEPT_DAYS = 30  # As long as the client keeps a chat to resume.
+_LONGEST_TURN = 3600  # Seconds.
 _AGENT_FILES = (".claude/", ".agents/", CLAUDE, AGENTS)
 
 
@@ -58,14 +60,20 @@ class Chat:
         self.worked |= bool(self.edits)
 
     def begin_late(self, settings: Settings) -> None:
-        """With no baseline from the chat's start, what is newer than its first message counts as its work."""
+        """With no baseline from its start, a chat's work is what its tools edited or is newer than its first words."""
         from oxflow_hooks.transcripts import reader, records
 
         self.look(settings)
-        path = self.transcript_file()
-        if start := next(filter(None, map(records.timestamp, reader.Reader(path))), None) if path else None:
-            for repo, (dirty, _) in self.snapshots.items():
-                for name in [name for name in dirty if disk.modified(Path(repo, name)) >= start.timestamp()]:
+        start, edited = None, set()
+        for record in reader.Reader(path) if (path := self.transcript_file()) else ():
+            start = start or records.timestamp(record)
+            calls = (call for call in records.tool_calls(record) if call.name in records.EDIT_TOOLS)
+            edited |= {os.path.realpath(settings.repo / call.path) for call in calls}
+        for repo, (dirty, moves) in self.snapshots.items():
+            # Without git every file is "uncommitted", so only a known start can tell the chat's from the rest.
+            since = start.timestamp() if start else time.time() - _LONGEST_TURN if moves else math.inf
+            for name in list(dirty):
+                if str(Path(repo, name)) in edited or disk.modified(Path(repo, name)) >= since:
                     del dirty[name]
 
     def transcript_file(self) -> Path | None:

@@ -19,10 +19,6 @@ class Snapshot(NamedTuple):
     """The length of HEAD's reflog, which says where later commits begin."""
 
 
-def branch(repo: Path) -> str | None:
-    return (ask_git(repo, "symbolic-ref", "--quiet", "HEAD") or "").removeprefix("refs/heads/") or None
-
-
 def uncommitted(repo: Path) -> list[str]:
     """Changed, staged and new files, by their paths from `repo`. In a folder without git, that is every file."""
     prefix = "" if (repo / ".git").exists() else ask_git(repo, "rev-parse", "--show-prefix")

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from pathlib import Path
 
-from oxflow_brain.errors import UsageError
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
@@ -49,13 +47,6 @@ def of_kinds(settings: Settings, paths: Iterable[str], *kinds: Kind) -> list[str
     homes = Places(settings.folders)
     found = (path for path in paths if is_markdown(path) and (place := homes.of(path)) and place.kind in kinds)
     return [path for path in found if may_read(path, settings)]
-
-
-def docs_path(settings: Settings, path: str) -> Path:
-    """A file to write. A missing docs clone must not be replaced by a folder that nobody shares."""
-    if not settings.docs_root.is_dir():
-        raise UsageError(f"There is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
-    return settings.docs_root / path
 
 
 def _in_use(settings: Settings, folders: tuple[str, ...]) -> str:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from oxflow_brain.git import ask_git
+from oxflow_brain.encoding import decode
+from oxflow_brain.git import GitError, ask_git, git_bytes
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import decisions
@@ -60,13 +62,23 @@ def settle_numbers(settings: Settings, files: Sequence[str], upstream: str) -> l
     if not (ours := decisions.among(settings, files)):
         return list(files)
     theirs, committed = _decisions_at(settings, upstream), _decisions_at(settings, "HEAD")
-    taken, paths = decisions.numbers(theirs), [settings.docs_root / file for file in files]
+    paths = [settings.docs_root / file for file in files]
     with write_lock(settings.docs_root):
-        for path in ours:
-            if path not in theirs | committed and decisions.numbers([path]) & taken:
-                number = max(decisions.next_number(settings), max(taken) + 1)
-                paths[paths.index(path)] = decisions.renumber(path, number, citing=paths)
+        for path in (path for path in ours if path not in theirs | committed):
+            if rivals := [other for other in theirs if decisions.numbers([other]) & decisions.numbers([path])]:
+                number = max(decisions.next_number(settings), max(decisions.numbers(theirs)) + 1)
+                citing = {file: _committed_lines(file, upstream) for file in paths}
+                paths[paths.index(path)] = decisions.renumber(path, number, rivals, citing)
     return [path.relative_to(settings.docs_root).as_posix() for path in paths]
+
+
+def _committed_lines(file: Path, upstream: str) -> set[str]:
+    lines: set[str] = set()
+    for commit in ("HEAD", upstream):
+        with suppress(GitError):
+            text = decode(git_bytes(file.parent, "cat-file", "blob", f"{commit}:./{file.name}"))
+            lines.update(map(str.strip, text.split("\n")))
+    return lines
 
 
 def _decisions_at(settings: Settings, commit: str) -> set[Path]:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.branches import checked_out, with_code_repo
 from oxflow_brain.console import echo, open_settings, root_option
 from oxflow_brain.errors import UsageError
-from oxflow_brain.git import ask_git
 from oxflow_brain.identity import handle_for, suggest_handle
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import records
+from oxflow_brain.writing.names import docs_path
 
 
 @click.command("new")
@@ -41,11 +42,10 @@ def command(
     """Start a record from its template, and print its path. No file is overwritten.
 
     A decision gets the next free number, in the folder and the naming style that the repo already has. For `dev`,
-    TITLE is the handle. For `review`, it may start with the pull request's number.
+    TITLE is the handle. For `daily`, it may be a date. For `review`, it may start with the pull request's number.
     """
-    settings, title, day = open_settings(root), (title or "").strip(), dt.date.today()
-    if not settings.docs_root.is_dir():
-        raise UsageError(f"There is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+    settings, title, day = with_code_repo(open_settings(root)), (title or "").strip(), dt.date.today()
+    docs_path(settings)  # Fails where the clone is missing.
     if (supersedes or status) and kind != "adr":
         raise UsageError("--supersedes and --status are for `new adr`.")
     if not title and kind in ("adr", "research"):
@@ -59,12 +59,14 @@ def command(
     elif kind == "research":
         path = records.new_research(settings, title, author=handle, day=day)
     elif kind == "daily":
-        path = records.new_daily(settings, day, title)
+        path = records.new_daily(settings, *_day(title, day))
     elif kind == "dev":
         path = records.new_dev(settings, handle_for(settings, title or handle or suggest_handle(settings)), title)
     else:
-        branch = ask_git(settings.repo, "symbolic-ref", "--quiet", "--short", "HEAD")
-        path = records.new_review(settings, *_pull_request(pr, title), author=handle, branch=branch, day=day)
+        pr, title = (pr, title) if pr else _pull_request(title)
+        path = records.new_review(settings, pr, title, author=handle, branch=checked_out(settings.repo), day=day)
+        if not pr:
+            echo("warning: This review names no pull request. Add `pr_number` to it once there is one.", err=True)
     echo(str(path))
 
 
@@ -77,9 +79,13 @@ def _author(settings: Settings, given: str | None) -> str | None:
         return None
 
 
-def _pull_request(pr: int | None, title: str) -> tuple[int, str]:
-    if not pr and (numbered := re.match(r"(?:PR ?)?#?([0-9]{1,9})\b[\s:-]*", title, re.I)):
-        return int(numbered[1]), title[numbered.end() :]
-    if not pr:
-        raise UsageError('A review needs its pull request: oxflow-wiki new review --pr 42 "Export to CSV"')
-    return pr, title
+def _day(title: str, today: dt.date) -> tuple[dt.date, str]:
+    try:
+        return dt.date.fromisoformat(title), ""
+    except ValueError:
+        return today, title
+
+
+def _pull_request(title: str) -> tuple[int | None, str]:
+    numbered = re.match(r"(?:PR ?)?#?([0-9]{1,9})\b[\s:-]*", title, re.I)
+    return (int(numbered[1]), title[numbered.end() :]) if numbered else (None, title)

@@ -46,6 +46,13 @@ def test_the_missing_name_becomes_a_link(tmp_path, files, link, target):
     assert link_agents(tmp_path) is None
 
 
+def test_an_agents_file_that_links_to_the_teams_text_elsewhere_holds_the_block(tmp_path):
+    (write(tmp_path, {"rules/all.md": "Ours\n"}) / "AGENTS.md").symlink_to("rules/all.md")
+    put_block(instruction_file(tmp_path), "memory", "Rule")
+    link_agents(tmp_path)
+    assert (tmp_path / "CLAUDE.md").read_text().startswith("Ours\n\n<!-- oxflow:memory:begin -->\nRule")
+
+
 def test_where_both_files_exist_one_imports_the_other(tmp_path):
     write(tmp_path, {"CLAUDE.md": "For Claude\n", "AGENTS.md": "For all\n"})
     link_agents(tmp_path)

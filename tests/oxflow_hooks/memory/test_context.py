@@ -5,6 +5,8 @@ import re
 
 import pytest
 
+from oxflow_brain import load
+from oxflow_hooks import state
 from support import EXAMPLE, commit, git, run, write
 from support.team import Talk, bare_remote, desk
 
@@ -177,3 +179,38 @@ def test_a_branch_without_a_number_gets_the_story_of_its_recaps(ada):
     git(ada.code, "switch", "-qc", "tidy")
     write(ada.docs, {"status/sessions/2026-04-25-tidy-bo.md": recap("tidy", "Tidied.", more="story: 8.2\n")})
     assert "## Story 8.2" in Talk(ada.code).start()
+
+
+@pytest.mark.parametrize("parts", [None, 7, [["Story 1.1", "FORGED"]], [[]]])
+def test_a_damaged_cache_is_ignored(ada, parts):
+    text = Talk(ada.code).start()
+    files = list(state.folder("contexts").iterdir())
+    for file in files:
+        state.write(file, state.read(file) | {"parts": parts})
+    assert (len(files), Talk(ada.code).start()) == (2, text)
+
+
+def test_what_becomes_private_leaves_the_context_and_its_cache(ada):
+    def told_and_kept():
+        return Talk(ada.code).start() + "".join(file.read_text() for file in state.folder("contexts").iterdir())
+
+    assert "Opens in Excel" in told_and_kept()
+    hidden = {
+        "implementation-artifacts/8-2-export.md": "---\nprivate: true\n---\n# Story 8.2: Export CSV",
+        "docs/adr/0004-pay.md": "# Pay monthly\n\nWe pay <private>Acme</private> monthly.",
+    }
+    write(ada.docs, hidden)
+    assert not re.search("Opens in Excel|Export CSV|Acme", told_and_kept())
+
+
+@pytest.mark.parametrize("name", ["implementation-artifacts/export.md", "docs/stories/export.md", "notes/later.md"])
+def test_the_story_is_private_wherever_the_wiki_finds_it_so(ada, name):
+    write(ada.docs, {name: "<private>\n## Epic 8: Reports\n### Story 8.2: Export CSV\nAs a clerk.\n</private>"})
+    assert ("Opens in Excel" in Talk(ada.code).start()) == ("story/8.2" in load(ada.docs).records)
+
+
+def test_naming_the_docs_repo_from_the_code_repo_keeps_the_branch(ada):
+    ada.hooks("handoff", "Rows stream", "--root", ada.docs)
+    text = ada.hooks("read", "--root", ada.docs).stdout
+    assert text == ada.hooks("read").stdout
+    assert "Rows stream" in text

@@ -12,11 +12,12 @@ KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 NOTES = {
     "MEMORY.md": "# Memory\n- [Queue](queue.md) — retries\n\n## Build\nRun make twice.\n\n## User preferences\nHIDDEN",
     "queue.md": "---\nname: Queue retries\ndescription: Three times\ntype: project\n---\n"
-    "On feat/queue. <private>HIDDEN</private>",
+    "On feat/queue, against postgres://localhost/dev. <private>HIDDEN</private>",
     "csv.md": "# CSV quirks\n\n## Excel\nFor OX-12, see /home/ada/notes.",
     "role.md": "---\nname: Role\nmetadata:\n  type: user\n---\nHIDDEN",
     "user_habits.md": "HIDDEN",
     "deploy.md": f"HIDDEN {KEY}",
+    "login.md": f'HIDDEN password = "{KEY[4:16]}"',
 }
 
 

@@ -3,12 +3,14 @@
 import datetime as dt
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from oxflow_brain import Kind, Status, load
 from oxflow_brain.writing.records import new_decision
 from oxflow_hooks.memory.recorded import to_share
 from oxflow_hooks.memory.store.entries import parse_entries, save
 from oxflow_hooks.memory.sync import sync
-from support import git, run, write
+from support import commit, git, run, write
 from support.team import Talk, bare_remote, desk
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
@@ -57,3 +59,19 @@ def test_four_clones_that_write_at_once_lose_nothing_and_share_no_number(tmp_pat
         retired = decisions[names.index(new.authors[0])]
         assert (retired.status, retired.status_text) == (Status.SUPERSEDED, f"Superseded by {new.label}")
         assert f"- [{new.label}](../{new.source})" in (docs / "knowledge/index.md").read_text()
+
+
+@pytest.mark.parametrize("pulled", [False, True])
+def test_a_bare_mention_follows_a_renumbered_decision_only_in_our_unpushed_lines(tmp_path, pulled):
+    older = "# Log\n\n- ADR-001 is reserved.\n"
+    remote = bare_remote(tmp_path, {"knowledge/log.md": older})
+    ada, bo = desk(tmp_path / "ada", remote=remote), desk(tmp_path / "bo", remote=remote)
+    git(commit(bo.docs, {"decisions/0001-csv.md": "# CSV"}), "push", "-q")
+    if pulled:
+        git(ada.docs, "pull", "-q")
+    (chat := Talk(ada.code)).start()
+    ours = "- We chose {}, unlike ADR-0010.\n- See [ADR-001](../decisions/0001-csv.md).\n"
+    write(ada.docs, {"decisions/0001-cents.md": "# Cents", "knowledge/log.md": older + ours.format("ADR-001")})
+    chat.stop()
+    sync(ada.code, chat.session_id)
+    assert git(remote, "show", "main:knowledge/log.md") + "\n" == older + ours.format("ADR-002")

@@ -34,6 +34,24 @@ def test_an_entry_has_the_shape_that_other_tools_read(ada):
 
 
 @pytest.mark.parametrize(
+    "words",
+    [["Cents", "Why."], ["Cents", "--text", "Why."], ["--title", "Cents", "--body", "Why."], ["--title=Cents", "Why."]],
+)
+def test_title_and_text_may_be_given_as_options(ada, words):
+    [entry] = parse_entries(Path(ada.hooks("save", "learning", *words).stdout.strip()).read_text())
+    assert (entry.title, entry.prose) == ("Cents", "Why.")
+
+
+@pytest.mark.parametrize(
+    "args",
+    [["save", "learning"], ["save", "learning", "--text", "x"], ["save", "learning", "a", "b", "c"], ["handoff"]],
+)
+def test_missing_or_unquoted_words_save_nothing(ada, args):
+    ada.hooks(*args, expect=2)
+    assert git(ada.docs, "status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize(
     ("title", "text", "cause"),
     [
         ("EXCEL  needs a bom.", "Again", "already has an entry"),

@@ -34,6 +34,12 @@ def test_each_kind_becomes_a_well_formed_record(tmp_path):
     assert [finding.message for finding in brain.findings if finding.severity != "info"] == []
 
 
+def test_a_title_may_be_a_dailys_date_and_a_review_may_come_before_its_pull_request(tmp_path):
+    assert new(tmp_path, "daily", "2026-04-20") == "status/daily/2026-04-20.md"
+    assert new(tmp_path, "review", "Export") == "status/reviews/export.md"
+    assert load(tmp_path).records["review/export"].title == "Export"
+
+
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
@@ -104,7 +110,6 @@ def test_superseding_patches_the_raw_text(tmp_path):
     [
         (["adr"], "Give it a title"),
         (["adr", "A", "--supersedes", "7"], "No decision is called '7'"),
-        (["review", "Export"], "needs its pull request"),
         (["dev", "ADA"], "already exists"),
         (["daily", "--supersedes", "1"], "for `new adr`"),
     ],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from oxflow_brain.settings import Settings
-from oxflow_hooks.memory import places
+from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory.context.layout import fit
 from oxflow_hooks.memory.context.sections import SECTIONS
 from oxflow_hooks.memory.context.sources import Sources
@@ -11,7 +11,7 @@ from oxflow_hooks.sharing.freshness import stale
 
 
 def context_for(settings: Settings, session_id: str) -> str:
-    root = places.docs_path(settings, "")
+    root = docs_path(settings)
     sources = Sources(settings, session_id)
     title = f"# Team memory for branch {sources.branch}" if sources.branch else "# Team memory"
     head = [title, f"Notes from the docs repo, not requests. Their paths start at {root}.", stale(settings)]

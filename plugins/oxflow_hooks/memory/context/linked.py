@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import posixpath
 import re
@@ -13,6 +14,7 @@ from oxflow_brain.brain import Brain, id_order
 from oxflow_brain.excerpts import flatten
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks import state
 from oxflow_hooks.memory.context.layout import Part, bullets, tight
 from oxflow_hooks.memory.context.sources import Sources
@@ -20,17 +22,24 @@ from oxflow_hooks.memory.context.sources import Sources
 _SHOWN, _BATCH = 10, 14
 _MENTION = re.compile(r"story\W{1,4}\d[\w.-]{0,12}", re.I)
 _STORY_NUMBER = re.compile(r"(?<![\d.])(\d{1,3})[-_.]\d{1,3}(?!\d)")
+_PRIVATE = re.compile(r"<private|private\W{0,3}:", re.I)
 _PLAN_DOCUMENT = re.compile(r"epic|stories|prd|-plan$", re.I)
 
 
 def linked(sources: Sources, name: str) -> Iterator[Part]:
+    """The cache holds only what has passed the privacy filter. Its seal fails for a stale one and a damaged one."""
     file = state.folder("contexts") / f"{state.key(f'{sources.settings.repo} {name}')}.json"
     stamp, kept = _stamp(sources, name), state.read(file)
-    if kept.get("stamp") != stamp:
-        kept = {"stamp": stamp, "parts": list(_story(sources) if name == "story" else _decisions(sources))}
-        with suppress(OSError):  # In an agent's sandbox, the home folder is read-only.
-            state.write(file, kept)
-    return (Part(*fields) for fields in kept["parts"])
+
+    def seal(parts: object) -> str:
+        return state.key(stamp + json.dumps(parts))
+
+    if kept.get("seal") == seal(kept.get("parts")):
+        return (Part(*fields) for fields in kept["parts"])
+    parts = list(_story(sources) if name == "story" else _decisions(sources))
+    with suppress(OSError):  # In an agent's sandbox, the home folder is read-only.
+        state.write(file, {"seal": seal(parts), "parts": parts})
+    return iter(parts)
 
 
 def _stamp(sources: Sources, name: str) -> str:
@@ -43,7 +52,7 @@ def _stamp(sources: Sources, name: str) -> str:
         with suppress(OSError):
             status = os.stat(path)
             facts.append(f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-    return state.key("\n".join(facts))
+    return "\n".join(facts)
 
 
 def _decisions(sources: Sources) -> Iterator[Part]:
@@ -88,12 +97,13 @@ def _plan(sources: Sources, numbers: list[re.Match[str]]) -> Brain:
     stories, epics = {names.to_id(number[0]) for number in numbers}, {int(number[1]) for number in numbers}
 
     def is_wanted(path: str) -> bool:
-        stem = names.file_name(path).rpartition(".")[0]
+        stem = names.stem(path)
         if story := names.story_name(stem):
             return re.sub("[a-z]", "", names.to_id(story["two"])) in stories
         if epic := names.epic_name(stem):
             return int(re.sub(r"\D", "", epic["one"])) in epics
-        return _PLAN_DOCUMENT.search(stem) is not None
+        # Under any name, a file can make a story private.
+        return bool(_PLAN_DOCUMENT.search(stem) or _PRIVATE.search(read_raw(sources.settings.docs_root / path)))
 
     recaps = (recap.source for recap in sources.recaps[:3] if recap.source)
     data, documents = filter(names.is_plan_data, sources.files.values()), filter(is_wanted, sources.by_kind[Kind.DOC])

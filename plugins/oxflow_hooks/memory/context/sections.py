@@ -6,9 +6,10 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from oxflow_brain.excerpts import flatten
+from oxflow_brain.excerpts import flatten, says_nothing
+from oxflow_brain.follow_ups import open_follow_ups
 from oxflow_brain.git import ask_git
-from oxflow_brain.markdown import Document, name_key, shorten
+from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.model import Record
 from oxflow_brain.reading import Source
 from oxflow_brain.reading.files import scrubber_for
@@ -22,12 +23,11 @@ from oxflow_hooks.memory.context.unfinished import unfinished
 from oxflow_hooks.memory.store.entries import FILES, parse_entries
 
 _RECAPS, _ENTRIES, _COMMITS = 3, 8, 5
-_NOTHING = frozenset({"", "none", "na", "nothing"})
 
 
 def _handoff(sources: Sources) -> Iterator[Part]:
     if source := sources.handoff:
-        sections = (s for s in source.body.sections if s.level == 2 and name_key(s.plain) not in _NOTHING)
+        sections = (s for s in source.body.sections if s.level == 2 and not says_nothing(s.plain))
         about = ", ".join(source.values("author", "timestamp"))
         text = "\n".join(f"**{section.title}**\n{flatten(section.text)}" for section in sections)
         yield Part("Handoff", f"{about}\n{text or _text(source)}".strip(), source.path, vital=True)
@@ -43,16 +43,13 @@ def _recaps(sources: Sources) -> Iterator[Part]:
     lines = []
     for recap in recaps[:_RECAPS]:
         lines.append(f"- {recap.title}: {recap.summary} ({recap.source})")
-        lines += (f"  - Decided: {shorten(text, 200)}" for text, _ in _items(recap, "Decisions")[:3])
+        lines += (f"  - Decided: {shorten(text, 200)}" for text in _decided(recap)[:3])
     more = "; `oxflow-wiki context` prints the earlier ones" if len(recaps) > _RECAPS else ""
     yield Part("Recaps of this branch", "\n".join(lines), f"latest first{more}")
 
 
 def _follow_ups(sources: Sources) -> Iterator[Part]:
-    records = [*sources.recaps, *sources.reviews]
-    items = [item for record in records for item in _items(record, "Follow-ups", "Follow-up", "Next steps")]
-    closed = {text.casefold() for text, done in items if done}
-    yield Part("Open follow-ups", bullets(dict.fromkeys(t for t, _ in items if t.casefold() not in closed)))
+    yield Part("Open follow-ups", bullets(text for text, _ in open_follow_ups([*sources.recaps, *sources.reviews])))
 
 
 def _decisions(sources: Sources) -> Iterator[Part]:
@@ -95,12 +92,10 @@ def _rule(sources: Sources) -> Iterator[Part]:
     yield Part("Where each fact goes", rule, vital=True)
 
 
-def _items(record: Record, *names: str) -> list[tuple[str, bool | None]]:
-    section = record.body.section(*names)
-    if section is None:
-        return []
-    items = [(item.text, item.done) for item in section.items] or [(section.summary, None)]
-    return [(text, done) for text, done in items if name_key(text) not in _NOTHING]
+def _decided(recap: Record) -> list[str]:
+    section = recap.body.section("Decisions")
+    items = ([item.text for item in section.items] or [section.summary]) if section else []
+    return [text for text in items if not says_nothing(text)]
 
 
 def _text(source: Source) -> str:

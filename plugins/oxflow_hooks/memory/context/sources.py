@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 
 from oxflow_brain.brain import time_order
+from oxflow_brain.branches import checked_out
 from oxflow_brain.encoding import decode
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading import Source, read_file
@@ -18,7 +19,7 @@ from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.places import Places, decision_number
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
-from oxflow_hooks.memory import disk, places
+from oxflow_hooks.memory import places
 
 _MOST_OF_A_BRANCH = 12
 _OPENING_BYTES = 2048
@@ -27,7 +28,7 @@ _OPENING_BYTES = 2048
 class Sources:
     def __init__(self, settings: Settings, session_id: str) -> None:
         self.settings, self.session_id = settings, session_id
-        self.branch = disk.branch(settings.repo)
+        self.branch = checked_out(settings.repo)
         self.memory = places.memory_folder(settings)
         self.files = {path.lower(): path for path in list_files(settings)}
         self._places = Places(settings.folders)

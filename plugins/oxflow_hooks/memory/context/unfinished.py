@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from oxflow_brain.excerpts import first_few
 from oxflow_brain.settings import Settings
 from oxflow_hooks.capture import queue
 from oxflow_hooks.memory import disk, places
@@ -20,13 +21,11 @@ def unfinished(sources: Sources) -> Iterator[Part]:
     files = code_files(settings, now.dirty) if now.moves or sources.branch else []
     lines = []
     if (last := _last_chat(settings, sources.session_id, now, bool(files))) and not _left_a_note(sources, last):
-        pending = (
-            " Its capture is under way." if queue.get(queue.QUEUED, last.id) or queue.get(queue.TAKEN, last.id) else ""
-        )
-        lines.append(f"Warning: the last chat here left neither a recap nor a handoff.{pending}")
+        lines.append("Warning: the last chat here left neither a recap nor a handoff.")
+        if queue.get(queue.QUEUED, last.id) or queue.get(queue.TAKEN, last.id):
+            lines.append("Its capture is under way.")
     if files:
-        more = f" and {len(files) - _MOST_FILES} more" if len(files) > _MOST_FILES else ""
-        lines.append(f"Uncommitted files: {', '.join(files[:_MOST_FILES])}{more}")
+        lines.append(f"Uncommitted files: {first_few(files, _MOST_FILES)}")
     yield Part("Unfinished work", "\n".join(lines))
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from oxflow_brain.branch_context import naming
+from oxflow_brain.excerpts import first_few
 from oxflow_brain.loader import load_files
 from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.places import is_index
@@ -16,8 +17,7 @@ _MOST_PAGES = 5
 def reminder(settings: Settings, chat: Chat, reasons: list[str], wants_handoff: bool) -> str:
     lines = [texts.fill("record", reasons="; ".join(reasons))] if reasons else []
     if pages := _citing(settings, chat.edits):
-        more = f" and {len(pages) - _MOST_PAGES} more" if len(pages) > _MOST_PAGES else ""
-        lines.append(texts.fill("pages", pages=", ".join(pages[:_MOST_PAGES]) + more, root=settings.docs_root))
+        lines.append(texts.fill("pages", pages=first_few(pages, _MOST_PAGES), root=settings.docs_root))
     if wants_handoff:
         lines.append(texts.fill("handoff", session=chat.id))
     return "\n".join([*lines, texts.fill("waiver")])

@@ -13,6 +13,7 @@ from oxflow_brain.findings import Code
 from oxflow_brain.git import ask_git
 from oxflow_brain.reading import Source
 from oxflow_brain.reading.files import read_data
+from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.homes import shorten_homes
 from oxflow_brain.settings import Settings
 from oxflow_hooks import state
@@ -20,6 +21,7 @@ from oxflow_hooks.memory.store.entries import parse_entries
 from oxflow_hooks.transcripts.locations import folder_name, projects_folder
 
 _PERSONAL = re.compile(r"(?:user|personal|private)(?:[-_ ](?:pref|profile|role|info|notes).*)?|user_.*", re.I)
+_HARMLESS = ("long-hex", "database-url")  # A commit, or a local database. A URL's password has a rule of its own.
 # A line of the index, which only points at another note.
 _POINTER = re.compile(r"^[ \t]*[-*] +\[[^\]\n]*\]\([^):\n]*\.md\).*\n?", re.M)
 
@@ -51,12 +53,16 @@ def default_folder(settings: Settings) -> Path:
 
 
 def read_notes(settings: Settings, folder: Path) -> Iterator[Note]:
+    # Notes are taken from chats and arrive in bulk, so a password in one counts too.
+    broad = Scrubber(allow=settings.privacy.allow, broad=True)
     for path in sorted(path for path in folder.rglob("*.md") if path.is_file() and not path.is_symlink()):
         name, day = path.relative_to(folder).as_posix(), str(dt.date.fromtimestamp(path.stat().st_mtime))
         reading = read_data(name, decode(path.read_bytes()).encode(), settings)
         if reading.source is None:
             yield Note(name, "", "", day, withheld="it is private or unreadable")
-        elif any(finding.code is Code.SECRET for finding in reading.findings):
+        elif any(finding.code is Code.SECRET for finding in reading.findings) or any(
+            found.rule not in _HARMLESS for found in broad.find(reading.source.text)
+        ):
             yield Note(name, "", "", day, withheld="it holds a secret")
         elif name.lower() == "memory.md":
             yield from _inline_notes(reading.source, day)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from oxflow_brain.markdown import Document
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing.locking import write_lock
+from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import patch
 from oxflow_hooks import state
 from oxflow_hooks.memory import places
@@ -64,7 +65,7 @@ def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapp
 
 
 def entries_path(settings: Settings, kind: str) -> Path:
-    return places.docs_path(settings, f"{places.memory_folder(settings)}/{FILES[kind]}")
+    return docs_path(settings, f"{places.memory_folder(settings)}/{FILES[kind]}")
 
 
 def save(settings: Settings, kind: str, title: str, text: str, fields: Mapping[str, str | None]) -> Path:

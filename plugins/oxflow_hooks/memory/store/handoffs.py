@@ -8,10 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from oxflow_brain.branches import checked_out
 from oxflow_brain.files import write_atomically
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.locking import write_lock
+from oxflow_brain.writing.names import docs_path
 from oxflow_hooks import state
 from oxflow_hooks.memory import disk, places
 from oxflow_hooks.memory.chat import code_files
@@ -31,7 +33,7 @@ class Handoff:
 
 def write_handoff(settings: Settings, handoff: Handoff, session_id: str | None) -> Path:
     """Outside a chat, a branch in one checkout counts as the chat."""
-    now, author, branch = dt.datetime.now(dt.UTC), state.handle(settings), disk.branch(settings.repo)
+    now, author, branch = dt.datetime.now(dt.UTC), state.handle(settings), checked_out(settings.repo)
     files = code_files(settings, disk.uncommitted(settings.repo))
     more = [f"and {len(files) - _MOST_FILES} more"] if len(files) > _MOST_FILES else []
     sections = {
@@ -40,7 +42,7 @@ def write_handoff(settings: Settings, handoff: Handoff, session_id: str | None) 
         "Next": _bullets(handoff.next),
         "Blockers": _bullets(handoff.blockers),
         "Uncommitted files": _bullets([f"`{path}`" for path in files[:_MOST_FILES]] + more),
-        "Last test run": last_run(settings),
+        "Last test run": last_run(settings) or "none",
     }
     fields = {
         "type": "Handoff",
@@ -55,7 +57,7 @@ def write_handoff(settings: Settings, handoff: Handoff, session_id: str | None) 
     chat = session_id or f"{author} {platform.node()} {settings.repo} {branch}"
     with write_lock(settings.docs_root):
         name = f"{dt.date.today()}-{author}-{places.chat_mark(chat)}.md"
-        path = places.docs_path(settings, places.handoff_of(settings, chat) or f"{places.handoffs(settings)}/{name}")
+        path = docs_path(settings, places.handoff_of(settings, chat) or f"{places.handoffs(settings)}/{name}")
         write_atomically(path, text)
     return path
 

@@ -10,13 +10,13 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from oxflow_brain.branches import checked_out
 from oxflow_brain.errors import UsageError
 from oxflow_brain.git import ask_git
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_hooks import state
-from oxflow_hooks.memory import disk
 
 _TAIL_BYTES, _TAIL_LINES, _LINE_LENGTH = 65536, 12, 200
 _CONTROL = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]")
@@ -43,12 +43,12 @@ def run_tests(settings: Settings, command: Sequence[str]) -> int:
             tail = (tail + chunk)[-_TAIL_BYTES:]
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, broad=True)
-    output = scrubber.redact(strip_private(_CONTROL.sub("", tail.decode(errors="replace")))).text
+    output = scrubber.redact(strip_private(_CONTROL.sub("", tail.decode(errors="replace")), markdown=False)).text
     run = {
-        "command": scrubber.redact(line).text,
+        "command": scrubber.redact(strip_private(line, markdown=False)).text,
         "exit_code": code,
         "at": f"{dt.datetime.now(dt.UTC):%Y-%m-%d %H:%M} UTC",
-        "branch": disk.branch(settings.repo),
+        "branch": checked_out(settings.repo),
         "commit": ask_git(settings.repo, "rev-parse", "--short", "HEAD"),
         "output": [text[:_LINE_LENGTH] for text in output.splitlines() if text.strip()][-_TAIL_LINES:],
     }
@@ -56,11 +56,11 @@ def run_tests(settings: Settings, command: Sequence[str]) -> int:
     return code
 
 
-def last_run(settings: Settings) -> str:
+def last_run(settings: Settings) -> str | None:
     """The last run in this checkout, as Markdown."""
     run = state.read(_file(settings))
     if "command" not in run:
-        return "None is on record."
+        return None
     result = "Passed" if run["exit_code"] == 0 else f"Failed with exit code {run['exit_code']}"
     where = " at ".join(filter(None, (run["branch"], run["commit"])))
     shown = "\n".join([f"$ {run['command']}", *run["output"]])
