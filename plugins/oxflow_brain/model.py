@@ -98,6 +98,13 @@ class Record:
         object.__setattr__(self, "key", f"{self.kind}/{self.id}")
 
     @property
+    def branches(self) -> tuple[str, ...]:
+        """Every branch that a recap or a review was on, `branch` first."""
+        if self.kind not in WORK or not self.branch:
+            return ()
+        return tuple(self.meta.get("branches") or (self.branch,))
+
+    @property
     def label(self) -> str | None:
         """What people call a numbered record: "Epic 8", "Story 8.2", "ADR-003" or "PR #42"."""
         if self.kind in (Kind.EPIC, Kind.STORY):

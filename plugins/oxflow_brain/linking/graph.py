@@ -65,7 +65,7 @@ class Graph:
         """A review covers the sessions on its branch, but for those that started after it."""
         work: dict[tuple[Kind, str], list[Record]] = defaultdict(list)
         for record in self._resolver.records.values():
-            for branch in _branches(record) if record.kind in WORK else ():
+            for branch in record.branches:
                 work[record.kind, branch].append(record)
         shared = {"head", "none", "unknown", "n/a", *map(str.lower, trunks)}
         for (kind, branch), reviews in work.items():
@@ -99,7 +99,7 @@ class Graph:
                 self._add_work(record, target, citation.context)
             else:
                 self.unresolved.append(Unresolved(record, citation))
-        for branch in _branches(record):
+        for branch in record.branches:
             if target := self._resolver.branch(branch):
                 self._add_work(record, target, f"On the branch {branch}.")
 
@@ -112,10 +112,6 @@ def _field_citations(record: Record) -> Iterator[Citation]:
                 if number := _ID.match(part.strip()):
                     written = f"{key}: {part.strip()}"
                     yield Citation(_FIELDS[key], to_id(number[1]), written, f"{key}: {text}", Relation.WORKED_ON)
-
-
-def _branches(record: Record) -> list[str]:
-    return record.meta.get("branches") or ([record.branch] if record.branch else [])
 
 
 def _started_after(session: Record, review: Record) -> bool:

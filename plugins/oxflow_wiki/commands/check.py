@@ -11,8 +11,10 @@ import click
 
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_argument
 from oxflow_brain.findings import Code, Finding, Severity
+from oxflow_brain.phrases import counted
 
 _ANNOTATIONS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "notice"}
+_NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
 
 
 @click.command("check")
@@ -45,7 +47,7 @@ def command(root: Path | None, strict: bool, as_json: bool, github: bool, ignore
     else:
         for finding in findings:
             echo(_as_annotation(finding, brain.root) if github else _as_text(finding))
-        echo(f"{_count(len(brain.records), 'record')}: {_summary(counts)}.")
+        echo(f"{counted(len(brain.records), 'record')}: {_summary(counts)}.")
     if counts[Severity.ERROR] or (strict and counts[Severity.WARNING]):
         raise click.exceptions.Exit(1)
 
@@ -76,12 +78,4 @@ def _escape(text: str) -> str:
 
 
 def _summary(counts: Counter[Severity]) -> str:
-    nouns = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFO: "note"}
-    return (
-        ", ".join(_count(counts[severity], noun) for severity, noun in nouns.items() if counts[severity])
-        or "no findings"
-    )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return ", ".join(counted(counts[level], noun) for level, noun in _NOUNS.items() if counts[level]) or "no findings"
