@@ -83,7 +83,7 @@ def changes(settings: Settings, branch: str, base: str | None = None) -> list[Ch
 
 def _commits(settings: Settings, *names: str) -> list[str]:
     """The commits that these names mean, here or on `origin`."""
-    refs = (ref for name in names for ref in (name, f"origin/{name}"))
+    refs = (ref for name in names if name.isprintable() for ref in (name, f"origin/{name}"))
     found = (ask_git(settings.repo, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}") for ref in refs)
     return list(dict.fromkeys(filter(None, found)))
 

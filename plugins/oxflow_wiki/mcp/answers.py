@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.branch_context import of_branch
+from oxflow_brain.branches import current_branch, with_code_repo
 from oxflow_brain.errors import UsageError
 from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import shorten
@@ -53,6 +54,7 @@ class Answers:
 
     def branch_context(self, branch: str) -> Answer:
         brain = self._brain()
+        branch = branch.strip() or current_branch(brain.settings)
         heading, _, text = of_branch(brain, branch).markdown(brain.settings.review.context_chars).partition("\n")
         return Answer(heading, [text])
 
@@ -71,7 +73,7 @@ class Answers:
 
     def _brain(self) -> Brain:
         """The settings are read again too, so that a new privacy pattern or exclusion holds at once."""
-        settings = load_settings(self._root)
+        settings = with_code_repo(load_settings(self._root))
         if self._loaded is None or self._loaded[0] != settings:
             self._loaded, self._past = (settings, Loader(settings)), {}
         return self._loaded[1].load()

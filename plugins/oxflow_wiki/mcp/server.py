@@ -58,9 +58,10 @@ def create_server(root: Path | None) -> MCPServer[None]:
         return reply(lambda: answers.record(key), page)
 
     @tool
-    def branch_context(branch: str, page: Page = 1) -> str:
+    def branch_context(branch: str = "", page: Page = 1) -> str:
         """What stands behind a git branch: its recaps, its story with acceptance criteria, the decisions that it made
-        or must keep to, and earlier reviews' concerns. Use it before you review or take over a branch."""
+        or must keep to, and earlier reviews' concerns. Use it before you review or take over a branch. Default: the
+        one that is checked out."""
         return reply(lambda: answers.branch_context(branch), page)
 
     @tool

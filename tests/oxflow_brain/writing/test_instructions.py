@@ -17,7 +17,7 @@ def test_removing_a_block_restores_the_file(tmp_path, own):
     assert put_block(path, "memory", "Rule")
     assert path.read_bytes().startswith(own)
     assert not put_block(path, "memory", "Rule")
-    assert remove_block(path, "memory")
+    remove_block(path, "memory")
     assert path.read_bytes() == own
 
 

@@ -11,7 +11,7 @@ from mcp import Client, StdioServerParameters
 from oxflow_wiki.cli import main
 from oxflow_wiki.mcp.paging import PAGE_CHARS
 from oxflow_wiki.mcp.server import create_server
-from support import commit, run, write
+from support import commit, git, run, write
 from support.branch_docs import BRANCH, DOCS, decision
 from support.claude import StandIn, call, say
 
@@ -74,6 +74,12 @@ def test_every_answer_cites_its_source_and_holds_nothing_private(ask, tool, argu
     assert text in answer
     assert source in answer
     assert "leaving" not in answer
+
+
+def test_the_branch_is_the_one_checked_out_unless_another_is_named(ask, docs):
+    git(commit(docs), "switch", "-qc", BRANCH)
+    assert "Wrote the writer." in ask("branch_context")
+    assert "has no recap" in ask("branch_context", branch="no\0such")
 
 
 @pytest.mark.parametrize("key", ["decision/3", "decision/003", "ADR-003", "decisions/0003-use-csv.md"])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from oxflow_brain.excerpts import first_few
 from oxflow_brain.reading.ignores import matcher
 from oxflow_brain.settings import Settings
 from oxflow_hooks.events import Event
@@ -44,7 +45,7 @@ def check_turn(settings: Settings, chat: Chat, event: Event, *, captured: bool) 
 def _reasons(settings: Settings, chat: Chat, edits: list[str]) -> list[str]:
     reasons = [f'the user said "{phrase}"' for phrase in chat.phrases[:2]]
     if bearing := edits and list(filter(matcher(settings.keeper.paths), edits)):
-        reasons.append(", ".join(bearing[:3]) + (" and more" if len(bearing) > 3 else "") + " changed")
+        reasons.append(f"{first_few(bearing, 3)} changed")
     if len(edits) >= settings.keeper.many_files:
         reasons.append(f"{len(edits)} files changed")
     return reasons
