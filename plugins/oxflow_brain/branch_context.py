@@ -76,7 +76,10 @@ def of_branch(brain: Brain, branch: str, changed: Iterable[str] | None = None) -
         with suppress(OxflowError):
             changed = [path for c in branches.changes(brain.settings, branch) for path in (c.old_path, c.path)]
     branch = branches.short_name(branch)
-    recaps, reviews = (_newest(_on_branch(brain, kind, branch)) for kind in (Kind.SESSION, Kind.REVIEW))
+    recaps, reviews = (
+        _newest(record for record in brain.of_kind(kind) if branch in record.branches)
+        for kind in (Kind.SESSION, Kind.REVIEW)
+    )
     named = brain.resolver.branch(branch)
     stories = _unique(
         [named] if named and named.kind is Kind.STORY else [],
@@ -98,13 +101,6 @@ def of_branch(brain: Brain, branch: str, changed: Iterable[str] | None = None) -
         Part.CONCERNS: [review for review in reviews if _concerns(review)],
     }
     return BranchContext(branch, parts)
-
-
-def _on_branch(brain: Brain, kind: Kind, branch: str) -> Iterable[Record]:
-    for record in brain.of_kind(kind):
-        others = record.meta.get("branches")
-        if record.branch == branch or (isinstance(others, list) and branch in others):
-            yield record
 
 
 def naming(brain: Brain, files: Iterable[str]) -> list[Record]:

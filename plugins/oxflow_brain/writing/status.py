@@ -7,7 +7,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from oxflow_brain.records.decisions import read_status
+from oxflow_brain.records.statuses import read_status
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.decisions import label
 from oxflow_brain.writing.patching import patch

@@ -17,10 +17,11 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.commits import commit_lookup
 from oxflow_brain.writing.names import docs_path
-from oxflow_hooks import sharing, state
+from oxflow_hooks import state
 from oxflow_hooks.review import delivery, record, reviewer
 from oxflow_hooks.review.pull_request import PullRequest
 from oxflow_hooks.review.report import Report, parse
+from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.outbox import lock
 
 
@@ -70,7 +71,7 @@ def command(
     handle = handle_for(settings, author) if author else state.handle(settings)
     pull = PullRequest(number, branch or current_branch(settings), handle, base)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
-    sharing.refresh(settings)
+    sending.refresh(settings)
     loader = Loader(settings)
     gaps: list[str] = []
     if findings:

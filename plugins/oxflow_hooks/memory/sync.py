@@ -6,7 +6,7 @@ from pathlib import Path
 from oxflow_brain.settings import load_settings
 from oxflow_hooks import state
 from oxflow_hooks.memory.recorded import to_share
-from oxflow_hooks.sharing import share
+from oxflow_hooks.sharing.sending import share
 
 
 def sync(repo: Path, session_id: str) -> None:

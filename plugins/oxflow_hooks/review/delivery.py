@@ -6,10 +6,11 @@ from dataclasses import replace
 
 from oxflow_brain.errors import OxflowError
 from oxflow_brain.git import git
+from oxflow_brain.phrases import counted
 from oxflow_brain.settings import Settings
-from oxflow_hooks import sharing
 from oxflow_hooks.review.record import Written
 from oxflow_hooks.review.workflow import is_one_repo
+from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 
 _COMMENT_MARK = "<!-- oxflow-review -->"
@@ -30,7 +31,7 @@ def share(settings: Settings, number: int, written: Written, *, push: bool) -> t
         return written, f"Pushed to origin/{clone.branch}."
     if push:
         settings = replace(settings, capture=replace(settings.capture, commit=True, push=True))
-    report = sharing.share(settings, paths, message, whole=[written.review])
+    report = sending.share(settings, paths, message, whole=[written.review])
     problem = report.waiting or next((cause for path, cause in report.held.items() if path in paths), None)
     if push and problem:
         raise OxflowError(f"{written.review} is written, but could not be pushed: {problem}")
@@ -52,9 +53,5 @@ def comment(settings: Settings, number: int, written: Written, concerns: int) ->
     place = (
         f"[Read it in the wiki]({link})." if link else "Set `site.url` in oxflow.toml to get a link to the wiki here."
     )
-    counts = f"{_count(concerns, 'concern')} and {_count(len(written.decisions), 'proposed decision')}"
+    counts = f"{counted(concerns, 'concern')} and {counted(len(written.decisions), 'proposed decision')}"
     return f"{_COMMENT_MARK}\nThe review of this pull request has {counts}. {place}\n"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'' if number == 1 else 's'}"

@@ -22,6 +22,7 @@ from oxflow_brain.branches import Change
 from oxflow_brain.encoding import decode
 from oxflow_brain.excerpts import cut, first_few, share_out
 from oxflow_brain.git import git, git_bytes
+from oxflow_brain.phrases import counted
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.secrets import Scrubber
@@ -59,8 +60,8 @@ class Diff:
         remarks = []
         for gap, paths in self.gaps.items():
             names = ["`{}`".format(" ".join(path.replace("`", "'").split())) for path in paths]
-            count = "1 file" if len(paths) == 1 else f"{len(paths)} files"
-            remarks.append(f"{gap}: {count if gap is Gap.PRIVATE else first_few(names, _MOST_NAMED)}.")
+            which = counted(len(paths), "file") if gap is Gap.PRIVATE else first_few(names, _MOST_NAMED)
+            remarks.append(f"{gap}: {which}.")
         return remarks
 
 

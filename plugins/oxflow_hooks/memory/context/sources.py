@@ -13,7 +13,8 @@ from oxflow_brain.brain import time_order
 from oxflow_brain.branches import checked_out
 from oxflow_brain.encoding import decode
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.reading import Source, read_file
+from oxflow_brain.reading import Source
+from oxflow_brain.reading.files import read_path
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.places import Places, decision_number
@@ -36,7 +37,7 @@ class Sources:
     def read(self, path: str) -> Source | None:
         """A file after the privacy filter, whatever the case of its name."""
         found = self.files.get(posixpath.normpath(path).lower())
-        return read_file(found, self.settings) if found else None
+        return read_path(found, self.settings).source if found else None
 
     def newest(self, folders: Iterable[str]) -> list[str]:
         """The dated or numbered files in some folders, the latest first."""
@@ -91,7 +92,7 @@ class Sources:
     def _of_branch(self, paths: list[str]) -> list[Record]:
         """This branch's latest records among some files."""
         found = filter(None, map(self._record, self.holding(paths, self.branch))) if self.branch else ()
-        ours = (r for r in found if r.branch == self.branch or self.branch in (r.meta.get("branches") or ()))
+        ours = (record for record in found if self.branch in record.branches)
         return sorted(islice(ours, _MOST_OF_A_BRANCH), key=time_order, reverse=True)
 
     def _record(self, path: str) -> Record | None:
