@@ -15,9 +15,10 @@ from filelock import FileLock
 
 from oxflow_brain.errors import OxflowError
 from oxflow_brain.settings import load_settings
-from oxflow_hooks import sharing, state
+from oxflow_hooks import state
 from oxflow_hooks.capture import outcomes, queue, uploads
 from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.sharing import sending
 
 _QUIET_SECONDS = 1
 
@@ -96,7 +97,7 @@ def _let_settle(job: queue.Job, transcript: Path) -> None:
 def _catch_up(main: Path) -> None:
     """Fetch, and try again the pushes and uploads that wait."""
     settings = load_settings(near=main)
-    if report := sharing.refresh(settings).waiting:
+    if report := sending.refresh(settings).waiting:
         state.log(f"{settings.docs_root} could not be synchronised: {report}")
     uploads.retry(settings, main)
 

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from oxflow_brain.files import write_atomically
 from oxflow_brain.git import ask_git
 from oxflow_hooks.sharing.changes import Change, message_for
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Outbox
-
-_BEGIN, _END = "# oxflow: pushed already; a pull will replace these\n", "# oxflow: end\n"
+from oxflow_hooks.sharing.parking import park
 
 
 def catch_up(clone: Clone, outbox: Outbox, changes: list[Change], branch: str, commit: str) -> bool:
@@ -31,7 +28,7 @@ def catch_up(clone: Clone, outbox: Outbox, changes: list[Change], branch: str, c
     for change in changes:
         if change not in left:
             del outbox.entries[change.path]
-    _hide(clone, [path for path, entry in outbox.entries.items() if entry.parked])
+    park(clone, outbox)
     return not left
 
 
@@ -71,16 +68,3 @@ def _set_aside(clone: Clone, outbox: Outbox, change: Change) -> None:
     put(clone, change.path, change.head or change.shared)
     if change.shared and not change.head:
         outbox.entries[change.path] = entry._replace(base=change.shared, parked=True, cause="")
-
-
-def _hide(clone: Clone, parked: list[str]) -> None:
-    """An untracked file stops a pull that brings the same file, but an ignored one does not."""
-    file = clone.git_path("info/exclude")
-    before = file.read_text("utf-8", "surrogateescape") if file.is_file() else ""
-    above, _, rest = before.partition(_BEGIN)
-    after = above + rest.partition(_END)[2]
-    if parked:
-        patterns = "".join("/" + re.sub(r"[\\*?\[]", r"\\\g<0>", clone.prefix + path) + "\n" for path in parked)
-        after += ("\n" if after and not after.endswith("\n") else "") + _BEGIN + patterns + _END
-    if after != before:
-        write_atomically(file, after.encode(errors="surrogateescape"))

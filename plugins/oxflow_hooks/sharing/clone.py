@@ -8,6 +8,7 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 
+from oxflow_brain.branches import checked_out
 from oxflow_brain.git import GitError, ask_git, git, git_bytes
 
 Blobs = Mapping[str, str | None]
@@ -41,7 +42,7 @@ class Clone:
 
     @property
     def branch(self) -> str | None:
-        return (ask_git(self.root, "symbolic-ref", "-q", "HEAD") or "").removeprefix("refs/heads/") or None
+        return checked_out(self.root)
 
     @property
     def busy(self) -> bool:

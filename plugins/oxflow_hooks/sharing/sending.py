@@ -19,6 +19,7 @@ from oxflow_hooks.sharing.changes import message_for, plan
 from oxflow_hooks.sharing.clashes import settle_names
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Outbox, lock
+from oxflow_hooks.sharing.parking import restore_edits
 
 _ATTEMPTS = 12
 
@@ -70,14 +71,6 @@ def reopen(settings: Settings, path: str) -> None:
             checkout.put(clone, path, pushed)
 
 
-def describe(settings: Settings) -> str:
-    """What `share` would do with a file, as the end of a sentence."""
-    commit, push = policy(settings)
-    if push and (remote := Clone(settings.docs_root).remote):
-        return f"and are pushed to the default branch of {remote}"
-    return "and are committed" if commit else "for your next commit"
-
-
 def policy(settings: Settings) -> tuple[bool, bool]:
     """Whether to commit, and whether to push."""
     docs = _git_folder(settings.docs_root)
@@ -105,6 +98,7 @@ def _send(settings: Settings, files: dict[str, Mode], message: str) -> Report:
             outbox.add(path, mode, message)
         outbox.save()
         try:
+            restore_edits(clone, outbox)
             if push and clone.remote:
                 _push(settings, clone, outbox, report)
             else:

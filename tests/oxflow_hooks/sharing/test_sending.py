@@ -6,10 +6,11 @@ from dataclasses import replace
 
 import pytest
 
+from oxflow_brain import load
 from oxflow_brain.settings import load_settings
 from oxflow_brain.settings.capture import Capture
-from oxflow_hooks.sharing import refresh, reopen, share, withdraw
 from oxflow_hooks.sharing.freshness import stale
+from oxflow_hooks.sharing.sending import refresh, reopen, share, withdraw
 from support import commit, git, write
 from support.chats import desk, team_remote
 from support.fakes import KEY
@@ -104,6 +105,26 @@ def test_from_another_branch_files_reach_the_default_one_and_nothing_moves(ada):
     refresh(ada.settings)
     assert ada.is_clean
     assert "oxflow" not in (ada.docs / ".git/info/exclude").read_text()
+
+
+@pytest.mark.parametrize("folder", ["", "wiki"])
+def test_a_file_that_waits_for_a_pull_is_in_the_clones_wiki(ada, folder):
+    git(ada.docs, "switch", "-c", "draft")
+    root = write(ada.docs / folder, {NOTE: "# Note\n"})
+    share(replace(ada.settings, docs_root=root), [NOTE], "Record")
+    assert ada.is_clean
+    assert NOTE in {record.source for record in load(root).records.values()}
+
+
+def test_an_edit_to_a_waiting_file_outlives_the_switch_that_overwrites_it(ada):
+    git(ada.docs, "switch", "-c", "draft")
+    record(ada, {NOTE: "# Note\n"})
+    (ada.docs / NOTE).write_text("# Note\n\nBy hand.\n")
+    git(ada.docs, "switch", "main")
+    assert (ada.docs / NOTE).read_text() == "# Note\n"
+    refresh(ada.settings)
+    assert ((ada.docs / NOTE).read_text(), ada.published(NOTE)) == ("# Note\n\nBy hand.\n", "# Note\n\nBy hand.")
+    assert ada.is_clean
 
 
 def test_a_rebase_in_progress_is_left_alone(ada, bo):

@@ -10,9 +10,9 @@ from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import slugify
 from oxflow_brain.writing.patching import patch
-from oxflow_hooks import sharing
 from oxflow_hooks.capture.outcomes import Outcome
 from oxflow_hooks.capture.recap.prose import NO_MODEL, QUOTED_LINE
+from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clashes import name_apart, session_of
 from oxflow_hooks.sharing.merging import revise, split_fields, split_sections
 
@@ -36,7 +36,7 @@ def save(settings: Settings, outcome: Outcome, generated: str, day: dt.date, tit
 def find(settings: Settings, outcome: Outcome) -> str | None:
     """A chat's recap, wherever it has been moved."""
     if outcome.recap:
-        sharing.reopen(settings, outcome.recap)
+        sending.reopen(settings, outcome.recap)
         file = settings.docs_root / outcome.recap
         if file.is_file() and session_of(file.read_bytes()) in (outcome.session_id, None):
             return outcome.recap
