@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 
 from oxflow_brain.errors import UsageError
@@ -19,11 +20,12 @@ def handle_for(settings: Settings, name: str) -> str:
 
 def suggest_handle(settings: Settings) -> str:
     name, email, login = (git_setting(settings, key) for key in ("user.name", "user.email", "github.user"))
+    name, email = name or os.environ.get("GIT_AUTHOR_NAME", ""), email or os.environ.get("GIT_AUTHOR_EMAIL", "")
     # GitHub's private addresses read `1234+ada@users.noreply.github.com`.
     mailbox = re.sub(r"^\d+\+", "", email).partition("@")[0].partition("+")[0]
     guesses = [guess for guess in (login, "" if " " in name else name, mailbox, name) if any(map(str.isalnum, guess))]
     if not guesses:
-        raise UsageError("git does not know who you are. Run `oxflow-hooks install --author HANDLE`.")
+        raise UsageError("git does not know who you are. Set `git config user.name`, or pass --author HANDLE.")
     known = [guess for guess in (email, *guesses) if _aliased(settings, guess)]
     profiled = [guess for guess in guesses if dev_path(settings, guess).exists()]
     return handle_for(settings, (known or profiled or guesses)[0])

@@ -5,14 +5,8 @@ import sys
 
 
 def main() -> None:
-    """Hooks and the shell filter run on every tool call, so they are served before click is imported."""
+    """Hooks run on every tool call, so they are served before click is imported."""
     match sys.argv[1:]:
-        case ["run", "--shell"]:
-            pass  # `shell-prefix.sh` is asking whether we are installed.
-        case ["run", "--shell", line]:
-            from oxflow_hooks.guard import shell
-
-            shell.run(line)
         case ["run", event, *rest] if event.isalpha() and (not rest or rest[:-1] == ["--agent"]):
             gc.disable()  # A hook is over in a moment, so collecting, now or at exit, only costs time.
             from oxflow_hooks import dispatch

@@ -16,7 +16,7 @@ from oxflow_hooks.project import Project, project_at
 _HANDLERS = {
     "PreToolUse": ("guard.on_pre_tool_use",),
     "PostToolUse": ("guard.on_post_tool_use",),
-    "SessionStart": ("capture.on_session_start", "memory.on_session_start"),
+    "SessionStart": ("guard.on_session_start", "capture.on_session_start", "memory.on_session_start"),
     "Stop": ("capture.on_stop", "memory.on_stop"),
     "PreCompact": ("capture.on_pre_compact",),
     "SessionEnd": ("capture.on_session_end",),

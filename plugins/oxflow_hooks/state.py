@@ -50,6 +50,10 @@ def write(path: Path, data: dict[str, Any]) -> None:
     write_atomically(path, json.dumps({"format": FORMAT, **data}, indent=1) + "\n")
 
 
+def switched_off(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() in ("off", "0", "false", "no")
+
+
 def log_path() -> Path:
     return folder() / "hooks.log"
 

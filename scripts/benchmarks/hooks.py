@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from oxflow_hooks.guard.hooks import filter_script
+
 BIN = Path(sys.executable).parent
 GENERATOR = Path(__file__).parents[1] / "gen_brain.py"
 BARE = [sys.executable, "-c", "pass"]
@@ -44,8 +46,7 @@ def main() -> None:
             payload = {"session_id": "bench", "transcript_path": str(code / "none.jsonl"), "cwd": str(code), **fields}
             command = [str(BIN / "oxflow-hooks"), "run", event]
             print(f"| {title} | {compare(command, json.dumps(payload), code, env, options.runs)} | {limit} |")
-        prefix = json.loads((code / ".claude/settings.local.json").read_text())["env"]["CLAUDE_CODE_SHELL_PREFIX"]
-        command = [prefix, "eval true && pwd -P >| /dev/null"]
+        command = ["bash", "-c", f"{filter_script(code)}true"]
         print(f"| The shell filter around `true` | {compare(command, '', code, env, options.runs)} | |")
         log = (Path(env["HOME"]) / ".local/state/oxflow/hooks.log").read_text()
         if "failed" in log or "Traceback" in log:
@@ -70,7 +71,7 @@ def wire(folder: Path, sessions: int) -> tuple[Path, dict[str, str]]:
 
 def compare(command: list[str], stdin: str, folder: Path, env: dict[str, str], runs: int) -> str:
     """Table cells for the medians. The two commands take turns, so that both meet the same load."""
-    print(f"timing {command[-1]}", file=sys.stderr)
+    print(f"timing {command[-1].splitlines()[-1]}", file=sys.stderr)
     pairs = []
     for _ in range(1 + runs):
         pairs.append((*measure(BARE, "", folder, env), *measure(command, stdin, folder, env)))

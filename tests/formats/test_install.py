@@ -14,11 +14,10 @@ from support.fakes import KEY
 V1 = Path(__file__).parent / "v1/install"
 
 
-def test_the_hooks_and_the_shell_prefix_still_scrub(tmp_path):
+def test_the_hooks_still_scrub(tmp_path):
     line = hook_commands(json.loads((V1 / "settings.json").read_text()))["PostToolUse"]
-    for command in (["sh", "-c", line], ["sh", V1 / "shell-prefix.sh", "eval cat && pwd -P >| cwd"]):
-        stdin = json.dumps({"tool_response": KEY})
-        assert "[REDACTED" in subprocess.run(command, input=stdin, cwd=tmp_path, capture_output=True, text=True).stdout
+    stdin = json.dumps({"tool_response": KEY})
+    assert "[REDACTED" in subprocess.check_output(["sh", "-c", line], input=stdin, cwd=tmp_path, text=True)
 
 
 def test_uninstall_reads_the_journal_and_the_settings(tmp_path):

@@ -7,11 +7,12 @@ from pathlib import Path
 from oxflow_brain.git import ask_git
 
 
-def commit_lookup(repo: Path) -> Callable[[str], bool]:
-    """A test for commits of `repo`, amended and rebased ones included. Git runs once, when it is first needed."""
+def commit_lookup(*repos: Path) -> Callable[[str], bool]:
+    """A test for commits of the repos, amended and rebased ones included. Git runs once, when it is first needed."""
 
     @cache
     def commits() -> frozenset[str]:
-        return frozenset((ask_git(repo, "rev-list", "--all", "--reflog") or "").split())
+        listings = (ask_git(repo, "rev-list", "--all", "--reflog") or "" for repo in set(repos))
+        return frozenset(commit for listing in listings for commit in listing.split())
 
     return lambda value: value.lower() in commits()

@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from oxflow_brain.settings import Settings
-from oxflow_hooks.archive.bucket import Bucket
-from oxflow_hooks.archive.layout import Entry, local_folder, replacing
+from oxflow_hooks.archive.bucket import Bucket, Pulled, State
+from oxflow_hooks.archive.layout import Entry, Selection, local_entries, local_folder, replacing
 
 
 def store(settings: Settings, handle: str, month: str, session_id: str, path: Path) -> str:
@@ -18,8 +18,7 @@ def store(settings: Settings, handle: str, month: str, session_id: str, path: Pa
     if settings.archive.bucket:
         Bucket(settings.archive).upload(entry, path)
     else:
-        with path.open("rb") as source, replacing(local_folder(settings) / entry.key) as draft:
-            draft.writelines(source)
+        _copy(path, local_folder(settings) / entry.key)
     return address(settings, handle, month, session_id)
 
 
@@ -27,3 +26,18 @@ def address(settings: Settings, handle: str, month: str, session_id: str) -> str
     """Where a chat is archived: an `s3://` address or a path."""
     key = Entry(handle, month, session_id).key
     return f"s3://{settings.archive.bucket}/{key}" if settings.archive.bucket else str(local_folder(settings) / key)
+
+
+def pull_locally(archive: Path, selection: Selection, folder: Path) -> list[Pulled]:
+    """Copy from a local archive, as `Bucket.pull` does from a bucket."""
+    entries = local_entries(archive, selection)
+    if folder.resolve() == archive.resolve():
+        return [Pulled(entry, State.CURRENT) for entry in entries]
+    for entry in entries:
+        _copy(archive / entry.key, folder / entry.key)
+    return [Pulled(entry, State.PULLED) for entry in entries]
+
+
+def _copy(source: Path, target: Path) -> None:
+    with source.open("rb") as file, replacing(target) as draft:
+        draft.writelines(file)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from oxflow_brain.errors import UsageError
@@ -11,12 +11,12 @@ from oxflow_brain.git import ask_git
 from oxflow_brain.loader import load_files
 from oxflow_brain.model import Kind
 from oxflow_brain.settings import Settings
-from oxflow_hooks import archive, sharing
+from oxflow_hooks import archive
 from oxflow_hooks.capture import outcomes, queue, uploads
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
-from oxflow_hooks.sharing import outbox
-from oxflow_hooks.transcripts.locations import find_transcript
+from oxflow_hooks.sharing import outbox, sending
+from oxflow_hooks.transcripts.locations import find_transcript, session_id_of
 
 _SHORTEST_PREFIX = 6
 # It names no title, which would publish some of the chat once more. Other machines look for these words.
@@ -25,14 +25,16 @@ _MESSAGE = "Withdraw chat {} from the wiki"
 
 class Forgotten(NamedTuple):
     removed: list[str]
-    report: sharing.Report | None
+    report: sending.Report | None
     commits: list[str]
     """Those that still hold the files."""
     archived: str | None
 
 
 def identify(settings: Settings, name: str) -> Outcome:
-    """The chat that a session id, the start of one, or a recap's name stands for."""
+    """The chat that a session id, the start of one, a recap's name or a transcript stands for."""
+    if name.endswith(".jsonl") and Path(name).is_file():
+        return outcomes.load(session_id_of(Path(name)))
     recaps = {path: session_id or "" for path, session_id in saving.recaps(settings)}
     stem = PurePosixPath(name.replace("\\", "/")).name.removesuffix(".md")
     known = {job.session_id for stage in queue.STAGES for job in queue.jobs(stage)}
@@ -47,7 +49,7 @@ def identify(settings: Settings, name: str) -> Outcome:
     if len(matches) == 1:
         return outcomes.load(matches[0])
     problem = f"could be any of {', '.join(matches)}" if matches else "is no chat or recap that is known here"
-    raise UsageError(f"{name!r} {problem}. Give a session id from `oxflow-hooks status`, or a recap's file name.")
+    raise UsageError(f"{name!r} {problem}. Give a session id from `oxflow-hooks status`, a recap or a transcript.")
 
 
 def was_withdrawn(settings: Settings, session_id: str) -> bool:
@@ -68,7 +70,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         mirror = saving.mirror_path(settings, session_id)
         paths += [mirror] if outcome.mirror or (settings.docs_root / mirror).exists() else []
         named = list(dict.fromkeys(filter(None, (*paths, outcome.recap))))
-        report = sharing.withdraw(settings, paths, _MESSAGE.format(session_id)) if paths else None
+        report = sending.withdraw(settings, paths, _MESSAGE.format(session_id)) if paths else None
         outcome.recap, outcome.mirror, outcome.shared = None, None, paths
         outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
         outcome.docs_root, outcome.upload_cause = str(settings.docs_root), ""

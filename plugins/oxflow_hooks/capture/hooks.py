@@ -9,7 +9,7 @@ from pathlib import Path
 from oxflow_hooks import state
 from oxflow_hooks.capture import queue
 from oxflow_hooks.events import Event
-from oxflow_hooks.project import project_at
+from oxflow_hooks.project import main_checkout, project_at
 
 
 def on_session_start(event: Event) -> None:
@@ -57,7 +57,7 @@ def _note(event: Event, stage: str, *, spoke: bool = False) -> bool:
         session_id=event.session_id,
         transcript=str(event.transcript.absolute()),
         repo=str(repo),
-        main=str(queue.main_checkout(repo)),
+        main=str(main_checkout(repo)),
         pid=pid,
         birth=queue.birth_of(pid),
         spoke=spoke or bool(earlier and earlier.spoke),
@@ -68,5 +68,5 @@ def _note(event: Event, stage: str, *, spoke: bool = False) -> bool:
 
 
 def _start_worker(event: Event, *args: str) -> None:
-    main = queue.main_checkout(Path(project_at(event.project).repo))
+    main = main_checkout(Path(project_at(event.project).repo))
     state.spawn("oxflow_hooks.capture.worker", str(main), *args)

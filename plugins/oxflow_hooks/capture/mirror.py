@@ -7,6 +7,7 @@ import shutil
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import redirect_stderr, redirect_stdout
+from importlib.resources import files
 from typing import Any
 
 import orjson
@@ -16,8 +17,8 @@ from oxflow_hooks.transcripts.reader import Reader, Record
 from oxflow_hooks.transcripts.records import table_at
 
 _LONGEST_TEXT = 2000
-# Opened as a file too, the page must not fetch a chat's remote images or the renderer's unpinned timeline script.
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:"
+# Opened as a file too, the page must run nothing, and fetch none of a chat's remote images.
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def render(chat: ScrubbedChat, limit: int) -> str:
@@ -35,8 +36,16 @@ def render(chat: ScrubbedChat, limit: int) -> str:
         write_records(folder / chat.main.name, _completed(_cut_down(Reader(chat.main), limit), session_id))
     with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints each record that it skips.
         convert_jsonl_to_html(folder / chat.main.name, folder / "page.html", use_cache=False, silent=True)
-    html = (folder / "page.html").read_text("utf-8")
-    return html.replace("<head>", f'<head>\n<meta http-equiv="Content-Security-Policy" content="{_POLICY}">', 1)
+    return _without_scripts((folder / "page.html").read_text("utf-8"))
+
+
+def _without_scripts(html: str) -> str:
+    """The wiki runs none of them, and they would add 150 KB to every recap. A chat's own tags are escaped."""
+    start, *scripts = html.split("<script")
+    html = start + "".join(script.partition("</script>")[2] for script in scripts)
+    html = html.replace("<head>", f'<head>\n<meta http-equiv="Content-Security-Policy" content="{_POLICY}">', 1)
+    sheet = files(__package__).joinpath("mirror.css").read_text("utf-8")
+    return html.replace("</head>", f"<style>\n{sheet}</style>\n</head>", 1)
 
 
 def _completed(records: Iterable[Record], session_id: str) -> Iterator[Record]:

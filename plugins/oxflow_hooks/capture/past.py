@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -27,18 +28,16 @@ class Past(NamedTuple):
     """The chat's day and scrubbed opening words, or why it is skipped."""
 
 
-def transcripts(settings: Settings) -> list[Path]:
-    """Those of the chats that began in the repo, in a folder of it, or in one of its worktrees."""
+def transcripts(settings: Settings, projects: Path) -> list[Path]:
+    """Among all projects' chats, those that began in the repo, in a folder of it, or in one of its worktrees."""
     listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
     roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
-    names = {locations.folder_name(root) for root in roots}
-    folders = [folder for folder in locations.projects_folder().glob("*") if folder.name.startswith(tuple(names))]
-    # A folder's name is ambiguous: `app-admin` and `app/admin` both give `app-admin`.
+    # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.
+    found = (path for folder in sorted(projects.glob("*/")) for path in locations.chats_in(folder))
     return [
-        transcript
-        for folder in sorted(folders)
-        for transcript in locations.chats_in(folder)
-        if any(map(Path(locations.opening_value(transcript, "cwd")).is_relative_to, roots))
+        path
+        for path in found
+        if os.access(path, os.R_OK) and any(map(Path(locations.opening_value(path, "cwd")).is_relative_to, roots))
     ]
 
 

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from oxflow_brain.errors import OxflowError
 from oxflow_brain.files import write_atomically
 from oxflow_brain.settings import Settings
-from oxflow_hooks import sharing, state
+from oxflow_brain.writing.names import docs_path
+from oxflow_hooks import state
 from oxflow_hooks.capture import mirror, outcomes, queue, uploads
 from oxflow_hooks.capture.forgetting import forget, was_withdrawn
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, OPTED_OUT, Outcome, State
@@ -23,7 +23,8 @@ from oxflow_hooks.memory import places
 from oxflow_hooks.memory.chat import load_chat
 from oxflow_hooks.memory.recorded import to_share
 from oxflow_hooks.model import ModelError
-from oxflow_hooks.sharing import outbox
+from oxflow_hooks.project import main_checkout
+from oxflow_hooks.sharing import outbox, sending
 from oxflow_hooks.transcripts.locations import session_id_of
 
 
@@ -36,14 +37,13 @@ def capture(
         outcome = outcomes.load(session_id)
         if outcome.docs_root != str(settings.docs_root):
             outcome = Outcome(session_id, docs_root=str(settings.docs_root))
-        outcome.main = str(queue.main_checkout(settings.repo))
+        outcome.main = str(main_checkout(settings.repo))
         outcome.remarks, outcome.note = [], ""
         if queue.is_opted_out(session_id):
             return outcome.end(State.DONE, OPTED_OUT)
         outcome.end(State.INCOMPLETE, "the capture has not finished")
         try:
-            if not settings.docs_root.is_dir():
-                raise OxflowError(f"There is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+            docs_path(settings)  # Refuses where there is no docs repo.
             outcome.author = author or outcome.author or state.handle(settings)
             return outcome.end(State.DONE, _run(settings, transcript, folder, outcome, use_model))
         except Exception as error:
@@ -57,7 +57,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     outcome.size = transcript.stat().st_size
     raw = RawChat(settings, transcript, session_id)
     if not raw.opted_out:  # A refresh would also send a recap of this chat that still waits.
-        sharing.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
+        sending.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
     if raw.opted_out or was_withdrawn(settings, session_id):
         forget(settings, outcome)
         return OPTED_OUT
@@ -123,7 +123,7 @@ def _mirror(settings: Settings, chat: ScrubbedChat, outcome: Outcome) -> str:
 
 def _share(settings: Settings, outcome: Outcome, files: list[str], message: str) -> None:
     whole = [path for path in files if path == outcome.mirror or places.is_handoff(settings, path)]
-    report = sharing.share(settings, files, message, whole=whole)
+    report = sending.share(settings, files, message, whole=whole)
     renamed, outcome.note = report.renamed, report.note
     outcome.recap = outcome.recap and renamed.get(outcome.recap, outcome.recap)
     outcome.shared = [renamed.get(path, path) for path in files]

@@ -73,11 +73,7 @@ def opt_out(session_id: str) -> None:
 
 
 def is_opted_out(session_id: str) -> bool:
-    return switched_off() or (state.folder("capture", "off") / session_id).is_file()
-
-
-def switched_off() -> bool:
-    return os.environ.get("OXFLOW_CAPTURE", "").strip().lower() in ("off", "0", "false", "no")
+    return state.switched_off("OXFLOW_CAPTURE") or (state.folder("capture", "off") / session_id).is_file()
 
 
 def note_fork(session_id: str) -> None:
@@ -87,14 +83,6 @@ def note_fork(session_id: str) -> None:
 
 def forked_at(session_id: str) -> float | None:
     return state.read(_file("forks", session_id)).get("time")
-
-
-def main_checkout(repo: Path) -> Path:
-    with suppress(OSError):
-        pointer = os.fsdecode((repo / ".git").read_bytes()).removeprefix("gitdir:").strip()
-        if "/.git/worktrees/" in pointer:
-            return (repo / pointer.rpartition("/.git/worktrees/")[0]).resolve()
-    return repo
 
 
 def birth_of(pid: int) -> str:

@@ -13,6 +13,7 @@ import click
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
 from oxflow_brain.errors import OxflowError, UsageError
 from oxflow_brain.extras import require_extra
+from oxflow_hooks.archive import pull_locally
 from oxflow_hooks.archive.bucket import Bucket, State, bucket_name, policies
 from oxflow_hooks.archive.layout import Selection, local_entries, local_folder
 from oxflow_hooks.archive.query import Table, looks_like_sql, run_sql, search
@@ -73,10 +74,11 @@ def pull(
     Exits with 1 if one is still in Glacier.
     """
     settings = open_settings(root)
-    if not settings.archive.bucket:
-        raise UsageError(f"No `archive.bucket` is set, so the transcripts are already in {local_folder(settings)}.")
-    folder = out or local_folder(settings)
-    results = Bucket(settings.archive).pull(_selection(author, month, session_ids), folder, restore=restore)
+    folder, selection = out or local_folder(settings), _selection(author, month, session_ids)
+    if settings.archive.bucket:
+        results = Bucket(settings.archive).pull(selection, folder, restore=restore)
+    else:
+        results = pull_locally(local_folder(settings), selection, folder)
     if as_json:
         echo_json([{"key": r.entry.key, "state": r.state, "path": str(folder / r.entry.key)} for r in results])
     else:

@@ -6,6 +6,7 @@ import select
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,12 +15,13 @@ import click
 from oxflow_brain.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.identity import handle_for
 from oxflow_brain.settings import Settings
-from oxflow_hooks import archive, sharing, state
+from oxflow_hooks import state
 from oxflow_hooks.capture import outcomes, past, status
+from oxflow_hooks.capture.disclosure import disclosure
 from oxflow_hooks.capture.options import author_option, no_model_option, settings_for
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.capture.pipeline import capture
-from oxflow_hooks.transcripts.locations import chats_in
+from oxflow_hooks.transcripts.locations import chats_in, projects_folder
 
 T = TypeVar("T")
 
@@ -37,14 +39,15 @@ def command(
 ) -> None:
     """Capture this repo's past chats, after showing what that will publish.
 
-    FOLDER holds .jsonl transcripts. Without it, Claude Code's own folders for this repo are used. Chats that opted out
-    are skipped. A recap that no model has summarised is upgraded.
+    FOLDER holds .jsonl transcripts, or a folder of them for each project; the default is Claude Code's own. Chats that
+    opted out are skipped, and a recap that no model has summarised is upgraded. It asks first only at a terminal.
     """
     given = chats_in(folder.resolve()) if folder else []
     settings = settings_for(root, next(iter(given), None))
     handle = handle_for(settings, author) if author is not None else ""
     planner = past.Planner(settings, use_model=not no_model)
-    plan = [planner.plan(file) for file in _progress(given if folder else past.transcripts(settings), "Reading")]
+    files = given or past.transcripts(settings, folder.resolve() if folder else projects_folder())
+    plan = [planner.plan(file) for file in _progress(files, "Reading")]
     due = [chat for chat in plan if chat.action != "skip"]
     for chat in plan:
         echo(f"{chat.action:8}{chat.session_id}  {chat.about}", err=as_json)
@@ -64,23 +67,25 @@ def command(
 
 def _agrees() -> bool:
     """A script is not asked, though an answer that it pipes in counts."""
+    if sys.stdin is None:
+        return True
     if sys.stdin.isatty():
         return click.confirm("Publish?", abort=True, err=True)
-    if select.select([sys.stdin], [], [], 1)[0] and sys.stdin.readline().strip().lower() not in ("", "y", "yes"):
+    with suppress(OSError):  # Some streams cannot be polled, and are simply read.
+        if not select.select([sys.stdin], [], [], 1)[0]:
+            return True
+    if sys.stdin.readline().strip().lower() not in ("", "y", "yes"):
         raise click.Abort
     return True
 
 
 def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
     handle = handle or state.handle(settings)
-    lines = [
-        f"\nThis publishes {count} chat{'s' * (count != 1)} as {handle}, scrubbed:",
-        f"- a recap and the full chat go to {settings.docs_root}, {sharing.describe(settings)}",
-        f"- the transcript goes to {archive.address(settings, handle, 'YYYY-MM', 'ID')}",
-    ]
-    if not no_model and settings.capture.model:
-        lines.append(f"- each summary is one call to {settings.capture.model}, on your Claude plan")
-    return "\n".join([*lines, "To leave a chat out, run `oxflow-hooks forget ID` first."])
+    return (
+        f"\nThis publishes {count} chat{'s' * (count != 1)} as {handle}.\n"
+        f"{disclosure(settings, handle, use_model=not no_model)}\n"
+        "To leave a chat out, first run `oxflow-hooks forget` with its id or its .jsonl file."
+    )
 
 
 def _capture(settings: Settings, chat: past.Past, handle: str, no_model: bool) -> status.Row:

@@ -18,8 +18,8 @@ from oxflow_hooks.capture.options import settings_for
 def command(chat: str, root: Path | None, as_json: bool) -> None:
     """Withdraw a chat: remove its recap and mirror, and never capture it again.
 
-    ID is a session id, the start of one, or a recap's file name. The chat may still be running. Git history and the
-    archive are not rewritten; what remains in them is listed.
+    ID is a session id, the start of one, a recap's file name or a transcript. The chat may still be running. Git
+    history and the archive are not rewritten; what remains in them is listed.
     """
     settings = settings_for(root, None)
     outcome = identify(settings, chat)

@@ -5,18 +5,17 @@ from __future__ import annotations
 import os
 import shutil
 import sysconfig
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from oxflow_brain.console import FOLDER, echo
 from oxflow_brain.errors import UsageError
-from oxflow_brain.settings import Settings, find_repo
+from oxflow_brain.settings import find_repo
+from oxflow_hooks.capture.disclosure import disclosure
 from oxflow_hooks.events import AGENTS, CLAUDE
 from oxflow_hooks.install import installer
 from oxflow_hooks.install.wiring import PROGRAM
-from oxflow_hooks.sharing.sending import policy
 
 
 def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -45,28 +44,26 @@ def _parse_agents(_context: click.Context, _option: click.Parameter, values: tup
     help="The agents to wire, with commas: claude (the default), antigravity.",
 )
 @click.option("--no-auto-memory", is_flag=True, help="Turn Claude Code's private auto memory off in this repo.")
-@click.option("--no-shell-filter", is_flag=True, help="Run commands directly; a failing one's output is not scrubbed.")
 def command(
-    repo: Path | None,
-    docs: Path | None,
-    author: str | None,
-    agents: tuple[str, ...],
-    no_auto_memory: bool,
-    no_shell_filter: bool,
+    repo: Path | None, docs: Path | None, author: str | None, agents: tuple[str, ...], no_auto_memory: bool
 ) -> None:
     """Wire a code repo to its docs repo: hooks, deny rules, prompts and the MCP server.
 
     Existing settings are kept, and running it again is safe. Each developer runs it once.
     """
     repo = repo.resolve() if repo else find_repo(Path.cwd())
-    options = installer.Options(docs and _locate(docs, repo), author, agents, not no_auto_memory, not no_shell_filter)
+    options = installer.Options(docs and _locate(docs, repo), author, agents, not no_auto_memory)
     done = installer.install(repo, options)
     for warning in done.settings.warnings:
         echo(f"warning: {warning}", err=True)
     echo(f"Wired {repo} to the docs in {done.settings.docs_root}. Your handle is {done.handle} (--author changes it).")
     for path in done.changed:
         echo(f"  {os.path.relpath(path, repo)}")
-    echo("\n" + "\n".join(_disclosure(done.settings)) + "\n")
+    if done.settings.capture.enabled:
+        echo(f"\n{disclosure(done.settings, done.handle)}")
+        echo("To keep a chat out, type /no-capture in it, or start it with OXFLOW_CAPTURE=off.\n")
+    else:
+        echo("\nCapture is off in oxflow.toml, so no chat is published.\n")
     if not shutil.which(PROGRAM):
         echo(f"- No hook will run until {PROGRAM} is on PATH. Add {sysconfig.get_path('scripts')} to it.")
     for note in done.notes:
@@ -79,18 +76,3 @@ def _locate(docs: Path, repo: Path) -> Path:
     if not found:
         raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
     return found.resolve()
-
-
-def _disclosure(settings: Settings) -> Iterator[str]:
-    if not settings.capture.enabled:
-        yield "Capture is off in oxflow.toml, so no chat is published."
-        return
-    pushed = policy(settings)[1]
-    archive = f"s3://{settings.archive.bucket}" if settings.archive.bucket else "a folder on this machine, outside git"
-    yield "What will be published, with secrets and <private> parts removed:"
-    yield "  A recap and a page with the full chat, for each Claude Code chat here, in the docs repo and its wiki."
-    yield "  They are committed and pushed for you." if pushed else "  They go out with your own next commit and push."
-    yield f"  The transcript is archived in {archive}."
-    if settings.capture.model:
-        yield f"Each summary is one call to {settings.capture.model}, and uses your own Claude plan."
-    yield "To keep a chat out, type /no-capture in it, or start it with OXFLOW_CAPTURE=off."

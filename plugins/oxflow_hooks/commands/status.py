@@ -8,8 +8,9 @@ import click
 
 from oxflow_brain.console import echo, echo_json, json_option, open_settings, root_option
 from oxflow_brain.settings import FILE_NAME
-from oxflow_hooks.capture import queue, status, worker
+from oxflow_hooks.capture import status, worker
 from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.project import main_checkout
 
 _DONE_SHOWN = 20
 
@@ -24,7 +25,7 @@ def command(retry: bool, root: Path | None, as_json: bool) -> None:
     It lists this repo's chats on this machine, newest first. Outside a repo, it lists them all.
     """
     settings = open_settings(root)
-    main = queue.main_checkout(settings.repo)
+    main = main_checkout(settings.repo)
     if retry:
         worker.work(main)
     in_repo = root or (settings.repo / ".git").exists() or (settings.repo / FILE_NAME).exists()

@@ -1,8 +1,11 @@
-"""The hooks around each tool call. They use only the sure rules, so that ordinary work is unharmed."""
+"""The guard's hooks. They use only the sure rules, so that ordinary work is unharmed."""
 
 from __future__ import annotations
 
+import os
 import re
+import sys
+from pathlib import Path
 from typing import Any
 
 from oxflow_brain.secrets import Scrubber
@@ -15,6 +18,31 @@ _REFUSAL = (
     "{name} holds a secret that you were shown as a [REDACTED:…] marker, and this edit would write a marker into the "
     "file. Make a smaller edit that leaves the secret's line alone, or ask the user to change that line."
 )
+
+
+def on_session_start(event: Event) -> None:
+    """Set the shell filter up, in the file that the client runs before each of this chat's commands.
+
+    `CLAUDE_CODE_SHELL_PREFIX` would do it too, but where the program that it names is missing, no command runs.
+    """
+    env_file = os.environ.get("CLAUDE_ENV_FILE")
+    if env_file and filter_is_on():
+        script = os.fsencode(filter_script(event.project))
+        with open(env_file, "a+b") as file:
+            file.seek(0)
+            if script not in file.read():  # A resumed chat has it already.
+                file.write(b"\n" + script)
+
+
+def filter_is_on() -> bool:
+    return os.name == "posix" and not state.switched_off("OXFLOW_SHELL_FILTER")
+
+
+def filter_script(project: Path) -> str:
+    import shlex
+
+    command = shlex.join([sys.executable, "-P", "-m", "oxflow_hooks.guard.shell", str(project)])
+    return Path(__file__).with_name("filter.sh").read_text("utf-8").replace("@filter@", command)
 
 
 def on_post_tool_use(event: Event) -> Reply | None:

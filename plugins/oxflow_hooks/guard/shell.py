@@ -1,6 +1,6 @@
 """Runs one of the agent's shell commands and scrubs its output as it comes.
 
-No hook may change what a failing command printed, so `shell-prefix.sh` sends every command through here.
+No hook may change what a failing command printed, so `filter.sh` sends every command through here.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 import os
 import select
 import signal
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -46,15 +47,15 @@ class Filter:
         return self._scrubber.redact(ready.decode(errors="surrogateescape")).text.encode(errors="surrogateescape")
 
 
-def run(line: str) -> NoReturn:
-    """Run `line` in the user's shell, and exit as it does."""
+def run(project: Path, shell: str, line: str) -> NoReturn:
+    """Run `line` in the agent's shell, and exit as it does."""
     try:
-        scrubber = project_at(Path.cwd()).scrubber()
-    except Exception as error:  # The command runs whatever happens, as when its folder has been deleted.
+        scrubber = project_at(project).scrubber()
+    except Exception as error:  # The command runs whatever happens.
         state.log(f"the shell filter runs without the team's patterns: {error!r}")
         scrubber = Scrubber()
     source, sink = os.pipe()
-    child = _start(line, sink)
+    child = _start(shell, line, sink)
     output = Filter(scrubber)
     status = None
     while status is None and _relay(source, output, _PAUSE):
@@ -71,8 +72,7 @@ def run(line: str) -> NoReturn:
     os._exit(code if code >= 0 else 128 - code)
 
 
-def _start(line: str, sink: int) -> int:
-    shell = os.environ.get("SHELL") or "bash"
+def _start(shell: str, line: str, sink: int) -> int:
     streams = [(os.POSIX_SPAWN_DUP2, sink, 1), (os.POSIX_SPAWN_DUP2, sink, 2)]
     # Python ignores these two. A child that inherited that would make `yes | head` complain.
     defaults = (signal.SIGPIPE, signal.SIGXFSZ)
@@ -116,3 +116,7 @@ def _show(data: bytes) -> None:
     with suppress(OSError):  # With nobody reading any more, the command still runs to its end.
         while data:
             data = data[os.write(1, data) :]
+
+
+if __name__ == "__main__" and sys.argv[2:]:  # With no command, `filter.sh` is only asking whether we load.
+    run(Path(sys.argv[1]), *sys.argv[2:])

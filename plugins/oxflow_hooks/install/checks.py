@@ -18,8 +18,8 @@ from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_hooks import state
 from oxflow_hooks.archive.layout import local_folder
-from oxflow_hooks.capture.queue import switched_off
 from oxflow_hooks.events import ANTIGRAVITY
+from oxflow_hooks.guard.hooks import filter_is_on, filter_script
 from oxflow_hooks.install import jsonfile, local, shared, wiring
 from oxflow_hooks.model import find_client
 from oxflow_hooks.sharing.sending import policy
@@ -107,22 +107,16 @@ def _deny_rules(settings: Settings) -> Verdict:
 
 
 def _shell_filter(settings: Settings) -> Verdict:
-    script = local.prefix(settings.repo)
-    if not script or not local.is_ours(script):
-        obstacle = local.obstacle(settings.repo)
-        return (
-            Result.WARNING,
-            "A failing command's output is not scrubbed.",
-            f"Here {obstacle}." if obstacle else _INSTALL,
-        )
-    if not os.access(script, os.X_OK):
-        return Result.BROKEN, f"{script} is missing, so Claude Code can run no command here.", _INSTALL
+    shell = shutil.which("bash") or shutil.which("zsh")
+    if not (shell and filter_is_on()):
+        fix = "Unset OXFLOW_SHELL_FILTER. The filter needs bash or zsh, on Linux, macOS or WSL."
+        return Result.WARNING, "A failing command's output is not scrubbed.", fix
     planted = "ghp_" + os.urandom(18).hex()
-    line = f"eval 'echo {planted}; exit 3' && pwd -P >| /dev/null"
-    done = subprocess.run([script, line], cwd=settings.repo, capture_output=True, text=True)
+    line = f"{filter_script(settings.repo)}echo {planted}; exit 3"
+    done = subprocess.run([shell, "-c", line], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if done.returncode != 3 or planted in done.stdout:
-        return Result.BROKEN, "A test key in a failing command's output got through.", "Repair the `command` link."
-    return _ok(script)
+        return Result.BROKEN, "A test key in a failing command's output got through.", "Reinstall oxflow-wiki."
+    return _ok("a failing command's output is scrubbed")
 
 
 def _docs(settings: Settings) -> Verdict:
@@ -143,7 +137,7 @@ def _handle(settings: Settings) -> Verdict:
 
 
 def _capture(settings: Settings) -> Verdict:
-    if switched_off():
+    if state.switched_off("OXFLOW_CAPTURE"):
         return Result.WARNING, "Chats started from this shell are not captured.", "Unset OXFLOW_CAPTURE."
     if not settings.capture.enabled:
         return Result.WARNING, "Chats are not captured.", "Set `capture.enabled = true` in oxflow.toml."

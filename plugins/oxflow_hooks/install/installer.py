@@ -28,7 +28,6 @@ class Options:
     author: str | None = None
     agents: tuple[str, ...] = (CLAUDE,)
     auto_memory: bool = True
-    shell_filter: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def uninstall(repo: Path) -> list[Path]:
     """Restore the files that are as `install` left them, and take our parts out of the others."""
     settings = load_settings(repo)
     journal = Journal.of(repo)
-    if not (journal.before or shared.wired_agents(repo) or local.is_ours(local.prefix(repo))):
+    if not (journal.before or shared.wired_agents(repo)):
         return []  # Rules that look like ours are the team's own.
     untouched = {path: was for path, was in journal.untouched().items() if not _is_shared(path, settings)}
     with _all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
@@ -93,13 +92,11 @@ def _point_at_docs(repo: Path, docs: Path | None) -> Settings:
 def _wire(settings: Settings, options: Options) -> list[str]:
     if CLAUDE in options.agents:
         shared.add_claude(settings.repo, memory.claude_settings(settings, auto_memory=options.auto_memory))
-        local.add(settings, options.shell_filter)
+        local.add(settings)
     if ANTIGRAVITY in options.agents:
         shared.add_antigravity(settings.repo)
     memory.install(settings, options.agents)
     notes = review.install(settings, options.agents)
-    if CLAUDE in options.agents and options.shell_filter and (obstacle := local.obstacle(settings.repo)):
-        notes.append(f"A failing command's output is not scrubbed. That takes the shell filter, but {obstacle}.")
     if (settings.root or "").startswith("../../"):
         notes.append(f"{FILE_NAME} points at {settings.root}. Teammates with another layout set OXFLOW_ROOT.")
     return notes

@@ -7,14 +7,16 @@ from pathlib import Path
 
 import tomlkit
 
-from oxflow_brain.git import ask_git
 from oxflow_brain.settings import FILE_NAME
 from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_hooks.project import main_checkout
 
 
 def point(repo: Path, docs: Path) -> None:
     """Write the path relatively, so that it holds on every machine with the same layout."""
-    set_root(repo, None if docs == repo else Path(os.path.relpath(docs, _base(repo, docs))).as_posix())
+    # A linked worktree comes and goes, so a path that leaves it is counted from the main checkout.
+    base = repo if docs.is_relative_to(repo) else main_checkout(repo)
+    set_root(repo, None if docs == repo else Path(os.path.relpath(docs, base)).as_posix())
 
 
 def root_in(text: str) -> str | None:
@@ -36,12 +38,3 @@ def set_root(repo: Path, root: str | None) -> None:
     path = repo / FILE_NAME
     if patch(path, change) and not read_raw(path).strip():
         path.unlink()
-
-
-def _base(repo: Path, docs: Path) -> Path:
-    """A linked worktree comes and goes, so a path that leaves it is counted from the main checkout."""
-    if (repo / ".git").is_file() and not docs.is_relative_to(repo):
-        common = Path(ask_git(repo, "rev-parse", "--path-format=absolute", "--git-common-dir") or "")
-        if common.name == ".git":
-            return common.parent
-    return repo

@@ -24,7 +24,7 @@ from oxflow_hooks.install import wiring
 from oxflow_hooks.install.checks import Check, Result
 
 _PATIENCE = 90
-_ABOUT_THE_USER = ("OXFLOW_", "CLAUDE_PLUGIN_")
+_ABOUT_THE_USER = ("OXFLOW_", "CLAUDE_PLUGIN_", "CLAUDE_ENV_FILE")
 _FIX = "Repair what is named above. If nothing is, reinstall oxflow-wiki."
 
 

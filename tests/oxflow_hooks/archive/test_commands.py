@@ -75,9 +75,8 @@ def test_the_policies_print_even_without_keys(cli, bucket, monkeypatch):
     }
 
 
-@pytest.mark.parametrize("name", ["setup", "pull"])
-def test_bucket_commands_say_when_none_is_set(cli, name):
-    assert "bucket" in cli(name, expect=2).stderr
+def test_setup_says_when_no_bucket_is_set(cli):
+    assert "bucket" in cli("setup", expect=2).stderr
 
 
 def test_pull_fetches_only_what_is_new_and_only_transcripts(cli, bucket, tmp_path):
@@ -166,3 +165,10 @@ def test_query_explains_an_empty_archive_and_a_missing_extra(cli, monkeypatch):
     assert "No transcript in" in cli("query", "hello", expect=1).stderr
     monkeypatch.setitem(sys.modules, "duckdb", None)
     assert "oxflow-wiki[query]" in cli("query", "hello", expect=1).stderr
+
+
+def test_with_no_bucket_pull_names_the_local_folder_or_copies_from_it(cli, folder, tmp_path):
+    write(folder, {"ada/2026-04/one.jsonl": chat("a"), "bo/2026-04/two.jsonl": chat("b")})
+    assert f"2 up to date in {folder}" in cli("pull").stdout
+    cli("pull", "one", "--out", tmp_path / "out")
+    assert [path.read_bytes() for path in (tmp_path / "out").rglob("*.jsonl")] == [chat("a")]

@@ -5,7 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
+from oxflow_hooks.group import group
 from oxflow_hooks.transcripts.locations import folder_name, projects_folder
 from support import git, run, write
 from support.chats import Chat, desk
@@ -78,6 +80,17 @@ def test_backfill_shows_its_plan_takes_only_this_repos_chats_and_upgrades_later(
     assert actions("--yes") == {chat.id: "upgrade" for chat in wanted}
     assert actions() == {}
     assert ["summarised_by: haiku" in path.read_text() for path in quick.recaps] == [True, True]
+
+
+def test_backfill_takes_this_repos_chats_from_a_folder_of_projects_but_none_that_was_forgotten(quick, tmp_path):
+    wanted, unwanted, foreign = Chat(quick.code).works(), Chat(quick.code).works(), Chat("/elsewhere").works()
+    files = [chat.save(tmp_path / "backup" / chat.id[:4]) for chat in (wanted, unwanted, foreign)]
+    quick.command("forget", files[1])
+    args = ["backfill", str(tmp_path / "backup"), "--root", str(quick.code), "--no-model"]
+    assert CliRunner().invoke(group, args, input="n\n", catch_exceptions=False).exit_code == 1
+    assert quick.recaps == []
+    CliRunner().invoke(group, args, catch_exceptions=False)
+    assert quick.recap["session_id"] == wanted.id
 
 
 @pytest.mark.parametrize("by", ["its author", "a teammate"])

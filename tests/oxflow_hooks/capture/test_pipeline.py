@@ -215,6 +215,21 @@ def test_a_long_chat_gets_a_cut_down_mirror_and_a_whole_archive(ada, run):
     assert "STEP 50 " in Path(outcome.archive).read_text()
 
 
+def test_a_mirror_has_no_script_and_a_chats_tags_stay_text(ada, run):
+    chat = Chat(ada.code).works("Why does <script>one()</script> fail?").tool("Bash", "<script>two()", command="x")
+    html = (ada.docs / run(chat.agent("See <script>three() here."), mirror_mb=2).mirror).read_text()
+    assert "<script" not in html
+    assert all(text in html for text in ("one()", "two()", "three()", "A mirror runs no script", "</html>"))
+
+
+def test_commits_of_the_repo_that_the_chat_ran_in_survive_though_nothing_points_at_it(tmp_path):
+    code, docs = commit(tmp_path / "code", {"a.py": ""}), commit(tmp_path / "docs", {"b.md": ""})
+    head = git(code, "rev-parse", "HEAD")
+    settings = replace(load_settings(docs), capture=Capture(mirror_mb=0))
+    archived = Path(capture(settings, Chat(code).works(f"Revert {head}, {head[::-1]}").save(tmp_path)).archive)
+    assert f"Revert {head}, [REDACTED" in archived.read_text()
+
+
 def test_real_transcripts_are_captured_with_their_subagents(tmp_path):
     folder, settings = shared("transcripts"), load_settings(commit(tmp_path / "repo"))
     cases = json.loads((folder / "EXPECTED.json").read_text())

@@ -97,6 +97,17 @@ def test_the_shell_works_as_before_in_a_worktree_too(model, repo, tmp_path):
     assert KEY in (tmp_path / "trees/fix/api/copy").read_text()
 
 
+@pytest.mark.parametrize("through", ["settings", "plugin"])
+def test_a_failing_command_is_scrubbed_for_a_teammate_who_never_ran_install(model, repo, tmp_path, through):
+    git(tmp_path, "clone", repo, clone := tmp_path / "ben/code")
+    if through == "plugin":
+        (clone / ".claude/settings.json").unlink()
+    args, failing = ["--plugin-dir", PLUGIN] * (through == "plugin"), call("Bash", command="head -1 app.cfg; exit 3")
+    session = model.chat(clone, "Try.", failing, args=args)["session_id"]
+    model.chat(clone, "Again.", failing, args=[*args, "--resume", session])
+    assert results(model) == [f"Exit code 3\nkey = {MARKER}"] * 2
+
+
 @pytest.mark.parametrize("lacks", ["package", "docs"])
 def test_a_teammate_who_lacks_something_works_on_and_is_told_once(model, repo, tmp_path, home, lacks):
     git(tmp_path, "clone", repo, "ben/code")

@@ -1,28 +1,29 @@
-import os
+import json
 import signal
 import subprocess
+import sys
 
 import pytest
 
 from oxflow_brain.secrets import Scrubber
+from oxflow_hooks.guard.hooks import filter_script
 from oxflow_hooks.guard.shell import Filter
-from support import PROJECT, tool, write
+from support import run, tool, write
 from support.claude import wait_for
 from support.fakes import KEY, pem
 
-SCRIPT = PROJECT / "plugins/oxflow_hooks/guard/shell-prefix.sh"
 MARKER = b"[REDACTED:anthropic-key]"
 
 
-def start(folder, line, **env):
-    """As the client does: a line around `eval`, and both streams into one file."""
+def start(folder, line):
+    """As the client does: our script, then a line around `eval`, and both streams into one file."""
     with (folder / "output").open("ab") as output:
-        command = ["sh", SCRIPT, f"eval '{line}' && pwd -P >| cwd"]
-        return subprocess.Popen(command, cwd=folder, env=os.environ | env, stdout=output, stderr=output)
+        command = ["bash", "-c", f"true && {filter_script(folder)}: && eval '{line}' && pwd -P >| cwd"]
+        return subprocess.Popen(command, cwd=folder, stdout=output, stderr=output)
 
 
-def shell(folder, line, **env):
-    return start(folder, line, **env).wait(60), (folder / "output").read_bytes()
+def shell(folder, line):
+    return start(folder, line).wait(60), (folder / "output").read_bytes()
 
 
 @pytest.mark.parametrize(
@@ -32,10 +33,11 @@ def shell(folder, line, **env):
         (f"printf {KEY[:20]}; sleep 0.3; echo {KEY[20:]}", 0, MARKER + b"\n"),
         (r'printf "\377\0\r\né"', 0, b"\xff\0\r\n\xc3\xa9"),
         ("yes | head -1", 0, b"y\n"),
+        ("printenv OXFLOW_FILTERED", 1, b""),
         ("kill -9 $$", 137, b""),
         ("seq 300000", 0, b"".join(b"%d\n" % number for number in range(1, 300001))),
     ],
-    ids=["failing", "split", "bytes", "closed-pipe", "killed", "long"],
+    ids=["failing", "split", "bytes", "closed-pipe", "no-trace", "killed", "long"],
 )
 def test_a_command_keeps_its_exit_code_and_all_but_its_secrets(tmp_path, line, code, output):
     assert shell(tmp_path, line) == (code, output)
@@ -55,15 +57,31 @@ def test_output_shows_while_the_command_runs_and_a_signal_reaches_it(tmp_path):
     assert process.wait(60) == 128 + signal.SIGTERM
 
 
-@pytest.mark.parametrize("stand_in", [None, "#!/missing/python\n"], ids=["missing", "broken"])
-def test_commands_still_run_without_the_package(tmp_path, stand_in):
-    if stand_in:
-        (write(tmp_path, {"oxflow-hooks": stand_in}) / "oxflow-hooks").chmod(0o755)
-    assert shell(tmp_path, "[[ a ]] && echo hi; exit 4", PATH=f"{tmp_path}:{os.defpath}") == (4, b"hi\n")
+@pytest.mark.parametrize("python", ["/missing/python", "false"], ids=["missing", "broken"])
+def test_commands_still_run_once_the_package_is_gone(tmp_path, monkeypatch, python):
+    monkeypatch.setattr(sys, "executable", python)
+    assert shell(tmp_path, "[[ a ]] && echo hi; exit 4") == (4, b"hi\n")
 
 
-def test_hooks_and_servers_pass_through_unchanged():
-    assert subprocess.run(["sh", SCRIPT, "cat"], input=KEY, text=True, capture_output=True).stdout == KEY
+def test_the_teams_patterns_hold_wherever_the_command_runs(tmp_path):
+    project = write(tmp_path / "it's $here", {"oxflow.toml": "privacy.patterns = ['acme_[0-9]+']"})
+    line = f"{filter_script(project)}echo acme_$((6 * 7))"
+    assert subprocess.check_output(["bash", "-c", line], cwd=tmp_path) == b"[REDACTED:team-pattern]\n"
+
+
+@pytest.mark.parametrize(("switch", "times"), [("", 1), ("off", 0)])
+def test_the_start_of_a_chat_adds_the_script_once_and_keeps_other_hooks_lines(tmp_path, switch, times):
+    file = write(tmp_path, {"env.sh": "export A=1"}) / "env.sh"
+    env = {"CLAUDE_ENV_FILE": str(file), "OXFLOW_SHELL_FILTER": switch}
+    for _ in range(2):
+        run(
+            "oxflow-hooks",
+            "run",
+            "SessionStart",
+            stdin=json.dumps({"cwd": str(tmp_path), "source": "compact"}),
+            env=env,
+        )
+    assert file.read_text() == "export A=1" + f"\n{filter_script(tmp_path)}" * times
 
 
 @pytest.mark.parametrize("size", [1, 7, 64, 1000])
@@ -74,6 +92,7 @@ def test_the_size_of_the_pieces_changes_nothing(size):
     assert (shown + output.close()).decode() == Scrubber().redact(text).text
 
 
-def test_shellcheck_passes():
-    done = subprocess.run([tool("conda/bin/shellcheck"), SCRIPT], capture_output=True, text=True)
+def test_shellcheck_passes(tmp_path):
+    command = [tool("conda/bin/shellcheck"), "--shell=bash", "-"]
+    done = subprocess.run(command, input=filter_script(tmp_path), capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

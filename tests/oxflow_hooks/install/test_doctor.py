@@ -1,5 +1,6 @@
 import json
 import os
+import sys
 
 import pytest
 
@@ -62,6 +63,5 @@ def test_each_broken_link_is_named_with_its_fix(code, tmp_path, home, monkeypatc
     assert "install" in fix("deny rules")
     monkeypatch.setenv("PATH", os.defpath)
     assert "PATH" in fix("command")
-    assert "command" in fix("shell filter")
-    next(home.rglob("shell-prefix.sh")).unlink()
-    assert "install" in fix("shell filter")
+    monkeypatch.setattr(sys, "executable", "false")
+    assert "Reinstall" in fix("shell filter")

@@ -54,7 +54,7 @@ def test_one_command_wires_the_repo_and_says_what_follows(code, docs, tmp_path, 
     assert load(code / SETTINGS)["hooks"] == wiring.claude_hooks()
     assert set(wiring.DENY) <= set(load(code / SETTINGS)["permissions"]["deny"])
     assert (docs / "team/devs/ada.md").is_file()
-    for phrase in ("What will be published", "pushed for you", "your own Claude plan", "Your handle is ada"):
+    for phrase in ("What will be published", "committed for you", "your own Claude plan", "Your handle is ada"):
         assert phrase in said
     committed = git(commit(code), "show", "HEAD")
     assert ".mcp.json" in committed
@@ -174,6 +174,11 @@ def test_the_handle_is_settled_once(code, docs, name, email, files, args, handle
     assert [path.name.lower() for path in (docs / "team/devs").iterdir()] == [f"{handle}.md"]
 
 
+def test_gits_variables_name_the_author_where_its_config_does_not(code, home):
+    (home / ".gitconfig").unlink()
+    assert "handle is bo " in hooks("install", code, env={"GIT_AUTHOR_EMAIL": "bo@x.dev"}).stdout
+
+
 def test_with_no_identity_it_asks_for_the_option(code, home):
     (home / ".gitconfig").unlink()
     assert "--author" in hooks("install", code, expect=2).stderr
@@ -185,15 +190,6 @@ def test_in_a_worktree_the_path_counts_from_the_main_checkout(code, docs):
     settings = load_settings(code / "trees/fix")
     assert (settings.root, settings.docs_root) == ("../my docs", docs)
     assert "settings.local" not in git(code / "trees/fix", "status", "--porcelain", "-uall")
-
-
-def test_the_shell_filter_can_be_turned_off_and_yields_to_another_prefix(code):
-    hooks("install", code)
-    hooks("install", code, "--no-shell-filter")
-    assert not (code / LOCAL).exists()
-    theirs = {"env": {"CLAUDE_CODE_SHELL_PREFIX": "audit"}}
-    assert "not scrubbed" in hooks("install", write(code, {LOCAL: json.dumps(theirs)})).stdout
-    assert load(code / LOCAL) == theirs
 
 
 def test_without_the_package_hooks_are_silent_but_for_one_line_at_the_start():

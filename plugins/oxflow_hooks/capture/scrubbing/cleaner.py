@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
+from pathlib import Path
 from typing import Any
 
 from oxflow_brain.reading.privacy import cut_private
@@ -34,7 +36,9 @@ _MOST_TELLTALES = 2000
 class Cleaner:
     def __init__(self, settings: Settings, survey: Survey) -> None:
         privacy = settings.privacy
-        self._scrubber = Scrubber(privacy.patterns, privacy.allow, broad=True, is_commit=commit_lookup(settings.repo))
+        ran_in = [Path(survey.cwd)] if os.path.isdir(survey.cwd) else []
+        is_commit = commit_lookup(settings.repo, *ran_in)
+        self._scrubber = Scrubber(privacy.patterns, privacy.allow, broad=True, is_commit=is_commit)
         self._survey = survey
         # Longest first, so that a value inside a passage does not leave the rest of the passage behind.
         self._telltales = sorted(survey.files.telltales, key=lambda text: (len(text), text))[:_MOST_TELLTALES][::-1]

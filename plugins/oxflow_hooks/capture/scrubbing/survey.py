@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from oxflow_brain.settings import Settings
 from oxflow_hooks.capture.scrubbing.protected import ProtectedFiles
@@ -13,6 +14,7 @@ from oxflow_hooks.transcripts.records import ToolCall, table_at, text_at
 PATH_KEYS = ("file_path", "filePath", "notebook_path", "filename", "path")
 
 _OPT_OUT = re.compile(r"/?(?:[\w-]+:)?no-capture(?:\s|$)")
+_PLACE_KEY = re.compile(r"path|file|dir|folder|ur[il]", re.I)
 _LINE_NUMBER = re.compile(r"^ *+\d++[\t→]", re.M)
 _SIDE_FILE = re.compile(r"tool-results[/\\]([\w.-]+\.txt)|tasks[/\\]([\w.-]+\.output)")
 # How grep, diff and head say which file the lines came from.
@@ -25,6 +27,8 @@ class Survey:
     def __init__(self, settings: Settings) -> None:
         self.files = ProtectedFiles(settings)
         self.opted_out = False
+        self.cwd = ""
+        """Where the chat began."""
         self._calls: dict[str, tuple[str, str]] = {}
         """The file that each tool call named, and its folder."""
         self._withheld: set[str] = set()
@@ -38,6 +42,7 @@ class Survey:
 
     def feed(self, record: Record) -> None:
         cwd, said = text_at(record, "cwd"), records.prompt(record)
+        self.cwd = self.cwd or cwd
         if _OPT_OUT.match(records.slash_command(record)) or (said.startswith("/") and _OPT_OUT.match(said)):
             self.opted_out = True
         self.files.learn_spans(said)
@@ -56,6 +61,9 @@ class Survey:
         if command and self.files.named_in(command, cwd):
             self._withheld.add(call.id)
             self.files.learn_values(command, command, whole_file=False)
+        # With a slash, since a search may be given the folder `secrets` itself.
+        if any(self.files.covers(f"{place}/", cwd) or self.files.covers(place, cwd) for place in _places(call)):
+            self._withheld.add(call.id)
         if any(self.withholds("".join(name)) for name in _SIDE_FILE.findall(f"{path} {command}")):
             self._withheld.add(call.id)
         if path and (written := text_at(call.input, "content") or text_at(call.input, "new_string")):
@@ -101,3 +109,11 @@ class Survey:
     def _file(self, path: str, cwd: str, text: str) -> None:
         if text and (self.files.saw(path, cwd, text) or self.files.covers(path, cwd)):
             self.files.learn_values(text, path, whole_file=True)
+
+
+def _places(call: ToolCall) -> Iterator[str]:
+    """The files and folders among a call's arguments. Each MCP tool has its own names for them."""
+    for key, value in call.input.items():
+        for item in (value if isinstance(value, list) else [value]) if _PLACE_KEY.search(key) else ():
+            if isinstance(item, str) and 0 < len(item) < 1000 and not item.startswith(("http://", "https://")):
+                yield item.removeprefix("file://")
