@@ -30,7 +30,7 @@ class Page:
     """Take the whole width, not a column that suits prose."""
     description: str = ""
     inputs: Inputs = _unknown
-    below: Callable[[], Iterable[Page]] | None = None
+    below: Callable[[], Iterable[Page]] = tuple
     """Pages under this route that are known only once this page's work is done, such as past sprints."""
 
 

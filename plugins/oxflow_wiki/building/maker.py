@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 
 from oxflow_wiki import routes
@@ -23,15 +23,16 @@ class Maker:
         # An ordinary page keeps its address, and the host adds our content to it.
         taken = set(site.ordinary.values())
         self.outputs = [output for output in everything if output.route not in taken or isinstance(output, Bundle)]
-        self._parents = [page for page in self.pages.values() if page.below]
+        self.outputs += [page for route in sorted(taken & self.pages.keys()) for page in self.pages[route].below()]
         self._bundles: dict[str, Mapping[str, bytes]] = {}
 
     def make(self, output: Output) -> Iterator[tuple[str, bytes]]:
         """Each of an output's files, by its path in the site folder."""
         if isinstance(output, Bundle):
             yield from ((routes.to_file(output.route + name), data) for name, data in output.files().items())
-        else:
-            yield from ((routes.to_file(each.route), self._content(each)) for each in (output, *_below(output)))
+            return
+        for each in (output, *output.below()) if isinstance(output, Page) else (output,):
+            yield routes.to_file(each.route), self._content(each)
 
     def find(self, path: str) -> bytes | None:
         """The file at a path in the site folder. An attachment is known once a page that uses it has been made."""
@@ -39,8 +40,9 @@ class Maker:
             return self._content(output)
         if path.startswith(routes.ATTACHMENTS):
             return next((f.content() for f in self.site.attachments.files() if routes.to_file(f.route) == path), None)
-        for parent in (page for page in self._parents if path.startswith(page.route)):
-            if page := next((page for page in _below(parent) if routes.to_file(page.route) == path), None):
+        parent = self.pages.get(f"{path.partition('/')[0]}/")
+        for page in parent.below() if parent else ():
+            if routes.to_file(page.route) == path:
                 return self._content(page)
         for bundle in self.outputs:
             if isinstance(bundle, Bundle) and path.startswith(bundle.route):
@@ -65,7 +67,3 @@ class Maker:
         else:
             html = self._shell(output, self.templates.content(output))
         return html.replace(routes.ROOT, routes.base(output.route)).encode(errors="replace")
-
-
-def _below(output: Output) -> Iterable[Page]:
-    return output.below() if isinstance(output, Page) and output.below else ()

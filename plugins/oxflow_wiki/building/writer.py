@@ -29,10 +29,10 @@ class Summary:
     """Files of the previous build that belong to this one, and were not written again."""
 
     def line(self, seconds: float) -> str:
-        text = f"Built {words.count(self.pages, 'page')} from {words.count(self.records, 'record')}"
+        text = f"Built {words.counted(self.pages, 'page')} from {words.counted(self.records, 'record')}"
         text += f" in {seconds:.1f} s ({self.size / 1e6:,.1f} MB)."
         if self.chats_left_out:
-            text += f" {words.count(self.chats_left_out, 'chat mirror')} did not fit the size budget (`site.max_mb`)"
+            text += f" {words.counted(self.chats_left_out, 'chat mirror')} did not fit the size budget (`site.max_mb`)"
             text += " and can be downloaded from the repo."
         return text
 
@@ -72,7 +72,7 @@ class Writer:
         left_out = self._trim(done, room=site.whole.settings.site.max_mb * 1e6 - host_size)
         if self._previous:
             self._previous.save(done.stamps)
-        pages = len({*self._maker.pages, *site.ordinary.values()})
+        pages = len(site.ordinary) + sum(path.endswith(".html") for path in done.sizes)
         return Summary(len(site.brain.records), pages, host_size + sum(done.sizes.values()), left_out, done.reused)
 
     def stop(self) -> None:

@@ -12,4 +12,4 @@ def all_outputs(site: Site) -> list[Output]:
     parts = (search, sprint, data, assets, home, lists, records)
     team_parts = (files, graph, health, chats) if site.for_team else ()
     outputs = [output for part in (*parts, *team_parts) for output in part.outputs(site)]
-    return [*outputs, data.sitemap(site, [output for output in outputs if isinstance(output, Page)])]
+    return [data.sitemap(site, [output for output in outputs if isinstance(output, Page)]), *outputs]

@@ -29,7 +29,7 @@ def outputs(site: Site) -> Iterator[Output]:
 def sitemap(site: Site, pages: Sequence[Page]) -> File:
     def content() -> bytes:
         dates = {site.route(record): record.date for record in site.brain.records.values()}
-        listed = {*site.ordinary.values(), *(page.route for page in pages)}
+        listed = {*site.ordinary.values(), *(each.route for page in pages for each in (page, *page.below()))}
         entries = "".join(
             f"<url><loc>{escape((site.url or '') + route or './')}</loc>"
             + (f"<lastmod>{day}</lastmod></url>\n" if (day := dates.get(route) or site.brain.today) else "</url>\n")
