@@ -10,6 +10,7 @@ from typing import Any
 from oxflow_brain.brain import Brain
 from oxflow_brain.errors import UsageError
 from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.phrases import counted
 from oxflow_brain.plan.statuses import UNDER_WAY
 from oxflow_brain.profiles.censor import Censor
 from oxflow_brain.readout import work
@@ -19,7 +20,6 @@ from oxflow_brain.readout.past import Snapshot
 from oxflow_brain.readout.periods import Period, period_of
 from oxflow_brain.readout.progress import Progress, epic_bars, story_listings, unreadable_statuses
 from oxflow_brain.readout.timeline import read_timeline
-from oxflow_brain.wording import count
 
 _ALL_TIME = Period(dt.date.min, dt.date.max)
 _ROOM_WITHOUT_PLAN = 7
@@ -63,10 +63,11 @@ class Sprints:
         if not progress.end and not epics:
             # The lists have the page to themselves.
             records = [replace(listing, room=_ROOM_WITHOUT_PLAN) for listing in records]
+            records.sort(key=lambda listing: not listing.lines)
             return Readout(period, self._other_news(span, len(made)), "", "", known, (), (), records, ())
         stories = story_listings(progress, self._published, is_current=is_current, changes_known=known)
         if is_current and (unreadable := unreadable_statuses(self._whole)):
-            caveat += f" The status of {count(unreadable, 'story', 'stories')} could not be read."
+            caveat += f" The status of {counted(unreadable, 'story', 'stories')} could not be read."
         headline, summary = _plan_news(progress, known)
         burn_up = self._burn_up(span) if known else ()
         return Readout(period, headline, summary, caveat.strip(), known, epics, more_epics, stories + records, burn_up)
@@ -79,16 +80,17 @@ class Sprints:
             quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
             return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
         day = span.end if span.end < self._timeline.latest else None
+        no_concerns = "None." if self._whole.of_kind(Kind.REVIEW) else "There are no reviews to go by."
         return [
             Listing("other-work", "Other work", lines, 2),
-            Listing("concerns", "Open concerns", self._concerns.open_on(day, plan.stories), 3),
+            Listing("concerns", "Open concerns", self._concerns.open_on(day, plan.stories), 3, no_concerns),
         ]
 
     def _other_news(self, span: Period, decisions: int) -> str:
         """The headline of a team that has no plan."""
         sessions = sum(recap.date in span for recap in self._published.of_kind(Kind.SESSION))
-        parts = [count(sessions, "work session")] * bool(sessions)
-        parts += [f"{count(decisions, 'decision')} made"] * bool(decisions)
+        parts = [counted(sessions, "work session")] * bool(sessions)
+        parts += [f"{counted(decisions, 'decision')} made"] * bool(decisions)
         return ", ".join(parts) or "Nothing to report"
 
     def _burn_up(self, span: Period) -> list[Point]:
@@ -118,7 +120,7 @@ class Sprints:
 
 def _plan_news(progress: Progress, changes_known: bool) -> tuple[str, str]:
     """The headline, and the sentence below it."""
-    total = f"{len(progress.having(Status.DONE))} of {count(len(progress.end), 'story', 'stories')} done"
+    total = f"{len(progress.having(Status.DONE))} of {counted(len(progress.end), 'story', 'stories')} done"
     headline = f"{len(progress.finished)} finished" if changes_known else total
     if blocked := progress.having(Status.BLOCKED):
         headline += f", {len(blocked)} blocked"

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.phrases import counted
 from oxflow_brain.readout.model import Line
 from oxflow_brain.readout.periods import Period
-from oxflow_brain.wording import count
 
 _HASH = r"(?:[Cc]ommit )?(?<![\w.-])(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![\w-])"
 _COMMIT = re.compile(rf"(\s?\({_HASH}\))|{_HASH}")
@@ -43,6 +43,6 @@ def other_work(recaps: Iterable[Record]) -> list[Line]:
     for recap in recaps:
         branches[recap.branch or "No branch"].append(recap)
     return [
-        Line("", plain(name), group[-1], count(len(group), "session"), plain(group[-1].summary, 140))
+        Line("", plain(name), group[-1], counted(len(group), "session"), plain(group[-1].summary, 140))
         for name, group in sorted(branches.items(), key=lambda pair: (-len(pair[1]), pair[0]))
     ]

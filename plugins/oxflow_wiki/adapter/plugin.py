@@ -134,9 +134,9 @@ def _report(brain: Brain, *, strict: bool) -> None:
         if strict or finding.severity is Severity.ERROR:
             log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))
     if problems and strict:
-        raise OxflowError(f"Strict mode stops at {words.count(len(problems), 'finding')}.")
+        raise OxflowError(f"Strict mode stops at {words.counted(len(problems), 'finding')}.")
     if problems:
-        log.info(f"{words.count(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
+        log.info(f"{words.counted(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
 
 
 @contextmanager
