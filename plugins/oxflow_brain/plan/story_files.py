@@ -31,6 +31,7 @@ def first_heading(source: Source) -> Heading | None:
     return read_heading(block, source.body) if block else None
 
 
+@lru_cache(maxsize=4)
 def stated_status(source: Source) -> Field | None:
     """Of a list of boxes, the last that is ticked."""
     status, body = Header(source).get(*STATUS_LABELS), source.body

@@ -39,7 +39,7 @@ def read_tracker(source: Source) -> Reading:
     claims: list[Claim] = []
     text = source.text
     comments = {names.to_id(id_): _SIZE.sub("", title).strip() for id_, title in reversed(_EPIC_COMMENT.findall(text))}
-    tables = islice(_TABLE.finditer(text), 1) if _TABLE.search(text) else islice(_OWN_TABLES.finditer(text), 2)
+    tables = [usual] if (usual := _TABLE.search(text)) else list(islice(_OWN_TABLES.finditer(text), 2))
     entries = [entry for table in tables for entry in _entries(text, table)]
     for index, (line, _, key, value) in enumerate(entries):
         if subject := _subject(key):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain, time_order
@@ -26,7 +26,9 @@ class _Review(NamedTuple):
     record: Record
     number: str
     stories: Sequence[str]
-    items: Sequence[Item]
+    lines: Sequence[Line]
+    ticks: Sequence[bool]
+    """One for each line."""
 
 
 class Concerns:
@@ -34,9 +36,7 @@ class Concerns:
         self._brain = brain
         # Oldest first. Within a day, a second round's file has the longer name.
         records = sorted(brain.of_kind(Kind.REVIEW), key=lambda r: (r.date is None, time_order(r)[:3], r.source or ""))
-        self._reviews = [
-            _Review(r, str(r.meta.get("pr_number") or r.id), _stories(brain, r), _items(r.body)) for r in records
-        ]
+        self._reviews = [_read(brain, record) for record in records]
         self._past = self._read_past()
 
     def open_on(self, day: dt.date | None, stories: Mapping[str, Story]) -> list[Line]:
@@ -47,32 +47,37 @@ class Concerns:
             line
             for review in reversed(written)
             if review is latest[review.number] and not _is_settled(review, stories)
-            for line in self._unticked(review, day)
+            for line, is_ticked in zip(review.lines, self._ticks(review, day), strict=True)
+            if not is_ticked
         ]
 
-    def _unticked(self, review: _Review, day: dt.date | None) -> Iterator[Line]:
+    def _ticks(self, review: _Review, day: dt.date | None) -> Sequence[bool]:
         """Only the ticks are taken from an old version, since its words may be private by now."""
-        then = review.items
-        if day and (versions := self._past.get(review.record)):
-            then = next((items for changed, items in versions if changed <= day), versions[-1][1])
-        label = f"PR #{review.number}" if review.number.isdecimal() else ""
-        for item, old in zip(review.items, then if len(then) == len(review.items) else review.items, strict=True):
-            if not old.done and not _NOTHING.match(item.text):
-                yield Line(label, plain(item.text), review.record)
+        if not day or not (versions := self._past.get(review.record)):
+            return review.ticks
+        ticks = next((ticks for changed, ticks in versions if changed <= day), versions[-1][1])
+        return ticks if len(ticks) == len(review.lines) else review.ticks
 
-    def _read_past(self) -> dict[Record, list[tuple[dt.date, Sequence[Item]]]]:
-        """The versions of the reviews that have a tick today, newest first."""
+    def _read_past(self) -> dict[Record, list[tuple[dt.date, Sequence[bool]]]]:
+        """The ticks in each version of the reviews that have any today, newest first."""
         brain = self._brain
-        ticked = [review.record for review in self._reviews if any(item.done for item in review.items)]
+        ticked = [review.record for review in self._reviews if any(review.ticks)]
         changes = [(r, c.date, c.blob) for r in ticked for c in brain.history.changes(r.source or "") if c.blob]
-        past: dict[Record, list[tuple[dt.date, Sequence[Item]]]] = {}
+        past: dict[Record, list[tuple[dt.date, Sequence[bool]]]] = {}
         try:
             for (record, day, _), data in zip(changes, contents(brain.root, [c[2] for c in changes]), strict=True):
                 source = read_bytes(record.source or "", data, brain.settings)
-                past.setdefault(record, []).append((day, _items(source.body) if source else ()))
+                items = _items(source.body) if source else []
+                past.setdefault(record, []).append((day, [bool(item.done) for item in items]))
         except GitError:
             return {}
         return past
+
+
+def _read(brain: Brain, review: Record) -> _Review:
+    number, items = str(review.meta.get("pr_number") or review.id), _items(review.body)
+    lines = [Line(f"PR #{number}" if number.isdecimal() else "", plain(item.text), review) for item in items]
+    return _Review(review, number, _stories(brain, review), lines, [bool(item.done) for item in items])
 
 
 def _is_settled(review: _Review, stories: Mapping[str, Story]) -> bool:
@@ -90,4 +95,5 @@ def _items(review: Document) -> list[Item]:
     section = review.section("Concerns", "Open concerns")
     if not section:
         return []
-    return [item for item in section.items if item.depth == 1] or [Item(p, None) for p in paragraphs(section.html)]
+    items = [item for item in section.items if item.depth == 1] or [Item(p, None) for p in paragraphs(section.html)]
+    return [item for item in items if not _NOTHING.match(item.text)]

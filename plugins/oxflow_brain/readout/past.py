@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
@@ -14,17 +14,21 @@ from typing import NamedTuple
 from oxflow_brain.brain import Brain
 from oxflow_brain.git import GitError
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.plan import is_plan_data
+from oxflow_brain.plan import is_plan_data, names
 from oxflow_brain.plan.claims import NOTHING, Claim, Rank, Reading
-from oxflow_brain.plan.files import read_claims
+from oxflow_brain.plan.files import is_tracker, read_claims
 from oxflow_brain.plan.merge import gather, merge
+from oxflow_brain.plan.statuses import parse_status
 from oxflow_brain.reading import may_read, read_bytes
 from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.readout.versions import contents, versions
+from oxflow_brain.readout.versions import Version, contents, versions
 from oxflow_brain.records.places import Places
 from oxflow_brain.settings import Settings
 
 _PLAN_NAME = re.compile(r"epic|stor(?:y|ies)|prd|backlog/|(?:^|/)(?:spec-)?\d{1,3}[a-z]?[-_.]\d", re.I)
+
+_Readings = dict[tuple[str, str], Reading]
+"""By path and blob."""
 
 
 class Story(NamedTuple):
@@ -55,9 +59,9 @@ def read_past(settings: Settings, paths: frozenset[str]) -> list[Snapshot]:
     """The first plan that git knows, then each day that changed it. Empty where git cannot tell."""
     try:
         history = versions(settings.docs_root, paths)
-        wanted = list(dict.fromkeys((path, blob) for _, blobs in history for path, blob in blobs.items() if blob))
-        data = contents(settings.docs_root, [blob for _, blob in wanted])
-        readings = {key: _read(key[0], content, settings) for key, content in zip(wanted, data, strict=True)}
+        readings = _read_all(history, is_tracker, settings)
+        history = _without_overruled(history, readings)
+        readings |= _read_all(history, lambda path: not is_tracker(path), settings)
     except GitError:
         return []
     plans: list[tuple[Snapshot, bool]] = []
@@ -80,6 +84,37 @@ def read_past(settings: Settings, paths: frozenset[str]) -> list[Snapshot]:
 def changes_only(snapshots: Iterable[Snapshot]) -> list[Snapshot]:
     """A day with no stories is left out too: that is a plan on the move between folders, not one that was given up."""
     return [next(same) for _, same in groupby((s for s in snapshots if s.stories), key=attrgetter("stories"))]
+
+
+def _without_overruled(history: list[Version], trackers: _Readings) -> list[Version]:
+    """Leaves out the edits to a story's file while the tracker sets its status. They are most of a plan's history."""
+    if any(is_plan_data(path) and not is_tracker(path) for _, blobs in history for path in blobs):
+        return history  # With `stories.yaml` or `tickets.toml`, a file's name is not its id.
+    stated: dict[str, set[str]] = {}
+    since: dict[str, int] = {}
+    for index, (_, blobs) in enumerate(history):
+        for path, blob in blobs.items():
+            if is_tracker(path) and not names.is_archived(path):
+                claims = trackers[path, blob].claims if blob else ()
+                stated[path] = {
+                    c.id for c in claims if c.kind is Kind.STORY and c.status and parse_status(c.status.text)
+                }
+        since = {id_: since.get(id_, index) for ids in stated.values() for id_ in ids}
+
+    def is_overruled(path: str, index: int) -> bool:
+        name = names.story_file_name(path)
+        return bool(name and not name["third"] and since.get(names.to_id(name["two"]), index + 1) <= index)
+
+    return [
+        Version(day, {path: blob for path, blob in blobs.items() if not is_overruled(path, index)})
+        for index, (day, blobs) in enumerate(history)
+    ]
+
+
+def _read_all(history: list[Version], is_wanted: Callable[[str], bool], settings: Settings) -> _Readings:
+    wanted = list({(path, blob) for _, blobs in history for path, blob in blobs.items() if blob and is_wanted(path)})
+    data = contents(settings.docs_root, [blob for _, blob in wanted])
+    return {key: _read(key[0], content, settings) for key, content in zip(wanted, data, strict=True)}
 
 
 def _read(path: str, data: bytes, settings: Settings) -> Reading:

@@ -149,6 +149,15 @@ def test_story_files_have_a_history_too(tmp_path):
     assert (read(tmp_path, 0)["headline"], read(tmp_path)["headline"]) == ("0 finished", "1 finished")
 
 
+def test_a_story_file_counts_whenever_the_tracker_does_not_list_it(tmp_path):
+    story = "# Story 1.2: Add\nStatus: {}\n".format
+    commit(tmp_path, tracker(s1_1="backlog") | {"1-2-add.md": story("Draft")}, date="2026-03-09")
+    commit(tmp_path, {"1-2-add.md": story("Done")}, date="2026-03-10")
+    commit(tmp_path, tracker(s1_1="backlog", s1_2="review"), date="2026-03-11")
+    commit(tmp_path, {"1-2-add.md": story("Done, really")}, date="2026-03-12")
+    assert [point["done"] for point in read(tmp_path)["burn_up"]] == [0, 1, 0]
+
+
 def test_a_blobless_clone_fetches_once_and_gives_the_same_read_out(repo, tmp_path, monkeypatch):
     git(repo, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "-q", "--filter=blob:none", repo.as_uri(), "clone")
@@ -252,6 +261,7 @@ def test_a_team_with_no_plan_gets_its_work_and_decisions(tmp_path):
     assert "- chore/ci (1 session): Tests run faster." in text
     assert "\\<b>" in text
     assert "Finished" not in text
+    assert text.endswith("There are no reviews to go by.")
 
 
 def test_long_lists_end_in_a_count(tmp_path):

@@ -67,7 +67,7 @@ def test_it_fits_one_printed_page(page, url, paper):
     pdf = page.pdf(format=paper, margin=dict.fromkeys(("top", "right", "bottom", "left"), "1cm"))
     text = subprocess.run([program("pdftotext"), "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
     assert text.count("\f") == 1
-    assert all(words in text for words in ("Open concerns", "in scope", "and 5 more"))
+    assert all(words in text for words in ("busy", "Open concerns", "in scope", "and 5 more"))
 
 
 def test_it_fits_a_phone(page, url):
