@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from oxflow_brain.git import ask_git
 # Git's own rename detection would fetch blobs. The other flags undo whatever the user's configuration says.
 _LOG = ("log", "-z", "--raw", "--no-renames", "--no-abbrev", "--root", "--relative", "--no-show-signature")
 _LOG_FORMAT = ("--no-follow", "--no-color", "--date-order", "--format=%x01%H %as %P")
+_NUMBERED = re.compile(r"(?:adr[-_]?)?(\d[\d.-]*)[-_](.+)")
 
 
 class Change(NamedTuple):
@@ -24,13 +26,18 @@ class Change(NamedTuple):
     """None where the file was deleted."""
 
 
+class Move(NamedTuple):
+    origin: str
+    is_edited: bool
+
+
 @dataclass(frozen=True, eq=False)
 class History:
     head: str | None = None
     shallow: bool = False
     by_path: Mapping[str, Sequence[Change]] = field(default_factory=dict)
-    moves: Mapping[tuple[str, str], str] = field(default_factory=dict)
-    """For a commit and a path: the path that the file came from, unchanged."""
+    moves: Mapping[tuple[str, str], Move] = field(default_factory=dict)
+    """By the commit and the new path."""
     inherited: Collection[str] = ()
     """Files that were already there where a shallow clone begins."""
 
@@ -55,9 +62,10 @@ class History:
         pending, seen = list(reversed(self.changes(path))), set()
         while pending:
             change = pending.pop()
-            if (move := (change.commit, path)) in self.moves and move not in seen:
-                seen.add(move)
-                path = self.moves[move]
+            if (step := (change.commit, path)) in self.moves and step not in seen:
+                seen.add(step)
+                path, is_edited = self.moves[step]
+                edits += [change] if is_edited else []
                 earlier = self.changes(path)
                 pending = list(reversed(earlier[[c.commit for c in earlier].index(change.commit) + 1 :]))
             elif change.blob:
@@ -74,7 +82,7 @@ def read_history(root: Path, known: History | None = None) -> History:
     # Naming a path doubles git's work, unless it leaves most of the repo out.
     log = ask_git(root, *_LOG, *_LOG_FORMAT, head, "--", *["."] * bool(prefix)) if head else None
     by_path: dict[str, list[Change]] = defaultdict(list)
-    moves: dict[tuple[str, str], str] = {}
+    moves: dict[tuple[str, str], Move] = {}
     inherited: set[str] = set()
     for entry in f"\0{log or ''}".split("\0\x01")[1:]:
         header, *rest = entry.split("\0")
@@ -85,9 +93,30 @@ def read_history(root: Path, known: History | None = None) -> History:
             inherited.update(path for path, *_ in files)
         elif len(day) == len("YYYY-MM-DD"):
             date = dt.date.fromisoformat(day)
-            deleted = {old: path for path, old, _, status in files if status == "D"}
             for path, _, new, status in files:
                 by_path[path].append(Change(commit, date, None if status == "D" else new))
-                if status == "A" and new in deleted:
-                    moves[commit, path] = deleted[new]
+            if deleted := {path: old for path, old, _, status in files if status == "D"}:
+                added = {path: new for path, _, new, status in files if status == "A"}
+                moves |= {(commit, path): move for path, move in _moves(deleted, added)}
     return History(head or None, shallow == "true", dict(by_path), moves, inherited)
+
+
+def _moves(deleted: dict[str, str], added: dict[str, str]) -> Iterator[tuple[str, Move]]:
+    """Pairs the blobs that one commit took away and added: by content, else by what only they share of a name."""
+    by_blob = {blob: path for path, blob in deleted.items()}
+    yield from ((path, Move(by_blob[blob], False)) for path, blob in added.items() if blob in by_blob)
+    kept = set(added.values())
+    by_trait: dict[tuple[int, str], list[str]] = defaultdict(list)
+    for path in (path for path, blob in deleted.items() if blob not in kept):
+        for trait in _traits(path):
+            by_trait[trait].append(path)
+    for path in (path for path, blob in added.items() if blob not in by_blob):
+        if origin := next((found[0] for trait in _traits(path) if len(found := by_trait[trait]) == 1), None):
+            yield path, Move(origin, True)
+
+
+def _traits(path: str) -> list[tuple[int, str]]:
+    """What a rename tends to keep, the most telling first: the name, the number in its folder, or the slug."""
+    folder, _, name = path.lower().rpartition("/")
+    number, slug = match.groups() if (match := _NUMBERED.match(name)) else ("", name)
+    return [(0, name), (1, f"{folder}/{number or name}"), (2, slug)]

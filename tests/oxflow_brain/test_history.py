@@ -34,6 +34,21 @@ def test_a_moved_file_is_not_new(repo):
     assert [dates(repo)[key] for key in ("decision/1", "doc/moved")] == ["2025-01-10", "2025-01-10"]
 
 
+@pytest.mark.parametrize(
+    ("path", "date"),
+    [
+        ("adr/0001-a.md", "2025-01-10"),
+        ("decisions/0001-renamed.md", "2025-01-10"),
+        ("decisions/0007-a.md", "2025-01-10"),
+        ("decisions/0007-unrelated.md", "2025-06-01"),
+    ],
+)
+def test_a_file_that_was_moved_and_edited_is_known_by_its_name(repo, path, date):
+    git(repo, "rm", "decisions/0001-a.md")
+    commit(repo, {path: decision("Reworded")}, date="2025-06-01")
+    assert load(repo).resolver.by_path[path].date.isoformat() == date
+
+
 def test_a_shallow_clone_makes_no_old_work_look_new(repo, tmp_path):
     git(tmp_path, "clone", "--depth=2", repo.as_uri(), "shallow")
     assert dates(tmp_path / "shallow") == FULL | {"decision/1": None, "doc/old": None}

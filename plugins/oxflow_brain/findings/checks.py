@@ -14,7 +14,7 @@ from oxflow_brain.records.draft import Draft
 
 
 def check(
-    brain: Brain, drafts: Collection[Draft], unresolved: Iterable[Unresolved], pages: str | None
+    brain: Brain, drafts: Collection[Draft], unresolved: Collection[Unresolved], pages: str | None
 ) -> Iterator[Finding]:
     yield from form.missing_parts(drafts)
     yield from dead_ends(brain, unresolved, {draft.source.path: draft.source for draft in drafts})

@@ -11,6 +11,7 @@ from oxflow_brain.findings.catalogue import Code, Finding
 from oxflow_brain.findings.form import is_concept
 from oxflow_brain.linking.references import find_references
 from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.phrases import listed
 from oxflow_brain.records.places import is_index
 
 STALLED_AFTER = dt.timedelta(days=10)
@@ -54,7 +55,7 @@ def superseded_references(brain: Brain) -> Iterator[Finding]:
         successors = _successors(brain, old)
         for page in brain.sources(old, Relation.MENTIONS):
             if _is_live(page) and successors.isdisjoint({page.key, *(link.target for link in brain.outgoing(page))}):
-                newer = " and ".join(d.label or d.title for d in brain.sources(old, Relation.SUPERSEDES))
+                newer = listed([d.label or d.title for d in brain.sources(old, Relation.SUPERSEDES)])
                 cause = f"This page relies on {old.label or old.title}, which is superseded{newer and ' by '}{newer}."
                 fix = "Check the text against the decision now in force, and cite that."
                 yield Code.SUPERSEDED_REFERENCE.at(page.source or "", _line_citing(brain, page, old), cause, fix)

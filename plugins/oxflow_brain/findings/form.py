@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.findings.catalogue import Code, Finding
-from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.model import WORK, Kind, Record, Relation
+from oxflow_brain.phrases import listed
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.places import is_index
 from oxflow_brain.records.work import SECTIONS
@@ -20,25 +21,30 @@ _FIELDS = {
     Kind.DECISION: ("status",),
     Kind.KNOWLEDGE: ("type",),
 }
-_ALWAYS = ("author", "pr_number", "TL;DR")
+_ESSENTIAL = ("author", "pr_number", "TL;DR")
+_HABIT = 5
+"""When this many files go without a part, they may simply have another form."""
 
 
 def missing_parts(drafts: Collection[Draft]) -> Iterator[Finding]:
-    """A few parts are always needed. The others are needed where at least half of a kind's other files have them."""
-    for kind, fields in _FIELDS.items():
-        peers = [d for d in drafts if d.record.kind is kind and (kind is not Kind.KNOWLEDGE or is_concept(d.record))]
-        counts = Counter(name for draft in peers for name in draft.has)
-        for name in (*fields, *SECTIONS.get(kind, ())):
-            if counts[name] < len(peers) and (name in _ALWAYS or 2 * counts[name] >= max(1, len(peers) - 1)):
-                yield from (_missing(draft, name, name in fields) for draft in peers if name not in draft.has)
+    groups: dict[tuple[Kind, bool], list[Draft]] = defaultdict(list)
+    for draft in drafts:
+        kind = draft.record.kind
+        if kind in _FIELDS and (kind is not Kind.KNOWLEDGE or is_concept(draft.record)):
+            groups[kind, kind in WORK or draft.source.path.startswith(".knowledge/")].append(draft)
+    for (kind, has_a_form), peers in groups.items():
+        counts = Counter(chain.from_iterable(draft.has for draft in peers))
+        parts = (*_FIELDS[kind], *SECTIONS.get(kind, ()))
+        missed = [name for name in parts if _is_missed(name, counts[name], len(peers) - counts[name], has_a_form)]
+        for draft in peers if missed else ():
+            yield from _missing(draft, [name for name in missed if name not in draft.has])
 
 
 def decision_gaps(brain: Brain) -> Iterator[Finding]:
     numbered = {int(d.id): d for d in brain.of_kind(Kind.DECISION) if d.id.isdecimal() and len(d.id) < 7}
     hidden = (key.removeprefix("decision/") for key in brain.resolver.hidden)
-    for below, above in pairwise(
-        sorted({*numbered, *(int(id_) for id_ in hidden if id_.isdecimal() and len(id_) < 7)})
-    ):
+    taken = {*numbered, *(int(id_) for id_ in hidden if id_.isdecimal() and len(id_) < 7)}
+    for below, above in pairwise(sorted(taken)):
         if above > below + 1 and (neighbour := numbered.get(above) or numbered.get(below)):
             missing = f"ADR-{below + 1:03}" + (f" to ADR-{above - 1:03}" if above > below + 2 else "")
             fix = "Restore what is missing: a decision that was withdrawn stays in the log, as rejected."
@@ -77,10 +83,20 @@ def is_concept(page: Record) -> bool:
     return not (is_index(page.source or "") or page.id.startswith("memory/") or page.id.lower().split("/")[-1] == "log")
 
 
-def _missing(draft: Draft, name: str, is_field: bool) -> Finding:
-    what = {Kind.SESSION: "recap", Kind.KNOWLEDGE: "page"}.get(draft.record.kind, draft.record.kind)
-    if is_field:
-        fix = f"Add `{name}:` to its frontmatter."
-        return Code.MISSING_FIELD.at(draft.source.path, 1, f"The {what} has no `{name}`.", fix)
-    fix = f"Add `# {name}`, with “none” below it if there is nothing to say."
-    return Code.MISSING_SECTION.at(draft.source.path, draft.source.body.line, f"The {what} has no {name} section.", fix)
+def _is_missed(name: str, having: int, lacking: int, has_a_form: bool) -> bool:
+    """Recaps, reviews and OKF concepts are held to their form, and other files to what most of their peers do."""
+    if has_a_form and (lacking < _HABIT or (having and name in _ESSENTIAL)):
+        return lacking > 0
+    return having >= lacking > 0
+
+
+def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:
+    kind, path = draft.record.kind, draft.source.path
+    what = {Kind.SESSION: "recap", Kind.KNOWLEDGE: "page"}.get(kind, kind)
+    if fields := [f"`{name}`" for name in names if name in _FIELDS[kind]]:
+        cause = f"The {what} has no {listed(fields, 'or')}."
+        yield Code.MISSING_FIELD.at(path, 1, cause, "Add what is missing to its frontmatter.")
+    if sections := [name for name in names if name not in _FIELDS[kind]]:
+        cause = f"The {what} has no {listed(sections, 'or')} section."
+        fix = "Add each heading, with “none” below it if there is nothing to say."
+        yield Code.MISSING_SECTION.at(path, draft.source.body.line, cause, fix)

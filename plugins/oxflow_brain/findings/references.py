@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from oxflow_brain.linking.graph import Unresolved
 from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
 from oxflow_brain.markdown import shorten
-from oxflow_brain.model import WORK, Kind, Record, Relation
+from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.source import Source
 from oxflow_brain.settings.repo import folder_prefix
 
@@ -23,15 +23,17 @@ _MOST_PER_FILE = 100
 """Each finding costs a search for its line, and nobody reads more of one file."""
 _MOST_PER_FOLDER = 5
 """More links than this into one missing folder are one fault."""
+_MOST_STRAYS = 5
+"""A repo that names more stories, epics or decisions than this, and holds none, keeps them elsewhere."""
 
-_PLACEHOLDER = re.compile(r"[{}<>*$]|\.\.\.|…")
+_PLACEHOLDER = re.compile(r"[{}<>*$]|\.\.\.|…|^@")
 _DOCUMENT = re.compile(r"\.(?:md|markdown|pdf|png|jpe?g|gif|svg|webp|csv|xlsx?|docx?|pptx?|zip)$", re.I)
 _SESSION_ID = re.compile(r"\d{4}-\d\d-\d\d-.+-([^-]+)")
 _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
 
 
-def dead_ends(brain: Brain, unresolved: Iterable[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:
-    judge = _Judge(brain)
+def dead_ends(brain: Brain, unresolved: Collection[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:
+    judge = _Judge(brain, unresolved)
     faults = [(*item, verdict) for item in unresolved if item.record.source and (verdict := judge.of(*item))]
     folders = [judge.missing_folder(record, citation) for record, citation, _ in faults]
     into, per_file = Counter(filter(None, folders)), Counter[str]()
@@ -57,7 +59,8 @@ def _line(record: Record, citation: Citation, source: Source | None) -> int:
 
 
 class _Judge:
-    def __init__(self, brain: Brain) -> None:
+    def __init__(self, brain: Brain, unresolved: Collection[Unresolved]) -> None:
+        self._unknown = Counter(form for form, _ in {(citation.form, citation.name) for _, citation in unresolved})
         self._brain, self._resolver = brain, brain.resolver
         self._homes = tuple(folder_prefix(folder) for folders in astuple(brain.settings.folders) for folder in folders)
 
@@ -71,7 +74,7 @@ class _Judge:
         if f"{form}/{name}" in self._resolver.hidden:
             return None
         if form is Form.REVIEW:
-            if record.kind is not Kind.SESSION or not self._brain.of_kind(Kind.REVIEW):
+            if not self._brain.of_kind(Kind.REVIEW):
                 return None
             return Code.UNREVIEWED_PR, f"PR #{name} has no review.", "Review it, or correct the number."
         if form in (Form.PATH, Form.WIKI, Form.NAME):
@@ -114,8 +117,9 @@ class _Judge:
         if citation.relation is not None:
             return True
         kind = Kind(citation.form.value)
-        # Lower case is prose ("an epic 20 hours"), and a repo with no such records is speaking of another's.
-        if not citation.written[0].isupper() or not (self._brain.of_kind(kind) or record.kind in WORK):
+        kept_elsewhere = not self._brain.of_kind(kind) and self._unknown[citation.form] > _MOST_STRAYS
+        # Lower case is prose: "an epic 20 hours".
+        if kept_elsewhere or not citation.written[0].isupper():
             return False
         # "Story 1.6" after its split into 1.6a and 1.6b, or "Epic 4.3" for that story, is loose speech.
         # "Epic 3" may also be known only as the number of its stories.

@@ -82,7 +82,7 @@ class Resolver:
         written = unquote(address.partition("?")[0][:_LONGEST_PATH]).replace("\\", "/").replace("\0", "")
         source = origin.source if origin else None
         path = self.files.join(source, written)
-        found = self.files.find(path) or self.files.follow(path)
+        found = self._in_bundle(written, origin) or self.files.find(path) or self.files.follow(path)
         if not found and (path.startswith("..") or self.files.kind(path) is TargetKind.MISSING):
             # Agents often write a link from the root, whatever folder its file is in.
             found = self.files.find(written.removeprefix("./")) if "/" in written else None
@@ -101,6 +101,13 @@ class Resolver:
         if record.key not in self._shown:
             return Target(TargetKind.PRIVATE)
         return Target(TargetKind.RECORD, record.source or "", record, fragment)
+
+    def _in_bundle(self, written: str, origin: Record | None) -> str | None:
+        """In an OKF bundle, `/tables/orders.md` starts at the knowledge folder."""
+        if not (written.startswith("/") and origin and origin.source and origin.kind is Kind.KNOWLEDGE):
+            return None
+        bundle = origin.source.rpartition(".")[0].removesuffix(origin.id.removeprefix("memory/"))
+        return self.files.find(posixpath.normpath(bundle + written))
 
     def _generated(self, written: str, fragment: str) -> Target | None:
         """A link to a page by its address in the site."""

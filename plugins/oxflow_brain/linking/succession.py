@@ -14,8 +14,8 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.text import Passage, sentence_around
 from oxflow_brain.model import Record, Relation, Status
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.decisions import PARTLY
 from oxflow_brain.records.header import Header
+from oxflow_brain.records.statuses import PARTLY
 
 _CUE = re.compile(
     r"\b(?:(?P<passive>(?:super[sc]ee?ded|replaced|obsoleted)(?: (?:on|in) [\w ,/-]{4,20}?| \([^()]{4,20}\))?[ -]by"
@@ -43,7 +43,7 @@ _FIELDS = {
     "replaces": "Supersedes",
 }
 _LIST_BELOW_CUE = re.compile(r"((?:ded by|edes):?(?:</strong>)?:?)(?:</p>)?\n<ul>\n((?:<li>.{1,500}</li>\n){1,20})")
-_ANY_CUE = re.compile(r"super[sc]e|replace[ds]|obsolete|deprecated", re.I)
+_ANY_CUE = ("superse", "superce", "replace", "obsolete", "deprecated")
 _REACH = 500
 
 
@@ -82,7 +82,7 @@ class Succession:
 
 
 def find_claims(source: Source) -> list[Claim]:
-    if not _ANY_CUE.search(source.text):
+    if not any(map(source.text.lower().__contains__, _ANY_CUE)):
         return []
     statements = source.values("status", "links", "related")
     statements += [f"{cue} {value}" for key, cue in _FIELDS.items() for value in source.values(key)]
@@ -113,7 +113,7 @@ def _claims(passage: Passage) -> Iterator[Claim]:
         start = cue.end() + len(rest) - len(rest.lstrip())
         clause = _CLAUSE_END.split(rest.lstrip(), maxsplit=1)[0]
         clause = _ASIDE.sub(lambda aside: aside[0] if PARTLY.search(aside[0]) else " " * len(aside[0]), clause)
-        if PARTLY.search(clause):
+        if PARTLY.search(f"{before}{cue[0]} {clause}"):
             continue
         cited = [
             ref for ref in references if start <= ref.start < start + len(clause) and clause[ref.start - start] != " "

@@ -27,7 +27,11 @@ def name_key(name: str) -> str:
 @lru_cache(maxsize=4096)
 def _title(html: str) -> tuple[str, str]:
     title = plain_text.one_line(html)
-    return title, name_key(title.replace("：", ":").partition(":")[0])
+    return title, _name(title)
+
+
+def _name(title: str) -> str:
+    return name_key(title.replace("：", ":").partition(":")[0])
 
 
 class _Outline(NamedTuple):
@@ -161,6 +165,11 @@ class Section(_Content):
         self._document, self.index = document, index
         self._headings = document._outline().headings
         self.level, self.title, _, _ = self._headings[index]
+
+    @property
+    def name(self) -> str:
+        """The `name_key` of its title, up to any colon."""
+        return _name(self.title)
 
     @property
     def line(self) -> int:

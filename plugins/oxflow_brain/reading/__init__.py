@@ -6,7 +6,7 @@ import os
 
 from oxflow_brain.reading.files import read_data, read_path
 from oxflow_brain.reading.source import Source
-from oxflow_brain.reading.tree import may_read
+from oxflow_brain.reading.tree import Tree, may_read
 from oxflow_brain.settings import Settings
 
 __all__ = ["Source", "may_read", "read_bytes", "read_file"]
@@ -18,8 +18,9 @@ def read_bytes(path: str, data: bytes, settings: Settings) -> Source | None:
 
 
 def read_file(path: str, settings: Settings) -> Source | None:
-    """Read one file by its path from the root. None as for `read_bytes`, and where it may not be read."""
-    file = settings.docs_root / path
-    real = os.path.relpath(os.path.realpath(file), settings.docs_root.resolve()).replace(os.sep, "/")
-    allowed = may_read(path, settings) and may_read(real, settings) and file.is_file()
-    return read_path(path, settings).source if allowed else None
+    """Read one file by its path from the root. None as for `read_bytes`, and where it may not be read.
+
+    This asks git what it ignores. For many files, give `read_path` the paths of one `Tree`.
+    """
+    real = os.path.relpath(os.path.realpath(settings.docs_root / path), settings.docs_root.resolve())
+    return read_path(path, settings).source if path in Tree(settings, within=(path, real)).files else None

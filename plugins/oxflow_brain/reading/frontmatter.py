@@ -17,6 +17,7 @@ _FIELD = re.compile(r"""["']?(\w[\w .-]{0,60}+)["']?[ \t]*+(?::(?!//)|=)(.*)""")
 # Most frontmatter is only lines of this shape, and needs no YAML parser.
 _SIMPLE = re.compile(r"([A-Za-z][\w-]*+): ([\w$/][\w $/.,+@()=;'-]*+(?::\d[\w.+-]*+)*+)")
 _PRIVATE = re.compile(r"""(?:^[ \t]*+|[{,] ?)["']?private["']?[ \t]*+[:=][ \t"']*+(\w*)""", re.I | re.M)
+_MEANT_AS_YAML = re.compile(r"[-:{\[\t](?!.*\n\n)", re.S)
 _PUBLIC = frozenset({"false", "no", "n", "off", "0", "null", ""})
 
 
@@ -68,9 +69,10 @@ def _parse(block: str, first: int, end: int, *, toml: bool) -> Frontmatter:
             raise BadYamlError("it is no list of `name: value` lines", 1)
     except BadYamlError as error:
         private = _PRIVATE.search(block) is not None
-        if not recovered and not private:
-            return Frontmatter({}, {}, 0)
         problem = first + min(error.line - 1, block.count("\n")), f"The frontmatter is not valid YAML: {error.problem}."
+        if not recovered and not private:
+            # It stays in the body, since it may be prose between two horizontal rules.
+            return Frontmatter({}, {}, 0, problem=problem if _MEANT_AS_YAML.match(block) else None)
         return Frontmatter(recovered, lines, end, private, None if _says_private(block) else problem)
     except LimitError as error:
         raise LimitError(str(error), first + error.line - 1) from None

@@ -44,6 +44,12 @@ class Source:
                 found += _texts(self.fields[key])
         return found
 
+    def inner_values(self, key: str, inner: str) -> list[str]:
+        """The texts under `inner` in the mapping, or the list of mappings, that `key` holds."""
+        value = self.fields.get(key)
+        mappings = (item for item in (value if type(value) is list else [value]) if type(item) is dict)
+        return [text for mapping in mappings for text in _texts(mapping.get(inner))]
+
     def line_of(self, *keys: str) -> int:
         return next((self.field_lines[key] for key in keys if key in self.field_lines), 1)
 

@@ -12,25 +12,14 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.code_files import cited_files
 from oxflow_brain.records.draft import Draft, Reader, title_from
 from oxflow_brain.records.header import Header
+from oxflow_brain.records.statuses import read_status, starts_with_a_status
 from oxflow_brain.records.values import parse_date
 
-PARTLY = re.compile(r"\b(?:part(?:s|ly|ial|ially)?|portions?|aspects?|sections?|mostly|largely|except)\b", re.I)
-
-_STATUSES = {
-    Status.REJECTED: r"rejected|declined|not accepted|not approved|withdrawn|abandoned|cancell?ed|已拒绝",
-    Status.PROPOSED: r"propos(?:ed|al)|pending|draft|(?:in|under) (?:review|discussion|progress)|open|rfc|wip"
-    r"|deferred|postponed|on hold|not yet \w+|to be \w+|提议",
-    Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|implemented|active|final|done|completed?|confirmed"
-    r"|amended|refined|extended|已接受|已采纳",
-    Status.SUPERSEDED: r"super[sc]ee?ded|replaced",
-    Status.DEPRECATED: r"deprecated|obsolete|retired|archived|revoked|reverted|已废弃",
-    Status.UNKNOWN: r"unknown",
-}
-_STATUS = re.compile("|".join(rf"\b(?P<{status}>{words})\b" for status, words in _STATUSES.items()), re.I)
-_STATUS_FIELDS = ("status", "state", "状态")
+_STATUS_FIELDS = ("status", "state", "decision status", "adr status", "estado", "statut", "状态", "ステータス")
+_LABEL = r"(?:(?:[A-Z]{2,10}-)?M?ADR|DR|DEC|(?:Architect(?:ure|ural) )?Decision(?: Record)?)"
 _NUMBER = re.compile(
-    r"^\[?(?:(?:M?ADR|Decision)[- _#:]{0,3}[0-9]{1,6}\]?(?:[.:：]| [-–—|]|[—–]| |$)|(?:ADR|Decision)[:：]"
-    r"|[0-9]{1,6}(?:\. |[:：]| [-–—] )|0[0-9]{1,5} )\s*",
+    rf"^\[?(?:{_LABEL}(?:[- _#:]{{0,3}}[0-9]{{1,6}}\]?(?:[.:：]| [-–—|·]|[—–]| |$)|[:：])"
+    r"|[0-9]{1,6}(?:[.)] |[:：]| [-–—·] )|0[0-9]{1,5} (?:[-–—·] )?)\s*",
     re.I,
 )
 _OUTCOME = ("Decision Outcome", "Decision", "Decisions", "Summary", "TL;DR", "Context", "Context and Problem Statement")
@@ -43,26 +32,16 @@ def looks_like_a_decision(source: Source) -> bool:
     return outcome is not None or (stated is not None and read_status(stated.text) is not None)
 
 
-def read_status(text: str) -> Status | None:
-    """The status that a value with dates and prose in it gives. A record that is replaced in part stays in force."""
-    found = [(Status(match.lastgroup or ""), match) for match in _STATUS.finditer(text)]
-    if not found or (len({status for status, _ in found}) > 2 and re.search(r"\||\w, \w+, \w+, | / ", text)):
-        return None  # Nothing, or a template's list of choices.
-    retired = [pair for pair in found if pair[0] in (Status.SUPERSEDED, Status.DEPRECATED)]
-    status, match = found[0]
-    # "Accepted, then superseded by ...", "Proposed → Accepted".
-    later = [pair for pair in found[1:] if re.search(r"(?:→|->|=>|then|now) ?$", text[: pair[1].start()][-6:])]
-    final = [
-        pair for pair in retired if re.search(r"(?:[^\w\s]|\d|\band|\bbut|later) ?$", text[: pair[1].start()][-6:])
-    ]
-    status, match = (final or later or found[:1])[-1]
-    around = text[max(0, match.start() - 12) : match.end() + 12].partition(" by ")[0]
-    return Status.ACCEPTED if (status, match) in retired and PARTLY.search(around) else status
+def number_in_heading(source: Source) -> int | None:
+    """The number of an opening heading such as "ADR 14: Title"."""
+    first = source.body.opening
+    match = re.match(r"ADR[- ]?([0-9]{1,6})(?::| [-–—])", first.title) if first else None
+    return int(match[1]) if match else None
 
 
 def read_decision(reader: Reader, id_: str) -> Draft:
     source = reader.source
-    title = _NUMBER.sub("", reader.title(_SECTIONS) or "")
+    title = _NUMBER.sub("", reader.title(_SECTIONS, any_level=number_in_heading(source) is not None) or "")
     slug = source.stem if not id_.isdecimal() else re.sub(r"^\D*\d+[-_. ]*", "", source.stem)
     stated = reader.header.get(*_STATUS_FIELDS)
     wording = _current_wording(source, shorten(Document(stated.text[:400]).plain, 200)) if stated else ""
@@ -86,12 +65,17 @@ def read_decision(reader: Reader, id_: str) -> Draft:
 
 
 def _current_wording(source: Source, first: str) -> str:
-    """Some logs add a line to the Status section at each change, or put links above the status."""
+    """A Status section may be boxes to tick, gain a line at each change, or have links above the status."""
     section = None if source.value("status") else source.body.section("Status")
+    if not section:
+        return first
+    boxes = [item for item in section.items if item.done is not None and starts_with_a_status(item.text)]
+    if boxes:
+        return next((shorten(box.text, 200) for box in reversed(boxes) if box.done), "")
     is_open = read_status(first) in (None, Status.PROPOSED)
-    for line in reversed(plain(without_code_blocks(section.html)).split("\n")[1:20] if section else []):
+    for line in reversed(plain(without_code_blocks(section.html)).split("\n")[1:20]):
         words = re.sub(r"^[\W\d_]+", "", line[:400])
-        status = read_status(words) if _STATUS.match(words) else None
+        status = read_status(words) if starts_with_a_status(words) else None
         is_entry = len(words.split()) == 1 or parse_date(line) is not None
         if status in (Status.SUPERSEDED, Status.DEPRECATED) or (status and is_open and is_entry):
             return shorten(line, 200)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -14,12 +14,18 @@ from oxflow_brain.markdown.text import one_line, paragraphs, summarise
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
-from oxflow_brain.records.values import AmbiguousError, parse_time, read_date
+from oxflow_brain.records.values import AmbiguousError, parse_date, parse_time, read_date
 
 T = TypeVar("T")
 
 AUTHOR_FIELDS = ("author", "authors", "deciders", "decision_makers")
 DATE_FIELDS = ("date", "started", "created", "created_at", "timestamp")
+_DATE_LABELS = (
+    *("date", "created", "decided", "decision date", "session date", "last updated", "updated"),
+    *("fecha", "datum", "日期", "日付"),
+)
+_DATED_FOLDERS = re.compile(r"/(20\d\d[-/]\d\d[-/]\d\d)[-_./]")
+_SIGNED = (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH)
 _IN_RECORD = frozenset({"title", "private", *AUTHOR_FIELDS})
 _LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
 # A heading written as HTML; `render` puts one with no attributes in capitals.
@@ -39,7 +45,7 @@ class Draft:
     """Authors as the frontmatter names them."""
     loose_names: tuple[str, ...] = ()
     """Authors as the text names them, which may be prose."""
-    has: frozenset[str] = frozenset()
+    has: Collection[str] = ()
     """The fields and sections of its kind's form that it has."""
 
 
@@ -54,11 +60,11 @@ class Reader:
         self.header = Header(self.source)
         self.body = self.source.body
 
-    def title(self, not_titles: Collection[str] = ()) -> str | None:
+    def title(self, not_titles: Collection[str] = (), *, any_level: bool = False) -> str | None:
         """The `title` field or the opening H1, which then leaves the body."""
         stated = self.source.value("title")
         first = self.body.opening
-        if first and first.level == 1 and first.title and name_key(first.title.partition(":")[0]) not in not_titles:
+        if first and (first.level == 1 or any_level) and first.title and first.name not in not_titles:
             if stated is None or stated.lower() in first.title.lower():
                 self.body = self.body.without(first)
                 stated = stated or first.title
@@ -85,10 +91,13 @@ class Reader:
             return read_date(self.source.stem)
         except ValueError as error:
             unclear = isinstance(error, AmbiguousError)
-        found = self.header.in_text("date", "created", "decided", "decision date", "last updated", "updated", "日期")
+        found = self.header.in_text(*_DATE_LABELS)
         if found and any(char.isdigit() for char in found.text):
             return self._parse("date", found, read_date, "2026-04-20")
-        return self._parse("date", Field(self.source.stem, 1), read_date, "2026-04-20") if unclear else None
+        if unclear:
+            return self._parse("date", Field(self.source.stem, 1), read_date, "2026-04-20")
+        filed = _DATED_FOLDERS.search(self.source.path)
+        return parse_date(filed[1]) if filed else None
 
     def started(self) -> dt.datetime | None:
         stated = self.source.values("started", "started_at", *DATE_FIELDS)
@@ -110,9 +119,7 @@ class Reader:
     ) -> Draft:
         source = self.source
         names = tuple(source.values(*AUTHOR_FIELDS))
-        loose = None
-        if not names and kind in (Kind.SESSION, Kind.REVIEW, Kind.DECISION, Kind.RESEARCH):
-            loose = self.header.in_text(*AUTHOR_FIELDS)
+        loose = tuple(self._names_in_text()) if not names and kind in _SIGNED else ()
         other = {
             key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD and key not in parts
         }
@@ -120,8 +127,16 @@ class Reader:
         meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
         # Most authors are written as their handles, and then the loader has nothing to change.
         record = Record(kind, id_, title, source.path, self.body, authors=names, tags=tags, meta=meta, **parts)
-        present = {*has, *source.fields, *(("author",) if names or loose else ())}
-        return Draft(source, record, self.findings, names, (loose.text,) if loose else (), frozenset(present))
+        present = {*has, *source.fields} - {"author"} | ({"author"} if names or loose else set())
+        return Draft(source, record, self.findings, names, loose, present)
+
+    def _names_in_text(self) -> Iterator[str]:
+        """A record may name both its author and its deciders."""
+        for label in AUTHOR_FIELDS:
+            if (section := self.body.section(label)) and (items := section.items):
+                yield from (item.text for item in items if item.depth == 1)
+            elif found := self.header.in_text(label):
+                yield found.text
 
     def _parse(self, name: str, value: Field, parse: Callable[[str], T], example: str) -> T | None:
         try:

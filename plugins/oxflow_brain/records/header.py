@@ -59,8 +59,8 @@ class Header:
 @lru_cache(maxsize=64)
 def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
     """A cheap test that spares most files the search for their lines."""
-    spellings = (".?".join(map(re.escape, field_key(name).split("_"))) for name in names)
-    return re.compile(rf"(?:{'|'.join(spellings)})(?:\(s\))?[*_ \t]*+(?:[:：|]|$)", re.M)
+    spellings = (".?".join(map(re.escape, field_key(name).removesuffix("s").split("_"))) for name in names)
+    return re.compile(rf"(?:{'|'.join(spellings)})(?:s|\(s\))?[*_ \t]*+(?:[:：|]|$)", re.M)
 
 
 def _value_of(section: Section) -> Field | None:

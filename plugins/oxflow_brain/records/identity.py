@@ -12,8 +12,9 @@ from oxflow_brain.history import History
 from oxflow_brain.model import EVENTS, Kind, Record
 from oxflow_brain.plan import Plan
 from oxflow_brain.reading.tree import Tree
-from oxflow_brain.records.draft import Draft
+from oxflow_brain.records.draft import Draft, title_from
 from oxflow_brain.records.people import People
+from oxflow_brain.records.work import without_author
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 
@@ -41,6 +42,8 @@ class Identities:
             changes = {"id": id_} if id_ != record.id else {}
             if record.kind is Kind.SESSION:
                 authors = authors or self._people.at_end_of(record.id)
+                if authors and authors != record.authors and record.title == title_from(record.id):
+                    changes["title"] = title_from(without_author(record.id, authors[0]))
                 changes |= {"chat": chat} if (chat := self._chats.get(_chat_name(record))) else {}
             yield record, changes | self._common(record, authors)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import re
 
 from oxflow_brain.model import Kind
@@ -38,20 +39,20 @@ def read_research(reader: Reader, stem: str) -> Draft:
 
 def read_knowledge(reader: Reader, id_: str) -> Draft:
     """A knowledge page is as new as its latest revision or entry."""
-    entries = map(parse_date, _ENTRY.findall(reader.body.text))
-    return _page(
-        reader, Kind.KNOWLEDGE, id_, date=max(filter(None, (reader.date(*_REVISED_FIELDS), *entries)), default=None)
-    )
+    stamps = [*_ENTRY.findall(reader.body.text), *reader.source.inner_values("generated", "at")]
+    days = (reader.date(*_REVISED_FIELDS), *map(parse_date, stamps))
+    return _page(reader, Kind.KNOWLEDGE, id_, date=max(filter(None, days), default=None))
 
 
 def read_doc(reader: Reader, id_: str) -> Draft:
     return _page(reader, Kind.DOC, id_, date=reader.date(*DATE_FIELDS, *_REVISED_FIELDS[:4]))
 
 
-def _page(reader: Reader, kind: Kind, id_: str, date: object) -> Draft:
+def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     source = reader.source
     folder = source.folder.rpartition("/")[2].strip("._")
     title = reader.title({"tldr"}) or title_from(folder if folder and is_index(source.path) else source.stem)
-    files = cited_files(reader.body.html, source.values("resource", "files", "sources"))
+    stated = source.values("resource", "files", "sources") + source.inner_values("sources", "resource")
+    files = cited_files(reader.body.html, stated)
     summary = reader.summary("TL;DR", "Summary")
     return reader.draft(kind, id_, title, summary=summary, date=date, files=files)

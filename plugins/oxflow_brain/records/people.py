@@ -9,15 +9,21 @@ from functools import lru_cache
 
 from oxflow_brain.model import Record
 
-_SEPARATOR = re.compile(r"[,;，、&+]| and | / ")
+_SEPARATOR = re.compile(r"[,;，、&+]| (?:and|et|und|/) ")
 _REMARK = re.compile(r"\([^()]*\)|<[^<>]*>")
 _LINK = re.compile(r"\[([^\[\]]+)\]\([^()]*\)")
 _NOBODY = re.compile(r"n/?a|none|tb[dc]|todo|unknown|null|~|et al\.?|others|[{\[<].*|\(redacted.*", re.I)
 _GROUP = re.compile(
     r"\b(?:teams?|maintainers|contributors|developers|engineers|engineering|architects|group|committee|board|guild"
-    r"|stakeholders|leads?|owners?|everyone|all|community|members|staff|agent|the)\b",
+    r"|stakeholders|leads?|owners?|everyone|all|community|members|staff|agent|the|council|equipo|[eé]quipe)\b",
     re.I,
 )
+_ROLE = re.compile(
+    r"(?:^| )(?:architect|engineer|developer|maintainer|manager|reviewer|designer|founder|requester|user|author"
+    r"|assistant|operator|c[ept]o|pm|qa|sre|devops|backend|frontend|product|platform|security)$",
+    re.I,
+)
+_BESIDE_A_NAME = re.compile(r"^[^:]{1,40}: | [-–—] .*")
 _PARTICLES = frozenset({"van", "von", "de", "der", "da", "di", "la", "le", "del", "bin", "al"})
 _LONGEST = 100
 
@@ -69,7 +75,7 @@ class People:
             yield from words if all(word.startswith("@") for word in words) else [" ".join(words)]
 
     def _find(self, written: str, is_loose: bool) -> str | None:
-        name = " ".join(_REMARK.sub(" ", written).split()).rstrip(".")
+        name = _BESIDE_A_NAME.sub("", " ".join(_REMARK.sub(" ", written).split())).rstrip(".")
         remarks = [remark[1:-1] for remark in _REMARK.findall(written)]
         if known := next(filter(None, map(self.known, (written, name, *remarks))), None):
             return known
@@ -78,7 +84,10 @@ class People:
             return self.known(address[1]) or handle_of(address[1])
         if _NOBODY.fullmatch(name) or not any(map(str.isalnum, name)) or len(name) > _LONGEST:
             return None
-        if (_GROUP.search(name) and (is_loose or " " in name)) or (is_loose and not _is_a_name(name)):
+        # One word in a field is a handle, whatever it spells.
+        if (is_loose or " " in name) and (_GROUP.search(name) or _ROLE.search(name)):
+            return None
+        if is_loose and not _is_a_name(name):
             return None
         return handle_of(name) if len(name.split()) <= 5 else None
 

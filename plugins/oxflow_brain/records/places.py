@@ -10,13 +10,16 @@ from oxflow_brain.settings.repo import Folders, folder_prefix
 
 LOG_FOLDER = re.compile(r"(?:\d{1,3}[-_])?(?:adrs?|(?:architect(?:ure|ural)[-_ ])?decision(?:s|[-_ ](?:records|log)))")
 _DATED = re.compile(r"(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d(?!\d)")
-_NUMBERED = re.compile(r"(m?adr[-_ ]?|decision[-_ ]?)?([0-9]{1,6})(?:[-_ ]|\.(?!\d)|$)", re.I)
+_PREFIX = r"(?:(?:(?:[a-z]{2,10}-)?m?adr|dr|dec|decision)[-_ ]?)?"
+_NUMBERED = re.compile(rf"{_PREFIX}([0-9]{{1,6}})(?:[-_ ]|\.(?!\d)|$)", re.I)
 _KINDS = "m?adr|decision|story|epic|session|recap|review|dev|profile|daily|research|pull.request|issue|page|spec"
 _TEMPLATE = re.compile(
-    rf"[-_]*(?:(?:adr[-_])?(?:0+|x+|n+|y+-?mm-?dd)[-_])?(?:(?:{_KINDS})[-_. ])?template"
-    rf"(?:[-_. ](?:bare|minimal|short|long|full|{_KINDS})){{0,2}}|(?:adr[-_])?\d+[-_]template"
+    rf"[-_]*{_PREFIX}(?:(?:0+|x+|n+|y+-?mm-?dd)[-_])?(?:(?:{_KINDS})[-_. ])?template"
+    rf"(?:[-_. ](?:bare|minimal|short|long|full|v\d|{_KINDS})){{0,2}}|{_PREFIX}\d+[-_]template"
 )
 _ABOUT_A_FOLDER = re.compile(r"_?(?:(?:adr[-_])?0+[-_])?(?:readme(?:[._-]\w\w(?:[-_]\w\w)?)?|index|toc|contributing)")
+_UNNUMBERED_FORM = re.compile(rf"{_PREFIX}(?:nnnn?|xxxx?)(?:[-_].*)?")
+_ABOUT_A_LOG = re.compile(r"(?:(?:adr|decision)s?[-_ ]?)?(?:log|register|overview|summary|process|guide(?:lines)?)?")
 _NOTES = re.compile(r"(?:adr[-_ ]?)?(?!(?:19|20)\d\d$)\d{3,}.*|(?:.*[-_])?(?:notes|assets|attachments|images|examples)")
 
 
@@ -34,7 +37,7 @@ def doc_id(path: str) -> str:
 def decision_number(stem: str) -> int | None:
     """The number in `0003-slug` or `ADR-003-slug`. A name that starts with a date has none."""
     match = None if _DATED.match(stem) else _NUMBERED.match(stem)
-    return int(match[2]) if match else None
+    return int(match[1]) if match else None
 
 
 def is_index(path: str) -> bool:
@@ -76,7 +79,8 @@ class Places:
             )
             return None if generated or of_a_log else doc
         if kind in (Kind.DECISION, Kind.DOC):
-            return _decision(lower[len(home) :].split("/")[:-1], stem, in_log=kind is Kind.DECISION) or doc
+            place = _decision(lower[len(home) :].split("/")[:-1], stem, in_log=kind is Kind.DECISION)
+            return None if place and _UNNUMBERED_FORM.fullmatch(stem.lower()) else place or doc
         return Place(kind, stem)
 
 
@@ -92,9 +96,13 @@ def _decision(folders: list[str], stem: str, *, in_log: bool) -> Place | None:
     id_ = stem if number is None else str(number)
     logs = [index for index, name in enumerate(folders) if LOG_FOLDER.fullmatch(name)]
     if not logs and not in_log:
-        return Place(Kind.DECISION, id_, certain=False) if number is not None and stem[:3].lower() == "adr" else None
+        return Place(Kind.DECISION, id_, certain=False) if number is not None and _says_adr(stem) else None
     below = folders[logs[-1] + 1 :] if logs else folders
     if any(map(_NOTES.fullmatch, below)):
         return None
     named = number is not None or _DATED.match(stem) is not None
-    return Place(Kind.DECISION, id_, certain=not below and (named or in_log))
+    return Place(Kind.DECISION, id_, not below and (named or (in_log and not _ABOUT_A_LOG.fullmatch(stem.lower()))))
+
+
+def _says_adr(stem: str) -> bool:
+    return re.match(r"(?:[A-Z]+-ADR|(?i:adr))", stem) is not None

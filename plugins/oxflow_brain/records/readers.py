@@ -6,7 +6,7 @@ from oxflow_brain.model import Kind
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records import decisions, pages, work
 from oxflow_brain.records.draft import Draft, Reader
-from oxflow_brain.records.places import Place, doc_id
+from oxflow_brain.records.places import LOG_FOLDER, Place, decision_number, doc_id
 
 _READERS = {
     Kind.SESSION: work.read_recap,
@@ -22,6 +22,8 @@ _READERS = {
 
 def confirm(place: Place, source: Source) -> Place:
     """A file whose place leaves doubt is a decision only if it reads like one."""
+    if place.kind is Kind.DOC and (number := _number_outside_a_log(source)) is not None:
+        place = Place(Kind.DECISION, str(number), certain=False)
     if place.certain or decisions.looks_like_a_decision(source):
         return place
     return Place(Kind.DOC, doc_id(source.path))
@@ -29,3 +31,11 @@ def confirm(place: Place, source: Source) -> Place:
 
 def read_draft(place: Place, source: Source) -> Draft:
     return _READERS[place.kind](Reader(source), place.id)
+
+
+def _number_outside_a_log(source: Source) -> int | None:
+    """Some teams file decisions by subject, as `security/014-isolation.md` with the heading "ADR 014: Isolation"."""
+    number = decision_number(source.stem)
+    if number is None or any(map(LOG_FOLDER.fullmatch, source.folder.lower().split("/"))):
+        return None
+    return number if number == decisions.number_in_heading(source) else None

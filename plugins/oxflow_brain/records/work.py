@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from oxflow_brain.branches import short_name
 from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Kind
 from oxflow_brain.records.code_files import cited_files, listed_files
@@ -34,13 +35,13 @@ _PR_VALUE = re.compile(r"(?:PR ?)?[#!]?([0-9]{1,9})(?:\.0)?|https?://\S+/([0-9]{
 
 def read_recap(reader: Reader, stem: str) -> Draft:
     source = reader.source
-    meta: dict[str, Any] = {name: _count(reader, name) for name in source.fields if name.endswith("tokens")}
+    meta: dict[str, Any] = {name: _tokens(reader, name) for name in source.fields if name.endswith("tokens")}
     for name, parse, example in (("duration_min", read_minutes, "45"), ("cost_usd", read_number, "1.82")):
         if name in source.fields:
             meta[name] = reader.read(name, parse, example)
     if "session_id" in source.fields:
         meta["session_id"] = source.value("session_id")
-    title = reader.title(_SECTION_BY_KEY) or title_from(_without_author(stem, source.value("author", "authors")))
+    title = reader.title(_SECTION_BY_KEY) or title_from(without_author(stem, source.value("author", "authors")))
     section = reader.body.section("Files touched", *_SPELLINGS["Files touched"])
     return _draft(reader, Kind.SESSION, stem, title, meta, listed_files(section.html) if section else ())
 
@@ -58,9 +59,9 @@ def read_review(reader: Reader, stem: str) -> Draft:
 def _draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any], files: tuple[str, ...]) -> Draft:
     source = reader.source
     names = source.values("branch", "branches")
-    if not source.fields and (in_text := reader.header.in_text("branch")):
+    if not names and (in_text := reader.header.in_text("branch")):
         names = in_text.text.split()[:1]
-    branches = list(dict.fromkeys(_short(part) for name in names for part in name.split(", ")))
+    branches = list(dict.fromkeys(short_name(part) for name in names for part in name.split(", ")))
     if len(branches) > 1 or "branches" in source.fields:
         meta["branches"] = branches
     sections = [_SECTION_BY_KEY[key] for key in reader.body.names if key in _SECTION_BY_KEY]
@@ -78,11 +79,7 @@ def _draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any
     )
 
 
-def _short(branch: str) -> str:
-    return branch.strip().removeprefix("refs/heads/").removeprefix("origin/")
-
-
-def _without_author(stem: str, author: str | None) -> str:
+def without_author(stem: str, author: str | None) -> str:
     """The slug of `<date>-<slug>-<handle>`."""
     handle = "-" + "-".join((author or "").lstrip("@").lower().split())
     for ending in (handle, "-" + handle[1:].partition("-")[0]):
@@ -98,7 +95,7 @@ def _read_pr(text: str) -> int:
     return int(match[1] or match[2])
 
 
-def _count(reader: Reader, name: str) -> Any:
+def _tokens(reader: Reader, name: str) -> Any:
     if not isinstance(value := reader.source.fields[name], str):
         return value
     return reader.read(name, lambda text: int(read_number(text, whole=True)), "1200")

@@ -2,25 +2,43 @@ import pytest
 
 from support.docs_repo import PLAN, RECAP, decision, found, page, read, recap, review
 
-OTHER = "status/sessions/2026-04-21-other-bob.md"
-
 
 def test_a_sound_repo_has_no_findings(tmp_path):
     files = {RECAP: recap("Story 8.1 and PR #42.", delta="decisions/0001-x.md"), "status/reviews/42-x.md": review()}
     assert read(tmp_path, PLAN | files | {"decisions/0001-x.md": decision(), "README.md": "# Docs"}).findings == ()
 
 
-def test_a_recap_always_needs_an_author_and_a_summary(tmp_path):
-    messages = [finding.cause for finding in read(tmp_path, {RECAP: "Notes."}).findings]
-    assert messages == ["The recap has no `author`.", "The recap has no TL;DR section."]
+def test_a_lone_recap_is_held_to_its_form(tmp_path):
+    text = recap(author="", branch=None).replace("# Key steps", "").replace("# Follow-ups", "")
+    assert [finding.cause for finding in read(tmp_path, {RECAP: text}).findings] == [
+        "The recap has no `author` or `branch`.",
+        "The recap has no Key steps or Follow-ups section.",
+    ]
 
 
-def test_other_parts_are_missed_only_where_the_team_writes_them(tmp_path):
-    short = page("# TL;DR\n\nDone.", author="bob")
-    assert not found(read(tmp_path, {OTHER: short}))
-    assert [code for code, *_ in found(read(tmp_path, {RECAP: recap()}))] == ["missing-field"] * 2 + [
-        "missing-section"
-    ] * 5
+def test_a_folder_of_notes_in_another_form_is_left_alone(tmp_path):
+    notes = {f"status/sessions/2026-04-0{day}.md": "# Notes\n\n## Done\n\nThings." for day in range(1, 6)}
+    assert not found(read(tmp_path, notes))
+
+
+def test_a_type_is_needed_only_in_an_okf_bundle(tmp_path):
+    brain = read(tmp_path, {".knowledge/a.md": page("A", type="Note"), ".knowledge/b.md": "B", "knowledge/c.md": "C"})
+    assert found(brain) == [("missing-field", ".knowledge/b.md", 1)]
+
+
+def test_a_status_is_needed_only_in_a_log_that_has_them(tmp_path):
+    assert not found(read(tmp_path, {"decisions/0001-a.md": decision(status=None)}))
+    brain = read(tmp_path, {"decisions/0002-b.md": decision()})
+    assert found(brain) == [("missing-field", "decisions/0001-a.md", 1)]
+
+
+@pytest.mark.parametrize(("block", "is_broken"), [("{{ a", True), ("- a\n- b", True), ("Prose.\n\nMore.", False)])
+def test_frontmatter_with_no_field_is_broken_unless_it_is_prose(tmp_path, block, is_broken):
+    assert bool(found(read(tmp_path, {"a.md": f"---\n{block}\n---\nText"}), "broken-frontmatter")) == is_broken
+
+
+def test_a_stray_reference_is_found_in_a_repo_with_none_of_its_kind(tmp_path):
+    assert found(read(tmp_path, {"README.md": "See ADR-007."})) == [("dead-reference", "README.md", 1)]
 
 
 @pytest.mark.parametrize(
@@ -59,7 +77,7 @@ def test_fields_and_knowledge_delta_can_lead_nowhere(tmp_path):
         "[code](../src/export.py) and [its repo](../../app/README.md)",
         "[a]({link}) and if [[ -f $x ]]",
         "an epic 20 hours on notes.md, for Epic 8.2",
-        "ADR-007, in a repo that keeps no decisions",
+        "ADRs 1, 2 and 3, ADR-4, ADR-5 and ADR-6, which another repo keeps",
         "PR #7",
         "Story 2026-04-20 in the press",
     ],

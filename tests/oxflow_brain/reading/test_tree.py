@@ -121,3 +121,11 @@ def test_odd_files_get_a_finding_and_hide_no_other(tmp_path):
     brain = load(tmp_path)
     assert sources(brain) == ["a.md", "empty.md", "folder.md/b.md"]
     assert found(brain) == [("unreadable-file", "caf?.md", 1), ("unreadable-file", "image.md", 1)]
+
+
+@pytest.mark.parametrize("in_git", [True, False])
+def test_one_file_is_read_by_the_rules_for_all(tmp_path, in_git):
+    settings = load_settings(write(tmp_path, IGNORED))
+    if in_git:
+        git(tmp_path, "init")
+    assert sorted(path for path in (*IGNORED, "../x.md", "gone.md") if read_file(path, settings)) == KEPT

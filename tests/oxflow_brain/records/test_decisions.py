@@ -2,7 +2,7 @@ import datetime as dt
 
 import pytest
 
-from oxflow_brain.records.decisions import read_status
+from oxflow_brain.records.statuses import read_status
 from support.docs_repo import decision, found, pairs, read
 
 
@@ -18,6 +18,9 @@ from support.docs_repo import decision, found, pairs, read
         ("docs/architecture/ADR-003-x.md", "decision/3"),
         ("packages/web/docs/adr/20200925-x.md", "decision/20200925-x"),
         ("decisions/2020-09-25-x.md", "decision/2020-09-25-x"),
+        ("docs/adr/ACME-ADR-0003-x.md", "decision/3"),
+        ("decisions/DR_0003_x.md", "decision/3"),
+        ("security/007-x.md", "doc/security/007-x"),
         ("decisions/use-ltree.md", "decision/use-ltree"),
         ("decisions/backend/0003-x.md", "decision/3"),
         ("decisions/0003-x/001-benchmark.md", "doc/decisions/0003-x/001-benchmark"),
@@ -25,14 +28,21 @@ from support.docs_repo import decision, found, pairs, read
         (".knowledge/decisions/0003-x.md", "knowledge/decisions/0003-x"),
         ("docs/memory/decisions.md", "knowledge/memory/decisions"),
         *((f"docs/adr/{name}.md", None) for name in ("0000-template", "adr-template", "000-index", "README", "index")),
+        *((f"adr/{name}.md", None) for name in ("adr000-template", "ACME-ADR-0000-template", "DR_Template", "NNNN-x")),
     ],
 )
 def test_names_and_folders(tmp_path, path, key):
     assert list(read(tmp_path, {path: decision("7. Use ltree")}).records) == ([key] if key else [])
 
 
-def test_a_page_in_a_log_that_decides_nothing_is_a_doc(tmp_path):
-    assert list(read(tmp_path, {"docs/adr/process.md": "# How we write these"}).records) == ["doc/docs/adr/process"]
+@pytest.mark.parametrize("path", ["docs/adr/process", "decisions/overview", "decisions/decision-log"])
+def test_a_page_in_a_log_that_decides_nothing_is_a_doc(tmp_path, path):
+    assert list(read(tmp_path, {f"{path}.md": "# How we write these"}).records) == [f"doc/{path}"]
+
+
+def test_a_decision_filed_by_subject_is_known_by_its_heading(tmp_path):
+    files = dict.fromkeys(("security/014-x.md", "adr/notes/014-x.md"), decision("ADR 014: Isolate"))
+    assert list(read(tmp_path, files).records) == ["doc/adr/notes/014-x", "decision/14"]
 
 
 def test_the_folder_can_be_set(tmp_path):
@@ -44,9 +54,11 @@ def test_the_folder_can_be_set(tmp_path):
     ("text", "title"),
     [
         *(
-            (f"# {h1}", "Use `X`".replace("`", ""))
+            (f"# {h1}", "Use X")
             for h1 in ("Use `X`", "1. Use X", "ADR-0001: Use X", "ADR-0001 — Use X", "[ADR 1] Use X")
         ),
+        *((f"# {number} Use X", "Use X") for number in ("0001 ·", "DR-1:", "1)", "Architecture Decision Record 1:")),
+        ("## ADR-0001: Use X", "Use X"),
         ("# 3 ways to cache", "3 ways to cache"),
         ("## Context", "Drop kafka"),
         ("# Status\n\nAccepted", "Drop kafka"),
@@ -100,6 +112,10 @@ def test_a_status_in_an_example_is_none(tmp_path, text):
         ("Superseded in part by ADR-4", "accepted"),
         ("Accepted (supersedes ADR-1, which was rejected)", "accepted"),
         ("Accepted. The old API is deprecated.", "accepted"),
+        ("Accepted (deprecated flags are gone)", "accepted"),
+        ("Accepted; points 2 and 4 superseded by ADR-4", "accepted"),
+        ("Not implemented", "proposed"),
+        ("Aceptada", "accepted"),
         ("Not accepted", "rejected"),
         ("Obsolete", "deprecated"),
         ("{proposed | accepted | deprecated}", None),
@@ -112,6 +128,19 @@ def test_status_wording(text, status):
 def test_a_status_section_that_grew_ends_with_the_current_one(tmp_path):
     text = "# X\n\n## Status\n\n- 2026-01-05 Proposed\n- 2026-02-01 Accepted"
     assert read(tmp_path, {"decisions/0001-x.md": text}).records["decision/1"].status == "accepted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Superseded\n\n## Date\n\n2026-04-20",
+        "**Decision Status:** Accepted\n**Decision Date:** 2026-04-20",
+        "- **Estado:** Aceptada\n- **Fecha:** 2026-04-20",
+    ],
+)
+def test_boxes_and_other_labels(tmp_path, text):
+    record = read(tmp_path, {"decisions/0001-x.md": f"# X\n\n{text}"}).records["decision/1"]
+    assert (record.status, record.date) == ("accepted", dt.date(2026, 4, 20))
 
 
 def test_an_unknown_status_is_a_finding(tmp_path):
@@ -169,6 +198,11 @@ def test_two_successors(tmp_path, status):
         {"old": "Partly superseded by ADR-002"},
         {"old": "Accepted\n\n## Context\n\nThese ranges have been superseded by ADR-002."},
         {"old": "Accepted\n\n```\nSuperseded by ADR-002\n```"},
+        {"old": "Accepted\n\nSuperseded in part by ADR-002"},
+        {"old": "Accepted (§3 superseded by ADR-002)"},
+        {"new": "Accepted\n\nSupersedes the retry policy of ADR-001."},
+        {"new": "Accepted\n\nSupersedes ADR-001 (the cache only)"},
+        {"new": "Accepted\n\nSupersedes ADR-001's cache rule"},
         {"new": "Accepted\n\nRefines ADR-001"},
         {"new": "Accepted\n\nThis ADR in part supersedes [0001](0001-old.md)."},
         {"new": "Accepted\n\nThis ADR supersedes the storage portion of ADR-001."},

@@ -77,3 +77,12 @@ def test_of_two_files_with_one_id_the_second_takes_its_stem(tmp_path):
     )
     assert found(brain) == [("duplicate-id", paths[1], 1), ("duplicate-id", paths[3], 1)]
     assert all(path in brain.findings[0].message for path in paths[:2])
+
+
+def test_an_okf_bundle_links_from_its_own_top_and_has_nested_fields(tmp_path):
+    concept = page("[Map](/index.md)", type="Table", generated="{at: 2026-04-20T10:00:00Z}", sources="[resource: a.py]")
+    files = {"index.md": "# Site", ".knowledge/index.md": "[Orders](/db/orders.md)", ".knowledge/db/orders.md": concept}
+    brain = read(tmp_path, files)
+    orders = brain.records["knowledge/db/orders"]
+    assert (orders.date, orders.files, found(brain)) == (dt.date(2026, 4, 20), ("a.py",), [])
+    assert [link.target for link in brain.outgoing(orders)] == ["knowledge/index"]

@@ -25,7 +25,7 @@ TEAM = {
 )
 def test_one_person_under_several_names(tmp_path, name):
     brain = read(tmp_path, TEAM | {RECAP: recap(author=name)})
-    assert brain.records[RECAP_KEY].authors == ("ada",)
+    assert (brain.records[RECAP_KEY].authors, brain.records[RECAP_KEY].title) == (("ada",), "Export")
     assert [(dev.id, dev.title, dev.summary) for dev in brain.of_kind("dev")] == [
         ("ada", "Ada Lovelace", "Writes the engine.")
     ]
@@ -48,9 +48,20 @@ def test_an_author_with_no_profile_is_a_developer_too(tmp_path, fields):
         ("[list everyone involved in the decision]", ()),
         ("agreed in the weekly call, after some debate", ()),
         ("TBD", ()),
+        ("Principal Engineer, CTO, QA, Design Council", ()),
+        ("Tech lead: Ada, Grace Hopper — CTO", ("ada", "grace-hopper")),
+        ("Noé et Didier", ("noé", "didier")),
     ],
 )
 def test_prose_makes_no_people(tmp_path, line, authors):
     assert (
         read(tmp_path, {"decisions/0001-x.md": f"# X\n\n- Deciders: {line}"}).records["decision/1"].authors == authors
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["## Deciders\n\n- Ada\n- Bob", "Author: Ada\nDeciders: Bob", "| Status | Author(s) |\n|-|-|\n| Done | Ada, Bob |"],
+)
+def test_everyone_that_the_text_names_is_an_author(tmp_path, text):
+    assert read(tmp_path, {"decisions/0001-x.md": f"# X\n\n{text}"}).records["decision/1"].authors == ("ada", "bob")

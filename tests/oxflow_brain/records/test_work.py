@@ -103,3 +103,10 @@ def test_a_review_is_known_by_its_pull_request(tmp_path, name, number, key):
     ).records[key]
     assert (record.title, record.files) == ("Pdf export", ("src/a.py",))
     assert record.meta["pr_number"] == (42 if key == "review/42" else None)
+
+
+@pytest.mark.parametrize(("name", "line"), [("2026/04/20-x", ""), ("x", "**Session Date:** April 20, 2026")])
+def test_notes_from_other_tools_give_their_date_and_branch(tmp_path, name, line):
+    text = f"---\ntags: [notes]\n---\n# Notes\n\n**Branch:** feat/x\n{line}"
+    [record] = read(tmp_path, {f"status/sessions/{name}.md": text}).records.values()
+    assert (record.date, record.branches) == (dt.date(2026, 4, 20), ("feat/x",))

@@ -1,0 +1,59 @@
+"""A decision's status, out of the words that its author chose."""
+
+from __future__ import annotations
+
+import re
+
+from oxflow_brain.model import Status
+
+PARTLY = re.compile(
+    r"\b(?:part(?:s|ly|ial|ially)?|portions?|aspects?|sections?|clauses?|mostly|largely|except|parcialmente)\b"
+    r"|§|\b(?:points?|items?|rules?) \d| only\)|\d['’]s\b|\bthe (?!decision|whole|entire)[\w -]{1,60} of (?:ADR|\0)",
+    re.I,
+)
+"""Words that limit a replacement to some of a record."""
+
+_WORDS = {
+    Status.REJECTED: r"rejected|declined|not accepted|not approved|withdrawn|abandoned|cancell?ed"
+    r"|rechazad[ao]|rejeitad[ao]|rejetée?|abgelehnt|已拒绝|却下",
+    Status.PROPOSED: r"propos(?:ed|al)|pending|draft|(?:in|under) (?:review|discussion|progress)|open|rfc|wip"
+    r"|deferred|postponed|on hold|provisional|not implemented|not yet \w+|to be \w+"
+    r"|prop(?:ue|o)st[ao]|proposée?|vorgeschlagen|提议|提案中?",
+    Status.ACCEPTED: r"accepted|approved|adopted|agreed|decided|implemented|active|final|done|completed?|confirmed"
+    r"|amended|refined|extended|ratified|aceptad[ao]|aceit[ao]|apro[bv]ad[ao]|acceptée?|akzeptiert|angenommen"
+    r"|已接受|已采纳|(?:承認|採用)(?:済み?)?",
+    Status.SUPERSEDED: r"super[sc]ee?ded|replaced|reemplazad[ao]|sub?s?titu[ií]d[ao]|remplacée?|ersetzt",
+    Status.DEPRECATED: r"deprecated|obsolet[aeo]|retired|archived|revoked|reverted|veraltet|已废弃|廃止",
+    Status.UNKNOWN: r"unknown",
+}
+_STATUS = re.compile("|".join(rf"\b(?P<{status}>{words})\b" for status, words in _WORDS.items()), re.I)
+_RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
+_TURNS_INTO = re.compile(r"(?:→|->|=>|then|now) ?$")
+_STARTS_A_CLAUSE = re.compile(r"(?:[^\w\s]|\d|\band|\bbut|later) ?$")
+_ENDS_A_CLAUSE = re.compile(r" ?(?:$|[^a-z ]|(?:by|in|on|as|at|since|see|with)\b)")
+
+
+def starts_with_a_status(text: str) -> bool:
+    return _STATUS.match(text) is not None
+
+
+def read_status(text: str) -> Status | None:
+    """The status that a value with dates and prose in it gives. A record that is replaced in part stays in force."""
+    found = list(_STATUS.finditer(text))
+    if not found or (len({word.lastgroup for word in found}) > 2 and re.search(r"\||\w, \w+, \w+, | / ", text)):
+        return None  # Nothing, or a template's list of choices.
+    retiring = [word for word in found if word.lastgroup in _RETIRED and _is_a_clause(word)]
+    later = [word for word in found[1:] if _TURNS_INTO.search(_before(word, 6))]
+    word = (retiring or later or found[:1])[-1]
+    status = Status(word.lastgroup or "")
+    around = _before(word, 24) + text[word.start() : word.end() + 12].partition(" by ")[0]
+    return Status.ACCEPTED if status in _RETIRED and PARTLY.search(around) else status
+
+
+def _is_a_clause(word: re.Match[str]) -> bool:
+    """True for "Accepted; superseded by 4", and false for "Accepted; deprecated flags are gone"."""
+    return bool(_STARTS_A_CLAUSE.search(_before(word, 6)) and _ENDS_A_CLAUSE.match(word.string, word.end()))
+
+
+def _before(word: re.Match[str], size: int) -> str:
+    return word.string[max(0, word.start() - size) : word.start()]
