@@ -19,9 +19,15 @@ class Links:
 
     def __init__(self, site: Site, origin: Record) -> None:
         self._site, self._origin, self._resolver = site, origin, site.brain.resolver
+        self._addresses: dict[tuple[str, bool], str | None] = {}
 
     def address(self, href: str, *, as_image: bool = False) -> str | None:
         """None where the site has nothing to show, or must not."""
+        if (href, as_image) not in self._addresses:
+            self._addresses[href, as_image] = self._find(href, as_image=as_image)
+        return self._addresses[href, as_image]
+
+    def _find(self, href: str, *, as_image: bool) -> str | None:
         site, target = self._site, self._resolver.link(href, self._origin)
         if target.kind is TargetKind.EXTERNAL:
             return href

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from html import escape
 
 import nh3
 from pyromark import Markdown
 
 from oxflow_brain.markdown import OPTIONS
+from oxflow_brain.reading.limits import MAX_NESTING
 from oxflow_wiki.rendering.admonitions import as_alerts, has_admonitions
 
 _TAGS = frozenset(
@@ -35,6 +37,10 @@ _LINE_START = "\ufdd0"  # No text holds this noncharacter.
 _UNKNOWN = re.compile(rf"({_LINE_START}?)<(/?){_NAME}([^<>]*+>)?", re.I)
 _CLOSING = re.compile(r"</([\w:-]++)>")
 _ALWAYS_SHOWN = frozenset({"script", "style", "iframe", "textarea"})
+
+_MAY_STAY_OPEN = {"a", "br", "hr", "img", "input", "p", "li", "caption", "tbody", "tfoot", "thead", "tr", "td", "th"}
+_NESTING = re.compile(rf"<(/?)({'|'.join(sorted({*_TAGS, 'font'} - _MAY_STAY_OPEN))})(?=[\s/>])", re.I)
+_DEEPEST = 3 * MAX_NESTING
 
 
 def _allowed_value(_tag: str, attribute: str, value: str) -> str | None:
@@ -69,8 +75,23 @@ def to_html(text: str) -> str:
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
     marked = _UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text)
     html = _PARSER.html(as_alerts(marked))
+    if _is_too_deep(html):
+        return f"<pre><code>{escape(text)}</code></pre>"
     wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
     return _CLEANER.clean(_UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, ""))
+
+
+def _is_too_deep(html: str) -> bool:
+    """The sanitiser's time grows with the square of the depth. Admonitions and crossed tags hide it from the reader."""
+    open_tags: list[str] = []
+    for closing, name in _NESTING.findall(html):
+        if not closing:
+            open_tags.append(name.lower())
+        elif open_tags[-1:] == [name.lower()]:
+            open_tags.pop()
+        if len(open_tags) > _DEEPEST:
+            return True
+    return False
 
 
 def _unknown_tag(tag: re.Match[str], wrappers: set[str]) -> str:

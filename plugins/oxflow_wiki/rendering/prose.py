@@ -25,7 +25,7 @@ _TOKEN = re.compile(
         | pre(?:\ class="(?P<diagram>mermaid)")?><code(?:\ class="language-(?P<language>[^"<>]*+)")?>
             (?P<block>[^<]*+)</code></pre>
         | !--.*?(?:-->|\Z)
-        | (?P<end>/)?(?P<name>(?:a|code|pre|table|script|style|svg|textarea)(?![\w-])|[a-z][\w-]*+(?=\s))
+        | (?P<end>/)?(?P<name>(?:a|code|pre|table|input|script|style|svg|textarea)(?![\w-])|[a-z][\w-]*+(?=\s))
             (?:[^<>"']++|"[^"]*+"|'[^']*+')*+>
     )""",
     re.S | re.X,
@@ -36,6 +36,7 @@ _ANY_TAG = re.compile(r"<[^<>]*>")
 _NO_PROSE = frozenset({"a", "code", "pre", "script", "style", "svg", "textarea"})
 _LISTS_OF_PATHS = frozenset(map(name_key, ("Knowledge delta", "Decisions validated")))
 _MOST_HIGHLIGHTED = 300_000
+_MOST_INLINED = 20_000_000
 
 
 class Heading(NamedTuple):
@@ -79,6 +80,7 @@ def _with_anchors(html: str) -> Prose:
     for match in found:
         level, text = min(6, int(match[1]) + shift), unescape(_ANY_TAG.sub("", match[3])).strip()
         anchor = (match[2] and dict(_ATTRIBUTE.findall(match[2])).get("id")) or anchors(text)
+        anchor += "-" * (anchor == "__config")  # Material reads its settings from the first element with this id.
         link = f'<a class="headerlink" href="#{anchor}" aria-label="Link"></a>'
         parts += [html[done : match.start()], f'<h{level} id="{anchor}">{match[3]}{link}</h{level}>']
         start = size + len(parts[-2])
@@ -136,6 +138,7 @@ class _RecordWalk(_Walk):
     """Also does what the host does for its own pages. The HTML is sanitised, so its tags are in one plain form."""
 
     _room = _MOST_HIGHLIGHTED
+    _inlined = 0
 
     def _code_block(self, token: re.Match[str]) -> str:
         code = token["block"]
@@ -162,7 +165,9 @@ class _RecordWalk(_Walk):
         return token[0]
 
     def _image(self, attributes: dict[str, str]) -> str:
-        address = self._links.address(attributes.get("src", ""), as_image=True)
+        # A drawing that could run script is written into the page, again at each use, so that has a bound.
+        address = self._links.address(attributes.get("src", ""), as_image=self._inlined < _MOST_INLINED)
+        self._inlined += len(address) if address and address.startswith("data:") else 0
         label = attributes.get("alt") or "Image"
         if address and address.startswith((routes.ROOT, "data:")):
             return _start_tag("img", **attributes | {"src": address, "alt": label, "loading": "lazy"})

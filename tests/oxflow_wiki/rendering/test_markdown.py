@@ -28,6 +28,19 @@ def test_reads_as_on_github(markdown, html):
     assert html in to_html(markdown)
 
 
+@pytest.mark.parametrize(
+    "markdown",
+    ["<span><div></span></div>" * 400, "<pre><code>" * 400, "<li><dd>" * 400, "!!! note\n\n    " + "> " * 400 + "a"],
+    ids=["crossed", "unclosed", "items", "admonition"],
+)
+def test_nesting_that_would_stall_the_sanitiser_is_shown_as_text(markdown):
+    assert [tag for tag, _ in Html(to_html(markdown)).tags] == ["pre", "code"]
+
+
+def test_many_tags_that_html_lets_stay_open_are_no_nesting():
+    assert to_html('<a name="x"/><p>One<br><li>Two\n\n' * 400).count("<li>") == 400
+
+
 def test_a_wrapper_tag_is_not_shown():
     assert Html(to_html("<frozen>\nKept.\n</frozen>")).text == "Kept."
 

@@ -77,6 +77,8 @@ def test_headings_get_githubs_ids_below_the_title(body):
         ("```nosuch\na < b\n```", "a &lt; b"),
         ("```mermaid\ngraph TD; A-->B\n```", 'data-ox="mermaid"'),
         ("- [x] a", '<input type="checkbox" disabled checked aria-label="Done">'),
+        ("## `__config`", '<h2 id="__config-">'),
+        ("a <input>", '<input type="checkbox" disabled'),
         ("> [!TIP]\n> a", '<p class="ox-alert-title">Tip</p>'),
         ("a[^1]\n\n[^1]: b", '<div class="footnote-definition" id="1">'),
         ("![A](active.svg)", 'src="data:image/svg+xml;base64,'),
@@ -84,6 +86,12 @@ def test_headings_get_githubs_ids_below_the_title(body):
 )
 def test_blocks(body, text, html):
     assert html in body(text)
+
+
+def test_a_page_does_not_grow_by_a_drawings_size_at_every_use(tmp_path):
+    drawing = f'<svg onload="go()">{" " * 1_000_000}</svg>'
+    page = Wiki(tmp_path, {"a.svg": drawing, "a.md": "# A\n\n" + "![A](a.svg)" * 100})["doc/a/"]
+    assert len(page) < 25_000_000
 
 
 def test_only_the_files_that_a_page_uses_are_copied_and_text_is_filtered(wiki):
