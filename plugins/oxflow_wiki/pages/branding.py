@@ -14,7 +14,7 @@ _CSS = re.compile(r"([{}])|--([\w-]{1,60})[ \t]*:([^;{}\n]{1,200})|(dark|slate)"
 _VALUE = re.compile(r"""(?:(?:rgba?|hsla?|oklch|oklab|var)\([\w\s.,%/-]*\)|"[\w -]*"|'[\w -]*'|[\w #,.%-])++""")
 _FILLER = frozenset({"color", "colour", "family", "ox", "brand"})
 _ROLES = {
-    "accent": ("accent", "link", "primary", ""),
+    "accent": ("accent", "link", "primary", "md-accent-fg", "md-typeset-a", ""),
     "bg": ("bg", "background"),
     "surface": ("surface", "card"),
     "border": ("border",),
@@ -36,7 +36,7 @@ def brand_css(brain: Brain) -> str:
     text = min(pages, key=lambda doc: doc.id.count("/")).body.text
     schemes: dict[bool, dict[str, str]] = {False: {}, True: {}}
     for is_dark, name, value in _declarations(text):
-        if _VALUE.fullmatch(value := value.strip()):
+        if _VALUE.fullmatch(value := value.replace("!important", "").strip()):
             for variable in _variables(name):
                 schemes[is_dark].setdefault(variable, value)
     shared = {name: value for name, value in schemes[False].items() if name not in _LIGHT_ONLY}
@@ -58,21 +58,26 @@ def _variables(name: str) -> list[str]:
 def _declarations(text: str) -> Iterator[tuple[bool, str, str]]:
     """Each `(is for the dark scheme, name, value)` in the page's code blocks and tables."""
     cells: list[str] = []
-    dark_column = 0
+    value_column, dark_column = 1, 0
     for event, _, _ in events(text):
         kind, data = next(iter(event.items())) if isinstance(event, dict) else (event, "")
         if kind == "Start" and data in ("TableHead", "TableRow", "TableCell"):
             cells = [*cells, ""] if data == "TableCell" else []
         elif kind == "End" and data == "TableHead":
-            dark_column = next((i for i, cell in enumerate(cells) if "dark" in cell.lower()), 0)
+            value_column, dark_column = _column(cells, "light|value|hex|default") or 1, _column(cells, "dark")
             cells = []
         elif kind == "End" and data == "TableRow":
-            yield from ((i == dark_column, cells[0].strip(), cells[i]) for i in {1, dark_column} if 0 < i < len(cells))
+            name = next((cell for cell in cells if cell.startswith("--")), cells[0]).strip()
+            yield from ((i == dark_column, name, cells[i]) for i in {value_column, dark_column} if 0 < i < len(cells))
             cells = []
         elif kind in ("Text", "Code") and cells:
             cells[-1] += data
         elif kind == "Text":
             yield from _in_css(data)
+
+
+def _column(headings: list[str], words: str) -> int:
+    return next((i for i, heading in enumerate(headings) if i and re.search(words, heading, re.I)), 0)
 
 
 def _in_css(css: str) -> Iterator[tuple[bool, str, str]]:

@@ -28,6 +28,9 @@ BOTH, LIGHT, DARK = (
             "| Name | Light | Dark |\n|-|-|-|\n| **Primary colour** | #b00 | #f88 |",
             [f"{BOTH} {{ --ox-accent: #b00; }}", f"{DARK} {{ --ox-accent: #f88; }}"],
         ),
+        ("```css\n--ox-accent: #b00 !important;\n```", [f"{BOTH} {{ --ox-accent: #b00; }}"]),
+        ("| Use | Variable | Value |\n|-|-|-|\n| Links | `--ox-accent` | #b00 |", [f"{BOTH} {{ --ox-accent: #b00; }}"]),
+        ("| Role | Name | Hex |\n|-|-|-|\n| Primary | Brick | #b00 |", [f"{BOTH} {{ --ox-accent: #b00; }}"]),
         ("| Name | Value |\n|-|-|\n| Background | url(https://example.com/a.png) |\n| Text | red } * { top: 0 |", []),
     ],
 )
