@@ -31,6 +31,8 @@ _LEAD = re.compile(
 _CLAUSE_END = re.compile(
     r"[;\t\n]|(?<!\d)\.\s|\b(?:see|which|because|since|as|but|amend\w*|refine\w*|relate\w*)\b", re.I
 )
+# "Supersedes the retry policy of ADR-1", "ADR-1 §2", "ADR-1's cache rule" or "ADR-1 (the cache only)".
+_SOME_OF = re.compile(r"^the (?!decision|whole|entire)[\w -]{1,60} of |§|[\d\0]['’]s\b| only\)")
 _ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
 _NUMBER = re.compile(r"(?:[\s,&\[(]|and)*+([0-9]{1,6})(?![-/.]?\d)(?=-\w|\.? [A-Z(]| and|\s*(?:[,&.:\])]|$))")
 _FIELDS = {
@@ -112,8 +114,8 @@ def _claims(passage: Passage) -> Iterator[Claim]:
         rest = prose[cue.end() : min(following, cue.end() + _REACH)]
         start = cue.end() + len(rest) - len(rest.lstrip())
         clause = _CLAUSE_END.split(rest.lstrip(), maxsplit=1)[0]
-        clause = _ASIDE.sub(lambda aside: aside[0] if PARTLY.search(aside[0]) else " " * len(aside[0]), clause)
-        if PARTLY.search(f"{before}{cue[0]} {clause}"):
+        clause = _ASIDE.sub(_blank_unless_limiting, clause)
+        if PARTLY.search(f"{before}{cue[0]} {clause}") or (not cue["passive"] and _SOME_OF.search(clause)):
             continue
         cited = [
             ref for ref in references if start <= ref.start < start + len(clause) and clause[ref.start - start] != " "
@@ -122,6 +124,10 @@ def _claims(passage: Passage) -> Iterator[Claim]:
             context = sentence_around(passage.text, cue.start(), ref.end)
             citation = Citation(ref.form, ref.name, passage.text[ref.start : ref.end], context, Relation.SUPERSEDES)
             yield Claim(citation, cue["passive"] is not None)
+
+
+def _blank_unless_limiting(aside: re.Match[str]) -> str:
+    return aside[0] if PARTLY.search(aside[0]) or aside[0].endswith(" only)") else " " * len(aside[0])
 
 
 def _bare_numbers(clause: str, offset: int) -> Iterator[Reference]:

@@ -8,7 +8,7 @@ from oxflow_brain.model import Status
 
 PARTLY = re.compile(
     r"\b(?:part(?:s|ly|ial|ially)?|portions?|aspects?|sections?|clauses?|mostly|largely|except|parcialmente)\b"
-    r"|§|\b(?:points?|items?|rules?) \d| only\)|\d['’]s\b|\bthe (?!decision|whole|entire)[\w -]{1,60} of (?:ADR|\0)",
+    r"|(?:§ ?|\b(?:points?|items?|rules?) )\d[\w.,& ]{0,20} super",
     re.I,
 )
 """Words that limit a replacement to some of a record."""

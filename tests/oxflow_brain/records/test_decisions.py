@@ -214,6 +214,11 @@ def test_amending_retires_nothing(tmp_path, sides):
     assert (pairs(brain, "supersedes"), brain.records["decision/1"].status) == (set(), "accepted")
 
 
+@pytest.mark.parametrize("successor", ["the adoption of ADR-002", "ADR-002's design", "ADR-002 §3"])
+def test_one_part_of_a_successor_can_replace_a_whole_record(tmp_path, successor):
+    assert pairs(log(tmp_path, old=f"Superseded by {successor}"), "supersedes") == {("decision/2", "decision/1")}
+
+
 def test_a_discussion_number_is_no_successor(tmp_path):
     assert not pairs(log(tmp_path, old="Superseded by [#2](https://example.com/discussions/2)"), "supersedes")
 
