@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import gc
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from oxflow_brain.assembly import Assembler
 from oxflow_brain.brain import Brain
+from oxflow_brain.collector import without_collections
 from oxflow_brain.errors import UsageError
 from oxflow_brain.history import read_history
 from oxflow_brain.plan import is_plan_data
@@ -53,7 +52,7 @@ class Loader:
             raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
         known = self._brain.history if self._brain else None
         # Git works on the other core while the files are read.
-        with _no_collections(), ThreadPoolExecutor(1) as pool:
+        with without_collections(), ThreadPoolExecutor(1) as pool:
             pending = pool.submit(read_history, self.settings.docs_root, known)
             tree, stamps = self._survey()
             readings = {path: self._read(path, stamps[path]) for path in _wanted(tree)}
@@ -99,19 +98,3 @@ def _stamp(file: str) -> _Stamp:
     except OSError:
         return ()
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-
-
-@contextmanager
-def _no_collections() -> Iterator[None]:
-    """A load makes many objects and frees few, so looking for garbage among them is wasted time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if not gc.get_freeze_count():
-            # This ages them all at once, which spares the two passes that young objects get.
-            gc.freeze()
-            gc.unfreeze()
-        if was_enabled:
-            gc.enable()

@@ -1,7 +1,6 @@
 """What the site calls things."""
 
 from oxflow_brain.model import Kind, Relation, Status
-from oxflow_brain.phrases import counted as counted
 
 ONE = {
     Kind.EPIC: "Epic",

@@ -64,7 +64,7 @@ class Index:
         }
 
 
-def _newest_first(entry: Entry) -> tuple[int, float, str, list[str | int], str]:
+def _newest_first(entry: Entry) -> tuple[int, float, str, tuple[str | int, ...], str]:
     record = entry.record
     started = record.started.timestamp() if record.started else 0.0
     return -entry.date.toordinal() if entry.date else 0, -started, record.kind, id_order(record), record.id

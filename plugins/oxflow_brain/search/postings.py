@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from math import ceil, log
 
 from oxflow_brain.search.entries import Entry
@@ -39,8 +40,7 @@ class _Field:
         for entry, number in entries.items():
             pieces = chunks(getattr(entry, self.name))
             self.lengths[number] = len(pieces)
-            for piece in pieces:
-                by_chunk[piece].append(number)
+            deque(map(list.append, map(by_chunk.__getitem__, pieces), repeat(number)), maxlen=0)  # A loop, in C.
         while by_chunk:
             chunk, holders = by_chunk.popitem()
             terms = chunk_terms(chunk)

@@ -14,6 +14,7 @@ import click
 
 from oxflow_brain.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.identity import handle_for
+from oxflow_brain.phrases import counted
 from oxflow_brain.settings import Settings
 from oxflow_hooks import state
 from oxflow_hooks.capture import outcomes, past, status
@@ -82,7 +83,7 @@ def _agrees() -> bool:
 def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
     handle = handle or state.handle(settings)
     return (
-        f"\nThis publishes {count} chat{'s' * (count != 1)} as {handle}.\n"
+        f"\nThis publishes {counted(count, 'chat')} as {handle}.\n"
         f"{disclosure(settings, handle, use_model=not no_model)}\n"
         "To leave a chat out, first run `oxflow-hooks forget` with its id or its .jsonl file."
     )

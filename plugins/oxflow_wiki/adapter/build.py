@@ -20,7 +20,6 @@ from oxflow_wiki.adapter.ordinary import OrdinaryPages
 from oxflow_wiki.adapter.shell import Shell
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.building.reuse import Previous
-from oxflow_wiki.cache import compiled_templates
 from oxflow_wiki.pages import sidebar
 from oxflow_wiki.site import Site
 
@@ -33,8 +32,6 @@ class Build:
         self, config: MkDocsConfig, loader: Loader, profile: str, memo: dict[str, Any], *, uses_cache: bool
     ) -> None:
         brain = loader.load()
-        theme.prepare(config, for_team=profile == "team")
-        theme.speed_up(config.theme, compiled_templates() if uses_cache else None)
         url = config.site_url or brain.settings.site.url
         config.site_url = url and f"{url.rstrip('/')}/"
         title = None if config.site_name == UNNAMED else unescape(config.site_name)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import jinja2
@@ -15,7 +15,6 @@ from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
@@ -26,13 +25,20 @@ from oxflow_brain.console import printable
 from oxflow_brain.errors import OxflowError, UsageError
 from oxflow_brain.findings import Severity
 from oxflow_brain.loader import Loader
+from oxflow_brain.phrases import counted
 from oxflow_brain.profiles import PROFILES
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
-from oxflow_wiki import routes, words
-from oxflow_wiki.adapter import docs_dir
+from oxflow_wiki import routes
+from oxflow_wiki.adapter import docs_dir, theme
 from oxflow_wiki.adapter.build import Build
-from oxflow_wiki.adapter.server import OnRequest
+from oxflow_wiki.adapter.warming import compiling_templates
 from oxflow_wiki.building.writer import Summary, Writer
+from oxflow_wiki.cache import compiled_templates
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
+
+    from oxflow_wiki.adapter.server import OnRequest
 
 log = get_plugin_logger("oxflow")
 
@@ -55,14 +61,19 @@ class OxflowPlugin(BasePlugin[Options]):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
-        self._server = OnRequest() if command == "serve" else None
+        if command == "serve":
+            from oxflow_wiki.adapter.server import OnRequest
+
+            self._server = OnRequest()
 
     @event_priority(50)
     def on_config(self, config: MkDocsConfig) -> None:
         self._started = time.monotonic()
         if self._server:
             self._server.publish(None)
-        with _as_plugin_errors():
+        theme.prepare(config, for_team=self.config.profile == "team")
+        theme.speed_up(config.theme, compiled_templates() if self.uses_cache else None)
+        with _as_plugin_errors(), compiling_templates(config.theme, is_wanted=self.uses_cache and not self._server):
             self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
             key = self._settings, config.docs_dir
             if not self._loader or self._loader[0] != key:
@@ -134,9 +145,9 @@ def _report(brain: Brain, *, strict: bool) -> None:
         if strict or finding.severity is Severity.ERROR:
             log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))
     if problems and strict:
-        raise OxflowError(f"Strict mode stops at {words.counted(len(problems), 'finding')}.")
+        raise OxflowError(f"Strict mode stops at {counted(len(problems), 'finding')}.")
     if problems:
-        log.info(f"{words.counted(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
+        log.info(f"{counted(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
 
 
 @contextmanager

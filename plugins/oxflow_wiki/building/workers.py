@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import multiprocessing
 import os
 import sys
@@ -60,7 +59,6 @@ class Workers(Generic[Result]):
                 yield number
 
         self._numbers = numbers()
-        gc.freeze()  # A collection would touch every object, and so copy the memory that the processes share.
         for _ in range(copies):
             receiver, sender = context.Pipe(duplex=False)
             child = context.Process(target=self._serve, args=(sender,), daemon=True)

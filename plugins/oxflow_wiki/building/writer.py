@@ -9,7 +9,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from oxflow_wiki import routes, words
+from oxflow_brain.collector import without_collections
+from oxflow_brain.phrases import counted
+from oxflow_wiki import routes
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.building.reuse import Previous, stamp
 from oxflow_wiki.building.workers import Workers
@@ -29,10 +31,10 @@ class Summary:
     """Files of the previous build that belong to this one, and were not written again."""
 
     def line(self, seconds: float) -> str:
-        text = f"Built {words.counted(self.pages, 'page')} from {words.counted(self.records, 'record')}"
+        text = f"Built {counted(self.pages, 'page')} from {counted(self.records, 'record')}"
         text += f" in {seconds:.1f} s ({self.size / 1e6:,.1f} MB)."
         if self.chats_left_out:
-            text += f" {words.counted(self.chats_left_out, 'chat mirror')} did not fit the size budget (`site.max_mb`)"
+            text += f" {counted(self.chats_left_out, 'chat mirror')} did not fit the size budget (`site.max_mb`)"
             text += " and can be downloaded from the repo."
         return text
 
@@ -78,6 +80,7 @@ class Writer:
     def stop(self) -> None:
         self._workers.stop()
 
+    @without_collections()
     def _work(self, numbers: Iterator[int]) -> _Done:
         done = _Done(attachments=self._maker.site.attachments.used)
         for number in numbers:
@@ -119,7 +122,7 @@ class Writer:
 def _write_file(path: str, data: bytes) -> os.stat_result:
     if not os.path.isdir(folder := path.rpartition("/")[0]):
         os.makedirs(folder, exist_ok=True)
-    with open(path, "wb") as file:
-        file.write(data)
-        file.flush()
+    with open(path, "wb", buffering=0) as file:
+        while data := data[file.write(data) :]:  # A short write, as on a full disk, is tried again and then raises.
+            pass
         return os.fstat(file.fileno())

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from markupsafe import Markup
@@ -17,6 +17,7 @@ from oxflow_wiki.outputs import File, Output, Page
 from oxflow_wiki.pages.backlinks import linked_from
 from oxflow_wiki.pages.related import RELATED, related
 from oxflow_wiki.rendering import prose
+from oxflow_wiki.rendering.markdown import is_plain
 from oxflow_wiki.site import Site
 
 _LONGEST_CONTENTS = 30
@@ -58,14 +59,18 @@ def _context(site: Site, record: Record) -> dict[str, Any]:
     body = prose.render(site, record.body.text, record)
     before_files, after_files = _around_files(record, body) if record.kind is Kind.SESSION else (body.html, None)
     says_more = record.status and name_key(record.status_text or record.status) != name_key(record.status)
-    return related(site.brain, record) | {
+    return _beside(site, record) | {
         "record": record,
         "own_status": shorten(record.status_text or "", 120) if says_more else "",
         "body": replace(body, html=before_files),
         "after_files": after_files,
         "contents": _contents(body),
-        "backlinks": linked_from(site.brain, record),
     }
+
+
+@lru_cache(maxsize=1)  # A build asks for a page's inputs, and then for its context.
+def _beside(site: Site, record: Record) -> dict[str, Any]:
+    return related(site.brain, record) | {"backlinks": linked_from(site.brain, record)}
 
 
 def _own_inputs(record: Record) -> object:
@@ -73,12 +78,14 @@ def _own_inputs(record: Record) -> object:
 
 
 def _inputs(site: Site, record: Record) -> object:
-    brain, cited = site.brain, prose.cited(site, record)
-    beside = related(brain, record)
-    if cited is None or record.kind is Kind.DEV or beside.get("criteria"):  # These link the text of other records.
+    """The link graph tells what a text's auto-links depend on, but not its own links, nor text from other records."""
+    brain, body, beside = site.brain, record.body, _beside(site, record)
+    has_links = not is_plain(body.text) or "<a href" in body.html or "<img" in body.html
+    if has_links or record.kind is Kind.DEV or beside.get("criteria"):
         return None
+    cited = [brain.records[link.target] for link in brain.outgoing(record)]
     own = _own_inputs(record), record.status_text, record.tags, record.files, record.chat, dict(record.meta)
-    return own, cited, beside, linked_from(brain, record)
+    return own, cited, beside
 
 
 def _contents(body: prose.Prose) -> list[prose.Heading]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from oxflow_brain.errors import OxflowError
 from oxflow_brain.model import Kind, Relation, Status
+from oxflow_brain.phrases import counted
 from oxflow_wiki import routes, words
 from oxflow_wiki.cache import compiled_templates
 from oxflow_wiki.outputs import Page
@@ -38,23 +39,35 @@ class _Environment(jinja2.Environment):
         return {**self.globals, **(d or {})}
 
 
+def environment(overrides: Path | None, compiled: jinja2.BytecodeCache | None) -> jinja2.Environment:
+    ours = jinja2.FileSystemLoader(_OURS)
+    # A site's template can extend ours as `default/oxflow/<name>.html`.
+    loaders = [jinja2.FileSystemLoader(overrides or []), ours, jinja2.PrefixLoader({"default": ours})]
+    return _Environment(
+        loader=jinja2.ChoiceLoader(loaders),
+        bytecode_cache=compiled,
+        autoescape=True,
+        auto_reload=False,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
 class Templates:
     def __init__(self, site: Site) -> None:
-        ours = jinja2.FileSystemLoader(_OURS)
-        # A site's template can extend ours as `default/oxflow/<name>.html`.
-        loaders = [jinja2.FileSystemLoader(site.overrides or []), ours, jinja2.PrefixLoader({"default": ours})]
-        self._env = _Environment(
-            loader=jinja2.ChoiceLoader(loaders),
-            bytecode_cache=compiled_templates() if site.uses_cache else None,
-            autoescape=True,
-            auto_reload=False,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
+        self._env = environment(site.overrides, compiled_templates() if site.uses_cache else None)
         # A record has the same row in every list, so it is rendered once.
         row = cache(lambda record: Markup(self.render("row.html", record=record)))
         self._env.globals.update(
-            site=site, ui=Ui(site), row=row, routes=routes, words=words, Kind=Kind, Relation=Relation, Status=Status
+            site=site,
+            ui=Ui(site),
+            row=row,
+            routes=routes,
+            words=words,
+            counted=counted,
+            Kind=Kind,
+            Relation=Relation,
+            Status=Status,
         )
 
     def render(self, name: str, /, **context: Any) -> str:
