@@ -4,20 +4,33 @@ from __future__ import annotations
 
 import os
 import posixpath
+import re
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterator
+from html import unescape
 from pathlib import Path
-from urllib.parse import quote
+from urllib.parse import unquote, urlsplit
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
+from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.loader import Loader
+from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.model import Kind
-from oxflow_brain.reading.rules import is_credential, is_markdown
+from oxflow_brain.reading import read_bytes
+from oxflow_brain.reading.rules import is_markdown
 from oxflow_wiki.attachments import filtered
 from oxflow_wiki.site import Site
 
 _FOR_THE_HOST = frozenset({"CNAME", "robots.txt", "_headers", "_redirects", "favicon.ico"})
 _MAY_NAME_FILES = (".css", ".js", ".mjs", ".html", ".webmanifest")
+_BLOCK_START = re.compile(r"\n *+[\n|*+-]")
+_MOST_MARKS = 5_000
+_LARGEST_PAGE = 1_000_000
+_QUOTED = re.compile(r"""(?:[=(] ?["']|url\()([^"'<>?#\n]+)""")
 
 
 def excludes(config: MkDocsConfig, root: Path) -> tuple[str, ...]:
@@ -36,34 +49,47 @@ def source_path(config: MkDocsConfig, root: Path, src_uri: str) -> str:
     return f"{Path(os.path.relpath(os.path.realpath(config.docs_dir), root)).as_posix()}/{src_uri}"
 
 
+def route_of(file: File) -> str:
+    """An index page has its folder's route, whatever `use_directory_urls` says."""
+    return re.sub(r"(^|/)index\.html$", r"\1", file.url.removeprefix("./"))
+
+
 class DocsDir:
     def __init__(self, config: MkDocsConfig, site: Site, loader: Loader) -> None:
         self._config, self._site, self._loader = config, site, loader
         self._prefix = source_path(config, site.whole.root, "").removeprefix("./")
         self.texts: dict[str, str] = {}
-        """The filtered text of each page that MkDocs keeps."""
+        self.removed: set[str] = set()
+        """The files that were taken from MkDocs."""
 
     def source(self, src_uri: str) -> str:
         return posixpath.normpath(self._prefix + src_uri)
 
     def keep_ordinary_pages(self, files: Files) -> dict[str, str]:
-        """Take out the pages that are private or are records of another kind. Returns the routes of the rest."""
-        kept = {}
-        for file in [file for file in files if is_markdown(file.src_uri)]:
-            path = self.source(file.src_uri)
-            if not self._site.for_team or (self._is_ours(file) and not self._read(file, path)):
+        """Take out what may not be published, and the records of other kinds. Filter the pages that remain."""
+        for file in list(files):
+            if not (self._keeps_page(file) if is_markdown(file.src_uri) else self._keeps_asset(file)):
                 files.remove(file)
-            elif file.inclusion.is_included():
-                kept[path] = file.url.removeprefix("./")
-        return kept
+                self.removed.add(file.src_uri)
+        for plugin in self._config.plugins.values():
+            # Material's blog fails when its front page is gone.
+            if (blog := plugin.config.get("blog_dir")) and posixpath.normpath(f"{blog}/index.md") in self.removed:
+                plugin.config["enabled"] = False
+        return self.routes(files)
+
+    def routes(self, files: Files) -> dict[str, str]:
+        """Where MkDocs puts each of its pages, by the page's path from the root."""
+        return {self.source(file.src_uri): route_of(file) for file in files.documentation_pages()}
 
     def keep_used_assets(self, files: Files) -> None:
         """Take out the other files that nothing published names, and filter the rest."""
         unused = [file for file in files if self._is_ours(file) and not file.is_documentation_page()]
-        texts = [self._own_settings(), *(file.page.content or "" for file in files.documentation_pages() if file.page)]
+        pages = [file.page for file in files.documentation_pages() if file.page]
+        linked = {path for page in pages for path in self._paths_in(page.content or "", page.url)}
+        texts = [self._own_settings(), *(repr(page.meta) for page in pages)]
         while texts:
-            text, texts = "\n".join(texts), []
-            for file in [file for file in unused if self._is_named(file, text)]:
+            text, texts = unquote("\n".join(texts)), []
+            for file in [file for file in unused if file.dest_uri in linked or _is_named(file, text)]:
                 unused.remove(file)
                 if (clean := filtered(raw := file.content_bytes, self._site.whole.settings)) is not raw:
                     file.content_bytes = clean
@@ -72,16 +98,56 @@ class DocsDir:
         for file in unused:
             files.remove(file)
 
+    def snippet(self, path: str) -> str:
+        """The file to read in place of one that a page includes."""
+        settings, raw = self._site.whole.settings, Path(path).read_bytes()
+        if not is_markdown(path):
+            return self._copy(path, filtered(raw, settings))
+        source = read_bytes(path, raw, settings)
+        return self._copy(path, source.text.encode() if source else b"")
+
     def _is_ours(self, file: File) -> bool:
         return file.src_dir == self._config.docs_dir
 
-    def _read(self, file: File, path: str) -> bool:
-        record = self._site.brain.resolver.by_path.get(path)
+    def _keeps_page(self, file: File) -> bool:
+        if not self._site.for_team or not self._is_ours(file):
+            return self._site.for_team
+        record = self._site.brain.resolver.by_path.get(self.source(file.src_uri))
         if not file.is_documentation_page() or (record and record.kind is not Kind.DOC):
             return False
-        if source := self._loader.page_source(file.src_uri):
-            self.texts[file.src_uri] = source.text
-        return source is not None
+        source = self._loader.page_source(file.src_uri)
+        if not (source and file.abs_src_path) or _would_stall_mkdocs(source.text):
+            return False
+        file.abs_src_path = self._copy(file.abs_src_path, source.text.encode())
+        return True
+
+    def _keeps_asset(self, file: File) -> bool:
+        if not self._is_ours(file):
+            return True
+        known, path = self._site.whole.resolver.files, self.source(file.src_uri)
+        if (kind := known.kind(path)) is TargetKind.REPO:  # It may lie behind a linked folder.
+            kind = known.kind(known.follow(path) or path)
+        # The loader never lists a hidden folder, such as `.well-known`, which `exclude_docs` can let in.
+        is_let_in = kind is TargetKind.REPO and file.src_uri.startswith(".") and file.inclusion.is_included()
+        return kind is TargetKind.ASSET or is_let_in
+
+    def _copy(self, path: str, clean: bytes) -> str:
+        """A file that holds the filtered bytes, since some plugins open a page's file and ask MkDocs for nothing."""
+        if Path(path).read_bytes().replace(b"\r\n", b"\n") == clean:
+            return path
+        copy = Path(tempfile.mkdtemp(prefix="oxflow-"), Path(path).name)
+        weakref.finalize(self, shutil.rmtree, copy.parent, ignore_errors=True)
+        copy.write_bytes(clean)
+        return str(copy)
+
+    def _paths_in(self, html: str, url: str) -> Iterator[str]:
+        """The files of the site that a page's attributes, styles and scripts may lead to."""
+        top, folder = urlsplit(self._config.site_url or "/").path, posixpath.dirname(unquote(url))
+        for quoted in _QUOTED.findall(html):
+            for address in {quoted, *re.split(r"[\s,()]+", quoted)}:  # A `srcset` holds several.
+                address = unquote(unescape(address)).removeprefix(self._config.site_url or "")
+                path = posixpath.normpath(posixpath.join(folder, address)).removeprefix(top).lstrip("/")
+                yield from (path, f"{path}/index.html")
 
     def _own_settings(self) -> str:
         config, folder = self._config, self._config.theme.custom_dir
@@ -95,6 +161,16 @@ class DocsDir:
         templates = [path.read_text(errors="replace") for path in Path(folder).rglob("*.html")] if folder else []
         return "\n".join([repr(named), *templates])
 
-    def _is_named(self, file: File, text: str) -> bool:
-        name = posixpath.basename(file.src_uri)
-        return (name in text or quote(name) in text) and not is_credential(file.src_uri)
+
+def _would_stall_mkdocs(text: str) -> bool:
+    """Its renderer's time grows with the square of a paragraph's marks. Ours then shows the page, under `doc/`."""
+    if len(text) <= _MOST_MARKS:
+        return False
+    marks = (sum(map(block.count, "[*_`<")) for block in _BLOCK_START.split(blank_code(text)))
+    return len(text) > _LARGEST_PAGE or sum(count**2 for count in marks) > _MOST_MARKS**2
+
+
+def _is_named(file: File, text: str) -> bool:
+    """By name alone, as a script or a template may put the rest of an address together."""
+    name = posixpath.basename(file.src_uri)
+    return name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text) is not None

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Callable
+from typing import Any
 from urllib.parse import unquote, urlsplit, urlunsplit
 from xml.etree.ElementTree import Element
 
 from markdown import Extension, Markdown
 from markdown.treeprocessors import Treeprocessor
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
 from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record
 from oxflow_wiki import routes
-from oxflow_wiki.adapter.docs_dir import DocsDir
+from oxflow_wiki.adapter.docs_dir import DocsDir, route_of
 from oxflow_wiki.adapter.navigation import SCHEME
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.pages.backlinks import linked_from
@@ -23,52 +25,54 @@ from oxflow_wiki.rendering.links import Links
 from oxflow_wiki.rendering.prose import link_references
 
 
-class OrdinaryPages(Extension, Treeprocessor):
-    """As a Markdown extension, it takes over the links that MkDocs cannot know, just before MkDocs checks them."""
+class OrdinaryPages(Extension):
+    """As a Markdown extension, it takes over the links that MkDocs cannot know, and filters what a page includes."""
 
     def __init__(self, maker: Maker, docs_dir: DocsDir, files: Files) -> None:
         super().__init__()
         self._maker, self._site, self._docs_dir, self._files = maker, maker.site, docs_dir, files
-        self.current: Page | None = None
 
     def extendMarkdown(self, md: Markdown) -> None:  # noqa: N802
-        md.treeprocessors.register(self, "oxflow", priority=1)
+        # MkDocs checks links at priority 0, and Material's blog at 1.
+        md.treeprocessors.register(_EachLink(md, self._marked), "oxflow-mark", priority=2)
+        md.treeprocessors.register(_EachLink(md, _unmarked), "oxflow-unmark", priority=-1)
+        if "snippet" in md.preprocessors:
+            snippets: Any = md.preprocessors["snippet"]
+            find = snippets.get_snippet_path
+            snippets.get_snippet_path = lambda name: (path := find(name)) and self._docs_dir.snippet(path)
 
-    def run(self, root: Element) -> None:
-        for element in root.iter() if self.current else ():
-            name = {"a": "href", "img": "src"}.get(element.tag, "")
-            if href := element.get(name):
-                address = self.address(self.current, href, as_image=name == "src")
-                if address is None:
-                    element.tag, element.attrib = "span", {}
-                else:
-                    element.set(name, address.replace(routes.ROOT, SCHEME))
-
-    def address(self, page: Page | None, href: str, *, as_image: bool = False) -> str | None:
-        """What a link on `page`, or in the `nav`, becomes. None for a link to something that is not published."""
-        url, src_uri = urlsplit(href), page.file.src_uri if page else "index.md"
+    def address(self, file: File | None, href: str, *, as_image: bool = False) -> str | None:
+        """What a link in `file`, or in the `nav`, becomes. None for a link to something that is not published."""
+        url, src_uri = urlsplit(href), file.src_uri if file else "index.md"
         target = posixpath.normpath(posixpath.join(posixpath.dirname(src_uri), unquote(url.path)))
-        if url.scheme or url.netloc or not url.path or self._files.get_file_from_path(target):
+        if url.scheme or url.netloc or not url.path:
             return href
+        if self._files.get_file_from_path(target):
+            return href if self._site.for_team else None
         origin = self._record(src_uri)
         kind = self._site.brain.resolver.link(href, origin).kind
-        from_page = posixpath.join(routes.to_file(page.url if page else "").rpartition("/")[0], unquote(url.path))
+        from_page = posixpath.join(routes.to_file(route_of(file) if file else "").rpartition("/")[0], unquote(url.path))
         for path in (target, posixpath.normpath(from_page)):
             if (route := self._generated(path.lstrip("/"))) is not None:
                 return routes.ROOT + urlunsplit(("", "", route, url.query, url.fragment))
         if kind is TargetKind.MISSING:
-            return href if self._site.for_team else None  # MkDocs reports it.
+            return href if self._site.for_team and target not in self._docs_dir.removed else None  # MkDocs reports it.
         return Links(self._site, origin).address(href, as_image=as_image)
 
     def content(self, html: str, page: Page) -> str:
         record = self._record(page.file.src_uri)
-        html = link_references(self._site, html.replace(f'="{SCHEME}', f'="{routes.ROOT}'), record)
-        if generated := self._maker.pages.get(page.url):
+        html = link_references(self._site, html, record)
+        if generated := self._maker.pages.get(route_of(page.file)):
+            page.meta.setdefault("hide", ["toc"])
             html += self._maker.templates.content(generated, follows_text=True)
         elif record.key in self._site.brain.records:
             backlinks = linked_from(self._site.brain, record)
             html += self._maker.templates.render("ordinary.html", record=record, backlinks=backlinks)
         return html.replace(routes.ROOT, routes.base(page.url))
+
+    def _marked(self, file: File, href: str, as_image: bool) -> str | None:
+        address = self.address(file, href, as_image=as_image)
+        return address and address.replace(routes.ROOT, SCHEME)
 
     def _generated(self, path: str) -> str | None:
         folder = path.removesuffix("index.md").removesuffix("index.html").removesuffix(".md").strip("/")
@@ -79,3 +83,28 @@ class OrdinaryPages(Extension, Treeprocessor):
     def _record(self, src_uri: str) -> Record:
         path = self._docs_dir.source(src_uri)
         return self._site.brain.resolver.by_path.get(path) or Record(Kind.DOC, "", "", path, Document(""))
+
+
+class _EachLink(Treeprocessor):
+    """Changes the address of each link and image. One that gets None becomes plain text."""
+
+    def __init__(self, md: Markdown, change: Callable[[File, str, bool], str | None]) -> None:
+        super().__init__(md)
+        self._change = change
+
+    def run(self, root: Element) -> None:
+        if "relpath" not in self.md.treeprocessors:
+            return
+        host: Any = self.md.treeprocessors["relpath"]  # It knows the page, for a blog's excerpt too.
+        for element in root.iter():
+            name = {"a": "href", "img": "src"}.get(element.tag, "")
+            if not (href := element.get(name)):
+                continue
+            if (address := self._change(host.file, href, name == "src")) is None:
+                element.tag, element.attrib = "span", {}
+            else:
+                element.set(name, address)
+
+
+def _unmarked(file: File, href: str, _as_image: bool) -> str:
+    return routes.base(route_of(file)) + href.removeprefix(SCHEME) if href.startswith(SCHEME) else href
