@@ -137,7 +137,7 @@ def test_only_a_page_with_a_diagram_asks_for_mermaid(page, example_url):
 def test_scripts_branding_and_a_local_mermaid_work_with_instant_navigation(page, tmp_path):
     repo = shutil.copytree(EXAMPLE, tmp_path / "repo")
     shutil.copy(tool("node_modules/mermaid/dist/mermaid.min.js"), repo / "docs")
-    settings = (repo / "oxflow.toml").read_text().replace("[site]", '[site]\nmermaid_url = "mermaid.min.js"')
+    settings = (repo / "oxflow.toml").read_text() + '\n[site]\nmermaid_url = "mermaid.min.js"'
     with hosted(repo / "site") as url:
         theme = "{name: material, features: [navigation.instant]}"
         config = f"site_name: Sample\nsite_url: {url}\ntheme: {theme}\nplugins: [oxflow]"
