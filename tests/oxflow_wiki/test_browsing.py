@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from oxflow_brain.settings.site import Site
 from support import EXAMPLE, build, run, tool, write
 from support.browser import hosted
 from support.site import recap
@@ -130,7 +131,7 @@ def test_reading_works_without_javascript(browser, example_url):
 
 def test_only_a_page_with_a_diagram_asks_for_mermaid(page, example_url):
     page.goto(example_url + RESEARCH, wait_until="networkidle")
-    assert page.outside == ["https://unpkg.com/mermaid@11/dist/mermaid.min.js"]
+    assert page.outside == [Site().mermaid_url]
     expect(page.locator(".ox-mermaid pre")).to_be_visible()
 
 

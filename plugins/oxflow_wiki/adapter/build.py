@@ -43,8 +43,7 @@ class Build:
         self._has_own_nav = config.nav is not None
 
     def take_files(self, files: Files) -> None:
-        theme.drop_unused_files(files)
-        self.site.ordinary = self.docs_dir.keep_ordinary_pages(files)
+        self.site.ordinary = self.docs_dir.routes(files)
         self.maker = Maker(self.site, lambda page, content: self._shell(page, content), (theme.LUNR,))
         self._sections = sidebar.sections(self.maker.pages)
         self.ordinary = OrdinaryPages(self.maker, self.docs_dir, files)

@@ -58,14 +58,13 @@ class DocsDir:
     def __init__(self, config: MkDocsConfig, site: Site, loader: Loader) -> None:
         self._config, self._site, self._loader = config, site, loader
         self._prefix = source_path(config, site.whole.root, "").removeprefix("./")
-        self.texts: dict[str, str] = {}
         self.removed: set[str] = set()
         """The files that were taken from MkDocs."""
 
     def source(self, src_uri: str) -> str:
         return posixpath.normpath(self._prefix + src_uri)
 
-    def keep_ordinary_pages(self, files: Files) -> dict[str, str]:
+    def keep_ordinary_pages(self, files: Files) -> None:
         """Take out what may not be published, and the records of other kinds. Filter the pages that remain."""
         for file in list(files):
             if not (self._keeps_page(file) if is_markdown(file.src_uri) else self._keeps_asset(file)):
@@ -75,7 +74,6 @@ class DocsDir:
             # Material's blog fails when its front page is gone.
             if (blog := plugin.config.get("blog_dir")) and posixpath.normpath(f"{blog}/index.md") in self.removed:
                 plugin.config["enabled"] = False
-        return self.routes(files)
 
     def routes(self, files: Files) -> dict[str, str]:
         """Where MkDocs puts each of its pages, by the page's path from the root."""

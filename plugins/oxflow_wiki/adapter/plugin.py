@@ -15,14 +15,14 @@ from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, event_priority, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.console import printable
-from oxflow_brain.errors import OxflowError, UsageError
+from oxflow_brain.errors import OxflowError
 from oxflow_brain.findings import Severity
 from oxflow_brain.loader import Loader
 from oxflow_brain.phrases import counted
@@ -83,15 +83,18 @@ class OxflowPlugin(BasePlugin[Options]):
             _report(self.build.site.whole, strict=config.strict)
 
     @event_priority(100)  # Before any other plugin can read a private page.
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+    def _filter_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        theme.drop_unused_files(files)
+        self.build.docs_dir.keep_ordinary_pages(files)
+
+    @event_priority(-100)  # After plugins such as the blog have moved their pages.
+    def _take_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self.build.take_files(files)
+
+    on_files = CombinedEvent(_filter_files, _take_files)  # type: ignore[assignment]
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self.build.take_nav(nav)
-
-    def on_page_read_source(self, /, *, page: Page, config: MkDocsConfig) -> str | None:
-        self.build.ordinary.current = page
-        return self.build.docs_dir.texts.get(page.file.src_uri)
 
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         with _as_plugin_errors():
@@ -132,8 +135,6 @@ class OxflowPlugin(BasePlugin[Options]):
 
 def _settings(config: MkDocsConfig, root: Path) -> Settings:
     settings = load_settings(root)
-    if not settings.docs_root.is_dir():
-        raise UsageError(f"The docs repo {settings.docs_root} is not there. Clone it, or set OXFLOW_ROOT.")
     for warning in settings.warnings:
         log.warning(printable(warning))
     return replace(settings, exclude=settings.exclude + docs_dir.excludes(config, settings.docs_root))

@@ -66,8 +66,9 @@ def read(settings: Settings) -> Site:
     with _configured(settings, "team", strict=False) as (config, _):
         plugin: Any = config.plugins["oxflow"]
         plugin.config.root = plugin.config.root or str(settings.repo)
-        plugin.on_config(config)
-        plugin.on_files(get_files(config), config=config)
+        config.plugins.on_startup(command="build", dirty=False)
+        config.plugins.on_config(config)
+        config.plugins.on_files(get_files(config), config=config)
         site: Site = plugin.build.site
         return site
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -57,8 +57,8 @@ class Writer:
         self._started, self._process = time.monotonic(), os.getpid()
         bundles = [[output] for output in maker.outputs if isinstance(output, Bundle)]
         rest = [output for output in maker.outputs if not isinstance(output, Bundle)]
-        self._batches = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
-        self._workers: Workers[_Done] = Workers(len(self._batches), self._work)
+        self._batches: list[Sequence[Output]] = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
+        self._workers = Workers(len(self._batches), self._work)
 
     def finish(self, host_size: int) -> Summary:
         """`host_size` is the number of bytes that the host wrote."""

@@ -44,7 +44,7 @@ class Links:
 
     def in_prose(self, html: str) -> str:
         """Link the references and bare URLs in HTML that holds no link, no code and no attribute."""
-        html = as_written(html)
+        html = _as_written(html)
         parts, done = [], 0
         for start, end, record in self._resolver.references(html, self._origin):
             if "<" not in (name := html[start:end]):
@@ -58,7 +58,7 @@ class Links:
         return reference(self._site, record, f"<code>{html}</code>") if record else f"<code>{html}</code>"
 
 
-def as_written(html: str) -> str:
+def _as_written(html: str) -> str:
     """Without the entities that can stand inside a reference: "Epic&nbsp;8" and "[[Q &amp; A]]"."""
     html = html.replace("&nbsp;", "\xa0")
     return html.replace(" &amp; ", " & ") if "[[" in html else html

@@ -14,8 +14,8 @@ from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Record
 from oxflow_wiki import routes
 from oxflow_wiki.rendering.highlight import highlight
-from oxflow_wiki.rendering.links import Links, as_written
-from oxflow_wiki.rendering.markdown import is_plain, to_html
+from oxflow_wiki.rendering.links import Links
+from oxflow_wiki.rendering.markdown import to_html
 from oxflow_wiki.site import Site
 
 # Tags without attributes, such as <p> and <li>, are no tokens: they stay inside the runs of prose between tokens.
@@ -62,15 +62,6 @@ def render(site: Site, text: str, origin: Record) -> Prose:
 def link_references(site: Site, html: str, origin: Record) -> str:
     """Add the auto-links to a page that the host rendered."""
     return _Walk(site, origin).run(html)
-
-
-def cited(site: Site, record: Record) -> list[object] | None:
-    """All else that the HTML of a record's text depends on; None where only rendering it would tell."""
-    html, brain = record.body.html, site.brain
-    if not is_plain(record.body.text) or "<a href" in html or "<img" in html:
-        return None
-    linked = [brain.records[link.target] for link in brain.outgoing(record)]
-    return [*brain.resolver.references(as_written(html), record), *linked]
 
 
 def _with_anchors(html: str) -> Prose:

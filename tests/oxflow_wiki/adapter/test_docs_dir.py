@@ -71,6 +71,7 @@ def test_the_files_that_are_used_are_copied(site):
 def test_a_blog_post_and_its_excerpt_link_to_the_wiki(site):
     assert Html((site / "blog/2026/01/02/news/index.html").read_text()).links["decided"] == "../" * 5 + "decision/003/"
     assert Html((site / "blog/index.html").read_text()).links["decided"] == "../decision/003/"
+    assert dead_links(site) == []
 
 
 def test_a_stakeholder_site_has_no_blog_and_no_file_from_the_nav(repo, tmp_path):
