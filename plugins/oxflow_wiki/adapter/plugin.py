@@ -91,7 +91,7 @@ class OxflowPlugin(BasePlugin[Options]):
     def _take_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         self.build.take_files(files)
 
-    on_files = CombinedEvent(_filter_files, _take_files)  # type: ignore[assignment]
+    on_files = CombinedEvent(_filter_files, _take_files)
 
     def on_nav(self, nav: Navigation, /, *, config: MkDocsConfig, files: Files) -> None:
         self.build.take_nav(nav)
