@@ -6,7 +6,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -88,4 +88,6 @@ def _move(source: str, target: str) -> None:
         if os.path.isdir(f"{target}/{name}"):
             _move(f"{source}/{name}", f"{target}/{name}")
         else:
-            os.replace(f"{source}/{name}", f"{target}/{name}")
+            with suppress(FileNotFoundError):  # Renaming over a file makes ext4 write the new one out at once.
+                os.remove(f"{target}/{name}")
+            os.rename(f"{source}/{name}", f"{target}/{name}")

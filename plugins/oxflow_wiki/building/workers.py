@@ -27,7 +27,7 @@ class Workers(Generic[Result]):
         self._children: list[tuple[multiprocessing.process.BaseProcess, Connection]] = []
         self._numbers: Iterator[int] = iter(range(jobs))
         if sys.platform == "linux" and (cores := min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)) > 1:
-            self._fork(cores - 1)
+            self._fork(min(cores - 1, jobs))
 
     def finish(self) -> list[Result]:
         """Join in, and return the result of each process."""
