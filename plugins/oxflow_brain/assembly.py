@@ -61,8 +61,17 @@ class Assembler:
         self._citations = _Memo(find_citations)
         self._claims = _Memo(find_claims)
 
-    def assemble(self, tree: Tree, readings: Mapping[str, Reading], history: History | None) -> Brain:
-        """Without a history, dates come only from the files, and nothing is checked."""
+    def assemble(
+        self,
+        tree: Tree,
+        readings: Mapping[str, Reading],
+        history: History | None,
+        on_records: Callable[[Brain], None] | None = None,
+    ) -> Brain:
+        """Without a history, dates come only from the files, and nothing is checked.
+
+        `on_records` gets the brain early, before it has any links.
+        """
         for memo in (self._place, self._draft, self._amended, self._citations, self._claims):
             memo.turn()
         plan, drafts = self._read(tree, readings)
@@ -79,6 +88,8 @@ class Assembler:
 
         keys = {record.key for record in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
         resolver = Resolver(records, files, keys)
+        if on_records:
+            on_records(Brain(self._settings, records, (), resolver, history or History(), plan=plan))
         graph = self._link(resolver, plan, succession)
         brain = Brain(self._settings, records, graph.links, resolver, history or History(), plan=plan)
         if history:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -46,19 +46,19 @@ class Loader:
         self._readings: dict[str, Reading] = {}
         self._brain: Brain | None = None
 
-    def load(self) -> Brain:
+    def load(self, on_records: Callable[[Brain], None] | None = None) -> Brain:
         """Read only what changed since the last call. Where nothing did, the brain is the same object."""
         if not self.settings.docs_root.is_dir():
             raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
         known = self._brain.history if self._brain else None
-        # Git works on the other core while the files are read.
-        with without_collections(), ThreadPoolExecutor(1) as pool:
-            pending = pool.submit(read_history, self.settings.docs_root, known)
-            tree, stamps = self._survey()
-            readings = {path: self._read(path, stamps[path]) for path in _wanted(tree)}
+        with without_collections():
+            with ThreadPoolExecutor(1) as pool:  # Git works on the other core while the files are read.
+                pending = pool.submit(read_history, self.settings.docs_root, known)
+                tree, stamps = self._survey()
+                readings = {path: self._read(path, stamps[path]) for path in _wanted(tree)}
             history = pending.result()
             if self._brain is None or history is not known or self._differs(tree, stamps):
-                self._brain = self._assembler.assemble(tree, readings, history)
+                self._brain = self._assembler.assemble(tree, readings, history, on_records)
                 self._tree, self._stamps, self._readings = tree, stamps, readings
         return self._brain
 

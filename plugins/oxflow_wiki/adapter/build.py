@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from html import escape, unescape
 from pathlib import Path
-from typing import Any
 
 import jinja2
 from mkdocs.config.defaults import MkDocsConfig
@@ -28,16 +27,14 @@ UNNAMED = "oxflow"
 
 
 class Build:
-    def __init__(
-        self, config: MkDocsConfig, loader: Loader, profile: str, memo: dict[str, Any], *, uses_cache: bool
-    ) -> None:
-        brain = loader.load()
-        url = config.site_url or brain.settings.site.url
-        config.site_url = url and f"{url.rstrip('/')}/"
-        title = None if config.site_name == UNNAMED else unescape(config.site_name)
-        overrides = Path(config.theme.custom_dir or brain.root / "overrides")
-        self.site = Site(brain, profile, title, config.site_url, overrides, uses_cache=uses_cache, memo=memo)
-        config.site_name = escape(self.site.name)  # Material prints it as it is.
+    def __init__(self, config: MkDocsConfig, loader: Loader, site: Site) -> None:
+        """Takes the site's address, name and templates from `config`, and gives it those that it lacks."""
+        url = config.site_url or site.whole.settings.site.url
+        site.url = config.site_url = url and f"{url.rstrip('/')}/"
+        site.title = None if config.site_name == UNNAMED else unescape(config.site_name)
+        site.overrides = Path(config.theme.custom_dir or site.whole.root / "overrides")
+        config.site_name = escape(site.name)  # Material prints it as it is.
+        self.site = site
         self.docs_dir = DocsDir(config, self.site, loader)
         self._config = config
         self._has_own_nav = config.nav is not None

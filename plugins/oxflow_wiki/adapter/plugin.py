@@ -31,9 +31,10 @@ from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_wiki import routes
 from oxflow_wiki.adapter import docs_dir, theme
 from oxflow_wiki.adapter.build import Build
-from oxflow_wiki.adapter.warming import compiling_templates
+from oxflow_wiki.adapter.head_start import HeadStart
 from oxflow_wiki.building.writer import Summary, Writer
 from oxflow_wiki.cache import compiled_templates
+from oxflow_wiki.site import Site
 
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
@@ -55,6 +56,7 @@ class OxflowPlugin(BasePlugin[Options]):
         """Set by `oxflow-wiki build`, for which `site_dir` is only a draft of this folder."""
         self.uses_cache = True
         self._loader: tuple[object, Loader] | None = None
+        self._head_start = HeadStart()
         self._memo: dict[str, Any] = {}
         self._server: OnRequest | None = None
         self._writer: Writer | None = None
@@ -73,14 +75,14 @@ class OxflowPlugin(BasePlugin[Options]):
             self._server.publish(None)
         theme.prepare(config, for_team=self.config.profile == "team")
         theme.speed_up(config.theme, compiled_templates() if self.uses_cache else None)
-        with _as_plugin_errors(), compiling_templates(config.theme, is_wanted=self.uses_cache and not self._server):
-            self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
-            key = self._settings, config.docs_dir
-            if not self._loader or self._loader[0] != key:
-                skip = [self.destination or Path(config.site_dir)]
-                self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
-            self.build = Build(config, self._loader[1], self.config.profile, self._memo, uses_cache=self.uses_cache)
-            _report(self.build.site.whole, strict=config.strict)
+        self._head_start = HeadStart()
+        with _as_plugin_errors():
+            loader, profile = self._loader_for(config), self.config.profile
+            if self.uses_cache and not self._server:
+                self._head_start.compile_templates(config.theme)
+            brain = loader.load(self._head_start.index_terms if profile == "team" and not self._server else None)
+            _report(brain, strict=config.strict)
+            self.build = Build(config, loader, Site(brain, profile, uses_cache=self.uses_cache, memo=self._memo))
 
     @event_priority(100)  # Before any other plugin can read a private page.
     def _filter_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -104,7 +106,8 @@ class OxflowPlugin(BasePlugin[Options]):
         self.build.take_theme(env, files)
         if not self._server:
             previous = self.build.previous(self.destination) if self.destination else None
-            self._writer, self._files = Writer(self.build.maker, Path(config.site_dir), previous), files
+            self._writer = Writer(self.build.maker, Path(config.site_dir), previous, self._head_start.routes)
+            self._files = files
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         return self.build.finish(output, routes.base(page.url), page.url)
@@ -118,10 +121,13 @@ class OxflowPlugin(BasePlugin[Options]):
         elif self._writer:
             with _as_plugin_errors():
                 written = (Path(file.abs_dest_path) for file in self._files)
-                self.summary = self._writer.finish(sum(path.stat().st_size for path in written if path.is_file()))
+                size = sum(path.stat().st_size for path in written if path.is_file())
+                self.summary = self._writer.finish(size, self._head_start.files())
+            self._head_start.stop()
             log.info(self.summary.line(time.monotonic() - self._started))
 
     def on_build_error(self, *, error: Exception) -> None:
+        self._head_start.stop()
         if self._writer:
             self._writer.stop()
 
@@ -131,6 +137,15 @@ class OxflowPlugin(BasePlugin[Options]):
         for path in {self._settings.repo / FILE_NAME, self._settings.docs_root / FILE_NAME, self.build.site.overrides}:
             if path and path.exists():
                 server.watch(str(path))
+
+    def _loader_for(self, config: MkDocsConfig) -> Loader:
+        """The last one, with all that it has read, unless the settings have changed."""
+        self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
+        key = self._settings, config.docs_dir
+        if not self._loader or self._loader[0] != key:
+            skip = [self.destination or Path(config.site_dir)]
+            self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
+        return self._loader[1]
 
 
 def _settings(config: MkDocsConfig, root: Path) -> Settings:

@@ -66,7 +66,7 @@ def read(settings: Settings) -> Site:
     with _configured(settings, "team", strict=False) as (config, _):
         plugin: Any = config.plugins["oxflow"]
         plugin.config.root = plugin.config.root or str(settings.repo)
-        config.plugins.on_startup(command="build", dirty=False)
+        config.plugins.on_startup(command="serve", dirty=False)  # As for the server, no file is made ahead.
         config.plugins.on_config(config)
         config.plugins.on_files(get_files(config), config=config)
         site: Site = plugin.build.site

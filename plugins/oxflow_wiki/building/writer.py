@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -52,15 +52,17 @@ class _Done:
 class Writer:
     """Starts writing at once, in the background where it can, so that the host builds its own pages meanwhile."""
 
-    def __init__(self, maker: Maker, folder: Path, previous: Previous | None) -> None:
+    def __init__(self, maker: Maker, folder: Path, previous: Previous | None, skip: Container[str]) -> None:
+        """`skip` has the routes of outputs that are made elsewhere."""
         self._maker, self._folder, self._previous = maker, str(folder), previous
         self._started, self._process = time.monotonic(), os.getpid()
-        bundles = [[output] for output in maker.outputs if isinstance(output, Bundle)]
-        rest = [output for output in maker.outputs if not isinstance(output, Bundle)]
+        outputs = [output for output in maker.outputs if output.route not in skip]
+        bundles = [[output] for output in outputs if isinstance(output, Bundle)]
+        rest = [output for output in outputs if not isinstance(output, Bundle)]
         self._batches: list[Sequence[Output]] = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
         self._workers = Workers(len(self._batches), self._work)
 
-    def finish(self, host_size: int) -> Summary:
+    def finish(self, host_size: int, made_elsewhere: Iterable[File]) -> Summary:
         """`host_size` is the number of bytes that the host wrote."""
         site, done = self._maker.site, _Done()
         for part in self._workers.finish():
@@ -68,8 +70,8 @@ class Writer:
             done.stamps |= part.stamps
             done.reused |= part.reused
             site.attachments.used |= part.attachments
-        for attachment in site.attachments.files():
-            self._write(attachment, done)
+        for file in (*site.attachments.files(), *made_elsewhere):
+            self._write(file, done)
         self._show("")
         left_out = self._trim(done, room=site.whole.settings.site.max_mb * 1e6 - host_size)
         if self._previous:

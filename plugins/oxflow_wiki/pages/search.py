@@ -16,6 +16,8 @@ from oxflow_wiki.shards import table
 if TYPE_CHECKING:
     from oxflow_wiki.site import Site
 
+TERMS = f"{routes.SEARCH}terms/"
+
 
 def outputs(site: Site) -> Iterator[Output]:
     @cache
@@ -23,7 +25,7 @@ def outputs(site: Site) -> Iterator[Output]:
         site.memo["search"] = current = Index(site.brain, site.memo.get("search"))
         return current
 
-    yield Bundle(f"{routes.SEARCH}terms/", lambda: term_shards(index().postings))
+    yield Bundle(TERMS, lambda: term_shards(index().postings))
     yield Bundle(f"{routes.SEARCH}facets/", lambda: table(index().facets, lambda numbers: 30 + 5 * len(numbers)))
     yield Bundle(f"{routes.SEARCH}results/", lambda: result_shards(site, index().entries))
     yield Page(routes.SEARCH, "Search", "search.html", section=routes.SEARCH)
