@@ -11,7 +11,6 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 
-from oxflow_brain.loader import Loader
 from oxflow_wiki import routes
 from oxflow_wiki.adapter import navigation, theme
 from oxflow_wiki.adapter.docs_dir import DocsDir
@@ -27,7 +26,7 @@ UNNAMED = "oxflow"
 
 
 class Build:
-    def __init__(self, config: MkDocsConfig, loader: Loader, site: Site) -> None:
+    def __init__(self, config: MkDocsConfig, site: Site) -> None:
         """Takes the site's address, name and templates from `config`, and gives it those that it lacks."""
         url = config.site_url or site.whole.settings.site.url
         site.url = config.site_url = url and f"{url.rstrip('/')}/"
@@ -35,7 +34,7 @@ class Build:
         site.overrides = Path(config.theme.custom_dir or site.whole.root / "overrides")
         config.site_name = escape(site.name)  # Material prints it as it is.
         self.site = site
-        self.docs_dir = DocsDir(config, self.site, loader)
+        self.docs_dir = DocsDir(config, self.site)
         self._config = config
         self._has_own_nav = config.nav is not None
 

@@ -55,8 +55,8 @@ def route_of(file: File) -> str:
 
 
 class DocsDir:
-    def __init__(self, config: MkDocsConfig, site: Site, loader: Loader) -> None:
-        self._config, self._site, self._loader = config, site, loader
+    def __init__(self, config: MkDocsConfig, site: Site) -> None:
+        self._config, self._site = config, site
         self._prefix = source_path(config, site.whole.root, "").removeprefix("./")
         self.removed: set[str] = set()
         """The files that were taken from MkDocs."""
@@ -64,10 +64,10 @@ class DocsDir:
     def source(self, src_uri: str) -> str:
         return posixpath.normpath(self._prefix + src_uri)
 
-    def keep_ordinary_pages(self, files: Files) -> None:
+    def keep_ordinary_pages(self, files: Files, loader: Loader) -> None:
         """Take out what may not be published, and the records of other kinds. Filter the pages that remain."""
         for file in list(files):
-            if not (self._keeps_page(file) if is_markdown(file.src_uri) else self._keeps_asset(file)):
+            if not (self._keeps_page(file, loader) if is_markdown(file.src_uri) else self._keeps_asset(file)):
                 files.remove(file)
                 self.removed.add(file.src_uri)
         for plugin in self._config.plugins.values():
@@ -107,13 +107,13 @@ class DocsDir:
     def _is_ours(self, file: File) -> bool:
         return file.src_dir == self._config.docs_dir
 
-    def _keeps_page(self, file: File) -> bool:
+    def _keeps_page(self, file: File, loader: Loader) -> bool:
         if not self._site.for_team or not self._is_ours(file):
             return self._site.for_team
         record = self._site.brain.resolver.by_path.get(self.source(file.src_uri))
         if not file.is_documentation_page() or (record and record.kind is not Kind.DOC):
             return False
-        source = self._loader.page_source(file.src_uri)
+        source = loader.page_source(file.src_uri)
         if not (source and file.abs_src_path) or _would_stall_mkdocs(source.text):
             return False
         file.abs_src_path = self._copy(file.abs_src_path, source.text.encode())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,7 +31,7 @@ from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_wiki import routes
 from oxflow_wiki.adapter import docs_dir, theme
 from oxflow_wiki.adapter.build import Build
-from oxflow_wiki.adapter.head_start import HeadStart
+from oxflow_wiki.building.head_start import HeadStart
 from oxflow_wiki.building.writer import Summary, Writer
 from oxflow_wiki.cache import compiled_templates
 from oxflow_wiki.site import Site
@@ -55,11 +55,11 @@ class OxflowPlugin(BasePlugin[Options]):
         self.destination: Path | None = None
         """Set by `oxflow-wiki build`, for which `site_dir` is only a draft of this folder."""
         self.uses_cache = True
-        self._loader: tuple[object, Loader] | None = None
+        self._loader: Loader
+        self._loader_key: object = None
         self._head_start = HeadStart()
         self._memo: dict[str, Any] = {}
         self._server: OnRequest | None = None
-        self._writer: Writer | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
@@ -77,17 +77,18 @@ class OxflowPlugin(BasePlugin[Options]):
         theme.speed_up(config.theme, compiled_templates() if self.uses_cache else None)
         self._head_start = HeadStart()
         with _as_plugin_errors():
-            loader, profile = self._loader_for(config), self.config.profile
+            self._renew_loader(config)
+            profile = self.config.profile
             if self.uses_cache and not self._server:
-                self._head_start.compile_templates(config.theme)
-            brain = loader.load(self._head_start.index_terms if profile == "team" and not self._server else None)
+                self._head_start.compile_templates(config.theme.get_env, theme.TEMPLATES)
+            brain = self._loader.load(self._head_start.index_terms if profile == "team" and not self._server else None)
             _report(brain, strict=config.strict)
-            self.build = Build(config, loader, Site(brain, profile, uses_cache=self.uses_cache, memo=self._memo))
+            self.build = Build(config, Site(brain, profile, uses_cache=self.uses_cache, memo=self._memo))
 
     @event_priority(100)  # Before any other plugin can read a private page.
     def _filter_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
         theme.drop_unused_files(files)
-        self.build.docs_dir.keep_ordinary_pages(files)
+        self.build.docs_dir.keep_ordinary_pages(files, self._loader)
 
     @event_priority(-100)  # After plugins such as the blog have moved their pages.
     def _take_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -104,10 +105,6 @@ class OxflowPlugin(BasePlugin[Options]):
 
     def on_env(self, env: jinja2.Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         self.build.take_theme(env, files)
-        if not self._server:
-            previous = self.build.previous(self.destination) if self.destination else None
-            self._writer = Writer(self.build.maker, Path(config.site_dir), previous, self._head_start.routes)
-            self._files = files
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
         return self.build.finish(output, routes.base(page.url), page.url)
@@ -115,37 +112,33 @@ class OxflowPlugin(BasePlugin[Options]):
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
         return self.build.finish(output, urlsplit(config.site_url or "/").path)
 
+    @event_priority(100)  # So that other plugins find the whole site.
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         if self._server:
             self._server.publish(self.build.maker)
-        elif self._writer:
-            with _as_plugin_errors():
-                written = (Path(file.abs_dest_path) for file in self._files)
-                size = sum(path.stat().st_size for path in written if path.is_file())
-                self.summary = self._writer.finish(size, self._head_start.files())
-            self._head_start.stop()
-            log.info(self.summary.line(time.monotonic() - self._started))
+            return
+        del self._loader  # What it keeps for the next load is two fifths of a build's memory.
+        with _as_plugin_errors(), closing(self._head_start):
+            previous = self.build.previous(self.destination) if self.destination else None
+            self.summary = Writer(self.build.maker, Path(config.site_dir), previous, self._head_start).write()
+        log.info(self.summary.line(time.monotonic() - self._started))
 
     def on_build_error(self, *, error: Exception) -> None:
-        self._head_start.stop()
-        if self._writer:
-            self._writer.stop()
+        self._head_start.close()
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
         if self._server:
-            self._server.attach(server, lambda: bool(self._loader and self._loader[1].changed()))
+            self._server.attach(server, lambda: self._loader.changed())
         for path in {self._settings.repo / FILE_NAME, self._settings.docs_root / FILE_NAME, self.build.site.overrides}:
             if path and path.exists():
                 server.watch(str(path))
 
-    def _loader_for(self, config: MkDocsConfig) -> Loader:
-        """The last one, with all that it has read, unless the settings have changed."""
+    def _renew_loader(self, config: MkDocsConfig) -> None:
+        """The server keeps the last one, with all that it has read, unless the settings have changed."""
         self._settings = _settings(config, Path(self.config.root or Path(config.config_file_path).parent))
-        key = self._settings, config.docs_dir
-        if not self._loader or self._loader[0] != key:
+        if (key := (self._settings, config.docs_dir)) != self._loader_key or not self._server:
             skip = [self.destination or Path(config.site_dir)]
-            self._loader = key, Loader(self._settings, Path(config.docs_dir), skip)
-        return self._loader[1]
+            self._loader, self._loader_key = Loader(self._settings, Path(config.docs_dir), skip), key
 
 
 def _settings(config: MkDocsConfig, root: Path) -> Settings:

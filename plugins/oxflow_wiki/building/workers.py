@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
+from multiprocessing.sharedctypes import Synchronized
 from typing import Generic, TypeVar
 
 from oxflow_brain.errors import OxflowError
@@ -17,22 +20,46 @@ _MOST_PROCESSES = 4
 
 
 class Workers(Generic[Result]):
-    """Each process runs `work` once, on the job numbers that it takes. The copies start at once.
+    """Each process runs `work` once, on the job numbers that it takes.
 
     Forking lets them share the brain without pickling it. It is safe only on Linux; elsewhere one process does it all.
     """
 
     def __init__(self, jobs: int, work: Callable[[Iterator[int]], Result]) -> None:
         self._jobs, self._work = jobs, work
-        self._children: list[tuple[multiprocessing.process.BaseProcess, Connection]] = []
-        self._numbers: Iterator[int] = iter(range(jobs))
-        if sys.platform == "linux" and (cores := min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)) > 1:
-            self._fork(min(cores - 1, jobs))
+        self._children: list[tuple[BaseProcess, Connection]] = []
+        self._taken: Synchronized[int] | None = None
+        self._spare_cores = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1 if sys.platform == "linux" else 0
+        if self._spare_cores:
+            with contextlib.suppress(OSError):  # Some containers have no shared memory.
+                self._taken = multiprocessing.get_context("fork").Value("q", 0)
 
-    def finish(self) -> list[Result]:
-        """Join in, and return the result of each process."""
+    @property
+    def is_busy(self) -> bool:
+        return any(child.is_alive() for child, _ in self._children)
+
+    def start(self) -> None:
+        """Fork the copies, unless that has been done."""
+        context = multiprocessing.get_context("fork") if self._taken else None
+        while context and len(self._children) < min(self._spare_cores, self._jobs):
+            receiver, sender = context.Pipe(duplex=False)
+            child = context.Process(target=self._serve, args=(sender,), daemon=True)
+            child.start()
+            sender.close()
+            self._children.append((child, receiver))
+
+    def finish(self, may_start: Callable[[], bool] = lambda: False) -> list[Result]:
+        """Join in, and return the result of each process. Between jobs, `may_start` can let the copies start."""
+
+        def numbers() -> Iterator[int]:
+            for number in self._numbers():
+                if may_start():
+                    self.start()
+                yield number
+
         try:
-            return [self._work(self._numbers), *(self._receive(pipe) for _, pipe in self._children)]
+            own = self._work(numbers())
+            return [own, *(self._receive(pipe) for _, pipe in self._children)]
         finally:
             self.stop()
 
@@ -43,32 +70,19 @@ class Workers(Generic[Result]):
             pipe.close()
         self._children = []
 
-    def _fork(self, copies: int) -> None:
-        context = multiprocessing.get_context("fork")
-        try:
-            taken = context.Value("q", 0)
-        except OSError:  # Some containers have no shared memory.
-            return
-
-        def numbers() -> Iterator[int]:
-            while True:
-                with taken.get_lock():
-                    number, taken.value = taken.value, taken.value + 1
-                if number >= self._jobs:
-                    return
-                yield number
-
-        self._numbers = numbers()
-        for _ in range(copies):
-            receiver, sender = context.Pipe(duplex=False)
-            child = context.Process(target=self._serve, args=(sender,), daemon=True)
-            child.start()
-            sender.close()
-            self._children.append((child, receiver))
+    def _numbers(self) -> Iterator[int]:
+        if self._taken is None:
+            yield from range(self._jobs)
+        while self._taken is not None:
+            with self._taken.get_lock():
+                number, self._taken.value = self._taken.value, self._taken.value + 1
+            if number >= self._jobs:
+                return
+            yield number
 
     def _serve(self, pipe: Connection) -> None:
         try:
-            pipe.send(self._work(self._numbers))
+            pipe.send(self._work(self._numbers()))
         except (OxflowError, OSError) as error:
             pipe.send(error)
         except KeyboardInterrupt:

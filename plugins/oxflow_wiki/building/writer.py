@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_brain.collector import without_collections
 from oxflow_brain.phrases import counted
 from oxflow_wiki import routes
+from oxflow_wiki.building.head_start import HeadStart
 from oxflow_wiki.building.maker import Maker
 from oxflow_wiki.building.reuse import Previous, stamp
 from oxflow_wiki.building.workers import Workers
@@ -50,27 +51,24 @@ class _Done:
 
 
 class Writer:
-    """Starts writing at once, in the background where it can, so that the host builds its own pages meanwhile."""
-
-    def __init__(self, maker: Maker, folder: Path, previous: Previous | None, skip: Container[str]) -> None:
-        """`skip` has the routes of outputs that are made elsewhere."""
-        self._maker, self._folder, self._previous = maker, str(folder), previous
+    def __init__(self, maker: Maker, folder: Path, previous: Previous | None, head_start: HeadStart) -> None:
+        self._maker, self._folder, self._previous, self._head_start = maker, str(folder), previous, head_start
         self._started, self._process = time.monotonic(), os.getpid()
-        outputs = [output for output in maker.outputs if output.route not in skip]
+        outputs = [output for output in maker.outputs if not head_start.makes(output.route)]
         bundles = [[output] for output in outputs if isinstance(output, Bundle)]
         rest = [output for output in outputs if not isinstance(output, Bundle)]
         self._batches: list[Sequence[Output]] = [*bundles, *(rest[i : i + _BATCH] for i in range(0, len(rest), _BATCH))]
-        self._workers = Workers(len(self._batches), self._work)
 
-    def finish(self, host_size: int, made_elsewhere: Iterable[File]) -> Summary:
-        """`host_size` is the number of bytes that the host wrote."""
+    def write(self) -> Summary:
+        """Add our files to those that the host has put in the folder."""
         site, done = self._maker.site, _Done()
-        for part in self._workers.finish():
+        host_size = sum(path.stat().st_size for path in Path(self._folder).rglob("*") if path.is_file())
+        for part in Workers(len(self._batches), self._work).finish(may_start=self._head_start.is_done):
             done.sizes |= part.sizes
             done.stamps |= part.stamps
             done.reused |= part.reused
             site.attachments.used |= part.attachments
-        for file in (*site.attachments.files(), *made_elsewhere):
+        for file in (*site.attachments.files(), *self._head_start.files()):
             self._write(file, done)
         self._show("")
         left_out = self._trim(done, room=site.whole.settings.site.max_mb * 1e6 - host_size)
@@ -78,9 +76,6 @@ class Writer:
             self._previous.save(done.stamps)
         pages = len(site.ordinary) + sum(path.endswith(".html") for path in done.sizes)
         return Summary(len(site.brain.records), pages, host_size + sum(done.sizes.values()), left_out, done.reused)
-
-    def stop(self) -> None:
-        self._workers.stop()
 
     @without_collections()
     def _work(self, numbers: Iterator[int]) -> _Done:
