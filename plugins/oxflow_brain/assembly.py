@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from operator import attrgetter
 from typing import Generic, TypeVar
@@ -55,7 +56,7 @@ class Assembler:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._places, self._plan = Places(settings.folders), PlanReader()
-        self._place = _Memo(self._find_place)
+        self._place = _Memo(partial(_find_place, self._places))
         self._draft = _Memo(_draft)
         self._amended: _Memo[Record] = _Memo(lambda record, *changes: replace(record, **dict(changes)))
         self._citations = _Memo(find_citations)
@@ -104,14 +105,6 @@ class Assembler:
     def _amend(self, record: Record, changes: Changes) -> Record:
         return self._amended(record, *changes.items()) if changes else record
 
-    def _find_place(self, source: Source, pages: str | None) -> Place | None:
-        if not is_markdown(source.path):
-            return Place(Kind.DOC, source.path)
-        place = self._places.of(source.path)
-        if place is None and pages is not None and source.path.startswith(pages):
-            return Place(Kind.DOC, doc_id(source.path))
-        return place and confirm(place, source)
-
     def _read(self, tree: Tree, readings: Mapping[str, Reading]) -> tuple[Plan, list[Draft]]:
         def placed(sources: Iterable[Source | None]) -> list[tuple[Place, Source]]:
             return [(place, source) for source in sources if source and (place := self._place(source, tree.pages))]
@@ -138,6 +131,15 @@ class Assembler:
             graph.add(newer, Relation.SUPERSEDES, older, context)
         graph.unresolved += succession.unresolved
         return graph
+
+
+def _find_place(places: Places, source: Source, pages: str | None) -> Place | None:
+    if not is_markdown(source.path):
+        return Place(Kind.DOC, source.path)
+    place = places.of(source.path)
+    if place is None and pages is not None and source.path.startswith(pages):
+        return Place(Kind.DOC, doc_id(source.path))
+    return place and confirm(place, source)
 
 
 def _draft(place: Place, source: Source, body: Document | None) -> Draft:

@@ -72,10 +72,7 @@ class Loader:
         plan = self._brain.plan if self._brain else None
         if not (reading and reading.source and plan) or reading.source.path in plan.used:
             return None
-        source = reading.source
-        if (body := plan.bodies.get(source.path)) is None:
-            return source
-        return replace(source, text=source.text.removesuffix(source.body.text) + body.text, body=body)
+        return replace(reading.source, body=plan.bodies.get(reading.source.path, reading.source.body))
 
     def _survey(self) -> tuple[Tree, dict[str, _Stamp]]:
         tree = Tree(self.settings, self._pages_dir, self._skip)

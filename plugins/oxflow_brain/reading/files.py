@@ -110,7 +110,7 @@ def _frontmatter(path: str, text: str) -> Frontmatter:
 
 def _source(path: str, text: str, front: Frontmatter) -> Source:
     body = Document(text[front.end :], text.count("\n", 0, front.end) + 1)
-    return Source(path, text, front.fields, body, front.lines)
+    return Source(path, text[: front.end], front.fields, body, front.lines)
 
 
 def _check_size(size: int) -> None:

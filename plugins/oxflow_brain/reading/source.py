@@ -13,13 +13,18 @@ from oxflow_brain.markdown import Document
 class Source:
     path: str
     """POSIX path from the root."""
-    text: str
-    """The whole file. The loader moves findings to their lines on disk where private lines were cut."""
+    head: str
+    """All that comes before the body: the frontmatter, or the whole of a file that is not Markdown."""
     fields: Mapping[str, Any]
     """Frontmatter under lower-case keys, with `_` for `-` and spaces. Every scalar keeps its source text."""
     body: Document
     """The Markdown below the frontmatter; empty for other kinds of file."""
     field_lines: Mapping[str, int] = field(default_factory=dict)
+
+    @property
+    def text(self) -> str:
+        """The whole file. The loader moves findings to their lines on disk where private lines were cut."""
+        return self.head + self.body.text
 
     @property
     def stem(self) -> str:

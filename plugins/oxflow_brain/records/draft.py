@@ -128,7 +128,7 @@ class Reader:
         # Most authors are written as their handles, and then the loader has nothing to change.
         record = Record(kind, id_, title, source.path, self.body, authors=names, tags=tags, meta=meta, **parts)
         present = {*has, *source.fields} - {"author"} | ({"author"} if names or loose else set())
-        return Draft(source, record, self.findings, names, loose, present)
+        return Draft(source, record, self.findings, names, loose, tuple(present))
 
     def _names_in_text(self) -> Iterator[str]:
         """A record may name both its author and its deciders."""

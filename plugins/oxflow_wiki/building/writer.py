@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from oxflow_brain.collector import without_collections
@@ -19,6 +20,7 @@ from oxflow_wiki.building.workers import Workers
 from oxflow_wiki.outputs import Bundle, File, Output
 
 _BATCH = 32
+_SHIFT = 400
 _QUIET_SECONDS = 1.0
 
 
@@ -63,7 +65,7 @@ class Writer:
         """Add our files to those that the host has put in the folder."""
         site, done = self._maker.site, _Done()
         host_size = sum(path.stat().st_size for path in Path(self._folder).rglob("*") if path.is_file())
-        for part in Workers(len(self._batches), self._work).finish(may_start=self._head_start.is_done):
+        for part in self._shifts():
             done.sizes |= part.sizes
             done.stamps |= part.stamps
             done.reused |= part.reused
@@ -77,10 +79,16 @@ class Writer:
         pages = len(site.ordinary) + sum(path.endswith(".html") for path in done.sizes)
         return Summary(len(site.brain.records), pages, host_size + sum(done.sizes.values()), left_out, done.reused)
 
+    def _shifts(self) -> Iterator[_Done]:
+        """A forked process slowly copies the memory that it shares, so on a large site it is replaced now and then."""
+        for first in range(0, len(self._batches), _SHIFT):
+            workers = Workers(min(_SHIFT, len(self._batches) - first), partial(self._work, first))
+            yield from workers.finish(may_start=self._head_start.is_done)
+
     @without_collections()
-    def _work(self, numbers: Iterator[int]) -> _Done:
+    def _work(self, first: int, jobs: Iterator[int]) -> _Done:
         done = _Done(attachments=self._maker.site.attachments.used)
-        for number in numbers:
+        for number in (first + job for job in jobs):
             for output in self._batches[number]:
                 self._write(output, done)
             self._show(f"Writing the site: {number / len(self._batches):.0%}")
