@@ -82,6 +82,8 @@ class OxflowPlugin(BasePlugin[Options]):
             if self.uses_cache and not self._server:
                 self._head_start.compile_templates(config.theme.get_env, theme.TEMPLATES)
             brain = self._loader.load(self._head_start.index_terms if profile == "team" and not self._server else None)
+            if self._server:
+                self._server.loaded.set()
             _report(brain, strict=config.strict)
             self.build = Build(config, Site(brain, profile, uses_cache=self.uses_cache, memo=self._memo))
 

@@ -22,11 +22,15 @@ class OnRequest:
     def __init__(self) -> None:
         self._maker: Maker | None = None
         self._turn = threading.Condition()
+        self.loaded = threading.Event()
+        """Set once a build has read the files, even if it then fails, so that the next edit is looked for."""
 
     def publish(self, maker: Maker | None) -> None:
-        """Serve a new site. With None, requests wait for the next one."""
+        """Serve a new site. With None, a rebuild has begun, and requests wait for it."""
         with self._turn:
             self._maker = maker
+            if maker is None:
+                self.loaded.clear()
             self._turn.notify_all()
 
     def attach(self, server: LiveReloadServer, has_changed: Callable[[], bool]) -> None:
@@ -48,7 +52,8 @@ class OnRequest:
             return self._maker
         path = posixpath.normpath(f"/{url_path[len(server.mount_path) :]}").strip("/")
         with self._turn:
-            maker = self._next()
+            while (maker := self._maker) is None:
+                self._turn.wait()
             for candidate in (path, posixpath.join(path, "index.html")):
                 if (data := maker.find(candidate)) is not None:
                     write_atomically(Path(server.root, candidate), data)
@@ -57,18 +62,12 @@ class OnRequest:
 
     def _watch(self, server: LiveReloadServer, has_changed: Callable[[], bool]) -> None:
         """MkDocs would poll all of a folder, `.git` and `node_modules` included, so we poll just what we read."""
-        while True:
-            maker, started = self._next(), time.monotonic()
+        while self.loaded.wait():
+            started = time.monotonic()
             if has_changed():
+                self.loaded.clear()
                 with server._rebuild_cond:  # MkDocs has no public way to ask for a rebuild.
                     server._want_rebuild = True
                     server._rebuild_cond.notify_all()
-                self._next(after=maker)
             else:  # However large the repo, polling takes a third of one core at most.
                 time.sleep(max(_POLL_SECONDS, 2 * (time.monotonic() - started)))
-
-    def _next(self, after: Maker | None = None) -> Maker:
-        with self._turn:
-            while self._maker is None or self._maker is after:
-                self._turn.wait()
-            return self._maker

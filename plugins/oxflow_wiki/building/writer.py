@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import sys
 import time
@@ -64,7 +65,8 @@ class Writer:
     def write(self) -> Summary:
         """Add our files to those that the host has put in the folder."""
         site, done = self._maker.site, _Done()
-        host_size = sum(path.stat().st_size for path in Path(self._folder).rglob("*") if path.is_file())
+        visible = glob.glob(f"{glob.escape(self._folder)}/**", recursive=True)  # Not the `.git` of a checkout.
+        host_size = sum(map(os.path.getsize, filter(os.path.isfile, visible)))
         for part in self._shifts():
             done.sizes |= part.sizes
             done.stamps |= part.stamps
@@ -125,8 +127,13 @@ class Writer:
 
 
 def _write_file(path: str, data: bytes) -> os.stat_result:
-    if not os.path.isdir(folder := path.rpartition("/")[0]):
+    folder = path.rpartition("/")[0]
+    try:
+        os.mkdir(folder)  # One call, for the usual case, where `makedirs` takes three.
+    except FileNotFoundError:
         os.makedirs(folder, exist_ok=True)
+    except FileExistsError:
+        pass
     with open(path, "wb", buffering=0) as file:
         while data := data[file.write(data) :]:  # A short write, as on a full disk, is tried again and then raises.
             pass

@@ -75,3 +75,16 @@ def test_the_command_serves_a_repo_with_no_configuration(tmp_path, page):
         page.goto(url)
         write(tmp_path, {"decisions/0001-walnuts.md": "# Sell walnuts"})
         expect(page.locator("article")).to_contain_text("Sell walnuts", timeout=SLOW)
+
+
+def test_the_server_recovers_from_a_rebuild_that_failed(tmp_path, capfd):
+    config = "site_name: Shop\ntheme: material\nplugins: [oxflow]"
+    write(tmp_path, {"mkdocs.yml": config, "docs/index.md": "# Shop", "README.md": "# Shop"})
+    with serving(tmp_path, "mkdocs", "serve", "--strict", "--dev-addr", "127.0.0.1:{port}") as url:
+        write(tmp_path, {"README.md": "# Shop\n\n[Gone](gone.md)"})
+        deadline = time.monotonic() + SLOW / 1000
+        while "Strict mode stops" not in capfd.readouterr().err:
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        write(tmp_path, {"README.md": "# Shop\n\nMended."})
+        assert "Mended." in get(f"{url}doc/README/")

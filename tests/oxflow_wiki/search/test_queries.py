@@ -123,7 +123,9 @@ def command_finds(root, query):
     return [record["url"].removesuffix("/") for record in json.loads(done.stdout)]
 
 
-@pytest.mark.parametrize(("query", "expected"), QUERIES.items(), ids=lambda value: value[:40] if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    ("query", "expected"), QUERIES.items(), ids=lambda value: value[:40] if isinstance(value, str) else ""
+)
 def test_the_command_finds(root, query, expected):
     found = command_finds(root, query)
     assert ([*found[:1], ...] if ... in expected else type(expected)(found)) == expected
