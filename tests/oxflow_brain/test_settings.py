@@ -1,0 +1,56 @@
+import pytest
+
+from oxflow_brain.errors import UsageError
+from oxflow_brain.settings import load_settings
+from support import commit, git, write
+
+
+def settings_of(folder, text):
+    return load_settings(write(folder, {"oxflow.toml": text}))
+
+
+def test_an_unknown_key_gets_its_line_and_the_nearest_name(tmp_path):
+    (warning,) = settings_of(tmp_path, '[code]\n\nurll = "https://example.com"').warnings
+    assert warning.endswith("oxflow.toml:3: unknown setting `code.urll`. Did you mean `code.url`?")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[sprint]\ndays = 0", ":2: `sprint.days` must be at least 1"),
+        ('[sprint]\ndays = "two"', ":2: `sprint.days` must be a whole number"),
+        ('[sprint]\nstart = "03/04/2026"', ":2: `sprint.start` must be a date"),
+        ('[publish]\npublic_profile = "all"', ":2: `publish.public_profile` must be one of"),
+        ('[code]\nurl = "javascript:x"', ":2: `code.url` must start with https://"),
+        ('[privacy]\npatterns = ["("]', ":2: `privacy.patterns` holds"),
+        ("site = 3", ":1: `site` must be a table"),
+        ("root = ../docs", "is not valid TOML"),
+    ],
+)
+def test_a_bad_value_is_refused(tmp_path, text, message):
+    with pytest.raises(UsageError, match=message):
+        settings_of(tmp_path, text)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
+    assert settings_of(tmp_path, '[site]\r\nname = "Café"\r\n'.encode(encoding)).site.name == "Café"
+
+
+def test_a_code_repos_settings_lie_over_its_docs_repos_and_privacy_adds_up(tmp_path):
+    write(tmp_path / "docs", {"oxflow.toml": '[site]\nname = "Docs"\nmax_mb = 5\n[privacy]\npatterns = ["a"]'})
+    settings = settings_of(tmp_path / "app", 'root = "../docs"\n[site]\nname = "App"\n[privacy]\npatterns = ["b"]')
+    assert settings.docs_root == tmp_path / "docs"
+    assert (settings.site.name, settings.site.max_mb, settings.privacy.patterns) == ("App", 5, ("a", "b"))
+
+
+def test_the_variable_moves_the_docs_clone_but_not_a_docs_repo_given_by_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("OXFLOW_ROOT", str(write(tmp_path / "mine", {})))
+    assert settings_of(tmp_path / "app", 'root = "../docs"').docs_root == tmp_path / "mine"
+    assert settings_of(tmp_path / "other", "").docs_root == tmp_path / "other"
+
+
+def test_a_worktree_counts_the_root_from_the_main_checkout(tmp_path):
+    write(tmp_path / "docs", {})
+    git(commit(tmp_path / "app", {"oxflow.toml": 'root = "../docs"'}), "worktree", "add", tmp_path / "far/away")
+    assert load_settings(near=tmp_path / "far/away").docs_root == tmp_path / "docs"
