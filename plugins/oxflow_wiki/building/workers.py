@@ -9,10 +9,12 @@ import sys
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from multiprocessing.sharedctypes import Synchronized
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from oxflow_brain.errors import OxflowError
+
+if TYPE_CHECKING:
+    from multiprocessing.sharedctypes import Synchronized
 
 Result = TypeVar("Result")
 
@@ -31,7 +33,7 @@ class Workers(Generic[Result]):
         self._taken: Synchronized[int] | None = None
         self._spare_cores = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES) - 1 if sys.platform == "linux" else 0
         if self._spare_cores:
-            with contextlib.suppress(OSError):  # Some containers have no shared memory.
+            with contextlib.suppress(OSError, ImportError):  # Some containers have no shared memory.
                 self._taken = multiprocessing.get_context("fork").Value("q", 0)
 
     @property
