@@ -73,17 +73,13 @@ def log(message: str) -> None:
 
 def spawn(module: str, *args: str) -> None:
     """Run a module in a process that outlives the hook and the client."""
+    # `os.posix_spawn` would spare the import, but Pythons built for an old C library, like conda's, lack `setsid`.
+    from subprocess import DEVNULL, Popen
+
     # -P keeps a repo's own `json.py` or `oxflow_hooks/` from being imported.
     command = [sys.executable, "-P", "-m", module, *args]
-    if sys.platform == "linux":  # Spares SessionEnd the import of `subprocess`.
-        errors = (os.POSIX_SPAWN_OPEN, 2, str(log_path()), os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-        others = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in (0, 1)]
-        os.posix_spawn(sys.executable, command, os.environ, file_actions=[*others, errors], setsid=True)
-    else:
-        from subprocess import DEVNULL, Popen
-
-        with log_path().open("ab") as file:
-            Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=file, start_new_session=True)
+    with open(log_path(), "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as log_file:
+        Popen(command, stdin=DEVNULL, stdout=DEVNULL, stderr=log_file, start_new_session=True)
 
 
 def handle(settings: Settings) -> str:
