@@ -40,4 +40,4 @@ def test_no_finding_is_lost_whatever_its_form(text, concerns):
 
 def test_broken_json_is_refused_with_its_line():
     with pytest.raises(UsageError, match=r"f\.json is not valid JSON.*line 2"):
-        read('{"tldr": "x",\n}', "f.json")
+        read('{"tldr": "x",\noops}', "f.json")
