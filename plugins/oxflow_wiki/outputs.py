@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,7 +24,6 @@ class Page:
     context: Callable[[], Mapping[str, Any]] = dict
     section: str = ""
     """Route of the sidebar entry that this page belongs to."""
-    date: dt.date | None = None
     wide: bool = False
     """Take the whole width, not a column that suits prose."""
     description: str = ""

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property
 
 from oxflow_wiki import routes
 from oxflow_wiki.outputs import Bundle, File, Output, Page, Standalone
@@ -24,7 +24,7 @@ class Maker:
         taken = set(site.ordinary.values())
         self.outputs = [output for output in everything if output.route not in taken or isinstance(output, Bundle)]
         self.outputs += [page for route in sorted(taken & self.pages.keys()) for page in self.pages[route].below()]
-        self._bundles: dict[str, Mapping[str, bytes]] = {}
+        self._bundles = {output.route: cache(output.files) for output in everything if isinstance(output, Bundle)}
 
     def make(self, output: Output) -> Iterator[tuple[str, bytes]]:
         """Each of an output's files, by its path in the site folder."""
@@ -44,12 +44,9 @@ class Maker:
         for page in parent.below() if parent else ():
             if routes.to_file(page.route) == path:
                 return self._content(page)
-        for bundle in self.outputs:
-            if isinstance(bundle, Bundle) and path.startswith(bundle.route):
-                if bundle.route not in self._bundles:
-                    self._bundles[bundle.route] = bundle.files()
-                if (data := self._bundles[bundle.route].get(path.removeprefix(bundle.route))) is not None:
-                    return data
+        for route, files in self._bundles.items():
+            if path.startswith(route) and (data := files().get(path.removeprefix(route))) is not None:
+                return data
         return None
 
     def has(self, path: str) -> bool:

@@ -11,6 +11,7 @@ from oxflow_brain.search.facets import touching
 from oxflow_wiki import routes
 from oxflow_wiki.cards import CARD_BYTES, card
 from oxflow_wiki.outputs import Bundle, Output, Page
+from oxflow_wiki.pages.lists import IN_ID_ORDER
 from oxflow_wiki.shards import Shards, table
 
 if TYPE_CHECKING:
@@ -72,4 +73,4 @@ def _in_order(brain: Brain) -> Iterator[Record]:
     """Kind by kind, by id. Where ids are dates or rising numbers, the latest comes first."""
     for kind in Kind:
         records: Sequence[Record] = brain.of_kind(kind)
-        yield from records if kind in (Kind.EPIC, Kind.STORY, Kind.DEV, Kind.KNOWLEDGE, Kind.DOC) else reversed(records)
+        yield from records if kind in IN_ID_ORDER else reversed(records)

@@ -18,7 +18,7 @@ from oxflow_wiki.site import Site
 def outputs(site: Site) -> Iterator[Output]:
     summary = site.readme.summary if site.readme else ""
     context = partial(_context, site)
-    yield Page(routes.HOME, "Home", "home.html", context, routes.HOME, site.brain.today, wide=True, description=summary)
+    yield Page(routes.HOME, "Home", "home.html", context, routes.HOME, wide=True, description=summary)
 
 
 def _context(site: Site) -> dict[str, Any]:

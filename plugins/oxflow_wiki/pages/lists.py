@@ -18,7 +18,7 @@ from oxflow_wiki.site import Site
 
 PAGE_SIZE = 50
 # A plan, a team and a folder of pages read in their own order. All else is a log.
-_IN_ID_ORDER = frozenset({Kind.EPIC, Kind.STORY, Kind.DEV, Kind.KNOWLEDGE, Kind.DOC})
+IN_ID_ORDER = frozenset({Kind.EPIC, Kind.STORY, Kind.DEV, Kind.KNOWLEDGE, Kind.DOC})
 _BY_MONTH = frozenset({Kind.SESSION, Kind.REVIEW, Kind.RESEARCH, Kind.DAILY})
 
 
@@ -58,7 +58,7 @@ class _Listing:
 
     @cached_property
     def _records(self) -> list[Record]:
-        if self._kind in _IN_ID_ORDER:
+        if self._kind in IN_ID_ORDER:
             return sorted(self._brain.of_kind(self._kind), key=lambda record: record.id.rpartition("/")[0])
         return newest_first(self._brain, self._kind)
 
