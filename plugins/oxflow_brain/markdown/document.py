@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from oxflow_brain.markdown import text as plain_text
+from oxflow_brain.markdown.anchors import Anchors
 from oxflow_brain.markdown.blocks import Block, parse
 from oxflow_brain.markdown.parser import blank_code, heading_lines, render
 
@@ -39,6 +40,22 @@ class _Outline(NamedTuple):
     """Each one's level and title, and where it starts and ends in the HTML."""
     names: dict[str, int]
     """The first heading with each name."""
+
+
+class Part(NamedTuple):
+    """A heading, and the plain text up to the next heading of any level."""
+
+    level: int
+    """0 for what stands above the first heading."""
+    anchor: str
+    title: str
+    text: str
+    html: str
+
+    @property
+    def points(self) -> list[plain_text.Item]:
+        """Each top-level list item with all that is nested in it, and at depth 0 each block outside a list."""
+        return plain_text.points(self.html)
 
 
 class _Content:
@@ -90,6 +107,15 @@ class Document(_Content):
     def blocks(self) -> list[Block]:
         """Slower than the other views, since it finds every line number."""
         return parse(self.text, self.line)
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        html, anchors, parts = self.html, Anchors(), []
+        level, anchor, title, done = 0, "", "", 0
+        for next_level, next_title, start, end in self._outline.headings:
+            parts.append(Part(level, anchor, title, plain_text.plain(html[done:start]), html[done:start]))
+            level, anchor, title, done = next_level, anchors(next_title), next_title, end
+        return [*parts, Part(level, anchor, title, plain_text.plain(html[done:]), html[done:])]
 
     @cached_property
     def lines(self) -> list[str]:
@@ -180,6 +206,10 @@ class Section(_Content):
     @property
     def line(self) -> int:
         return self._document.line + self._place(self.index)[0]
+
+    @property
+    def parts(self) -> list[Part]:
+        return self._document.parts[self.index + 1 : self._following + 1]
 
     @property
     def span(self) -> tuple[int, int]:

@@ -129,6 +129,23 @@ def items(html: str) -> list[Item]:
     return found
 
 
+def points(html: str) -> list[Item]:
+    found, depth, start = [], 0, 0
+    for tag in _LIST_TAG.finditer(f"{html}<ul>"):
+        if depth == 0:
+            found += [Item(plain(block), None, 0) for block in html[start : tag.start()].split("</p>\n")]
+        elif depth == 1 and tag[1] in ("li", "/ul", "/ol"):
+            own = html[start : tag.start()]
+            box = own.partition("/>")[0] if own.lstrip().removeprefix("<p>").startswith("<input") else None
+            found.append(Item(plain(own), None if box is None else "checked" in box))
+        elif tag[1] == "li":
+            continue
+        if depth == 0 or (depth == 1 and tag[1] in ("li", "/ul", "/ol")):
+            start = tag.end()
+        depth += 0 if tag[1] == "li" else -1 if tag[1][0] == "/" else 1
+    return [item for item in found if item.text]
+
+
 def nests_deeper(html: str, limit: int) -> bool:
     """Whether lists, quotes or other elements lie inside each other more than `limit` deep."""
     if html.count("<") <= limit or len(_OPENS_A_NEST.findall(html)) < limit:
