@@ -5,22 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
 from oxflow_brain.settings import Settings, find_repo, load_settings
 from oxflow_brain.support.errors import OxflowError, UsageError
-from oxflow_brain.support.git import ask_git, git
-
-_SUBMODULE = "160000"
-
-
-class Change(NamedTuple):
-    """One changed file. A blob is None on the side where there is no file."""
-
-    old_path: str
-    path: str
-    old_blob: str | None
-    blob: str | None
+from oxflow_brain.support.git import FileChange, ask_git, diff
 
 
 def short_name(branch: str) -> str:
@@ -54,7 +42,7 @@ def current_branch(settings: Settings) -> str:
     return branch
 
 
-def changes(settings: Settings, branch: str, base: str | None = None) -> list[Change]:
+def changes(settings: Settings, branch: str, base: str | None = None) -> list[FileChange]:
     """The files that a pull request from `branch` would show. `base` defaults to the nearest trunk."""
     tips = _commits(settings, branch)
     if not tips:
@@ -71,14 +59,7 @@ def changes(settings: Settings, branch: str, base: str | None = None) -> list[Ch
     start = ask_git(settings.repo, "merge-base", tip, *behind)
     if not start:
         raise OxflowError(f"{branch!r} shares no history with its base. In a shallow clone, `git fetch --unshallow`.")
-    fields = iter(git(settings.repo, "diff-tree", "-r", "-z", "--find-renames", start, tip).split("\0")[:-1])
-    found = []
-    for header in fields:
-        old_mode, mode, old_blob, blob, status = header.removeprefix(":").split()
-        old_path = next(fields)
-        path = next(fields) if status.startswith("R") else old_path
-        found.append(Change(old_path, path, _blob(old_mode, old_blob), _blob(mode, blob)))
-    return found
+    return diff(settings.repo, start, tip)
 
 
 def _commits(settings: Settings, *names: str) -> list[str]:
@@ -86,7 +67,3 @@ def _commits(settings: Settings, *names: str) -> list[str]:
     refs = (ref for name in names if name.isprintable() for ref in (name, f"origin/{name}"))
     found = (ask_git(settings.repo, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}") for ref in refs)
     return list(dict.fromkeys(filter(None, found)))
-
-
-def _blob(mode: str, object_id: str) -> str | None:
-    return object_id if int(mode) and mode != _SUBMODULE else None

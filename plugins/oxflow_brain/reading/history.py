@@ -12,15 +12,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.support.encoding import decode_cached
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
 
-# Git's own rename detection would fetch blobs. The other flags undo whatever the user's configuration says.
-_LOG = ("log", "-z", "--raw", "--no-renames", "--no-abbrev", "--root", "--relative", "--no-show-signature")
-_LOG_FORMAT = ("--no-follow", "--no-color", "--date-order", "--format=%x01%H %as %P")
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d[\d.-]*)[-_](.+)")
 
 
-class Change(NamedTuple):
+class FileVersion(NamedTuple):
     commit: str
     date: dt.date
     """The author's date, which a rebase keeps."""
@@ -37,7 +34,7 @@ class Move(NamedTuple):
 class History:
     head: str | None = None
     shallow: bool = False
-    by_path: Mapping[str, Sequence[Change]] = field(default_factory=dict)
+    by_path: Mapping[str, Sequence[FileVersion]] = field(default_factory=dict)
     moves: Mapping[tuple[str, str], Move] = field(default_factory=dict)
     """By the commit and the new path."""
     inherited: Collection[str] = ()
@@ -49,7 +46,7 @@ class History:
     def paths(self) -> Collection[str]:
         return self.by_path.keys()
 
-    def changes(self, path: str) -> Sequence[Change]:
+    def changes(self, path: str) -> Sequence[FileVersion]:
         """Newest first. The commit where a shallow clone begins is left out: it seems to add every file."""
         return self.by_path.get(self._as_in_git(path), ())
 
@@ -67,9 +64,9 @@ class History:
         composed = unicodedata.normalize("NFC", path)
         return composed if composed in self.by_path else unicodedata.normalize("NFD", path)
 
-    def _edits(self, path: str) -> tuple[str, list[Change]]:
+    def _edits(self, path: str) -> tuple[str, list[FileVersion]]:
         """A file's first path, and the changes to its content under all its paths."""
-        edits: list[Change] = []
+        edits: list[FileVersion] = []
         path = self._as_in_git(path)
         pending, seen = list(reversed(self.changes(path))), set()
         while pending:
@@ -94,24 +91,19 @@ def read_history(root: Path, known: History | None = None) -> History:
     if known and (known.head, known.shallow) == (head or None, shallow == "true"):
         return known
     # Naming a path doubles git's work, unless it leaves most of the repo out.
-    log = ask_git(root, *_LOG, *_LOG_FORMAT, head, "--", *["."] * bool(prefix)) if head else None
-    by_path: dict[str, list[Change]] = defaultdict(list)
+    entries = log(root, "--date-order", head, "--", *["."] * bool(prefix), files=True) if head else []
+    by_path: dict[str, list[FileVersion]] = defaultdict(list)
     moves: dict[tuple[str, str], Move] = {}
     inherited: set[str] = set()
-    for entry in f"\0{log or ''}".split("\0\x01")[1:]:
-        header, *rest = entry.split("\0")
-        commit, day, *parents = header.split(" ")
-        # Each file has ":mode mode old-blob new-blob status", then its path.
-        files = [(path, *raw.split()[2:5]) for raw, path in zip(rest[::2], rest[1::2], strict=False)]
-        if shallow == "true" and not any(parents):
-            inherited.update(path for path, *_ in files)
-        elif len(day) == len("YYYY-MM-DD"):
-            date = dt.date.fromisoformat(day)
-            for path, _, new, status in files:
-                by_path[path].append(Change(commit, date, None if status == "D" else new))
-            if deleted := {path: old for path, old, _, status in files if status == "D"}:
-                added = {path: new for path, _, new, status in files if status == "A"}
-                moves |= {(commit, path): move for path, move in _moves(deleted, added)}
+    for entry in entries:
+        if shallow == "true" and not entry.parents:
+            inherited.update(file.path for file in entry.files)
+        elif entry.day:
+            for file in entry.files:
+                by_path[file.path].append(FileVersion(entry.hash, entry.day, file.blob))
+            if deleted := {path: old for _, path, old, new in entry.files if old and not new}:
+                added = {path: new for _, path, old, new in entry.files if new and not old}
+                moves |= {(entry.hash, path): move for path, move in _moves(deleted, added)}
     return History(head or None, shallow == "true", dict(by_path), moves, inherited, _reformats(root, prefix))
 
 
@@ -124,7 +116,7 @@ def _reformats(root: Path, prefix: str) -> frozenset[str]:
 
 
 def _moves(deleted: dict[str, str], added: dict[str, str]) -> Iterator[tuple[str, Move]]:
-    """Find one commit's renames: pair deleted and added files by content, or else by a part of their names."""
+    """Pairs one commit's deleted and added files by content, or else by name. Git's own way would fetch blobs."""
     by_blob = {blob: path for path, blob in deleted.items()}
     yield from ((path, Move(by_blob[blob], False)) for path, blob in added.items() if blob in by_blob)
     kept = set(added.values())

@@ -19,7 +19,7 @@ from oxflow_brain.records.plan.files import is_tracker
 from oxflow_brain.records.plan.reader import Plan
 from oxflow_brain.records.plan.records import COMPLETED, STARTED
 from oxflow_brain.records.values import parse_date
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
 
 _TIME_ZONES = dt.timedelta(days=1)
 # Most of a year, as when the year is wrong. A log of decisions alone may well rest for several.
@@ -62,7 +62,7 @@ def _in_the_future(dated: set[_Dated], history: History, root: Path, gap: dt.tim
     if not later:
         return set()
     future, known = set[_Dated](), set[dt.date]()
-    if history.head and (last := parse_date(ask_git(root, "log", "-1", "--format=%cs", history.head, "--") or "")):
+    if history.head and (last := next((tip.committed_day for tip in log(root, "-1", history.head, "--")), None)):
         known, later = {last}, {pair for pair in later if pair[1] - last > _TIME_ZONES}
         edited = (ask_git(root, "diff", "--name-only", "--relative", "-z", "HEAD") or "").split("\0") if later else []
         committed = {*history.paths, *history.inherited}.difference(edited)

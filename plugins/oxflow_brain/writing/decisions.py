@@ -16,7 +16,7 @@ from oxflow_brain.records.logs import Entry, Log, sort_into_logs
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.support.errors import UsageError
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import log
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import patch
 
@@ -66,14 +66,14 @@ def numbers(paths: Iterable[Path]) -> set[int]:
 
 def next_number(settings: Settings, beside: Path | None = None, taken: Iterable[Path] = ()) -> int:
     """One more than any file has in the log of `beside`, or the main one: here, on an unmerged branch or in `taken`."""
-    unmerged = ("log", "--branches", "--remotes", "--not", "HEAD", "--format=", "--name-only", "--relative", "-z")
-    elsewhere = (ask_git(settings.docs_root, *unmerged, "--", "*.md") or "").split("\0")
+    unmerged = log(settings.docs_root, "--branches", "--remotes", "--not", "HEAD", "--", "*.md", files=True)
+    elsewhere = [file.path for commit in unmerged for file in commit.files]
     # The readers pass over excluded and ignored files, but their numbers are taken too.
     folder = beside.parent if beside else decision_folder(settings)
     unread = (path.relative_to(settings.docs_root).as_posix() for path in folder.glob("*"))
     logs = _logs(settings, [*among(settings, [*list_files(settings), *elsewhere, *unread]), *taken])
-    log = logs.get(beside or folder) or next((log for path, log in logs.items() if folder in path.parents), None)
-    return max(log.numbers if log else (), default=0) + 1
+    own = logs.get(beside or folder) or next((each for path, each in logs.items() if folder in path.parents), None)
+    return max(own.numbers if own else (), default=0) + 1
 
 
 def next_path(settings: Settings, title: str, day: dt.date) -> Path:

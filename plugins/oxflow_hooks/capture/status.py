@@ -12,7 +12,7 @@ from pathlib import Path
 from filelock import Timeout
 
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.agents import CLAUDE
 from oxflow_hooks.capture import outcomes, publishing, uploads, worker
@@ -185,10 +185,10 @@ class _Docs:
             return ""
         if file.exists():
             return f"{path} is committed, but not pushed"
-        if ask_git(self._clone.root, "log", "--remotes", "-1", "--format=%h", f"-S{session_id}", "--", folder):
+        if log(self._clone.root, "--remotes", "-1", f"-S{session_id}", "--", folder):
             return ""  # Under another name.
         return f"{path} is not on the remote, and is stashed, on another branch or deleted"
 
     def _list_pushed(self, folder: str) -> set[str]:
-        log = ("log", "--remotes", "--format=", "--name-only", "--no-renames", "--relative", "-z", "--", folder)
-        return set((ask_git(self._clone.root, *log) or "").split("\0")) if self.has_remote else set()
+        commits = log(self._clone.root, "--remotes", "--", folder, files=True) if self.has_remote else []
+        return {file.path for commit in commits for file in commit.files}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.rules import skips_folder
 from oxflow_brain.support.files import stamp
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, reflog
 
 _HASHED_FILES, _HASHED_BYTES = 500, 1_000_000
 
@@ -52,11 +52,10 @@ def modified(path: Path) -> float:
 
 def _committed(repo: Path, moves: int) -> list[str]:
     """The files of the commits among the last `moves` entries of HEAD's reflog."""
-    log = ("log", "--walk-reflogs", f"--max-count={moves}", "--format=%x01%gs%x00", "--name-only", "--relative", "-z")
-    entries = (ask_git(repo, *log, "HEAD", "--") or "").split("\x01") if moves > 0 else []
+    entries = reflog(repo, f"--max-count={moves}", "HEAD", "--", files=True) if moves > 0 else ()
     # An amended commit lists its older files as well, and a merge lists other people's.
-    commits = (entry.split("\0")[1:] for entry in entries if entry.startswith(("commit:", "commit (initial):")))
-    return [path.removeprefix("\n") for paths in commits for path in paths if path.strip()]
+    commits = (entry for entry in entries if entry.action.startswith(("commit:", "commit (initial):")))
+    return [file.path for commit in commits for file in commit.files]
 
 
 def _fingerprint(path: Path, by_content: bool) -> str:

@@ -7,7 +7,6 @@ a key, where no filter would see the opening.
 from __future__ import annotations
 
 import codecs
-import io
 import os
 import re
 from collections.abc import Mapping, Sequence, Set
@@ -19,7 +18,6 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown.excerpts import cut, first_few, share_out
-from oxflow_brain.reading.branches import Change
 from oxflow_brain.reading.files import Reading, read_data
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.reading.rules import is_credential, is_markdown
@@ -30,7 +28,7 @@ from oxflow_brain.records.plan.private_items import censor, is_about
 from oxflow_brain.records.plan.reader import read_plan
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.git import git, git_bytes
+from oxflow_brain.support.git import FileChange, git, git_bytes, object_sizes, read_blobs
 from oxflow_brain.support.text import counted
 
 _LARGEST_FILE = 5_000_000
@@ -76,10 +74,10 @@ class _Versions(NamedTuple):
     partly_private: bool
 
 
-def prepare(brain: Brain, changes: Sequence[Change], scrubber: Scrubber) -> Diff:
+def prepare(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber) -> Diff:
     settings = brain.settings
-    gaps: dict[Change, Gap] = {}
-    versions: dict[Change, _Versions] = {}
+    gaps: dict[FileChange, Gap] = {}
+    versions: dict[FileChange, _Versions] = {}
     blobs = _read_blobs(settings.repo, changes)
     private = _private_changes(brain, changes, blobs)
     for change in changes:
@@ -106,25 +104,18 @@ def prepare(brain: Brain, changes: Sequence[Change], scrubber: Scrubber) -> Diff
     return Diff("".join(patches.values()), {gap: names for gap, names in paths.items() if names})
 
 
-def _read_blobs(repo: Path, changes: Sequence[Change]) -> dict[str | None, bytes]:
+def _read_blobs(repo: Path, changes: Sequence[FileChange]) -> dict[str | None, bytes]:
     """The blobs that fit, smallest first. None, the side where there is no file, is empty."""
     wanted = {blob for change in changes for blob in (change.old_blob, change.blob) if blob}
-    listing = git(repo, "cat-file", "--batch-check=%(objectsize) %(objectname)", stdin="\n".join(wanted).encode())
-    sizes: dict[str, int] = {}
-    room = _MOST_BYTES
-    for size, blob in sorted((int(size), blob) for size, blob in map(str.split, listing.splitlines())):
+    fitting, room = [], _MOST_BYTES
+    for size, blob in sorted((size, blob) for blob, size in object_sizes(repo, wanted).items()):
         if size <= min(room, _LARGEST_FILE):
-            sizes[blob] = size
+            fitting.append(blob)
             room -= size
-    stream = io.BytesIO(git_bytes(repo, "cat-file", "--batch", stdin="\n".join(sizes).encode()))
-    blobs: dict[str | None, bytes] = {None: b""}
-    for blob, size in sizes.items():
-        stream.readline()
-        blobs[blob] = stream.read(size + 1)[:-1]
-    return blobs
+    return {None: b""} | {blob: data or b"" for blob, data in zip(fitting, read_blobs(repo, fitting), strict=True)}
 
 
-def _filter(change: Change, blobs: dict[str | None, bytes], scrubber: Scrubber) -> _Versions | Gap:
+def _filter(change: FileChange, blobs: dict[str | None, bytes], scrubber: Scrubber) -> _Versions | Gap:
     if _is_secret(change.old_path) or _is_secret(change.path):
         return Gap.SECRET
     if change.old_blob not in blobs or change.blob not in blobs:
@@ -164,19 +155,19 @@ def _compare(versions: Sequence[_Versions]) -> list[str]:
     return [hunks.get(number, "") for number in range(len(versions))]
 
 
-def _header(change: Change) -> str:
+def _header(change: FileChange) -> str:
     old = f"a/{change.old_path}" if change.old_blob else "/dev/null"
     new = f"b/{change.path}" if change.blob else "/dev/null"
     return f"--- {old}\n+++ {new}\n"
 
 
-def _private_changes(brain: Brain, changes: Sequence[Change], blobs: Mapping[str | None, bytes]) -> set[Change]:
+def _private_changes(brain: Brain, changes: Sequence[FileChange], blobs: Mapping[str | None, bytes]) -> set[FileChange]:
     """The Markdown files that are private, or tell of a private epic or story.
 
     Privacy counts wherever it is stated: before the change, after it, or in the checkout, on whatever branch.
     """
     settings = brain.settings
-    readings: dict[Change, list[Reading]] = {}
+    readings: dict[FileChange, list[Reading]] = {}
     for change in changes:
         file = settings.repo / change.path
         versions = [(change.old_path, blobs.get(change.old_blob)), (change.path, blobs.get(change.blob))]

@@ -7,11 +7,11 @@ from importlib.resources import files
 from oxflow_brain.brain import Brain
 from oxflow_brain.queries.branch_context import of_branch
 from oxflow_brain.reading import branches
-from oxflow_brain.reading.branches import Change
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.git import FileChange
 from oxflow_hooks.review import diff
 from oxflow_hooks.review.proposals import proposed_earlier
 from oxflow_hooks.review.report import SCHEMA, PullRequest, Report
@@ -64,7 +64,7 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
     return report, gaps
 
 
-def _is_bookkeeping(settings: Settings, change: Change) -> bool:
+def _is_bookkeeping(settings: Settings, change: FileChange) -> bool:
     """Where docs and code are one repo, recaps, chat mirrors, reviews and trackers travel in the pull request too.
 
     The context has what a reviewer needs of them, and a tracker's keys would name private stories.

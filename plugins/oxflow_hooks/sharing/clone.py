@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 import tempfile
 from collections.abc import Collection, Iterable, Mapping
@@ -11,7 +10,7 @@ from pathlib import Path
 
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.git import GitError, ask_git, git, git_bytes
+from oxflow_brain.support.git import GitError, ask_git, git, read_blobs
 
 Blobs = Mapping[str, str | None]
 """A blob id for each path, or None to delete it."""
@@ -150,11 +149,8 @@ class Clone:
         return self._read.get(blob or "", b"")
 
     def read_all(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        names = "".join(f"{blob}\n" for blob in blobs).encode()
-        output, found = io.BytesIO(git_bytes(self.root, "cat-file", "--batch", stdin=names)), {}
-        while header := output.readline().split():
-            if header[-1] != b"missing":
-                found[header[0].decode()] = output.read(int(header[2]) + 1)[:-1]
+        ids = list(blobs)
+        found = {blob: data for blob, data in zip(ids, read_blobs(self.root, ids), strict=True) if data is not None}
         self._read |= found
         return found
 

@@ -23,11 +23,11 @@ from oxflow_brain.queries.commits.renames import Renames
 from oxflow_brain.queries.commits.rewrites import SHORT
 from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties
 from oxflow_brain.reading import code_log
-from oxflow_brain.reading.code_log import LogEntry
 from oxflow_brain.reading.code_repos import Checkout, checkouts
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.people import People
 from oxflow_brain.secrets.scrubber import Scrubber
+from oxflow_brain.support.git import LogEntry
 
 __all__ = ["SHORT", "Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "hash_in", "may_be_named"]
 
@@ -138,9 +138,8 @@ class Commits:
     def show(self, commit: TiedCommit) -> Commit:
         if commit not in self._shown:
             entry, repo = commit.entry, commit.repo
-            date = dt.date.fromisoformat(entry.day) if len(entry.day) == len("YYYY-MM-DD") else None
             subject, is_replaced = self._clean(entry.subject), entry.hash in repo.replaced
-            self._shown[commit] = Commit(entry.hash, repo.name, subject, date, *self._author(entry), is_replaced)
+            self._shown[commit] = Commit(entry.hash, repo.name, subject, entry.day, *self._author(entry), is_replaced)
         return self._shown[commit]
 
     @cached_property
@@ -152,7 +151,7 @@ class Commits:
             for entry in (*repo.log, *reversed(repo.unmerged.values()), *reversed(repo.replaced.values()))
             if (ties := repo.ties(entry))
         ]
-        return sorted(found, key=lambda commit: (commit.entry.day, commit.entry.authored), reverse=True)
+        return sorted(found, key=lambda commit: (commit.entry.day or dt.date.min, commit.entry.authored), reverse=True)
 
     @cached_property
     def by_path(self) -> Mapping[str, Sequence[TiedCommit]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from oxflow_brain.linking.citations import is_aside
 from oxflow_brain.linking.references import Form, cited_id, find_references
 from oxflow_brain.queries.commits.authors import is_automation
-from oxflow_brain.reading.code_log import LogEntry
+from oxflow_brain.support.git import LogEntry
 
 _ID = r"[0-9]{1,3}(?:[.-][0-9]{1,3}){1,2}[a-z]?"
 # `feat(8.2): …`, `[8.2] …`, `8.2: …`, `8-2-export`, and the trailer `Story: 8.2`. A lone `8.2` may be a version.

@@ -20,7 +20,7 @@ class Renames:
         if not repo.checkout:
             return
         # Comparing contents is slow, and only a commit that deleted a path can have renamed one.
-        deleting = [hash_ for hash_, files in repo.changes().items() if any(not b.strip("0") for b in files.values())]
+        deleting = [hash_ for hash_, files in repo.changes().items() if not all(files.values())]
         for hash_, old, new in reversed(code_log.read_renames(repo.checkout.path, deleting)):
             if (entry := repo.finder.by_hash(hash_)) and repo.ties(entry) is not None:
                 self._moves[old].append((entry.committed, new))

@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import TypeVar
 
 from oxflow_brain.model import Record
-from oxflow_brain.reading.code_log import LogEntry
+from oxflow_brain.support.git import LogEntry
 
 SHORT = 7
 """The length of a hash as people quote it."""
@@ -43,7 +43,7 @@ def log_line(entry: LogEntry, subject: str) -> str:
 def final_blobs(changes: Iterable[Mapping[str, str]]) -> list[str]:
     """A recap's `blobs`, from the changes of its commits, oldest first."""
     final = {path: blob[:BLOB] for files in changes for path, blob in files.items()}
-    return [blob for blob in dict.fromkeys(final.values()) if blob.strip("0") and blob != _EMPTY_BLOB][:_MOST_BLOBS]
+    return [blob for blob in dict.fromkeys(final.values()) if blob and blob != _EMPTY_BLOB][:_MOST_BLOBS]
 
 
 def listed_by(recap: Record) -> list[LogEntry]:
@@ -57,7 +57,7 @@ def listed_by(recap: Record) -> list[LogEntry]:
             moment = dt.datetime.fromisoformat(time)
         seconds, day = (int(moment.timestamp()), moment.date()) if moment else (0, recap.date)
         author = next(iter(recap.authors), "")
-        entries.append(LogEntry(hash_, (), seconds, seconds, str(day or ""), author, "", subject))
+        entries.append(LogEntry(hash_, (), seconds, seconds, day, day, author, "", subject))
     return entries
 
 

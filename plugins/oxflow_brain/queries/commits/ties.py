@@ -17,9 +17,9 @@ from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.commits import messages, rewrites
 from oxflow_brain.queries.commits.messages import Name, Pull
 from oxflow_brain.reading import code_log
-from oxflow_brain.reading.code_log import LogEntry
 from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.support.git import LogEntry
 
 _WITH_FILES = 3_000
 """Asking git for a commit's files costs several times as much as its message, so only the latest are asked."""

@@ -19,11 +19,9 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.support.git import GitError, ask_git, git, git_bytes
+from oxflow_brain.support.git import GitError, LogEntry, ask_git, diffs, git, log, read_blobs
 
-_DIFF = ("diff-tree", "--stdin", "-r", "-z", "--raw", "--root", "--relative", "--no-renames", "--no-abbrev")
 _FETCH = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
-_BLOBS_AT_ONCE = 1000
 # Git's wording, and Bitbucket's "Merged main into x".
 _MERGE = re.compile(
     r"Merged? (?P<tracking>remote-tracking )?(?:branch )?'?(?:refs/(?:heads|remotes)/)?(?P<source>[^' ]+)'?"
@@ -41,22 +39,14 @@ class Version(NamedTuple):
     """The commit before, or "" at the start of history, and then those that made the change."""
 
 
-class _Commit(NamedTuple):
-    id: str
-    day: dt.date
-
-
 def read_mainline(root: Path, head: str, trunks: Collection[str]) -> list[Version]:
     """The first commit, then the end of each day on which a file changed. Empty if git fails."""
-    try:
-        line = list(_walk(root, head, trunks))[::-1]
-        days = _arrival_days([commit.day for commit in line])
-        steps = [Version(days[0], {}, ("", line[0].id))] if line else []
-        for day, group in groupby(range(1, len(line)), days.__getitem__):
-            steps.append(Version(day, {}, (steps[-1].commits[-1], *(line[index].id for index in group))))
-        return _with_changes(root, steps)
-    except GitError:
-        return []
+    line = list(_walk(root, head, trunks))[::-1]
+    days = _arrival_days([commit.committed_day or dt.date.max for commit in line])
+    steps = [Version(days[0], {}, ("", line[0].hash))] if line else []
+    for day, group in groupby(range(1, len(line)), days.__getitem__):
+        steps.append(Version(day, {}, (steps[-1].commits[-1], *(line[index].hash for index in group))))
+    return _with_changes(root, steps)
 
 
 def commit_by_commit(root: Path, version: Version) -> list[Version]:
@@ -66,15 +56,13 @@ def commit_by_commit(root: Path, version: Version) -> list[Version]:
     return _with_changes(root, steps) if len(steps) > 1 else [version]
 
 
-def _walk(root: Path, head: str, trunks: Collection[str]) -> Iterator[_Commit]:
+def _walk(root: Path, head: str, trunks: Collection[str]) -> Iterator[LogEntry]:
     """The mainline, newest first."""
-    log = git(root, "rev-list", "--format=%cs %P%x00%s", head, "--").split("\n")
-    commits = {name.removeprefix("commit "): facts for name, facts in zip(log[::2], log[1::2], strict=False)}
-    while head in commits:
-        facts, _, subject = commits[head].partition("\0")
-        day, *parents = facts.split(" ")
-        yield _Commit(head, dt.date.fromisoformat(day) if len(day) == len("YYYY-MM-DD") else dt.date.max)
-        head = parents[1] if len(parents) == 2 and _brings_in_the_shared_branch(subject, trunks) else parents[0]
+    commits = {entry.hash: entry for entry in log(root, head, "--")}
+    while entry := commits.get(head):
+        yield entry
+        is_pull = len(entry.parents) == 2 and _brings_in_the_shared_branch(entry.subject, trunks)
+        head = entry.parents[is_pull] if entry.parents else ""
 
 
 def _brings_in_the_shared_branch(subject: str, trunks: Collection[str]) -> bool:
@@ -104,43 +92,21 @@ def _arrival_days(committed: Sequence[dt.date]) -> list[dt.date]:
 
 
 def _with_changes(root: Path, steps: list[Version]) -> list[Version]:
-    by_commit = {step.commits[-1]: step.blobs for step in steps}
-    pairs = [f"{step.commits[-1]} {step.commits[0]}".strip() for step in steps]
-    # A commit's id comes first. Each of its files has ":mode mode old-blob new-blob status", then its path.
-    fields, blobs = iter(git(root, *_DIFF, stdin=_lines(pairs)).split("\0")[:-1]), dict[str, str | None]()
-    for field in fields:
-        if not field.startswith(":"):
-            blobs = by_commit[field]
-        elif is_markdown(path := next(fields)) or is_plan_data(path):
-            _, mode, _, blob, _ = field.split()
-            blobs[path] = blob if mode.startswith("100") else None
+    changes = diffs(root, (f"{step.commits[-1]} {step.commits[0]}".strip() for step in steps), "--root")
+    for step in steps:
+        files = changes.get(step.commits[-1], ())
+        step.blobs.update((file.path, file.blob) for file in files if is_markdown(file.path) or is_plan_data(file.path))
     return [step for step in steps if step.blobs]
 
 
 def contents(root: Path, blobs: Sequence[str]) -> Iterator[bytes]:
     """Each blob's bytes, in order. Raises GitError where one is missing."""
-    _fetch_missing(root, blobs)
-    for first in range(0, len(blobs), _BLOBS_AT_ONCE):
-        batch = blobs[first : first + _BLOBS_AT_ONCE]
-        output, position = git_bytes(root, "cat-file", "--batch", stdin=_lines(batch)), 0
-        for blob in batch:
-            start = output.index(b"\n", position) + 1
-            size = output[position:start].split()[-1]
-            if not size.isdigit():
-                raise GitError(f"{blob} is missing from {root}")
-            yield output[start : start + int(size)]
-            position = start + int(size) + 1
-
-
-def _fetch_missing(root: Path, blobs: Sequence[str]) -> None:
-    """In a blobless clone, git would otherwise make one round trip for each blob."""
-    if not blobs:
-        return
-    if promisors := ask_git(root, "config", "--get-regexp", r"^remote\..*\.promisor$", "true"):
-        remote = promisors.split()[0].removeprefix("remote.").removesuffix(".promisor")
+    # In a blobless clone, git would otherwise make one round trip for each blob.
+    if blobs and (promisors := ask_git(root, "config", "--get-regexp", r"^remote\..*\.promisor$", "true")):
+        remote, wanted = promisors.split()[0].removeprefix("remote.").removesuffix(".promisor"), "\n".join(blobs)
         with suppress(GitError):
-            git(root, "-c", "fetch.negotiationAlgorithm=noop", "fetch", *_FETCH, "--", remote, stdin=_lines(blobs))
-
-
-def _lines(blobs: Sequence[str]) -> bytes:
-    return "".join(f"{blob}\n" for blob in blobs).encode()
+            git(root, "-c", "fetch.negotiationAlgorithm=noop", "fetch", *_FETCH, "--", remote, stdin=wanted.encode())
+    for blob, data in zip(blobs, read_blobs(root, blobs), strict=True):
+        if data is None:
+            raise GitError(f"{blob} is missing from {root}")
+        yield data

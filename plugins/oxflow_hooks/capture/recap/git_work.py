@@ -14,15 +14,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.reading import code_log
-from oxflow_brain.reading.code_log import LogEntry
 from oxflow_brain.secrets import shorten_homes
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import LogEntry, ReflogEntry, ask_git, reflog
 from oxflow_hooks.capture.recap.shell import Command
 from oxflow_hooks.memory.worktree_changes import modified, uncommitted
 
 _MADE_HERE = ("commit", "cherry-pick", "revert")
 """How the reflog describes a commit that was made here, as opposed to one that was pulled or rebased."""
-_REFLOG_ENTRY = re.compile(r"^(\w+) (\S+)@\{([0-9]+)\} (.*)", re.M)
 _MOST_ENTRIES = 5000
 _CLOCK_LAG = 0.01
 """In seconds. A file's time comes from a coarser clock than the transcript's."""
@@ -39,13 +37,6 @@ class GitWork(NamedTuple):
     """Those that they were made on."""
     files: list[str]
     """From the root of the code repo, committed or not."""
-
-
-class _Made(NamedTuple):
-    hash: str
-    ref: str
-    time: int
-    action: str
 
 
 def worktrees(repo: Path) -> list[Path]:
@@ -87,15 +78,13 @@ def git_work(repo: Path, roots: Sequence[Path], commands: Sequence[Command]) -> 
     return GitWork(commits, [changes.get(entry.hash, {}) for entry in commits], branches, list(dict.fromkeys(files)))
 
 
-def _made_since(repo: Path, start: float) -> list[_Made]:
+def _made_since(repo: Path, start: float) -> list[ReflogEntry]:
     """The commits that were made in any worktree since a moment, oldest first."""
-    options = ("--walk-reflogs", "--all", "--date=unix", f"--max-count={_MOST_ENTRIES}", "--no-show-signature")
-    entries = _REFLOG_ENTRY.findall(ask_git(repo, "log", *options, "--format=%H %gD %gs") or "")
-    steps = (_Made(hash_, ref, int(time), action) for hash_, ref, time, action in reversed(entries))
+    steps = list(reflog(repo, "--all", f"--max-count={_MOST_ENTRIES}"))[::-1]
     return [step for step in steps if step.time >= int(start) and step.action.startswith(_MADE_HERE)]
 
 
-def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[_Made]) -> list[LogEntry]:
+def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[ReflogEntry]) -> list[LogEntry]:
     """By the hash that it printed; after `--quiet`, by the subject that it gave, or else by the time."""
     timely = [local[s.hash] for s in made if int(command.start) <= s.time <= command.end and s.hash in local]
     printed = [entry for short in command.reported for entry in local.values() if entry.hash.startswith(short)]

@@ -234,9 +234,9 @@ def test_a_blobless_clone_fetches_once_and_gives_the_same_read_out(repo, tmp_pat
 
 def test_git_is_asked_a_fixed_number_of_times(repo, monkeypatch):
     brain, calls, run = load(repo), [], subprocess.run
-    monkeypatch.setattr(subprocess, "run", lambda *args, **options: calls.append(args[0][5]) or run(*args, **options))
+    monkeypatch.setattr(subprocess, "run", lambda *args, **options: calls.extend(args[0]) or run(*args, **options))
     Sprints(brain)
-    assert [calls.count(command) for command in ("rev-list", "diff-tree", "cat-file")] == [1, 1, 1]
+    assert [calls.count(command) for command in ("log", "diff-tree", "cat-file")] == [1, 1, 1]
 
 
 @pytest.mark.parametrize("kind", ["no git", "shallow", "one commit", "blobless and cut off"])
