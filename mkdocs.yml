@@ -12,27 +12,33 @@ plugins:
 
 nav:
   - Home: index.md
-  - Manual:
+  - Start:
       - getting-started.md
-      - what-goes-where.md
-      - plans.md
+      - glossary.md
+  - Use the wiki:
       - wiki.md
       - searching.md
       - commits.md
       - readouts.md
       - checks.md
-      - publishing.md
-      - privacy.md
-  - Hooks:
+  - Capture:
       - hooks.md
       - capture.md
-      - secrets.md
-      - archive.md
       - memory.md
       - reviews-and-agents.md
+      - archive.md
+  - Publish:
+      - publishing.md
+      - customising.md
+  - Privacy:
+      - privacy.md
+      - secrets.md
+  - File formats:
+      - what-goes-where.md
+      - plans.md
+      - json.md
   - Reference:
       - commands.md
       - settings.md
-      - json.md
       - performance.md
       - architecture.md

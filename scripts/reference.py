@@ -26,15 +26,18 @@ NOTICE = "<!-- Generated from the code by scripts/reference.py. Edit the code, t
 COMMANDS_INTRO = """# Commands
 
 Both commands take `--help` and `--version`. They exit 0 on success, 1 on findings or a failed job, and 2 on wrong usage
-or settings. Without a `ROOT` or `--root`, they find the repo from the current folder."""
+or settings. Without a `ROOT` or `--root DIR`, they find the repo from the current folder. `--json` prints
+[JSON](json.md#commands-with-json)."""
+
+EXPLAINED_IN_INTRO = ("--root DIR", "--json")
 
 SETTINGS_INTRO = """# Settings
 
 `oxflow.toml`, at a repo's root, is read by the plugin, both commands and the hooks. Every key is optional. An unknown
 key gets a warning with the nearest name, and a bad value is refused. Where a list is expected, one value will do.
 
-A code repo's settings lie over its docs repo's, key by key; the privacy lists add up. In `mkdocs.yml`, the plugin
-`oxflow` has two options of its own: `root` (default: the folder of `mkdocs.yml`) and `profile`."""
+A code repo's settings lie over its docs repo's, key by key; the privacy lists add up. The plugin's own options go in
+[`mkdocs.yml`](customising.md)."""
 
 TYPE_NAMES = {str: "text", bool: "true or false", int: "whole number", float: "number", dt.date: "date"}
 
@@ -48,19 +51,21 @@ def commands_page() -> Iterator[str]:
 def describe_command(context: click.Context) -> Iterator[str]:
     command = context.command
     yield f"{'###' if context.parent else '##'} {context.command_path}"
+    options = dict(r for p in command.params if isinstance(p, click.Option) and (r := p.get_help_record(context)))
+    common = [f"[{flag}]" for flag in EXPLAINED_IN_INTRO if options.pop(flag, None)]
     if not isinstance(command, click.Group):
-        yield f"```text\n{context.command_path} {' '.join(command.collect_usage_pieces(context))}\n```"
+        pieces = [piece for piece in command.collect_usage_pieces(context) if options or piece != "[OPTIONS]"]
+        yield f"```text\n{' '.join([context.command_path, *common, *pieces])}\n```"
     for paragraph in inspect.cleandoc(command.help or "").split("\n\n"):
         # Click leaves a paragraph that starts with \b unwrapped.
         yield f"```text{paragraph[1:]}\n```" if paragraph.startswith("\b") else prose(paragraph)
-    options = [record for p in command.params if isinstance(p, click.Option) and (record := p.get_help_record(context))]
     if isinstance(command, click.Group):
         for name in command.list_commands(context):
             child = command.get_command(context, name)
             if child and not child.hidden:
                 yield from describe_command(click.Context(child, context, name))
     elif options:
-        yield table(["Option", "Meaning"], [[f"`{flags}`", prose(text)] for flags, text in options])
+        yield table(["Option", "Meaning"], [[f"`{flags}`", prose(text)] for flags, text in options.items()])
 
 
 def settings_page() -> Iterator[str]:

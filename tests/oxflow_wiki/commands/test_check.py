@@ -61,4 +61,5 @@ def test_a_code_is_switched_off_and_a_misspelt_one_is_pointed_out(tmp_path):
 
 def test_the_manual_lists_every_code_with_its_severity():
     manual = (PROJECT / "docs/checks.md").read_text()
-    assert [code for code in Code if f"| `{code}` | {code.severity} |" not in manual] == []
+    listed = {section[:4].lower(): section for section in manual.split("\n## ")}
+    assert [code for code in Code if f"`{code}`" not in listed[code.severity[:4]]] == []
