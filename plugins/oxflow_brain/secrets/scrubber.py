@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple
 
 from oxflow_brain.secrets import sure
 from oxflow_brain.secrets.escapes import Unescaped
-from oxflow_brain.secrets.homes import shorten_homes
 
 MARKER = "[REDACTED:{}]"
 PLAIN_MARKER = "(REDACTED:{})"
@@ -18,6 +18,15 @@ PLAIN_MARKER = "(REDACTED:{})"
 ALLOW_MARKER = "oxflow:allow-secret"
 _ALLOW_MARKERS = (ALLOW_MARKER, "gitleaks:allow", "pragma: allowlist secret")
 _MARKER = r"[\[(]REDACTED:[a-z0-9-]{1,40}[\])]"
+
+_NAME = r"[\w.@-]{1,64}+"
+_USUAL_HOME = (
+    rf"(?:/mnt)?(?:/[a-z])?/Users/(?!Shared\b){_NAME}|(?:/var)?/home/{_NAME}"
+    rf"|[A-Za-z]:(?:\\{{1,4}}|/)Users(?:\\{{1,4}}|/){_NAME}(?: {_NAME}(?=[\\/]))?"
+)
+_STARTS_PATH = r"(?:(?<![\w.~/)}\]-])|(?<=file://)|(?<=\\[nt]))"
+# Claude Code names a project's folder after its path, with a dash for each slash.
+_IN_PROJECT_NAME = r"(?<=[/\\])(?:[A-Z]-)?-(?:Users|home)-\w{1,64}+"
 
 
 class Secret(NamedTuple):
@@ -48,7 +57,6 @@ class Scrubber:
         self._allow = [re.compile(pattern) for pattern in allow]
         self._broad = broad
         self._is_commit = is_commit
-        self._clean: set[str] = set()
         self.counts: Counter[str] = Counter()
         """Everything that this scrubber has redacted, by rule."""
 
@@ -97,32 +105,21 @@ class Scrubber:
     def redact_json(self, value: Any) -> Any:
         """A copy of parsed JSON with every string and key redacted."""
         if isinstance(value, str):
-            return self._redact_string(value)
+            return self.redact(value).text
         if isinstance(value, list):
             if _are_lines_with_a_key(value):
-                return self._redact_string("\n".join(value)).split("\n")
+                return self.redact("\n".join(value)).text.split("\n")
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
-            return {self._redact_string(key): self._redact_field(key, item) for key, item in value.items()}
+            return {self.redact(key).text: self._redact_field(key, item) for key, item in value.items()}
         return value
-
-    def _redact_string(self, text: str) -> str:
-        """Most of a transcript's strings are the same few keys and ids, so clean short ones are remembered."""
-        if text in self._clean:
-            return text
-        redacted = self.redact(text).text
-        if len(text) < 200 and redacted == text:
-            if len(self._clean) > 20_000:
-                self._clean.clear()
-            self._clean.add(text)
-        return redacted
 
     def _redact_field(self, key: str, value: Any) -> Any:
         value = self.redact_json(value)
         if self._broad and isinstance(value, str):
-            from oxflow_brain.secrets import named
+            from oxflow_brain.secrets import broad
 
-            rule = named.field_rule(key, value)
+            rule = broad.field_rule(key, value)
             if rule and not any(pattern.search(value) for pattern in self._allow):
                 self.counts[rule] += 1
                 return MARKER.format(rule)
@@ -156,3 +153,12 @@ def _allowed_lines(text: str) -> set[int]:
         return set()
     lines = enumerate(text.split("\n"), 1)
     return {number for number, line in lines if any(marker in line for marker in _ALLOW_MARKERS)}
+
+
+def shorten_homes(text: str) -> str:
+    """Home folders become `~`, since they name a person and mean nothing on another machine."""
+    home = os.environ.get("HOME", "").rstrip("/")
+    if "home" not in text and "Users" not in text and not (home and home in text):
+        return text
+    own = rf"{re.escape(home)}(?![\w-]|\.\w)|" if home else ""
+    return re.sub(rf"(?=[/-]|[A-Za-z][:-])(?:{_STARTS_PATH}(?:{own}{_USUAL_HOME})|{_IN_PROJECT_NAME})", "~", text)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
-from oxflow_hooks.archive.bucket import Bucket, State
-from oxflow_hooks.archive.layout import Entry, Selection, local_entries, local_folder, replacing
+from oxflow_hooks.archive.bucket import Bucket, PullState
+from oxflow_hooks.archive.layout import ArchivedChat, Selection, local_entries, local_folder, replacing
 
 
 def store(settings: Settings, handle: str, month: str, session_id: str, path: Path) -> str:
@@ -15,8 +15,8 @@ def store(settings: Settings, handle: str, month: str, session_id: str, path: Pa
 
     An `OxflowError` means that nothing was stored and the call should be repeated later.
     """
-    entry = Entry(handle, month, session_id)
-    if Entry.parse(entry.key) != entry:
+    entry = ArchivedChat(handle, month, session_id)
+    if ArchivedChat.parse(entry.key) != entry:
         raise OxflowError(f"{entry.key!r} is no archive name of the form <handle>/<YYYY-MM>/<session-id>.jsonl.")
     if settings.archive.bucket:
         Bucket(settings.archive).upload(entry, path)
@@ -27,18 +27,18 @@ def store(settings: Settings, handle: str, month: str, session_id: str, path: Pa
 
 def address(settings: Settings, handle: str, month: str, session_id: str) -> str:
     """Where a chat is archived: an `s3://` address or a path."""
-    key = Entry(handle, month, session_id).key
+    key = ArchivedChat(handle, month, session_id).key
     return f"s3://{settings.archive.bucket}/{key}" if settings.archive.bucket else str(local_folder(settings) / key)
 
 
-def pull_locally(archive: Path, selection: Selection, folder: Path) -> dict[Entry, State]:
+def pull_locally(archive: Path, selection: Selection, folder: Path) -> dict[ArchivedChat, PullState]:
     """Copy from a local archive, as `Bucket.pull` does from a bucket."""
     entries = local_entries(archive, selection)
     if folder.resolve() == archive.resolve():
-        return dict.fromkeys(entries, State.CURRENT)
+        return dict.fromkeys(entries, PullState.CURRENT)
     for entry in entries:
         _copy(archive / entry.key, folder / entry.key)
-    return dict.fromkeys(entries, State.PULLED)
+    return dict.fromkeys(entries, PullState.PULLED)
 
 
 def _copy(source: Path, target: Path) -> None:

@@ -14,7 +14,7 @@ from typing import Any
 from oxflow_brain.settings.hooks import Archive
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
-from oxflow_hooks.archive.layout import Entry, Selection, replacing
+from oxflow_hooks.archive.layout import ArchivedChat, Selection, replacing
 
 RULE_ID = "oxflow-archive-to-glacier"
 
@@ -39,7 +39,7 @@ class RefusedError(OxflowError):
         self.code = code
 
 
-class State(StrEnum):
+class PullState(StrEnum):
     PULLED = "pulled"
     CURRENT = "current"
     """The local copy is up to date."""
@@ -66,7 +66,7 @@ class Bucket:
             session = boto3.Session(profile_name=archive.profile or None, region_name=archive.region or None)
             self._s3 = session.client("s3", endpoint_url=archive.endpoint_url or None, config=config)
 
-    def upload(self, entry: Entry, path: Path) -> None:
+    def upload(self, entry: ArchivedChat, path: Path) -> None:
         """One streamed PUT and nothing else, so that `s3:PutObject` is the only right needed."""
         with self._explained("upload to"), path.open("rb") as body:
             # A bucket with Object Lock demands a checksum, and this is the one that every service takes.
@@ -75,12 +75,12 @@ class Bucket:
             details = {"ContentType": "application/x-ndjson", "ContentMD5": base64.b64encode(digest).decode()}
             self._s3.put_object(Bucket=self.name, Key=entry.key, Body=body, **details)
 
-    def pull(self, selection: Selection, folder: Path, *, restore: bool = False) -> dict[Entry, State]:
+    def pull(self, selection: Selection, folder: Path, *, restore: bool = False) -> dict[ArchivedChat, PullState]:
         """Download what `folder` lacks. With `restore`, ask for whatever is in cold storage."""
         prefix = f"{selection.handle}/{selection.month}" if selection.handle else ""
         with self._explained("list"):
             pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix)
-            listed = [(Entry.parse(item["Key"]), item) for page in pages for item in page.get("Contents", ())]
+            listed = [(ArchivedChat.parse(item["Key"]), item) for page in pages for item in page.get("Contents", ())]
         return {
             entry: self._pull(item, folder / entry.key, restore)
             for entry, item in listed
@@ -116,10 +116,10 @@ class Bucket:
                 raise
             return {}
 
-    def _pull(self, item: dict[str, Any], target: Path, restore: bool) -> State:
+    def _pull(self, item: dict[str, Any], target: Path, restore: bool) -> PullState:
         modified = int(item["LastModified"].timestamp())
         if target.is_file() and (target.stat().st_size, int(target.stat().st_mtime)) == (item["Size"], modified):
-            return State.CURRENT
+            return PullState.CURRENT
         try:
             with self._explained(f"download {item['Key']} from"):
                 body = self._s3.get_object(Bucket=self.name, Key=item["Key"])["Body"]
@@ -130,16 +130,16 @@ class Bucket:
                 raise
             return self._thaw(item["Key"], restore)
         os.utime(target, (modified, modified))
-        return State.PULLED
+        return PullState.PULLED
 
-    def _thaw(self, key: str, restore: bool) -> State:
+    def _thaw(self, key: str, restore: bool) -> PullState:
         with self._explained(f"restore {key} in"):
             if 'ongoing-request="true"' in self._s3.head_object(Bucket=self.name, Key=key).get("Restore", ""):
-                return State.RESTORING
+                return PullState.RESTORING
             if not restore:
-                return State.FROZEN
+                return PullState.FROZEN
             self._s3.restore_object(Bucket=self.name, Key=key, RestoreRequest={"Days": _RESTORE_DAYS})
-        return State.RESTORING
+        return PullState.RESTORING
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:

@@ -23,7 +23,7 @@ _KEY = re.compile(rf"({_NAME})/(\d{{4}}-\d\d)/({_NAME})\.jsonl")
 
 
 @dataclass(frozen=True, order=True)
-class Entry:
+class ArchivedChat:
     """One chat's place in the archive."""
 
     handle: str
@@ -35,7 +35,7 @@ class Entry:
         return f"{self.handle}/{self.month}/{self.session_id}.jsonl"
 
     @classmethod
-    def parse(cls, key: str) -> Entry | None:
+    def parse(cls, key: str) -> ArchivedChat | None:
         """None for whatever else a bucket or a folder holds."""
         match = _KEY.fullmatch(key)
         return cls(*match.groups()) if match else None
@@ -49,7 +49,7 @@ class Selection:
     month: str = ""
     id_prefixes: tuple[str, ...] = ()
 
-    def __contains__(self, entry: Entry) -> bool:
+    def __contains__(self, entry: ArchivedChat) -> bool:
         return (
             self.handle in ("", entry.handle)
             and self.month in ("", entry.month)
@@ -73,8 +73,8 @@ def local_folder(settings: Settings) -> Path:
     return folder
 
 
-def local_entries(folder: Path, selection: Selection) -> list[Entry]:
-    found = (Entry.parse(path.relative_to(folder).as_posix()) for path in folder.glob("*/*/*.jsonl"))
+def local_entries(folder: Path, selection: Selection) -> list[ArchivedChat]:
+    found = (ArchivedChat.parse(path.relative_to(folder).as_posix()) for path in folder.glob("*/*/*.jsonl"))
     return sorted(entry for entry in found if entry and entry in selection)
 
 

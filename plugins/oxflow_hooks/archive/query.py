@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from oxflow_brain.support.errors import UsageError
-from oxflow_brain.support.origin import require_extra
 from oxflow_hooks.agents.claude import transcripts as claude_transcripts
 
 _SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
@@ -42,7 +41,6 @@ def search(transcripts: Sequence[Path], words: str, limit: int) -> Table:
 
 def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[str, str] | None = None) -> Table:
     """The first `limit` rows of a query over the views in `views.sql`."""
-    require_extra("duckdb", "query")
     import duckdb
 
     # JSON support is built in. Left to itself, DuckDB would download any other extension that a query hints at,

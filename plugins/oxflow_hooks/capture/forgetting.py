@@ -84,11 +84,11 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         outcome = replace(latest, recap=latest.recap or outcome.recap)
         uploads.spool(session_id).unlink(missing_ok=True)
         publishing.drop(session_id)
-        shelf = saving.Shelf(settings, outcome)
-        recap, paths = shelf.find(), shelf.paths()
+        store = saving.RecapStore(settings, outcome)
+        recap, paths = store.find(), store.paths()
         outcome.archive = outcome.archive or (_archived(settings, recap, outcome) if recap else None)
         named = list(dict.fromkeys(filter(None, (*paths, outcome.recap, saving.mirror_path(settings, session_id)))))
-        edited = list(filter(shelf.is_edited, paths))
+        edited = list(filter(store.is_edited, paths))
         report = _withdraw(settings, outcome, paths, edited)
         outcome.recap, outcome.mirror, outcome.shared, outcome.left = None, None, paths, []
         outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
@@ -111,7 +111,7 @@ def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: li
             if entry.chat == outcome.session_id or (path in outcome.shared and not entry.sent and not entry.chat):
                 del waiting.entries[path]
         for path in paths:
-            waiting.entries[path] = outbox.Entry(outbox.Mode.DELETE, _MESSAGE.format(outcome.session_id))
+            waiting.entries[path] = outbox.Outgoing(outbox.Mode.DELETE, _MESSAGE.format(outcome.session_id))
     for path in set(paths) - set(edited) - committed.keys():
         (clone.root / path).unlink(missing_ok=True)
     if not paths:

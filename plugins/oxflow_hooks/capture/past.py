@@ -68,12 +68,12 @@ class Planner:
             return "skip", "held for you to look at"
         if session_id not in self._recaps:
             return "new", ""
-        shelf = saving.Shelf(self._settings, outcome)
-        if shelf.is_private():
+        store = saving.RecapStore(self._settings, outcome)
+        if store.is_private():
             return "skip", PRIVATE
         if outcome.time and (outcome.state is not State.DONE or outcome.size != transcript.stat().st_size):
             return "update", ""
-        if self._has_model and (recap := shelf.find()) and prose.wants_a_model(recap.text):
+        if self._has_model and (recap := store.find()) and prose.wants_a_model(recap.text):
             return "upgrade", ""
         return "skip", "captured already"
 

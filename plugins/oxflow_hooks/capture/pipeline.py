@@ -74,7 +74,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     if raw.opted_out or was_withdrawn(settings, session_id):
         forget(settings, outcome)
         return State.DONE, OPTED_OUT
-    if (shelf := saving.Shelf(settings, outcome)).is_private():
+    if (store := saving.RecapStore(settings, outcome)).is_private():
         return State.DONE, PRIVATE
     chat = raw.scrub_into(folder)
     counts = ", ".join(f"{count} {kind}" for kind, count in sorted(chat.counts.items()))
@@ -94,10 +94,10 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     chat.join(joined := folder / "joined.tmp")
     if queue.is_opted_out(session_id):  # `/no-capture` came while the model was writing.
         return State.DONE, OPTED_OUT
-    if shelf.is_private():
+    if store.is_private():
         return State.DONE, PRIVATE
     if not (earlier := publishing.held(session_id)) or not earlier.recap:
-        published = found.text if (found := shelf.find()) else ""
+        published = found.text if (found := store.find()) else ""
         earlier = bundle._replace(recap=published, base=published)
     recap = saving.revised(outcome, earlier.recap, generated)
     outcome.month = outcome.month or f"{started:%Y-%m}"

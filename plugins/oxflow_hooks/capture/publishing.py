@@ -16,7 +16,7 @@ from oxflow_brain.support.fingerprint import fingerprint
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.capture import outcomes, uploads
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, PRIVATE, Outcome, State
-from oxflow_hooks.capture.recap.saving import Shelf
+from oxflow_hooks.capture.recap.saving import RecapStore
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.changes import is_private
@@ -53,13 +53,13 @@ def publish(settings: Settings, outcome: Outcome, bundle: Bundle) -> None:
         for path, offer in bundle.files.items():
             outbox.offer(path, offer, "Record what a chat learned" if not bundle.recap else "")
         if bundle.recap:
-            shelf = Shelf(settings, outcome)
-            shelf.save_recap(outbox, bundle.base, bundle.recap, bundle.day)
+            store = RecapStore(settings, outcome)
+            store.save_recap(outbox, bundle.base, bundle.recap, bundle.day)
             outbox.save()  # The mirror is far larger, so a full disk stops that first.
             outcome.generated = bundle.generated or outcome.generated
             outcome.save()
             if bundle.mirror:
-                shelf.save_mirror(outbox, bundle.mirror, bundle.recap)
+                store.save_mirror(outbox, bundle.mirror, bundle.recap)
     outcome.shared = [*filter(None, (outcome.recap, outcome.mirror)), *bundle.files]
     outcome.save()
     if bundle.transcript:
@@ -132,7 +132,7 @@ def release(settings: Settings, session_id: str) -> Outcome:
         outcome, bundle = outcomes.load(session_id), held(session_id)
         if bundle is None:
             raise UsageError(f"Nothing of chat {session_id} is held. `oxflow-hooks status` shows what is.")
-        if is_private(bundle.recap) or Shelf(settings, outcome).is_private():
+        if is_private(bundle.recap) or RecapStore(settings, outcome).is_private():
             raise UsageError(f"Chat {session_id} is not released: {PRIVATE}. Remove the mark, or `forget` the chat.")
         for path in state.read(queue.held_folder(session_id) / _SEEN).get("unshown", ()):
             bundle.files.pop(path, None)

@@ -8,7 +8,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_hooks import archive
 from oxflow_hooks.capture import outcomes
-from oxflow_hooks.capture.recap.saving import Shelf
+from oxflow_hooks.capture.recap.saving import RecapStore
 from oxflow_hooks.runtime import state
 
 
@@ -34,7 +34,7 @@ def retry(settings: Settings, main: Path) -> None:
         if outcomes.load(file.stem).main != str(main):
             continue
         with outcomes.lock(file.stem):
-            if file.exists() and not Shelf(settings, outcome := outcomes.load(file.stem)).is_private():
+            if file.exists() and not RecapStore(settings, outcome := outcomes.load(file.stem)).is_private():
                 send(settings, outcome)
                 if outcome.upload_cause:
                     return

@@ -15,13 +15,13 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
 from oxflow_hooks.archive import pull_locally
-from oxflow_hooks.archive.bucket import Bucket, State, bucket_name, policies
+from oxflow_hooks.archive.bucket import Bucket, PullState, bucket_name, policies
 from oxflow_hooks.archive.layout import Selection, local_entries, local_folder
 from oxflow_hooks.archive.query import Table, looks_like_sql, run_sql, search
 
 _COLD = {
-    State.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
-    State.RESTORING: "is being restored from Glacier, which takes about 3 to 5 hours. Pull it again then.",
+    PullState.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
+    PullState.RESTORING: "is being restored from Glacier, which takes about 3 to 5 hours. Pull it again then.",
 }
 _WIDEST_PADDING = 40
 
@@ -85,7 +85,7 @@ def pull(
         echo_json([{"key": e.key, "state": state, "path": str(folder / e.key)} for e, state in results.items()])
     else:
         counts = Counter(results.values())
-        echo(f"{counts[State.PULLED]} pulled and {counts[State.CURRENT]} up to date in {folder}")
+        echo(f"{counts[PullState.PULLED]} pulled and {counts[PullState.CURRENT]} up to date in {folder}")
     problems = [f"{e.key} {_COLD[state].format(id=e.session_id)}" for e, state in results.items() if state in _COLD]
     problems += [
         f"No archived chat has an id that starts with {wanted!r}."

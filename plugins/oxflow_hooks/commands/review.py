@@ -11,7 +11,7 @@ import click
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.secrets import Scrubber
-from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option

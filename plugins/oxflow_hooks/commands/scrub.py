@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from oxflow_brain.secrets import ALLOW_MARKER, Scrubber, Secret
-from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.encoding import decode, decoded

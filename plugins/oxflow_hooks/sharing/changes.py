@@ -13,12 +13,12 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.merging import merge, merge_keyed
-from oxflow_hooks.sharing.outbox import Entry, Mode, Outbox, version
+from oxflow_hooks.sharing.outbox import Mode, Outbox, Outgoing, version
 
 _YOURS = "commit and push it yourself"
 
 
-class Change(NamedTuple):
+class BlobChange(NamedTuple):
     """One file's blob id in each place, or None where it is absent."""
 
     path: str
@@ -47,7 +47,7 @@ def message_for(outbox: Outbox, paths: Collection[str]) -> str:
     return subjects[0] if len(subjects) == 1 else "\n- ".join(["Record team knowledge\n", *subjects]).strip()
 
 
-def plan(settings: Settings, clone: Clone, outbox: Outbox, onto: str | None) -> list[Change]:
+def plan(settings: Settings, clone: Clone, outbox: Outbox, onto: str | None) -> list[BlobChange]:
     """The changes for a commit on `onto`. Files that must wait get their cause; those with nothing to do leave."""
     if not outbox.entries:
         return []
@@ -77,10 +77,10 @@ class _Planner:
         self._fork = clone.blobs(clone.fork(onto), paths)
         self._disk, self._index, self._ignored = clone.on_disk(paths), clone.in_index(paths), clone.ignored(paths)
 
-    def change(self, path: str, entry: Entry) -> Change | None:
+    def change(self, path: str, entry: Outgoing) -> BlobChange | None:
         """None if nothing is left to send."""
         if entry.mode is Mode.DELETE:
-            return Change(path, self._target.get(path), None)
+            return BlobChange(path, self._target.get(path), None)
         if entry.sent or (path in self._ignored and path not in self._target):
             return None
         return self._stored(path, entry) if entry.stored else self._from_checkout(path, entry)
@@ -89,7 +89,7 @@ class _Planner:
         """Whether the checkout holds a change to the file that it has not got from the remote."""
         return not self._disk.get(path) == self._head.get(path) == self._fork.get(path) or self._is_put_aside(path)
 
-    def _stored(self, path: str, entry: Entry) -> Change | None:
+    def _stored(self, path: str, entry: Outgoing) -> BlobChange | None:
         content, target = self._outbox.content(path), self._target.get(path)
         if content is None or (entry.base and not target):  # A teammate has withdrawn it meanwhile.
             return None
@@ -100,9 +100,9 @@ class _Planner:
             self._check_privacy(path, disk, disk)
         self._check_privacy(path, ours, entry.base)
         is_placed = self._disk.get(path) == ours != self._head.get(path)  # By a process that was killed just then.
-        return Change(path, target, self._merged(path, entry, entry.base, ours), ours if is_placed else None)
+        return BlobChange(path, target, self._merged(path, entry, entry.base, ours), ours if is_placed else None)
 
-    def _from_checkout(self, path: str, entry: Entry) -> Change | None:
+    def _from_checkout(self, path: str, entry: Outgoing) -> BlobChange | None:
         head, disk, target = self._head.get(path), self._disk.get(path), self._target.get(path)
         is_unpushed = head not in (self._fork.get(path), target) and not (head and head == entry.base)
         if entry.chat and disk:
@@ -111,7 +111,7 @@ class _Planner:
             self._check_arrival(path, entry, is_unpushed)
             return None
         if disk == target:
-            return Change(path, target, target, disk)
+            return BlobChange(path, target, target, disk)
         if is_unpushed:
             raise _Wait(f"it also holds a commit of yours that the remote lacks; {_YOURS}")
         if self._index.get(path) not in (head, disk) or (self._index.get(path) == disk and self._clone.busy):
@@ -120,9 +120,9 @@ class _Planner:
         base = self._origin(entry, head, disk)
         if base and not target:
             raise _Wait("it has been removed from the remote")
-        return Change(path, target, self._merged(path, entry, base, disk), disk)
+        return BlobChange(path, target, self._merged(path, entry, base, disk), disk)
 
-    def _check_arrival(self, path: str, entry: Entry, is_unpushed: bool) -> None:
+    def _check_arrival(self, path: str, entry: Outgoing, is_unpushed: bool) -> None:
         """For a file that is no longer changed. It is done with if the user has pushed the change, or undone it."""
         if is_unpushed:
             raise _Wait("it is in a commit of yours that the remote lacks; push that")
@@ -139,7 +139,7 @@ class _Planner:
         elsewhere = self._clone.unpushed_versions(path, self._onto)
         return bool(elsewhere - {self._target.get(path), self._head.get(path)})
 
-    def _origin(self, entry: Entry, head: str | None, disk: str) -> str | None:
+    def _origin(self, entry: Outgoing, head: str | None, disk: str) -> str | None:
         """The version that the team has, and from which chats alone made the one on disk."""
         committed, pushed, now = (version(self._clone.text(blob)) for blob in (head, entry.base, disk))
         if entry.descends_from(committed, now, avoiding=pushed):
@@ -161,7 +161,7 @@ class _Planner:
             if text[secret.start : secret.end] not in before:
                 raise _Wait(f"line {secret.line} holds a secret; remove it")
 
-    def _merged(self, path: str, entry: Entry, base: str | None, ours: str) -> str | None:
+    def _merged(self, path: str, entry: Outgoing, base: str | None, ours: str) -> str | None:
         clone, theirs = self._clone, self._target.get(path)
         if ours in (base, theirs):
             return theirs

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.files import write_lock
-from oxflow_brain.support.git import GitError, ask_git, git_bytes
 from oxflow_brain.writing import decisions
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.runtime import state
@@ -40,7 +37,7 @@ def settle_names(
     entries = outbox.entries
     paths = [path for path in ready if entries[path].mode is not Mode.DELETE and path.endswith(".md")]
     before = {path: version(read_raw(clone.root / path)) for path in paths if not entries[path].stored}
-    moves = dict(zip(before, _renumbered(settings, list(before), tip), strict=True))
+    moves = dict(zip(before, _renumbered(settings, clone, list(before), tip), strict=True))
     moves |= _recaps(clone, outbox, [path for path in paths if entries[path].chat], tip)
     if all(old == new for old, new in moves.items()):
         return False
@@ -72,30 +69,26 @@ def _field(recap: bytes, name: str) -> str | None:
     return match[1] if match else None
 
 
-def _renumbered(settings: Settings, files: Sequence[str], upstream: str) -> list[str]:
+def _renumbered(settings: Settings, clone: Clone, files: list[str], tip: str) -> list[str]:
     """`files`, after renumbering each new decision whose number a teammate has pushed first."""
     if not (ours := decisions.among(settings, files)):
-        return list(files)
-    theirs, committed = _decisions_at(settings, upstream), _decisions_at(settings, "HEAD")
-    paths = [settings.docs_root / file for file in files]
-    with write_lock(settings.docs_root):
+        return files
+    commits = tip, clone.resolve("HEAD") or tip
+    theirs, committed = (
+        set(decisions.among(settings, clone.git("ls-tree", "-r", "--name-only", "-z", commit).split("\0")))
+        for commit in commits
+    )
+    paths = [clone.root / file for file in files]
+    with write_lock(clone.root):
         for path in (path for path in ours if path not in theirs | committed):
             if rivals := decisions.rivals(settings, path, theirs):
                 number = decisions.next_number(settings, path, theirs)
-                citing = {file: _committed_lines(file, upstream) for file in paths}
+                citing = {file: _committed_lines(clone, commits, file) for file in paths}
                 paths[paths.index(path)] = decisions.renumber(path, number, rivals, citing)
-    return [path.relative_to(settings.docs_root).as_posix() for path in paths]
+    return [path.relative_to(clone.root).as_posix() for path in paths]
 
 
-def _committed_lines(file: Path, upstream: str) -> set[str]:
-    lines: set[str] = set()
-    for commit in ("HEAD", upstream):
-        with suppress(GitError):
-            text = decode(git_bytes(file.parent, "cat-file", "blob", f"{commit}:./{file.name}"))
-            lines.update(map(str.strip, text.split("\n")))
-    return lines
-
-
-def _decisions_at(settings: Settings, commit: str) -> set[Path]:
-    listing = ask_git(settings.docs_root, "ls-tree", "-r", "--name-only", "-z", commit)
-    return set(decisions.among(settings, (listing or "").split("\0")))
+def _committed_lines(clone: Clone, commits: tuple[str, str], file: Path) -> set[str]:
+    path = file.relative_to(clone.root).as_posix()
+    blobs = (clone.blobs(commit, [path]).get(path) for commit in commits)
+    return {line.strip() for blob in blobs for line in clone.text(blob).split("\n")}

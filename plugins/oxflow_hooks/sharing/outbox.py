@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from oxflow_brain.support.files import write_atomically
 from oxflow_hooks.runtime import state
 
-Step = tuple[str, str]
+VersionStep = tuple[str, str]
 """One write by a chat: the file's `version` before it and after it."""
 
 
@@ -36,19 +36,19 @@ class Mode(StrEnum):
 class Offer(NamedTuple):
     """A file of the checkout that is to be shared."""
 
-    steps: list[Step]
+    steps: list[VersionStep]
     mode: Mode = Mode.MERGE
 
 
 @dataclass
-class Entry:
+class Outgoing:
     mode: Mode = Mode.MERGE
     message: str = ""
     chat: str = ""
     """For a recap or a mirror: whose it is."""
     stored: bool = False
     """Its content is kept in the outbox, and is not in the checkout."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[VersionStep] = field(default_factory=list)
     """For a file in the checkout. It may leave only if these lead from a version that the team has to that on disk."""
     base: str | None = None
     """The blob that a stored file was made from, or that a file in the checkout held when we last pushed it."""
@@ -82,12 +82,12 @@ class Outbox:
     def offer(self, path: str, offer: Offer, message: str, chat: str = "") -> None:
         """Add a file of the checkout, with the writes that a chat is known to have made in it."""
         known = self.entries.get(path)
-        entry = self.entries[path] = known if known and not known.stored else Entry()
+        entry = self.entries[path] = known if known and not known.stored else Outgoing()
         if new := [step for step in dict.fromkeys(offer.steps) if step not in entry.steps and step[0] != step[1]]:
             entry.steps, entry.sent = entry.steps + new, False
         entry.mode, entry.message, entry.chat = offer.mode, message or entry.message, chat or entry.chat
 
-    def store(self, path: str, content: bytes, entry: Entry) -> None:
+    def store(self, path: str, content: bytes, entry: Outgoing) -> None:
         """Add a file that is not to be written in the checkout."""
         write_atomically(self._file(path), content)
         entry.stored = True
@@ -133,7 +133,7 @@ def lock(docs_root: Path) -> AbstractContextManager[object]:
     return FileLock(state.folder("outboxes") / f"{state.key(docs_root)}.lock", is_singleton=True)
 
 
-def _entry(values: dict[str, Any]) -> Entry:
-    entry = Entry(**{f.name: values[f.name] for f in fields(Entry) if f.name in values})
+def _entry(values: dict[str, Any]) -> Outgoing:
+    entry = Outgoing(**{f.name: values[f.name] for f in fields(Outgoing) if f.name in values})
     entry.mode, entry.steps = Mode(entry.mode), [(before, after) for before, after in entry.steps]
     return entry

@@ -1,4 +1,4 @@
-"""Empties the outbox as far as the settings and the remote allow."""
+"""Empties the outbox as far as the settings and the remote allow, and then moves the checkout forward."""
 
 from __future__ import annotations
 
@@ -12,13 +12,12 @@ from pathlib import Path
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
-from oxflow_brain.support.files import write_lock
+from oxflow_brain.support.files import write_atomically, write_lock
 from oxflow_brain.support.git import GitError, ask_git
-from oxflow_hooks.sharing import checkout
-from oxflow_hooks.sharing.changes import Change, message_for, plan
+from oxflow_hooks.sharing.changes import BlobChange, message_for, plan
 from oxflow_hooks.sharing.clashes import settle_names
 from oxflow_hooks.sharing.clone import Clone
-from oxflow_hooks.sharing.outbox import Offer, Outbox, lock
+from oxflow_hooks.sharing.outbox import Offer, Outbox, lock, version
 from oxflow_hooks.sharing.upgrade import upgrade
 
 _ATTEMPTS = 12
@@ -98,7 +97,7 @@ def refresh(settings: Settings) -> Report:
             for path in outbox.waiting():
                 outbox.entries[path].cause = report.waiting
             if clone.follows_remote:  # So that the user can read the files meanwhile, or send them another way.
-                checkout.place(clone, outbox)
+                _place(clone, outbox)
     return report
 
 
@@ -110,7 +109,7 @@ def _git_folder(place: Path) -> Path | None:
 def _commit(settings: Settings, clone: Clone, outbox: Outbox, report: Report) -> None:
     if outbox.waiting() and (clone.busy or not clone.branch):
         raise GitError(f"{clone.root} is in a rebase or merge, or on no branch. The files are committed after that.")
-    checkout.place(clone, outbox)
+    _place(clone, outbox)
     changes = plan(settings, clone, outbox, clone.resolve("HEAD"))
     changes = [change for change in changes if not outbox.entries[change.path].stored]
     if blobs := _blobs(settings, clone, changes, clone.resolve("HEAD")):
@@ -156,11 +155,11 @@ def _push(settings: Settings, clone: Clone, outbox: Outbox, report: Report) -> N
     outbox.save()
     report.note = f"Pushed to {clone.remote}/{branch}."
     with write_lock(clone.root):
-        if tip and not checkout.catch_up(clone, outbox, branch, tip):
+        if tip and not _catch_up(clone, outbox, branch, tip):
             report.note += f" The docs clone gets the commit with its next pull of {branch}."
 
 
-def _blobs(settings: Settings, clone: Clone, changes: list[Change], onto: str | None) -> dict[str, str | None]:
+def _blobs(settings: Settings, clone: Clone, changes: list[BlobChange], onto: str | None) -> dict[str, str | None]:
     """What the commit changes. A recap that it deletes also loses its row in the index, which quotes it."""
     blobs = {change.path: change.shared for change in changes if change.shared != change.target}
     if deleted := [change.path for change in changes if change.shared is None]:
@@ -178,3 +177,57 @@ def _fetch(settings: Settings, clone: Clone, outbox: Outbox) -> tuple[str, str |
     fetched = clone.fetch(settings.code.trunks)
     outbox.fetch_failed, outbox.fetched_at = False, time.time()
     return fetched
+
+
+def _catch_up(clone: Clone, outbox: Outbox, branch: str, tip: str) -> bool:
+    """Move the checkout to `tip`, the latest commit of the default `branch`, if that loses nothing. True if it has."""
+    if clone.branch != branch or clone.busy:
+        return False
+    pushed = _pushed_but_uncommitted(clone, outbox)
+    if clone.is_behind("HEAD", tip):
+        moved = _fast_forward(clone, pushed, tip)
+        for path in pushed if moved else ():
+            del outbox.entries[path]
+        return moved
+    # Above unpushed commits, make the same change again: a pull then finds that both sides agree.
+    if same := dict(pushed.items() & clone.blobs(tip, pushed).items()):
+        clone.commit_here(same, message_for(outbox, same))
+    return clone.is_behind(tip, "HEAD")
+
+
+def _place(clone: Clone, outbox: Outbox) -> None:
+    """Write the stored files in the checkout, apart from those that would replace something else there."""
+    stored = {path: content for path in outbox.entries if (content := outbox.content(path)) is not None}
+    on_disk, committed = clone.on_disk(stored), clone.blobs(clone.resolve("HEAD"), stored)
+    for path, content in stored.items():
+        entry, ours = outbox.entries[path], clone.store(content)
+        if committed.get(path) == entry.base and on_disk.get(path) in (entry.base, ours):
+            write_atomically(clone.root / path, content)
+            entry.steps = [(version(clone.text(entry.base)), version(clone.text(ours)))]
+            entry.stored, entry.base = False, None
+
+
+def _pushed_but_uncommitted(clone: Clone, outbox: Outbox) -> dict[str, str]:
+    """The changed files that hold nothing but what we have pushed, and their blobs."""
+    sent = {path: entry.base for path, entry in outbox.entries.items() if entry.sent}
+    committed, index = clone.blobs(clone.resolve("HEAD"), sent), clone.in_index(sent)
+    return {
+        path: blob
+        for path, blob in clone.on_disk(sent).items()
+        if sent[path] == blob != committed.get(path) and index.get(path) in (committed.get(path), blob)
+    }
+
+
+def _fast_forward(clone: Clone, pushed: dict[str, str], tip: str) -> bool:
+    """Git refuses to move past a changed file, so it is asked to move from a tree in which ours are committed."""
+    if pushed:
+        if clone.would_overwrite_ignored(tip):
+            return False
+        index = clone.in_index(pushed)
+        clone.stage(pushed)
+        try:
+            clone.switch_tree(clone.tree(clone.resolve("HEAD"), pushed), tip)
+        except GitError:  # It checks every file before it writes any.
+            clone.stage({path: index.get(path) for path in pushed})
+            return False
+    return clone.fast_forward(tip)

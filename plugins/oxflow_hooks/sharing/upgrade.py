@@ -17,7 +17,7 @@ from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.merging import merge
-from oxflow_hooks.sharing.outbox import Entry, Mode, Outbox, version
+from oxflow_hooks.sharing.outbox import Mode, Outbox, Outgoing, version
 
 _BEGIN, _END = "# oxflow: pushed already; a pull will replace these\n", "# oxflow: end\n"
 # It took these two files along with every chat, whoever had changed them.
@@ -38,7 +38,7 @@ def upgrade(clone: Clone, outbox: Outbox) -> None:
     for path in hidden:
         base = outbox.old_entries.get(path, {}).get("base") or pushed.get(path)
         _rescue(clone, path, links / state.key(path), clone.text(base))
-        outbox.entries.setdefault(path, Entry(base=base, sent=True))
+        outbox.entries.setdefault(path, Outgoing(base=base, sent=True))
     if outbox.is_old:
         _convert_waiting(clone, outbox)
     outbox.old_entries, outbox.is_old = {}, False
@@ -78,7 +78,7 @@ def _convert_waiting(clone: Clone, outbox: Outbox) -> None:
         if file.is_file() and is_ours and (path == chat.get("mirror") or (old and file.stat().st_mtime <= last_try)):
             texts.append(read_raw(file))
         start = version(clone.text(old.get("base") or committed.get(path)))
-        outbox.entries[path] = Entry(
+        outbox.entries[path] = Outgoing(
             mode=Mode(old.get("mode", Mode.MERGE)),
             message=old.get("message", ""),
             chat=chat.get("session_id", ""),

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from oxflow_brain.secrets import Scrubber
-from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_brain.secrets.broad import commit_lookup
 from support import commit, git
 from support.fakes import HEX, TOKEN, noise
 

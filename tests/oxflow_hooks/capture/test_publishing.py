@@ -208,7 +208,7 @@ def test_where_the_user_commits_a_chat_is_done_once_they_have_pushed(ada, end):
     assert (retried(ada).state, retried(ada).cause) == ("done", None)
 
 
-@pytest.mark.parametrize("step", ["mirror.render", "saving.Shelf.save_mirror"])
+@pytest.mark.parametrize("step", ["mirror.render", "saving.RecapStore.save_mirror"])
 def test_a_mirror_that_a_full_disk_stopped_is_made_later(ada, end, monkeypatch, step):
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -39,11 +39,11 @@ STEPS = {
     "taken": "runtime.queue:move",
     "scrubbed": "capture.scrubbing.copy:RawChat.scrub_into",
     "summarised": "capture.recap.prose:from_transcript",
-    "written": "capture.recap.saving:Shelf.save_recap",
+    "written": "capture.recap.saving:RecapStore.save_recap",
     "committed": "sharing.clone:Clone.commit",
     "pushed": "sharing.clone:Clone.push",
     "on disk": "sharing.clone:Clone.switch_tree",
-    "fast-forwarded": "sharing.checkout:catch_up",
+    "fast-forwarded": "sharing.sending:_catch_up",
     "archived": "archive:store",
 }
 

@@ -24,7 +24,7 @@ from oxflow_hooks.sharing.changes import is_private
 from oxflow_hooks.sharing.clashes import name_apart, session_of
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.merging import merge, revise, split_fields, split_sections
-from oxflow_hooks.sharing.outbox import Entry, Mode, Offer, Outbox, version
+from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, Outgoing, version
 
 _SLUG_WORDS = 8
 
@@ -34,7 +34,7 @@ class Recap(NamedTuple):
     text: str
 
 
-class Shelf:
+class RecapStore:
     """The places where one chat's files may be: the checkout, the outbox, and the remote as of the last fetch."""
 
     def __init__(self, settings: Settings, outcome: Outcome) -> None:
@@ -77,13 +77,13 @@ class Shelf:
             patch(self._clone.root / path, lambda _: after)
             outbox.offer(path, Offer([(version(before), version(after))]), _message(chat, text), chat.session_id)
         else:
-            self._store(outbox, path, after, Entry(Mode.MERGE, _message(chat, text), chat.session_id))
+            self._store(outbox, path, after, Outgoing(Mode.MERGE, _message(chat, text), chat.session_id))
 
     def save_mirror(self, outbox: Outbox, html: str, recap: str) -> None:
         chat = self._outcome
         path = chat.mirror = mirror_path(self._settings, chat.session_id)
         if not self._belongs_in_checkout(path):
-            self._store(outbox, path, html, Entry(Mode.REPLACE, _message(chat, recap), chat.session_id))
+            self._store(outbox, path, html, Outgoing(Mode.REPLACE, _message(chat, recap), chat.session_id))
         elif self.is_edited(path):
             chat.remarks.append(f"{path} was edited by hand, so it is not brought up to date")
             return
@@ -109,7 +109,7 @@ class Shelf:
             return True
         return clone.on_disk([path]).get(path) not in (None, clone.blobs(clone.fork(self._tip), [path]).get(path))
 
-    def _store(self, outbox: Outbox, path: str, text: str, entry: Entry) -> None:
+    def _store(self, outbox: Outbox, path: str, text: str, entry: Outgoing) -> None:
         waiting = outbox.entries.get(path)
         entry.base = waiting.base if waiting and waiting.stored else self._clone.blobs(self._tip, [path]).get(path)
         outbox.store(path, text.encode(errors="replace"), entry)

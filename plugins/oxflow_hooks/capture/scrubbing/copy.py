@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oxflow_brain.secrets import MARKER, Scrubber
-from oxflow_brain.secrets.commits import commit_lookup
+from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.secrets.escapes import Unescaped
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.files import atomic_writer

@@ -11,8 +11,7 @@ from typing import NamedTuple
 from oxflow_brain.findings import Code
 from oxflow_brain.reading.files import read_data
 from oxflow_brain.reading.source import Source
-from oxflow_brain.secrets import Scrubber
-from oxflow_brain.secrets.homes import shorten_homes
+from oxflow_brain.secrets import Scrubber, shorten_homes
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git

@@ -1,4 +1,4 @@
-"""The dated entries of `decisions.md` and `learnings.md`."""
+"""The dated entries of `decisions.md` and `learnings.md`, and what text must pass to join a shared file."""
 
 from __future__ import annotations
 
@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.markdown import Document
+from oxflow_brain.reading.files import scrubber_for
+from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.settings import Settings
+from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.files import write_lock
 from oxflow_brain.writing import journal
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import patch
 from oxflow_hooks.memory import folders
-from oxflow_hooks.memory.store.checks import RefusedError, check_secrets, nested, one_line
 from oxflow_hooks.runtime import state
 
 FILES = {"decision": "decisions.md", "learning": "learnings.md"}
@@ -24,7 +26,13 @@ MERGE_RULES = ".gitattributes"
 _HEADING = re.compile(r"#*\s*(?:(\d{4}-\d\d-\d\d)[\s·:—–|-]*)?(.*)")
 
 
-class Entry(NamedTuple):
+class RefusedError(OxflowError):
+    def __init__(self, cause: str, fix: str) -> None:
+        super().__init__(f"Nothing was saved: {cause}. {fix}")
+        self.cause = cause
+
+
+class DatedEntry(NamedTuple):
     day: str
     title: str
     text: str
@@ -41,18 +49,18 @@ class Entry(NamedTuple):
         return one_line(Document(body).plain)
 
 
-def parse_entries(text: str) -> list[Entry]:
+def parse_entries(text: str) -> list[DatedEntry]:
     document = Document(text)
     starts = [section.line - 1 for section in document.sections if section.level == 2]
     entries = []
     for start, end in zip(starts, [*starts[1:], None], strict=False):
         heading = _HEADING.match(one_line(document.lines[start]))
         day, title = heading.groups("") if heading else ("", "")
-        entries.append(Entry(day, title, "\n".join(document.lines[start:end]).rstrip()))
+        entries.append(DatedEntry(day, title, "\n".join(document.lines[start:end]).rstrip()))
     return entries
 
 
-def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapping[str, str | None]) -> Entry:
+def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapping[str, str | None]) -> DatedEntry:
     title = one_line(title)
     if not any(map(str.isalnum, title)):
         raise RefusedError("it has no title", "Give the fact in one line.")
@@ -62,7 +70,9 @@ def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapp
     if text.rstrip().endswith(("```", "~~~")):
         # If two merged entries end in the same line, git writes it once, and one code fence would stay open.
         text = f"{text.rstrip()}\n\n<!-- {state.key(title)[:8]} -->"
-    return Entry(day, title, "\n\n".join(filter(None, (f"## {day} · {title}", about and f"> {about}", nested(text)))))
+    return DatedEntry(
+        day, title, "\n\n".join(filter(None, (f"## {day} · {title}", about and f"> {about}", nested(text))))
+    )
 
 
 def entries_path(settings: Settings, kind: str) -> Path:
@@ -83,7 +93,7 @@ def save(settings: Settings, kind: str, title: str, text: str, fields: Mapping[s
     return path
 
 
-def appended(text: str, kind: str, entries: Iterable[Entry]) -> str:
+def appended(text: str, kind: str, entries: Iterable[DatedEntry]) -> str:
     for entry in entries:
         text = text if text.strip() else f"# {kind.title()}s\n"
         text += "\n" * (2 - min(2, len(text) - len(text.rstrip("\n")))) + entry.text + "\n"
@@ -94,3 +104,29 @@ def keep_both_sides(folder: Path) -> None:
     """Two people append at the same line. This makes a plain `git pull` keep both entries, as our own push does."""
     rules = [f"{name} merge=union" for name in FILES.values()]
     patch(folder / MERGE_RULES, lambda text: "\n".join(dict.fromkeys([*text.splitlines(), *rules])) + "\n")
+
+
+def check_secrets(settings: Settings, text: str) -> None:
+    if secrets := scrubber_for(settings.privacy).find(text):
+        raise RefusedError(f"it holds a secret ({secrets[0].rule})", "Say where the value is kept instead.")
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def nested(text: str) -> str:
+    """Markdown that stays inside the H2 section that it is put in."""
+    document = Document(text.encode(errors="replace").decode().replace("\r\n", "\n").replace("\r", "\n").strip())
+    lines = list(document.lines)
+    for section in (section for section in document.sections if section.level <= 2):
+        index = section.line - 1
+        if not lines[index].lstrip(" >").startswith("#") and index + 1 < len(lines):
+            lines[index + 1] = ""  # The underline.
+        lines[index] = f"### {lines[index].lstrip('# ')}"
+    text = "\n".join(lines)
+    # An unclosed fence, comment or private span would swallow the entries that follow.
+    after = Document(strip_private(f"{text}\n\n## End")).sections
+    if not after or after[-1].title != "End":
+        raise RefusedError("it leaves a code fence, a comment or a private span open", "Close it.")
+    return text

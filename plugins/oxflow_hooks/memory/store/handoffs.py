@@ -15,7 +15,7 @@ from oxflow_brain.writing import frontmatter, journal
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.memory.chat import code_files
-from oxflow_hooks.memory.store.checks import check_secrets, nested, one_line
+from oxflow_hooks.memory.store.entries import check_secrets, nested, one_line
 from oxflow_hooks.memory.store.runs import last_run
 from oxflow_hooks.runtime import state
 

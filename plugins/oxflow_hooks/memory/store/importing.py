@@ -15,8 +15,7 @@ from oxflow_brain.writing import journal
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.store.auto_memory import Note, read_notes
-from oxflow_hooks.memory.store.checks import RefusedError
-from oxflow_hooks.memory.store.entries import Entry
+from oxflow_hooks.memory.store.entries import DatedEntry, RefusedError
 from oxflow_hooks.runtime import state
 
 # Whose folder an entry came from, which note, and a digest that shows an edit by hand.
@@ -31,12 +30,12 @@ class Action(StrEnum):
     SKIP = "skip"
 
 
-class Step(NamedTuple):
+class NoteAction(NamedTuple):
     action: Action
     name: str
     detail: str
-    old: Entry | None = None
-    new: Entry | None = None
+    old: DatedEntry | None = None
+    new: DatedEntry | None = None
 
 
 @dataclass(frozen=True)
@@ -48,20 +47,20 @@ class Import:
     update: bool = False
     prune: bool = False
 
-    def plan(self) -> list[Step]:
+    def plan(self) -> list[NoteAction]:
         present = entries.parse_entries(read_raw(entries.entries_path(self.settings, "learning")))
         marks = ((_MARK.search(entry.text), entry) for entry in present)
         ours = {mark["note"]: entry for mark, entry in marks if mark and mark["origin"] == self._origin}
         titles, steps = {entry.key for entry in present}, []
         for note in read_notes(self.settings, self.folder):
             if note.withheld:
-                steps.append(Step(Action.SKIP, note.name, note.withheld))
+                steps.append(NoteAction(Action.SKIP, note.name, note.withheld))
                 continue
             steps.append(step := self._step(note, ours.pop(_short(note.name), None), titles))
             titles |= {step.new.key} if step.new else set()
         return steps + [self._orphan(entry) for entry in ours.values()]
 
-    def apply(self) -> list[Step]:
+    def apply(self) -> list[NoteAction]:
         path = entries.entries_path(self.settings, "learning")
         root = self.settings.docs_root
         with write_lock(root), journal.noted(root, path, path.with_name(entries.MERGE_RULES)):
@@ -74,38 +73,38 @@ class Import:
     def _origin(self) -> str:
         return _short(f"{self.author} {self.folder.resolve()}")
 
-    def _step(self, note: Note, old: Entry | None, titles: set[str]) -> Step:
+    def _step(self, note: Note, old: DatedEntry | None, titles: set[str]) -> NoteAction:
         if self.branches and not note.is_about(self.branches):
-            return Step(Action.SKIP, note.name, "it is not about this branch")
+            return NoteAction(Action.SKIP, note.name, "it is not about this branch")
         if old and _is_edited(old):
-            return Step(Action.KEEP, note.name, "its entry was edited by hand")
+            return NoteAction(Action.KEEP, note.name, "its entry was edited by hand")
         try:
             new = self._entry(note, old.day if old else note.day)
         except RefusedError as error:
-            return Step(Action.SKIP, note.name, error.cause)
+            return NoteAction(Action.SKIP, note.name, error.cause)
         if old and _digest(old.text) == _digest(new.text):
-            return Step(Action.KEEP, note.name, "it is unchanged")
+            return NoteAction(Action.KEEP, note.name, "it is unchanged")
         if new.key in titles and not (old and old.key == new.key):
-            return Step(Action.SKIP, note.name, "another entry has its title")
+            return NoteAction(Action.SKIP, note.name, "another entry has its title")
         if old and not self.update:
-            return Step(Action.KEEP, note.name, "it has changed; --update brings that in")
-        return Step(Action.UPDATE if old else Action.ADD, note.name, new.title, old, new)
+            return NoteAction(Action.KEEP, note.name, "it has changed; --update brings that in")
+        return NoteAction(Action.UPDATE if old else Action.ADD, note.name, new.title, old, new)
 
-    def _orphan(self, entry: Entry) -> Step:
+    def _orphan(self, entry: DatedEntry) -> NoteAction:
         if _is_edited(entry):
-            return Step(Action.KEEP, entry.title, "its entry was edited by hand")
+            return NoteAction(Action.KEEP, entry.title, "its entry was edited by hand")
         if not self.prune:
-            return Step(Action.KEEP, entry.title, "its note is gone or withheld; --prune removes it")
-        return Step(Action.PRUNE, entry.title, "its note is gone or withheld", entry)
+            return NoteAction(Action.KEEP, entry.title, "its note is gone or withheld; --prune removes it")
+        return NoteAction(Action.PRUNE, entry.title, "its note is gone or withheld", entry)
 
-    def _entry(self, note: Note, day: str) -> Entry:
+    def _entry(self, note: Note, day: str) -> DatedEntry:
         fields = {"agent": "claude", "author": self.author, "tags": "auto-memory"}
         entry = entries.make_entry(self.settings, day, note.title, note.text, fields)
         mark = f"<!-- oxflow:import {self._origin} {_short(note.name)} {_digest(entry.text)} -->"
         return entry._replace(text=f"{entry.text}\n\n{mark}")
 
 
-def _apply(steps: list[Step], text: str) -> str:
+def _apply(steps: list[NoteAction], text: str) -> str:
     for step in steps:
         if step.old:
             lines = r"\r?\n".join(map(re.escape, step.old.text.split("\n")))
@@ -114,7 +113,7 @@ def _apply(steps: list[Step], text: str) -> str:
     return entries.appended(text, "learning", [step.new for step in steps if step.new and not step.old])
 
 
-def _is_edited(entry: Entry) -> bool:
+def _is_edited(entry: DatedEntry) -> bool:
     mark = _MARK.search(entry.text)
     return not mark or mark["digest"] != _digest(entry.text)
 
