@@ -91,8 +91,6 @@ class Record:
     """What people call it, where the id does not say: "KEP-12", "Story PAY.1" or "ADR-003 (demo)"."""
     section_line: int = 0
     """For a decision in a log that is one file: the line on which it starts."""
-    former_keys: tuple[str, ...] = ()
-    """Keys that an earlier release may have given it. Their routes redirect here, unless another record has them."""
     key: str = field(init=False)
     """`<kind>/<id>`."""
 

@@ -128,22 +128,29 @@ def _fields(name, value, path=""):
             yield f"{name}: {path}, {type(value).__name__}"
 
 
+_SHOWN_MEMBERS = {
+    "Brain": "records links findings of_kind sources targets",
+    "Record": "key kind id title source status date authors branch summary meta",
+    "Link": "source relation target context",
+    "Finding": "code severity source line message",
+}
+"""What the manual shows. The other members, and the classes' constructors, are free to change."""
+
+
 def python(folder):
-    brain = oxflow_brain.load(write(folder, DOCS))
+    brain = oxflow_brain.load(write(folder, DOCS | {"broken.md": "[gone](gone.md)"}))
+    samples = [brain, *brain.records.values(), *brain.links, *brain.findings]
     for name in oxflow_brain.__all__:
         thing = getattr(oxflow_brain, name)
         yield name
         if isinstance(thing, enum.EnumType):
             yield from (f"{name}.{member} = {it.value}" for member, it in thing.__members__.items())
-            continue
-        yield from _signature(name, thing)
-        if inspect.isclass(thing):
-            yield from (f"{name}: is a {base.__name__}" for base in thing.__mro__[1:-1])
-            inherited = {*dir(tuple), *dir(Exception)}
-            for member in set(dir(brain if isinstance(brain, thing) else thing)) - inherited:
-                if not member.startswith("_"):
-                    yield f"{name}.{member}"
-                    yield from _signature(f"{name}.{member}", getattr(thing, member, None))
+        elif inspect.isfunction(thing):
+            yield from _signature(name, thing)
+        for member in _SHOWN_MEMBERS.get(name, "").split():
+            value = getattr(next(it for it in samples if isinstance(it, thing)), member)
+            yield f"{name}.{member}"
+            yield from _signature(f"{name}.{member}", value)
 
 
 def _signature(name, thing):

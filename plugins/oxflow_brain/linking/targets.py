@@ -123,9 +123,6 @@ class Files:
         exists = tree.ignored.isdisjoint(_with_folders(path)) and self._exists(path)
         return TargetKind.REPO if exists else TargetKind.MISSING
 
-    def readable(self) -> Set[str]:
-        return self._tree.files - self.withheld
-
     def has_folder(self, name: str) -> bool:
         return f"{name}/" in self._tree.folders
 

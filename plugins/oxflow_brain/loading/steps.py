@@ -94,7 +94,7 @@ class Steps:
         records = [self._amend(*pair) for pair in (*identities.settle(), *identities.settle_plan(plan))]
         authors = {handle for record in records for handle in record.authors}
         unknown = sorted(authors - {record.id for record in records if record.kind is Kind.DEV})
-        return records + [self._amend(_NO_PROFILE, identities.without_profile(handle)) for handle in unknown]
+        return records + [self._amend(_NO_PROFILE, {"id": handle, "title": handle}) for handle in unknown]
 
     def find_succession(self, records: list[Record], parsed: Mapping[str, ParsedFile], files: Files) -> Succession:
         decisions = Resolver((record for record in records if record.kind is Kind.DECISION), files)

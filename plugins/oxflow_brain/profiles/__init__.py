@@ -77,10 +77,7 @@ def _for_stakeholders(record: Record, censor: Censor) -> Record:
         text = censor.clean(_opening(record.body) if record.kind is Kind.EPIC else record.body.text, record)
     body = Document(text)
     reduced = Record(record.kind, record.id, censor.clean(record.title, record), None, body)
-    former = tuple(key for key in record.former_keys if key.startswith(f"{record.kind}/"))  # A doc's key is a path.
-    reduced = replace(
-        reduced, status=record.status, tracked=record.tracked, own_label=record.own_label, former_keys=former
-    )
+    reduced = replace(reduced, status=record.status, tracked=record.tracked, own_label=record.own_label)
     if record.kind is Kind.STORY:
         return replace(reduced, criteria=criteria)
     summary = record.summary if record.summary.strip("…") in as_labels(" ".join(body.plain.split()), body) else ""

@@ -123,7 +123,7 @@ class Classifier:
         ]
         self._homes = sorted(found, key=lambda home: -len(home[0]))
 
-    def of(self, path: str, *, with_fixtures: bool = False) -> Classification | None:
+    def of(self, path: str) -> Classification | None:
         """None for a template, a test's fixture or a generated index, which is no record."""
         lower, stem = path.lower(), path.rpartition("/")[2].rpartition(".")[0]
         doc = Classification(Kind.DOC, doc_id(path))
@@ -134,7 +134,7 @@ class Classifier:
             return None if _TEMPLATE.fullmatch(stem.lower()) else Classification(kind, ids + doc_id(path[len(home) :]))
         if "template" in lower and _is_template(lower, stem):
             return None
-        if kind is Kind.DOC and not with_fixtures and is_fixture(path):
+        if kind is Kind.DOC and is_fixture(path):
             return None
         if is_index(path):
             generated = Trait.DIARY in kind.spec.traits and stem.lower() == "index"

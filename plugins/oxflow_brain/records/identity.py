@@ -52,10 +52,6 @@ class Identities:
             is_whole_file = record.key in plan.with_own_file
             yield record, self._common(record, self._people.handles(record.authors)) if is_whole_file else {}
 
-    def without_profile(self, handle: str) -> Changes:
-        former = sorted(self._people.former.get(handle, ()))
-        return {"id": handle, "title": handle, "former_keys": tuple(f"{Kind.DEV}/{name}" for name in former)}
-
     def _common(self, record: Record, authors: tuple[str, ...]) -> Changes:
         changes: Changes = {"authors": authors} if authors != record.authors else {}
         if record.date is None and (date := self._from_git(record)):

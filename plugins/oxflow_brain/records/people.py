@@ -52,8 +52,6 @@ class People:
         pairs += [(profile.id, profile.id) for profile in profiles]
         stated = {handle_of(name): handle_of(handle) for handle, names in aliases.items() for name in (*names, handle)}
         self._handles = {handle_of(name): stated.get(handle, handle) for name, handle in pairs} | stated
-        self.former: dict[str, set[str]] = {}
-        """The handles that a person would also have, were their name and address not tied."""
         self._tie_addresses(
             [part.strip() for text in sorted(set(written)) for part in self._split(text[: _LONGEST * 20])]
         )
@@ -72,7 +70,6 @@ class People:
                 handle = self.known(address) or self.known(name) or self.known(user) or handle
                 for spelling in (address, name):
                     self._handles.setdefault(handle_of(spelling), handle)
-                self.former.setdefault(handle, set()).update({user, handle_of(name)} - {handle})
 
     def known(self, name: str) -> str | None:
         return self._handles.get(handle_of(name))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from dataclasses import replace
 from functools import partial
 
 from oxflow_brain.markdown import name_key, shorten
@@ -54,13 +53,7 @@ def confirm(by_path: Classification, source: Source) -> Classification:
 
 def read_draft(classification: Classification, source: Source) -> Draft:
     read = _READERS.get(classification.kind) or partial(read_plain, classification.kind)
-    draft = read(Reader(source), classification.id)
-    record = draft.record
-    # The first release took these for documents, or a decision with a prefix for one with no number.
-    if record.kind is not Kind.DOC and (record.own_label or not classification.certain):
-        keys = [f"doc/{doc_id(source.path)}", f"{record.kind}/{source.stem}"]
-        draft.record = replace(record, former_keys=tuple(keys[: 2 if record.kind is Kind.DECISION else 1]))
-    return draft
+    return read(Reader(source), classification.id)
 
 
 def _beyond_a_doc(source: Source) -> Classification | None:

@@ -38,15 +38,13 @@ def settle_ids(
         if owner is not record:
             losers.append((record, change, owner, id_))
         elif id_ != record.id:
-            change |= {"id": id_, "former_keys": _former_keys(record)}
+            change["id"] = id_
     findings = []
     for record, change, owner, id_ in losers:
         path, kind = record.source or "", record.kind
-        if kind is Kind.DECISION and _is_outdated(record):  # The first release let the old copy keep the number.
-            changes[records.index(owner)]["former_keys"] = _former_keys(owner)
         if kind is Kind.DECISION and is_copy(path) and not record.section_line:
             kind, name = Kind.DOC, doc_id(path)
-            change |= {"kind": kind, "status": None, "former_keys": _former_keys(record)}
+            change |= {"kind": kind, "status": None}
         else:
             name = decision_name(path)[0] if kind is Kind.DECISION else stem(path)
         new = next(new for new in (f"{name}-{n}" if n > 1 else name for n in count(1)) if (kind, new) not in owners)
@@ -78,7 +76,6 @@ def _ids_in_logs(records: Sequence[Record], folders: Folders) -> dict[Record, Ch
     namesakes = len(set(stems)) < len(stems)
     changes: dict[Record, Changes] = {}
     seen: set[str] = set()
-    contested = {number for log in logs.values() if log.name for number in log.numbers}
     for record, entry in entries.items():
         if entry.number is None:
             # Two logs that are named by date may each start with the same record.
@@ -89,17 +86,7 @@ def _ids_in_logs(records: Sequence[Record], folders: Folders) -> dict[Record, Ch
             label = record.own_label or f"ADR-{entry.number:03}"
             is_clear = name == entry.prefix or (record.section_line and record.own_label)
             changes[record] = {"id": f"{name}-{entry.number}", "own_label": label if is_clear else f"{label} ({name})"}
-        elif entry.number in contested and not record.section_line:
-            changes[record] = {"former_keys": _former_keys(record)}
     return changes
-
-
-def _former_keys(record: Record) -> tuple[str, ...]:
-    """The first release gave a file the id that its name holds, or its stem where another file had that."""
-    if record.section_line:
-        return ()
-    by_stem = [f"{record.kind}/{stem(record.source or '')}"] if record.kind is Kind.DECISION else []
-    return tuple(dict.fromkeys((*record.former_keys, record.key, *by_stem)))
 
 
 def _is_outdated(record: Record) -> bool:

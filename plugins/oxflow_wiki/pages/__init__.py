@@ -21,7 +21,6 @@ from oxflow_wiki.pages import (
 )
 from oxflow_wiki.site import Site
 from oxflow_wiki.site.outputs import Output, Page
-from oxflow_wiki.site.redirects import corrected_records, fixtures
 
 
 def all_outputs(site: Site) -> list[Output]:
@@ -29,6 +28,4 @@ def all_outputs(site: Site) -> list[Output]:
     parts = (search, sprint, feed, data, assets, home, lists, records)
     team_parts = (attention, files, graph, health, chats, explorer, tags) if site.for_team else ()
     outputs = [output for part in (*parts, *team_parts) for output in part.outputs(site)]
-    outputs += corrected_records(site)
-    outputs += fixtures(site) if site.for_team else ()
     return [data.sitemap(site, [output for output in outputs if isinstance(output, Page)]), *outputs]

@@ -35,11 +35,11 @@ _LONGEST_NAME = 200
 
 def of(record: Record) -> str:
     """The route of a record's page."""
-    return of_id(record.kind, record.id)
+    return _of_id(record.kind, record.id)
 
 
 @lru_cache(maxsize=65536)
-def of_id(kind: Kind, id_: str) -> str:
+def _of_id(kind: Kind, id_: str) -> str:
     name = id_.zfill(3) if kind is Kind.DECISION and id_.isdecimal() else id_
     return f"{kind}/{from_path(name)}/"
 

@@ -172,21 +172,6 @@ def test_replacing_one_point_leaves_the_record_in_force_and_its_page_says_so(tmp
 def test_a_downloads_copy_loses_and_is_no_decision(tmp_path):
     brain = read(tmp_path, {"adr/0002-x (1).md": decision("Stale"), "adr/0002-x.md": decision("New")})
     assert log(brain) == {"2": ("ADR-002", "New", "accepted")}
-    assert "decision/0002-x" in brain.records["decision/2"].former_keys
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("decision/0001-releases/", "decision/001/"),
-        ("decision/002/", "decision/demo-2/"),
-        ("doc/rfcs/0007-x/", "decision/rfc-7/"),
-        ("doc/docs/sessions/2026-03-02-beds/", "session/2026-03-02-beds/"),
-    ],
-)
-def test_the_route_of_an_earlier_reading_redirects(tmp_path, old, new):
-    wiki = Wiki(tmp_path, TWO_LOGS | {"rfcs/0007-x.md": decision(), "docs/sessions/2026-03-02-beds.md": "Dug."})
-    assert f"/{new}" in wiki[old].partition('http-equiv="refresh"')[2].partition(">")[0]
 
 
 def test_the_decisions_in_a_hosts_own_page_get_pages_of_ours(tmp_path):

@@ -6,7 +6,7 @@ from oxflow_brain import load
 from oxflow_brain.markdown import Document
 from oxflow_brain.queries.search.entries import entries_of
 from oxflow_wiki.rendering.markdown import to_html
-from support import git, write
+from support import write
 from support.site import Html, Wiki
 
 VAULT = {
@@ -138,22 +138,6 @@ def test_the_id_in_a_notion_export_is_no_part_of_a_name(tmp_path):
     wiki = Wiki(tmp_path, {f"Team {one}/Road map {two}.md": "Text.", f"Shop {two}/Plan {one}.md": f"# Road map {one}"})
     assert "Shop 1 Road map · Plan Team 1 Road map · Team" in Html(wiki["explorer/"]).text
     assert one not in Html(wiki[f"doc/Team%20{one}/Road%20map%20{two}/"]).text.partition("Source:")[0]
-
-
-def test_the_address_that_a_fixture_once_had_leads_to_its_file(tmp_path):
-    log = "tests/fixtures/adr/000"
-    files = dict.fromkeys(("adr/0001-real.md", f"{log}1-a.md", f"{log}2-b.md", "testdata/c.md"), "# Title")
-    files |= {"testdata/d.md": "---\nprivate: true\n---"}
-    git(tmp_path, "init")
-    git(tmp_path, "remote", "add", "origin", "https://github.com/acme/docs")
-    wiki = Wiki(tmp_path, files)
-    former = {"doc/testdata/c/": "testdata/c.md", "decision/0001-a/": f"{log}1-a.md", "decision/002/": f"{log}2-b.md"}
-    for route, path in former.items():
-        assert Html(wiki[route]).links["Read it in the repository"].endswith(f"/{path}")
-    assert Html(wiki["decision/002/"]).links["Go to the wiki"] == "../../"
-    assert "fixture" not in wiki["decision/001/"]
-    assert "doc/testdata/d/" not in wiki
-    assert "decision/002/" not in Wiki(tmp_path, files, profile="stakeholder")
 
 
 @pytest.mark.parametrize("text", ["$x*y*z$", "$`x`$", "$$\nx^2\n$$", "```math\nx^2\n```", "From $5-$10, as $x$."])

@@ -75,11 +75,7 @@ def read_plan(files: Iterable[tuple[Source, Reading]], unfiltered: Iterable[Sour
     found: list[Record] = []
     moved: dict[str, list[tuple[Record, PlanEntry]]] = defaultdict(list)
     for key, item in items.items():
-        title, has_twin = (
-            _public_title(key, item, private.titles),
-            any((key[0], f"{p}-{key[1]}") in items for p in plans),
-        )
-        record = records.to_record(key, item, title, stories.get(key, ()), has_twin=has_twin)
+        record = records.to_record(key, item, _public_title(key, item, private.titles), stories.get(key, ()))
         found.append(record := record if item.tracked else replace(record, tracked=False))
         findings += records.findings(record, item)
         main = records.main_entry(item)

@@ -9,9 +9,7 @@ from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.classify import doc_id
 from oxflow_brain.records.code_files import other_cited_files
 from oxflow_brain.records.header import Header
 from oxflow_brain.records.plan import contents, names
@@ -37,11 +35,8 @@ def main_entry(item: Item) -> PlanEntry:
     return item.entries[0]
 
 
-def to_record(key: Key, item: Item, title: str | None, stories: Iterable[PlanEntry], *, has_twin: bool) -> Record:
-    """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source.
-
-    `has_twin` says that another plan has the same number.
-    """
+def to_record(key: Key, item: Item, title: str | None, stories: Iterable[PlanEntry]) -> Record:
+    """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source."""
     kind, id_ = key
     main = main_entry(item)
     body = main.body or _EMPTY
@@ -73,7 +68,6 @@ def to_record(key: Key, item: Item, title: str | None, stories: Iterable[PlanEnt
         cited=other_cited_files(body.html, listed),
         criteria=next(filter(None, map(contents.criteria, bodies)), "") if is_story else "",
         own_label=_own_label(key, item),
-        former_keys=_former_keys(key, item, main, has_twin),
         meta={k: v for file in files for k, v in file.fields.items() if k not in _OWN_FIELDS and v},
     )
 
@@ -88,25 +82,6 @@ def _own_label(key: Key, item: Item) -> str | None:
     if first.plan:
         return f"{kind.title()} {id_.removeprefix(f'{first.plan}-')} ({first.plan})"
     return f"{kind.title()} {id_.upper()}" if names.is_named(id_) and first.folder is None else None
-
-
-def _former_keys(key: Key, item: Item, main: PlanEntry, has_twin: bool) -> tuple[str, ...]:
-    """The first release knew one plan, with numbers for ids, and let the first of two files be the story."""
-    (kind, id_), keys = key, []
-    number = id_.removeprefix(f"{main.plan}-")
-    is_contested = has_twin or sum(entry.rank is Rank.STORY_FILE for entry in item.entries) > 1
-    if is_markdown(main.path) and (_own_label(key, item) or is_contested) and (main.source or kind is Kind.EPIC):
-        keys.append(f"doc/{doc_id(main.path)}")
-    if main.plan:
-        keys.append(f"{kind}/{number}")
-    # A BMAD 7 epic went by its folder's name, if its number was taken or its listing lay in `tickets/`.
-    listings = (entry.path.split("/")[:-1] for entry in item.entries if entry.rank is Rank.LISTING)
-    folders = {path[-1] for path in listings if kind is Kind.STORY and path and (main.plan or path[-1] == "tickets")}
-    keys += [f"{kind}/{folder}.{id_.rpartition('.')[2]}" for folder in sorted(folders)]
-    if kind is Kind.EPIC and main.folder:
-        keys += [f"{kind}/{names.file_name(main.folder)}"] * bool(main.plan)
-        keys += [f"{kind}/tickets"] * any("/tickets/tickets." in entry.path for entry in item.entries)
-    return tuple(keys)
 
 
 def _date(file: Source) -> dt.date | None:
