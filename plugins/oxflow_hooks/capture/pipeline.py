@@ -25,7 +25,7 @@ from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
 from oxflow_hooks.capture.scrubbing.copy import RawChat, ScrubbedChat
 from oxflow_hooks.memory.context.situation import Situation
 from oxflow_hooks.memory.context.sources import Sources
-from oxflow_hooks.memory.sync import to_share
+from oxflow_hooks.memory.sync import to_share, work_of
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.runtime.claude_cli import ModelError
 from oxflow_hooks.sharing import sending
@@ -81,13 +81,14 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     state.log(f"{session_id} scrubbed: {counts or 'clean'}")
     facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
     started = facts.started or dt.datetime.fromtimestamp(transcript.stat().st_mtime, dt.UTC)
-    changed = to_share(settings, session_id, transcript, outcome.recap)
+    work = work_of(settings, session_id, transcript)
+    changed = to_share(settings, session_id, work, outcome.recap)
     outcome.recorded, outcome.left = list(dict.fromkeys((*outcome.recorded, *changed.recorded))), changed.left
     bundle = publishing.Bundle(changed.offers, started.date())
     if not facts.has_substance:
         return _hand_over(settings, outcome, bundle, NO_SUBSTANCE) if bundle.files else (State.DONE, NO_SUBSTANCE)
 
-    touched = touched_files(settings, facts, outcome.recorded)
+    touched = touched_files(settings, facts, work, outcome.recorded)
     text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
     generated = page.render(settings, outcome, facts, touched, text, summarised_by, chat.cleaner.text)
     html, lack = _mirror(settings, chat, outcome)

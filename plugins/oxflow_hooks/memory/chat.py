@@ -74,15 +74,14 @@ class Chat:
     def infer_baseline(self, settings: Settings) -> None:
         """For a chat whose start we missed: a changed file is its work if its tools edited it, or it is newer."""
         from oxflow_hooks.agents.claude.transcripts.reader import Transcript
+        from oxflow_hooks.memory.work import Work
 
         self.scan_changes(settings)
-        start, edited = None, set()
-        for turn in Transcript(path) if (path := self.transcript_file()) else ():
-            start = start or turn.time
-            edited |= {os.path.realpath(settings.repo / call.path) for call in turn.calls if call.is_edit}
+        work = Work(Transcript(path) if (path := self.transcript_file()) else ())
+        edited = {os.path.realpath(settings.repo / file) for file in work.edits}
         for repo, (dirty, moves) in self.snapshots.items():
             # Without git every file is "uncommitted", so only a known start can tell the chat's from the rest.
-            since = start.timestamp() if start else time.time() - _LONGEST_TURN if moves else math.inf
+            since = work.started or (time.time() - _LONGEST_TURN if moves else math.inf)
             for name in list(dirty):
                 if str(Path(repo, name)) in edited or worktree_changes.modified(Path(repo, name)) >= since:
                     del dirty[name]

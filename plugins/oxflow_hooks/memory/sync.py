@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
+import re
 import sys
-import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,17 +14,22 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.settings import Settings, load_settings
+from oxflow_brain.writing import journal
 from oxflow_brain.writing.patching import read_raw
+from oxflow_hooks.agents import ANTIGRAVITY
+from oxflow_hooks.agents.antigravity.transcripts import tool_calls
+from oxflow_hooks.agents.claude.transcripts.locations import subagent_files
+from oxflow_hooks.agents.claude.transcripts.reader import Transcript
+from oxflow_hooks.agents.claude.transcripts.turns import Turn
 from oxflow_hooks.memory import folders, worktree_changes
-from oxflow_hooks.memory.authorship import Authorship
+from oxflow_hooks.memory.authorship import Rewrite, by_shell, by_tools
 from oxflow_hooks.memory.chat import Chat, load_chat
 from oxflow_hooks.memory.store import entries
-from oxflow_hooks.runtime import consent, state
+from oxflow_hooks.memory.work import Work
+from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, version
-
-_LIVE_SECONDS = 120
 
 
 class Changed(NamedTuple):
@@ -37,34 +43,46 @@ class Changed(NamedTuple):
     """Its other uncommitted files, which the user must commit."""
 
 
-def to_share(settings: Settings, session_id: str, transcript: Path | None = None, recap: str | None = None) -> Changed:
+def work_of(settings: Settings, session_id: str, transcript: Path | None = None) -> Work:
+    chat = load_chat(settings, session_id) or Chat(session_id)
+    if not (transcript := transcript or chat.transcript_file()):
+        return Work(())
+    if chat.agent == ANTIGRAVITY:
+        return Work(Turn(shell_command=text) for text in tool_calls(Transcript(transcript)))
+    files = (transcript, *subagent_files(transcript, session_id))
+    return Work((turn for file in files for turn in Transcript(file)), queue.forked_at(session_id))
+
+
+def to_share(settings: Settings, session_id: str, work: Work, recap: str | None = None) -> Changed:
     """`recap` is the chat's own, which its agent may have corrected."""
-    chat = _scanned(settings, session_id)
+    chat, clone = load_chat(settings, session_id) or Chat(session_id), Clone(settings.docs_root)
     if not sending.policy(settings)[0]:
         return Changed({}, chat.recorded, [])
-    clone, outbox = Clone(settings.docs_root), Outbox(settings.docs_root)
-    evidence = Authorship(settings, session_id, transcript or chat.transcript_file(), chat.agent)
-    dirty = set(worktree_changes.uncommitted(settings.docs_root))
-    seen = dirty.intersection(chat.recorded)
-    paths = sorted({*evidence.paths, *seen, *filter(evidence.names, dirty.union(chat.recorded))})
+    outbox, noted = Outbox(clone.root), _noted(clone.root, session_id, work)
+    files = ((Path(os.path.realpath(file)), edits) for file, edits in work.edits.items())
+    edited = {f.relative_to(clone.root).as_posix(): edits for f, edits in files if f.is_relative_to(clone.root)}
+    dirty, known = set(worktree_changes.uncommitted(clone.root)), {*edited, *noted}
+    paths = sorted({*known, *dirty.intersection(chat.recorded), *filter(work.naming, dirty.union(chat.recorded))})
     committed, changed = clone.blobs(clone.resolve("HEAD"), paths), Changed({}, [], [])
     for path in paths:
         if not _may_be_record(clone.root / path):
-            changed.left.extend([path] if path in dirty and path in evidence.paths else [])
+            changed.left.extend([path] if path in dirty & known else [])
             continue
         head, now, entry = clone.text(committed.get(path)), read_raw(clone.root / path), outbox.entries.get(path)
-        shared = [head, *([clone.text(entry.base)] if entry and entry.base else [])]
-        rewrites = evidence.rewrites(path, shared, now, was_clean=path not in chat.drafts)
-        written = [after for _, after in rewrites]
-        if path in dirty and written and version(written[-1]) == version(head):
+        shared, was_clean = [head, *([clone.text(entry.base)] if entry and entry.base else [])], path not in chat.drafts
+        steps = [*noted.get(path, ()), *by_tools(edited.get(path, []), shared, now, was_clean=was_clean)]
+        if commands := work.naming(path):
+            # A command may repeat a draft that the agent read, so it shows nothing about a file that held one.
+            starts = {*(shared if was_clean else shared[1:]), *(after for _, after in steps)}
+            steps += by_shell(commands, path, starts, {now, *(before for before, _ in steps)})
+        steps = [(before, after) for before, after in dict.fromkeys(steps) if before != after]
+        if path in dirty and steps and version(steps[-1][1]) == version(head):
             continue  # The chat's part is committed, and the rest is someone else's.
-        latest = now if path in dirty or not written else written[-1]
-        mode = _mode(settings, path, head, latest, recap) if rewrites or path in evidence.paths else None
-        if mode:
-            changed.offers[path] = Offer([(version(before), version(after)) for before, after in rewrites], mode)
-        elif path in dirty and (path in chat.recorded or evidence.may_have_written(path, head, now)):
-            is_docs = settings.docs_root != settings.repo or is_markdown(path)
-            changed.left.extend([path] if is_docs else [])
+        latest = now if path in dirty or not steps else steps[-1][1]
+        if mode := _mode(settings, path, head, latest, recap) if steps or path in known else None:
+            changed.offers[path] = Offer([(version(before), version(after)) for before, after in steps], mode)
+        elif path in dirty and (settings.docs_root != settings.repo or is_markdown(path)):
+            changed.left.append(path)
     changed.recorded.extend(folders.in_store(settings, (p for p in paths if p in changed.offers or p not in dirty)))
     return changed
 
@@ -73,19 +91,22 @@ def sync(repo: Path, session_id: str) -> None:
     """Share a chat's records, and fetch the team's, where no capture will do it."""
     settings = load_settings(near=repo)
     # Such a chat has no recap to release, so someone who looks first commits its records themselves.
-    offers = {} if consent.looks_first() else to_share(settings, session_id).offers
+    offers = {} if consent.looks_first() else to_share(settings, session_id, work_of(settings, session_id)).offers
     report = sending.share(settings, offers, "Record what a chat learned")
     for path, cause in report.held.items():
         state.log(f"{path} was not shared: {cause}")
 
 
-def _scanned(settings: Settings, session_id: str) -> Chat:
-    chat = load_chat(settings, session_id) or Chat(session_id)
-    # Only a chat that was just active can have made a new change. Otherwise it is a person's own draft.
-    if chat.transcript and time.time() - worktree_changes.modified(Path(chat.transcript)) < _LIVE_SECONDS:
-        chat.scan_changes(settings)
-        chat.save(settings)
-    return chat
+def _noted(root: Path, session_id: str, work: Work) -> dict[str, list[Rewrite]]:
+    """What our own commands wrote for the chat. A record that `new` only began is the chat's if it ran that."""
+    found: dict[str, list[Rewrite]] = {}
+    began = " ".join(command.text for command in work.commands if "oxflow-wiki" in command.text)
+    for note, write in journal.writes(root).items():
+        if not write.chat and all(word in began for word in re.findall(r"\w+", write.draft)):
+            journal.keep(note, write := write._replace(chat=session_id))  # So that no later chat takes it too.
+        if write.chat == session_id:
+            found.setdefault(write.path, []).append((write.before, write.after))
+    return found
 
 
 def _may_be_record(file: Path) -> bool:
@@ -97,9 +118,8 @@ def _mode(settings: Settings, path: str, before: str, after: str, recap: str | N
     """How a changed file is shared. None if that is left to the user."""
     if folders.is_handoff(settings, path):
         return Mode.REPLACE
-    if path in (recap, f"{folders.memory_folder(settings)}/{entries.MERGE_RULES}") or folders.in_store(
-        settings, [path]
-    ):
+    merge_rules = f"{folders.memory_folder(settings)}/{entries.MERGE_RULES}"
+    if path in (recap, merge_rules) or folders.in_store(settings, [path]):
         return Mode.MERGE
     if before and (is_markdown(path) or is_plan_data(path)):
         old, new = _statuses(settings, path, before), _statuses(settings, path, after)

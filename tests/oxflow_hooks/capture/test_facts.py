@@ -1,9 +1,14 @@
 import json
+from pathlib import Path
 
 import pytest
 
+from oxflow_brain.settings import load_settings
 from oxflow_hooks.agents.claude.transcripts.locations import subagent_files
+from oxflow_hooks.agents.claude.transcripts.reader import Transcript
 from oxflow_hooks.capture.recap.facts import Facts
+from oxflow_hooks.memory.sync import work_of
+from oxflow_hooks.memory.work import Work
 from support import shared
 from support.chats import Chat
 
@@ -25,7 +30,8 @@ def test_real_transcripts_give_their_expected_facts():
         assert whole.minutes == pytest.approx(expected["active_minutes"], abs=0.006), name
         assert main.meter.tokens() == expected["tokens"], name
         assert whole.meter.tokens() == expected.get("tokens_with_subagents", expected["tokens"]), name
-        assert sorted(whole.edited) == expected.get("files_edited_with_subagents", expected["files_edited"]), name
+        edits = work_of(load_settings(Path.home()), expected["session_id"], folder / name).edits
+        assert sorted(edits) == expected.get("files_edited_with_subagents", expected["files_edited"]), name
         assert whole.has_substance, name
 
 
@@ -42,8 +48,8 @@ def test_gaps_over_five_minutes_are_left_out(facts):
     assert facts(Chat("/w").user("a").pause(4).agent("b").pause(5).user("c")).minutes == pytest.approx(4 + 1 / 6)
 
 
-def test_a_failed_edit_touches_nothing(facts):
-    assert list(facts(Chat("/w").edit("a.py", failed=True).edit("b.py")).edited) == ["/w/b.py"]
+def test_a_failed_edit_touches_nothing(tmp_path):
+    assert list(Work(Transcript(Chat("/w").edit("a.py", failed=True).edit("b.py").save(tmp_path))).edits) == ["/w/b.py"]
 
 
 def billed(chat, dollars):
@@ -65,11 +71,12 @@ def test_cost(facts, chat, cost):
     assert facts(chat).meter.cost() == pytest.approx(cost)
 
 
-def test_a_fork_counts_only_its_own_work(facts):
+def test_a_fork_counts_only_its_own_work(facts, tmp_path):
     chat = Chat("/w").user("parent").edit("parent.py").pause(1)
     forked_at = chat.time.timestamp()
     found = facts(billed(chat.user("fork").edit("fork.py"), 2), forked_at=forked_at)
-    assert (list(found.edited), found.meter.tokens()["input_tokens"], found.meter.cost()) == (["/w/fork.py"], 1000, 1)
+    edits = Work(Transcript(chat.save(tmp_path)), forked_at).edits
+    assert (list(edits), found.meter.tokens()["input_tokens"], found.meter.cost()) == (["/w/fork.py"], 1000, 1)
 
 
 @pytest.mark.parametrize(

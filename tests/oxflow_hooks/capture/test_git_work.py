@@ -11,6 +11,7 @@ from oxflow_hooks.capture.outcomes import Outcome
 from oxflow_hooks.capture.recap import page, prose
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import touched_files
+from oxflow_hooks.memory.sync import work_of
 from support import commit, git, write
 from support.chats import PROSE, Chat, section
 from support.fakes import KEY
@@ -40,7 +41,7 @@ def chat(ada):
 def recap_of(ada, tmp_path):
     def render(chat, **answer):
         facts, text = Facts(chat.save(tmp_path)), prose.tidy(PROSE | answer, str)
-        touched = touched_files(ada.settings, facts, [])
+        touched = touched_files(ada.settings, facts, work_of(ada.settings, chat.id, chat.save(tmp_path)), [])
         scrub = lambda text: text.replace(KEY, "[REDACTED]")  # noqa: E731
         return frontmatter.loads(page.render(ada.settings, Outcome(chat.id), facts, touched, text, "none", scrub))
 

@@ -158,6 +158,7 @@ def test_without_a_start_the_transcript_or_a_files_age_tells_whose_edit_it_is(ad
     chat.add("Add a column", **({} if stamped else {"timestamp": None}))
     if by_tool:
         chat.add([{"type": "tool_use", "id": "1", "name": "Write", "input": {"file_path": str(file)}}], "assistant")
+        chat.add([{"type": "tool_result", "tool_use_id": "1"}])
     assert bool(chat.stop()) == held
 
 

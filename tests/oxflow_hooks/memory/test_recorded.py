@@ -8,7 +8,7 @@ import pytest
 from oxflow_brain import Kind, Status, load
 from oxflow_brain.writing.records import new_decision
 from oxflow_hooks.memory.store.entries import parse_entries, save
-from oxflow_hooks.memory.sync import sync, to_share
+from oxflow_hooks.memory.sync import sync, to_share, work_of
 from support import commit, git, run, write
 from support.team import Talk, bare_remote, desk
 
@@ -32,7 +32,8 @@ def test_only_the_chats_own_records_are_shared_and_its_other_files_are_named(tmp
     (chat := Talk(ada.code)).start()
     chat_writes(ada, chat, dict.fromkeys(("knowledge/a.md", "specs/b.md", "research/c.csv"), "# Text"))
     write(ada.docs, {"research/2026-04-20-typed-meanwhile.md": "# Mine"})
-    changed = to_share(ada.settings, chat.session_id)
+    chat.stop()
+    changed = to_share(ada.settings, chat.session_id, work_of(ada.settings, chat.session_id))
     assert list(changed.offers) == changed.recorded == ["knowledge/a.md"]
     assert changed.left == ["research/2026-04-20-typed-meanwhile.md", "research/c.csv", "specs/b.md"]
 

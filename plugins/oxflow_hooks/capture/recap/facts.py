@@ -1,4 +1,4 @@
-"""What can be read from a scrubbed chat without a model: its prompts, edits, branches, duration and cost."""
+"""What can be read from a scrubbed chat without a model: its prompts, branches, duration and cost."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from pathlib import Path
 from oxflow_hooks.agents.claude.transcripts.reader import Transcript
 from oxflow_hooks.agents.claude.transcripts.turns import Turn
 from oxflow_hooks.capture.recap.cost import Meter
-from oxflow_hooks.capture.recap.shell import Shell
 
 _LONGEST_PAUSE = 300
 _LEAST_TALK = 100
@@ -27,28 +26,24 @@ class Facts:
     """`forked_at` is when a fork left its parent. What came before is context, and not this chat's work."""
 
     def __init__(self, main: Path, subagents: Iterable[Path] = (), forked_at: float | None = None) -> None:
-        self.meter, self.digest, self.shell = Meter(), Digest(), Shell()
+        self.meter, self.digest = Meter(), Digest()
         self.prompts: list[str] = []
         self.commands: list[str] = []
         """Slash commands, which can set a task too."""
         self.last_reply = ""
         self.open_todos: list[str] = []
         self.tools: Counter[str] = Counter()
-        self.edited: dict[str, None] = {}
-        """Paths as the transcript gives them, in order."""
-        self.cwd = ""
         self.branches: Counter[str] = Counter()  # How much work was done on each, in order of first use.
         self._times: list[dt.datetime] = []
         self._talk = 0
-        self._pending_edits: dict[str, str] = {}
         for path in (main, *subagents):
             for turn in Transcript(path):
                 inherited = bool(forked_at and turn.time and turn.time.timestamp() < forked_at)
                 self.meter.feed(turn, inherited=inherited)
-                if not inherited:
-                    self._count_work(turn)
-                    if path == main and not turn.in_subagent:
-                        self._read_conversation(turn)
+                if turn.branch and not inherited:
+                    self.branches[turn.branch] += turn.by_agent + sum(c.is_edit for c in turn.calls) * _EDIT_WEIGHT
+                if path == main and not (turn.in_subagent or inherited):
+                    self._read_conversation(turn)
 
     @property
     def has_substance(self) -> bool:
@@ -72,18 +67,8 @@ class Facts:
         for branch in branches:
             self.branches[branch] += _EDIT_WEIGHT
 
-    def _count_work(self, turn: Turn) -> None:
-        """An edit counts once its result says that it succeeded."""
-        self.shell.feed(turn)
-        self._pending_edits.update((call.id, call.path) for call in turn.calls if call.is_edit)
-        edited = [path for r in turn.results if (path := self._pending_edits.pop(r.call_id, "")) and not r.failed]
-        self.edited.update(dict.fromkeys(edited))
-        if turn.branch:
-            self.branches[turn.branch] += turn.by_agent + len(edited) * _EDIT_WEIGHT
-
     def _read_conversation(self, turn: Turn) -> None:
         self.digest.feed(turn)
-        self.cwd = self.cwd or turn.cwd
         if turn.time and turn.is_message:
             self._times.append(turn.time)
         self._talk += len(turn.prompt) + len(turn.reply)

@@ -14,9 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.reading import code_log
-from oxflow_brain.secrets import shorten_homes
 from oxflow_brain.support.git import LogEntry, ReflogEntry, ask_git, reflog
-from oxflow_hooks.capture.recap.shell import Command
+from oxflow_hooks.memory.work import Command
 from oxflow_hooks.memory.worktree_changes import modified, uncommitted
 
 _MADE_HERE = ("commit", "cherry-pick", "revert")
@@ -95,7 +94,7 @@ def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[Reflog
     quoted = [entry for entry in later if entry.subject and entry.subject in text]
     if printed or quoted:
         return [*quoted, *printed]
-    is_literal = _STATES_MESSAGE.search(text) and "$" not in text and "REDACTED" not in text
+    is_literal = _STATES_MESSAGE.search(text) and "$" not in text
     if is_literal or command.failed:
         return []
     # Git's clock counts seconds, so the second in which the command began may hold earlier commits too.
@@ -103,8 +102,7 @@ def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[Reflog
 
 
 def _visited(root: Path, commands: Sequence[Command]) -> bool:
-    place = shorten_homes(str(root))
-    return any(f"{command.cwd}/".startswith(f"{place}/") or root.name in command.text for command in commands)
+    return any(f"{command.cwd}/".startswith(f"{root}/") or root.name in command.text for command in commands)
 
 
 def _edited(root: Path, changed: Sequence[str], commands: Sequence[Command]) -> Iterator[str]:

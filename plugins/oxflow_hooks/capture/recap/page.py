@@ -39,7 +39,7 @@ def render(
         "branch": "",
         "branches": list(facts.branches) if len(facts.branches) > 1 else None,
         "story": touched.story or (prose.story if prose.story in touched.stories else None),
-        "pr_number": facts.shell.pr_number,
+        "pr_number": touched.pr_number,
         **_commit_fields(touched.git, scrub),
         "duration_min": round(facts.minutes, 1),
         "cost_usd": None if cost is None else round(cost, 4),
@@ -50,7 +50,7 @@ def render(
         "TL;DR": prose.tldr,
         "Decisions": _bullets(prose.decisions),
         "Key steps": _bullets(prose.key_steps),
-        "Files touched": ", ".join(map(_path, touched.files)),
+        "Files touched": ", ".join(_path(path) for path in map(scrub, touched.files) if "REDACTED:quoted" not in path),
         "Follow-ups": _bullets([*_boxes("x", prose.closed), *_boxes(" ", prose.follow_ups)]),
         "Knowledge delta": _bullets(map(_path, touched.knowledge)),
     }

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +22,7 @@ from oxflow_brain.settings import Settings
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.git_work import GitWork, git_work, worktrees
 from oxflow_hooks.memory.chat import code_files
+from oxflow_hooks.memory.work import Work, whole_path
 
 _WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 # The client's plans and private memory, and scratch files.
@@ -45,6 +45,7 @@ class Touched(NamedTuple):
     """Every story of the plan, by id."""
     git: GitWork
     """Without the commits that have to do with something private."""
+    pr_number: int | None
 
     @property
     def open_stories(self) -> list[Record]:
@@ -53,26 +54,24 @@ class Touched(NamedTuple):
         return sorted(stories, key=lambda story: _OPEN.index(story.status))[:_MOST_OFFERED]
 
 
-def touched_files(settings: Settings, facts: Facts, recorded: Iterable[str]) -> Touched:
+def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterable[str]) -> Touched:
     """`recorded` adds what the chat wrote in the docs repo through the shell."""
     separate = settings.docs_root != settings.repo
     files, docs = [], []
     roots = worktrees(settings.repo)
-    git = git_work(settings.repo, roots, facts.shell.commands)
+    git = git_work(settings.repo, roots, work.commands)
     facts.count_commits(git.branches)
-    checkouts = sorted({*map(str, roots), *_added_worktrees(facts)}, key=len, reverse=True)
+    # Git has forgotten a worktree that the chat both added and removed.
+    added = (whole_path(path, run.cwd) for run in work.commands for path in _ADDED_WORKTREE.findall(run.text))
+    checkouts = sorted({*(root.as_posix() for root in roots), *added}, key=len, reverse=True)
     by_shell = [path for path in code_files(settings, git.files) if not is_credential(path)][:_MOST_FROM_SHELL]
-    for edited in (*facts.edited, *(shorten_homes(str(settings.repo / path)) for path in by_shell)):
-        path = posixpath.normpath(_slashed(edited) if _is_absolute(edited, facts.cwd) else f"{facts.cwd}/{edited}")
-        if in_checkout := next(filter(None, (_inside(path, root) for root in checkouts)), None):
-            path = _slashed(shorten_homes(str(settings.repo / in_checkout)))
-        in_docs = _inside(path, settings.docs_root)
-        if in_docs is not None:
+    for path in (*work.edits, *((settings.repo / path).as_posix() for path in by_shell)):
+        in_code = next(filter(None, (_inside(path, root) for root in checkouts)), None)
+        if in_docs := _inside((settings.repo / in_code).as_posix() if in_code else path, settings.docs_root):
             docs.append(_WORKTREE.sub("", in_docs))
-            if (separate and _inside(path, settings.repo) is None) or _is_hidden(settings, docs[-1]):
+            if (separate and not in_code) or _is_hidden(settings, docs[-1]):
                 continue
-        in_code = _inside(path, settings.repo) or _inside(path, facts.cwd)
-        if (in_code or not path.startswith(_NOT_THE_TEAMS)) and "REDACTED:quoted" not in path:
+        if (in_code := in_code or _inside(path, work.cwd)) or not shorten_homes(path).startswith(_NOT_THE_TEAMS):
             files.append(_WORKTREE.sub("", in_code or path))
     classifier = Classifier(settings.folders)
     knowledge = [
@@ -85,14 +84,7 @@ def touched_files(settings: Settings, facts: Facts, recorded: Iterable[str]) -> 
     shown = [entry for entry in git.commits if not names_something_private(brain, entry.message)]
     stories = {story.id: story for story in brain.of_kind(Kind.STORY)}
     story = _story(brain, facts, docs) if stories else None
-    return Touched(list(dict.fromkeys(files)), knowledge, story, stories, git._replace(commits=shown))
-
-
-def _added_worktrees(facts: Facts) -> Iterator[str]:
-    """Git has forgotten a worktree that the chat both added and removed."""
-    for command in facts.shell.commands:
-        for path in _ADDED_WORKTREE.findall(command.text):
-            yield posixpath.normpath(f"{command.cwd}/{path}" if path.startswith("..") else path)
+    return Touched(list(dict.fromkeys(files)), knowledge, story, stories, git._replace(commits=shown), work.pr_number)
 
 
 def _story(brain: Brain, facts: Facts, edited_docs: list[str]) -> str | None:
@@ -116,15 +108,6 @@ def _is_hidden(settings: Settings, path: str) -> bool:
     return is_markdown(path) and (settings.docs_root / path).is_file() and read_file(path, settings) is None
 
 
-def _is_absolute(path: str, cwd: str) -> bool:
-    return not cwd or path.startswith(("/", "~", cwd[:2])) or path[1:2] == ":"
-
-
 def _inside(path: str, root: Path | str) -> str | None:
-    """The scrubber has shortened the home folder in `path`, so it must be shortened in `root` too."""
-    prefix = _slashed(shorten_homes(str(root))).rstrip("/") + "/"
+    prefix = str(root).replace("\\", "/").rstrip("/") + "/"
     return path.removeprefix(prefix) if root and path.startswith(prefix) else None
-
-
-def _slashed(path: str) -> str:
-    return path.replace("\\", "/")
