@@ -5,13 +5,16 @@ from __future__ import annotations
 import datetime as dt
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from operator import attrgetter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import EVENTS, Kind, Link, Record, Relation, Status
-from oxflow_brain.support.cache import Cache
+from oxflow_brain.support.file_cache import FileCache
 
 if TYPE_CHECKING:
     from oxflow_brain.findings import Finding
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
     from oxflow_brain.reading.history import History
     from oxflow_brain.records.plan.reader import Plan
     from oxflow_brain.settings import Settings
+
+T = TypeVar("T")
 
 _DIARY = having(Trait.DIARY)
 _DIGITS = re.compile(r"(\d{1,18})")
@@ -48,35 +53,23 @@ def successors(brain: Brain, decision: Record) -> list[Record]:
     return line[1:]
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Brain:
-    """An immutable snapshot of a docs repo."""
+    """A docs repo at one moment. It never changes: `dataclasses.replace` makes another."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        records: Iterable[Record],
-        links: Iterable[Link],
-        resolver: Resolver,
-        history: History,
-        findings: Iterable[Finding] = (),
-        plan: Plan | None = None,
-        cache: Cache | None = None,
-    ) -> None:
-        self.settings = settings
-        self.root = settings.docs_root
-        self.records = {record.key: record for record in records}
-        self.links = tuple(links)
-        self.resolver = resolver
-        self.history = history
-        self.plan = plan
-        self.cache = cache or Cache()
-        """For what is costly to work out from the records. It outlives this brain, and may outlive the process."""
-        self.findings = tuple(findings)
-        self._outgoing: dict[str, list[Link]] = defaultdict(list)
-        self._incoming: dict[str, list[Link]] = defaultdict(list)
-        for link in self.links:
-            self._outgoing[link.source].append(link)
-            self._incoming[link.target].append(link)
+    settings: Settings
+    records: Mapping[str, Record]
+    links: tuple[Link, ...]
+    resolver: Resolver
+    history: History
+    findings: tuple[Finding, ...] = ()
+    plan: Plan | None = None
+    cache: FileCache = field(default_factory=FileCache)
+    """For what is costly to work out from one file."""
+
+    @property
+    def root(self) -> Path:
+        return self.settings.docs_root
 
     def of_kind(self, kind: Kind) -> Sequence[Record]:
         """Every record of a kind, in id order."""
@@ -123,12 +116,24 @@ class Brain:
 
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Record]]:
-        groups: dict[Kind, list[Record]] = defaultdict(list)
-        for record in sorted(self.records.values(), key=id_order):
-            groups[record.kind].append(record)
-        return groups
+        return _grouped(sorted(self.records.values(), key=id_order), attrgetter("kind"))
+
+    @cached_property
+    def _outgoing(self) -> dict[str, list[Link]]:
+        return _grouped(self.links, attrgetter("source"))
+
+    @cached_property
+    def _incoming(self) -> dict[str, list[Link]]:
+        return _grouped(self.links, attrgetter("target"))
 
     def _lookup(self, keys: Iterable[str], kind: Kind | None, order: Callable[[Record], Any]) -> list[Record]:
         found = [self.records[key] for key in keys]
         found = [record for record in found if record.kind is kind] if kind else found
         return sorted(found, key=order) if len(found) > 1 else found
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

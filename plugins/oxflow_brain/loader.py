@@ -1,4 +1,4 @@
-"""Loads a docs repo into a brain, and again after an edit."""
+"""Loads a docs repo into a brain: read, parse, link, check."""
 
 from __future__ import annotations
 
@@ -6,28 +6,26 @@ import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.linking.resolver import Resolver
-from oxflow_brain.linking.targets import Files
-from oxflow_brain.loading.parsing import File, ParsedFile
-from oxflow_brain.loading.steps import Steps, hidden_keys, stray_documents, withheld_paths
-from oxflow_brain.loading.surroundings import surroundings
-from oxflow_brain.loading.withdrawals import is_anything_withdrawn
+from oxflow_brain.loading.assembly import assemble
+from oxflow_brain.loading.parsing import File, ParsedFile, parse_file
+from oxflow_brain.loading.private_links import files_without_private_names
+from oxflow_brain.loading.surroundings import Surroundings, surroundings
 from oxflow_brain.reading.files import content_of
 from oxflow_brain.reading.history import History, read_history
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
-from oxflow_brain.reading.tree import Tree
-from oxflow_brain.records.future_dates import correct_future_dates
-from oxflow_brain.records.identity import Identities
+from oxflow_brain.reading.tree import Tree, may_read
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.private_items import censor
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.support.cache import Cache
 from oxflow_brain.support.errors import UsageError
+from oxflow_brain.support.file_cache import FileCache
 from oxflow_brain.support.files import stamp
+from oxflow_brain.support.pool import Pool
 
 
 def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> Brain:
@@ -38,44 +36,18 @@ def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | Non
 def load_files(settings: Settings, paths: Iterable[str]) -> Brain:
     """A brain of only some files or folders, given from the root. It has no history and no findings."""
     tree = Tree(settings, within=paths)
-    steps = Steps(settings, Cache())
-    parsed = steps.parse({path: _file(path, tree, settings) for path in _wanted(tree)}, tree)
-    return _assemble(steps, tree, parsed, History(), checked=False)
+    return Loader(settings, checked=False)._load(tree, dict.fromkeys(tree.files, ""), History())
 
 
-def _assemble(steps: Steps, tree: Tree, parsed: Mapping[str, ParsedFile], history: History, *, checked: bool) -> Brain:
-    """From parsed files to a brain."""
-    settings = steps.settings
-    readings = {path: file.reading for path, file in parsed.items()}
-    steps.begin()
-    hidden = steps.hidden_records(readings)
-    plan = steps.read_plan(parsed)
-    strays = stray_documents(settings, parsed, plan)
-    drafts = steps.drafts_outside(plan, {path: file for path, file in parsed.items() if path not in strays})
-    identities = Identities(settings, tree, history, drafts, hidden)
-    records = steps.settle(identities, plan)
-    records, plan, misdated = correct_future_dates(records, plan, history, settings.docs_root, readings)
-    files = Files(tree, withheld_paths(readings, plan), identities.chat_folders)
-    succession = steps.find_succession(records, parsed, files)
-    records = steps.mark_superseded(records, succession)
-    resolver = Resolver(records, files, hidden_keys(hidden, plan))
-    graph = steps.link(resolver, parsed, plan, succession)
-    brain = Brain(settings, records, graph.links, resolver, history, plan=plan)
-    if checked:
-        from oxflow_brain.checks import check, report  # Slow to import, for the hooks and the commands that do without.
-
-        found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
-        found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
-        found += [finding for draft in drafts for finding in draft.findings]
-        found += check(brain, drafts, graph.unresolved, tree.pages)
-        brain.findings = report(found, readings, settings.check.ignore)
-    return brain
+def open_cache(settings: Settings, name: str = "wiki", pool: Pool | None = None) -> FileCache:
+    return FileCache.open(settings.repo, name, settings.content_key, pool)
 
 
 class Loader:
     """`pages_dir` adds the Markdown files of a site's own pages, wherever they are. `skip` holds output folders.
 
-    Unless it is `checked`, a brain has no findings.
+    `arriving` has contents that stand in for the files on disk, and None for a file that is gone. Unless it is
+    `checked`, a brain has no findings.
     """
 
     def __init__(
@@ -83,39 +55,31 @@ class Loader:
         settings: Settings,
         pages_dir: Path | None = None,
         skip: Iterable[Path] = (),
-        cache: Cache | None = None,
+        cache: FileCache | None = None,
         *,
         checked: bool = True,
+        arriving: Mapping[str, bytes | None] | None = None,
     ) -> None:
-        self.settings, self._checked = settings, checked
-        self._pages_dir, self._skip = pages_dir, tuple(skip)
-        self._cache = (cache or Cache()).section("team")
-        self._steps = Steps(settings, self._cache)
+        self.settings, self._checked, self._cache = settings, checked, cache or FileCache()
+        self._pages_dir, self._skip, self._arriving = pages_dir, tuple(skip), arriving or {}
         self._tree: Tree | None = None
         self._stamps: dict[str, str] = {}
-        self._files: dict[str, File] = {}
+        self._known: dict[tuple[str, str, Surroundings], ParsedFile] = {}
+        """What the last load made of each file, by its path, its stamp and its surroundings."""
         self._parsed: dict[str, ParsedFile] = {}
         self._brain: Brain | None = None
 
     def load(self) -> Brain:
-        """Read only what changed since the last call. Where nothing did, the brain is the same object."""
+        """Read only the files that changed since the last call. Where nothing did, the brain is the same object."""
         if not self.settings.docs_root.is_dir():
             raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
-        known = self._brain.history if self._brain else None
-        with ThreadPoolExecutor(1) as pool:  # Git works on the other core while the files are read.
-            pending = pool.submit(read_history, self.settings.docs_root, known)
+        with ThreadPoolExecutor(1) as pool:  # Git works on the other core while the files are listed.
+            pending = pool.submit(read_history, self.settings.docs_root, self._brain.history if self._brain else None)
             tree, stamps = self._survey()
-            files = {path: self._read(path, tree, stamps[path]) for path in _wanted(tree)}
         history = pending.result()
-        if self._brain is None or history is not known or self._differs(tree, stamps):
-            with self._cache.batch():
-                parsed = self._steps.parse(files, tree)
-                brain = _assemble(self._steps, tree, parsed, history, checked=self._checked)
-                if is_anything_withdrawn(self._steps.cache, tree, parsed, brain):
-                    self._steps.cache.prune(everywhere=True)
-            brain.cache = self._cache
-            self._brain, self._tree, self._stamps, self._files, self._parsed = brain, tree, stamps, files, parsed
-        return self._brain
+        if self._brain and history is self._brain.history and not self._differs(tree, stamps):
+            return self._brain
+        return self._load(tree, stamps, history)
 
     def changed(self, suspects: Iterable[str] | None = None) -> bool:
         """Whether a file was edited, added or removed since the last load.
@@ -130,18 +94,35 @@ class Loader:
                 return False
         return self._differs(*self._survey())
 
+    def source(self, path: str) -> Source | None:
+        """A Markdown file by its path from the root, with only what is private cut out; None where all of it is."""
+        file, plan = self._parsed.get(path), self._brain and self._brain.plan
+        if not (file and (source := file.reading.source) and plan) or path in plan.private:
+            return None
+        return replace(source, body=censor(source.body, plan.hidden)) if plan.hidden else source
+
     def page_source(self, path: str) -> Source | None:
         """A Markdown file by its path in `pages_dir`; None where it must not be published."""
-        file = self._parsed.get(f"{self._tree.pages}{path}") if self._tree else None
-        plan = self._brain.plan if self._brain else None
-        if not (file and (source := file.reading.source) and plan) or source.path in plan.private:
-            return None
-        if self.settings.mount:  # A host keeps its plan files as pages, with only what is private cut out.
-            return replace(source, body=censor(source.body, plan.hidden)) if plan.hidden else source
+        source = self.source(f"{self._tree.pages}{path}") if self._tree else None
+        plan = self._brain and self._brain.plan
+        if not (source and plan) or self.settings.mount:  # A host keeps its plan files as pages.
+            return source
         return None if source.path in plan.used else replace(source, body=plan.bodies.get(source.path, source.body))
+
+    def _load(self, tree: Tree, stamps: dict[str, str], history: History) -> Brain:
+        with self._cache.loading() as public:
+            parsed = self._parse(tree, stamps)
+            cut = files_without_private_names(partial(self._read, tree), parsed, tree)
+            parsed |= {path: _with_source(parse_file(file, self.settings)) for path, file in cut.items()}
+            brain = assemble(self.settings, tree, parsed, history, self._cache, checked=self._checked)
+            public |= _hiding_nothing(parsed, brain) - cut.keys()
+        self._brain, self._tree, self._stamps, self._parsed = brain, tree, stamps, parsed
+        return brain
 
     def _survey(self) -> tuple[Tree, dict[str, str]]:
         tree = Tree(self.settings, self._pages_dir, self._skip)
+        tree.files -= self._arriving.keys()
+        tree.files |= {p for p, data in self._arriving.items() if data is not None and may_read(p, self.settings)}
         return tree, {path: stamp(f"{tree.root}/{path}") for path in tree.files}
 
     def _differs(self, tree: Tree, stamps: dict[str, str]) -> bool:
@@ -149,17 +130,29 @@ class Loader:
             return True
         return not self._brain.resolver.files.holds_in(tree)
 
-    def _read(self, path: str, tree: Tree, current: str) -> File:
-        is_same = current == self._stamps.get(path) and self._files[path].around == surroundings(
-            path, tree, self.settings
-        )
-        return self._files[path] if is_same else _file(path, tree, self.settings)
+    def _parse(self, tree: Tree, stamps: Mapping[str, str]) -> dict[str, ParsedFile]:
+        paths = sorted(path for path in tree.files if is_markdown(path) or is_plan_data(path))
+        states = {path: (path, stamps[path], surroundings(path, tree, self.settings)) for path in paths}
+        files = {path: self._read(tree, path) for path in paths if states[path] not in self._known}
+        new = self._cache.map(parse_file, files, self.settings.without_paths)
+        self._known = {state: self._known.get(state) or _with_source(new[path]) for path, state in states.items()}
+        return dict(zip(paths, self._known.values(), strict=True))
+
+    def _read(self, tree: Tree, path: str) -> File:
+        content = self._arriving.get(path) or content_of(path, self.settings)
+        is_page = tree.pages is not None and path.startswith(tree.pages)
+        return File(path, content, is_page, surroundings(path, tree, self.settings))
 
 
-def _file(path: str, tree: Tree, settings: Settings) -> File:
-    is_page = tree.pages is not None and path.startswith(tree.pages)
-    return File(path, content_of(path, settings), is_page, surroundings(path, tree, settings))
+def _hiding_nothing(parsed: Mapping[str, ParsedFile], brain: Brain) -> set[str]:
+    """The files whose results may be stored. One file can make a story private that others describe."""
+    paths = {path for path, file in parsed.items() if file.reading.source and not file.reading.unfiltered}
+    if (plan := brain.plan) and plan.hidden:
+        paths -= {*plan.used, *plan.bodies, *plan.paths}
+    return paths | {record.chat for record in brain.records.values() if record.chat and record.source in paths}
 
 
-def _wanted(tree: Tree) -> list[str]:
-    return sorted(path for path in tree.files if is_markdown(path) or is_plan_data(path))
+def _with_source(file: ParsedFile) -> ParsedFile:
+    if file.draft and file.reading.source:
+        file.draft.source = file.reading.source
+    return file

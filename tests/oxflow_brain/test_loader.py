@@ -18,13 +18,24 @@ def test_nothing_changed_gives_the_same_brain(loader):
     assert not loader.changed()
 
 
-def test_an_edit_replaces_only_its_record(loader, tmp_path):
+def test_an_edit_parses_only_its_file_again(loader, tmp_path):
     before = loader.load()
     write(tmp_path, {RECAP: recap("Story 8.1.")})
     assert loader.changed()
     after = loader.load()
-    assert [key for key, record in after.records.items() if record is not before.records[key]] == [RECAP_KEY]
+    assert after.records["decision/1"].body is before.records["decision/1"].body
     assert (RECAP_KEY, "story/8.1") in pairs(after, "worked_on")
+
+
+def test_a_brain_cannot_be_changed(loader):
+    with pytest.raises(AttributeError):
+        loader.load().findings = ()
+
+
+def test_files_that_are_arriving_stand_in_for_those_on_disk(loader):
+    arriving = {"a.md": b"# A", RECAP: None, "node_modules/b.md": b"# B"}
+    records = Loader(loader.settings, arriving=arriving).load().records
+    assert ("doc/a" in records, RECAP_KEY in records, "doc/node_modules/b" in records) == (True, False, False)
 
 
 def test_a_new_file_mends_the_references_of_unchanged_ones(loader, tmp_path):
@@ -35,12 +46,10 @@ def test_a_new_file_mends_the_references_of_unchanged_ones(loader, tmp_path):
     assert loader.load().records["decision/1"].status == "accepted"
 
 
-def test_an_edit_links_the_other_records_again_only_if_it_renames_something(tmp_path):
+def test_a_new_title_mends_the_links_of_other_files(tmp_path):
     files = {"a.md": "# A\n\nSee [[Walnuts]] and [[c]].", "b.md": "# B", "c.md": "# C"}
     loader = Loader(load_settings(write(tmp_path, files)))
-    (before,) = loader.load().links
-    write(tmp_path, {"b.md": "# B\n\nMore."})
-    assert loader.load().links[0] is before
+    assert [link.target for link in loader.load().links] == ["doc/c"]
     write(tmp_path, {"b.md": "# Walnuts\n\nMore."})
     assert [link.target for link in loader.load().links] == ["doc/b", "doc/c"]
 

@@ -7,7 +7,7 @@ and fields are published whole. So the name is cut from the file's bytes, before
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from oxflow_brain.loading.parsing import File, ParsedFile
@@ -33,15 +33,18 @@ _IDENTIFIER = re.compile(r" ?[A-Za-z_][\w.]*+(?<!\.md) ?")
 
 
 def files_without_private_names(
-    files: Mapping[str, File], parsed: Mapping[str, ParsedFile], tree: Tree
+    read: Callable[[str], File], parsed: Mapping[str, ParsedFile], tree: Tree
 ) -> dict[str, File]:
     """The files that name an unpublished file, with only the label of each such link."""
     names, changed = PrivateNames(parsed, tree), {}
-    for path, file in files.items() if names else ():
-        if (source := parsed[path].reading.source) and is_markdown(path) and isinstance(file.content, bytes):
+    for path, result in parsed.items() if names else ():
+        if (source := result.reading.source) and is_markdown(path):
             in_fields, in_links = dict(_in_fields(source, names)), dict(_in_wiki_links(source, names))
             if in_fields or in_links:
-                changed[path] = replace(file, content=_rewritten(decode(file.content), in_fields, in_links).encode())
+                file = changed[path] = read(path)
+                if isinstance(file.content, bytes):
+                    text = _rewritten(decode(file.content), in_fields, in_links)
+                    changed[path] = replace(file, content=text.encode())
     return changed
 
 

@@ -40,7 +40,7 @@ def publishable(brain: Brain, profile: str) -> Brain:
         # A mention is kept only if its sentence is in the published text.
         if relation is not Relation.MENTIONS or context.strip("…") in texts[source]
     ]
-    return Brain(brain.settings, records.values(), links, _PublishedResolver(brain.resolver, records), History())
+    return Brain(brain.settings, records, tuple(links), _PublishedResolver(brain.resolver, records), History())
 
 
 class _PublishedResolver(Resolver):

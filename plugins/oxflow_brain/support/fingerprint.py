@@ -1,20 +1,15 @@
-"""A short digest of any plain value, by its content. The cache finds a result by the digest of its inputs."""
+"""Short digests: of bytes, of any plain value by its content, and of our own code."""
 
 from __future__ import annotations
 
-import dataclasses
 import os
-from collections.abc import Callable, MutableMapping
+import sys
 from functools import cache
 from hashlib import sha256
-from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
-from weakref import WeakKeyDictionary
 
-import orjson
-
-_OPTIONS = orjson.OPT_PASSTHROUGH_DATACLASS | orjson.OPT_NON_STR_KEYS
+import msgspec
 
 
 def digest(data: bytes) -> str:
@@ -29,69 +24,29 @@ def file_digest(path: Path) -> str:
         return ""
 
 
-class Fingerprints:
-    """`known` remembers the digests of objects that never change, such as records. It may start with some."""
+def fingerprint(value: object) -> str:
+    """Equal for equal plain values, paths and dataclasses, and for objects with an equal `content_key`.
 
-    def __init__(self, known: MutableMapping[Any, str]) -> None:
-        self._known = known
-        self._simplifiers: dict[type, Callable[[Any], object]] = {}
-
-    def of(self, value: object) -> str:
-        """Equal for equal JSON values, dates, paths, bytes, sets and dataclasses, and for what defines `__reduce__`.
-
-        An object with a `content_key` is known by that alone. Anything else, such as a function or a brain, could hide
-        state. It gets a random digest, which matches nothing.
-        """
-        kind: Any = type(value)
-        try:
-            return self._of_constant(value) if _is_constant(kind) else self._of_json(value)
-        except orjson.JSONEncodeError:
-            return os.urandom(16).hex()
-
-    def _of_json(self, value: object) -> str:
-        return digest(orjson.dumps(value, self._simplified, _OPTIONS))
-
-    def _of_constant(self, value: Any) -> str:
-        if (found := self._known.get(value)) is None:
-            found = self._known[value] = self._of_json(_fields(value.__class__)(value))
-        return found
-
-    def _simplified(self, value: object) -> object:
-        kind = type(value)
-        if kind not in self._simplifiers:
-            self._simplifiers[kind] = self._simplifier(kind)
-        return self._simplifiers[kind](value)
-
-    def _simplifier(self, kind: Any) -> Callable[[Any], object]:
-        """What turns a value that JSON cannot hold into simpler ones."""
-        if hasattr(kind, "content_key"):
-            return attrgetter("content_key")
-        if _is_constant(kind):
-            return self._of_constant
-        if issubclass(kind, tuple):
-            return list
-        if issubclass(kind, bytes):
-            return digest
-        if issubclass(kind, (set, frozenset)):
-            return lambda items: sorted(map(self._of_json, items))
-        if hasattr(kind, "__dataclass_fields__"):
-            return _fields(kind)
-        if kind.__reduce__ is object.__reduce__:
-            raise TypeError
-        return lambda value: value.__reduce__()[1:]
-
-
-fingerprint = Fingerprints(WeakKeyDictionary()).of
+    Anything else, such as a function, could hide state. It gets a random digest, which matches nothing.
+    """
+    try:
+        return digest(msgspec.msgpack.encode(value, enc_hook=_simplified))
+    except (AttributeError, UnicodeError, OverflowError, RecursionError):
+        return os.urandom(16).hex()
 
 
 @cache
-def _is_constant(kind: Any) -> bool:
-    """Whether objects never change and compare by identity, as records do, so that each needs digesting only once."""
-    options = getattr(kind, "__dataclass_params__", None)
-    takes_weak_references = kind.__weakrefoffset__ != 0  # Python 3.11.2 leaves a dead `__weakref__` on slotted classes.
-    return bool(options and options.frozen and not options.eq and takes_weak_references)
+def installed_code() -> str:
+    """Changes with our code, and with the version of Python or of any library. It reads no clock."""
+    packages, libraries = Path(__file__).parents[2], Path(msgspec.__path__[0]).parent
+    parts = [sys.version.encode(), *sorted(name.encode() for name in os.listdir(libraries) if name.endswith("-info"))]
+    for package in ("oxflow_brain", "oxflow_hooks", "oxflow_wiki"):
+        for folder, _, names in sorted(os.walk(packages / package)):
+            for name in sorted(name for name in names if name.endswith(".py")):
+                with open(f"{folder}/{name}", "rb", buffering=0) as file:
+                    parts.append(file.readall())
+    return digest(b"\0".join(parts))
 
 
-@cache
-def _fields(kind: Any) -> attrgetter[Any]:
-    return attrgetter("__class__.__name__", *(field.name for field in dataclasses.fields(kind)))
+def _simplified(value: Any) -> object:
+    return os.fsencode(value) if isinstance(value, PurePath) else value.content_key

@@ -147,7 +147,7 @@ class OxflowPlugin(BasePlugin[Options]):
         if not self.summary:
             return
         if self._locked:
-            size = self._locked.seal(self.build.site.cache.pool, self.summary.elsewhere)
+            size = self._locked.seal(self.build.site.team_brain.cache.pool, self.summary.elsewhere)
             self.summary, self._locked = replace(self.summary, size=size), None
             self.notes.append("The site is locked.")
         log.info(" ".join([self.summary.line(time.monotonic() - self._started), *self.notes]))

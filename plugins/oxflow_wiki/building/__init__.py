@@ -1,1 +1,1 @@
-"""From outputs to files: `renderer` makes their bytes, and `writer` writes those that `reuse` cannot keep."""
+"""From outputs to files: `renderer` makes their bytes, and `writer` writes those that have changed."""

@@ -37,13 +37,13 @@ class Renderer:
                 self.shell(replace(page, route=route), "")
         return Renderer, (self.site, self.shell, self._extra)
 
-    def make(self, output: Output, content: Callable[[Page], str] | None = None) -> Iterator[tuple[str, bytes]]:
-        """Each of an output's files, by its path in the site folder. `content` stands in for our templates."""
+    def make(self, output: Output) -> Iterator[tuple[str, bytes]]:
+        """Each of an output's files, by its path in the site folder."""
         if isinstance(output, Bundle):
             yield from ((routes.to_file(output.route + name), data) for name, data in output.files())
             return
         for each in (output, *output.below()) if isinstance(output, Page) else (output,):
-            yield routes.to_file(each.route), self._content(each, content)
+            yield routes.to_file(each.route), self._content(each)
 
     def find(self, path: str) -> bytes | None:
         """The file at a path in the site folder. An attachment is known once a page that uses it has been made."""
@@ -68,11 +68,11 @@ class Renderer:
     def _by_path(self) -> dict[str, Page | Standalone | File]:
         return {routes.to_file(output.route): output for output in self.outputs if not isinstance(output, Bundle)}
 
-    def _content(self, output: Page | Standalone | File, content: Callable[[Page], str] | None = None) -> bytes:
+    def _content(self, output: Page | Standalone | File) -> bytes:
         if isinstance(output, File):
             return output.content()
         if isinstance(output, Standalone):
             html = self.templates.render(output.template, **output.context())
         else:
-            html = self.shell(output, (content or self.templates.content)(output))
+            html = self.shell(output, self.templates.content(output))
         return html.replace(routes.ROOT, routes.base(output.route)).encode(errors="replace")

@@ -15,7 +15,6 @@ import click
 
 from oxflow_brain.support.text import counted
 from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.building.reuse import ReusedPages
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.outputs import Bundle, File, Output
 
@@ -52,7 +51,6 @@ class _Done:
     sizes: dict[str, int] = field(default_factory=dict)
     reused: set[str] = field(default_factory=set)
     attachments: dict[str, str] = field(default_factory=dict)
-    cache_keys: list[str] = field(default_factory=list)
 
 
 class Destination(Protocol):
@@ -102,15 +100,13 @@ class Writer:
         site, done = self._renderer.site, _Done()
         visible = glob.glob(f"{glob.escape(self._host)}/**", recursive=True)  # Not the `.git` of a checkout.
         host_size = sum(map(os.path.getsize, filter(os.path.isfile, visible)))
-        jobs, hidden = site.cache.pool.run(self._job, len(self._jobs)), not sys.stderr.isatty()
+        jobs, hidden = site.team_brain.cache.pool.run(self._job, len(self._jobs)), not sys.stderr.isatty()
         with click.progressbar(jobs, len(self._jobs), "Writing the site", hidden=hidden, file=sys.stderr) as shown:
             for _, part in shown:
                 done.sizes |= part.sizes
                 done.reused |= part.reused
                 site.attachments.used |= part.attachments
-                site.cache.used.update(part.cache_keys)
         self._write(site.attachments.files(), done)
-        site.cache.prune()
         left_out = self._trim(done, room=site.team_brain.settings.site.max_mb * 1e6 - host_size)
         pages = len(site.ordinary) + sum(path.endswith(".html") for path in done.sizes)
         reused = {site.mount + path for path in done.reused}
@@ -124,21 +120,14 @@ class Writer:
     def _outputs(self) -> dict[_Name, Output]:
         return {(output.route, isinstance(output, Bundle)): output for output in self._renderer.outputs}
 
-    @cached_property
-    def _pages(self) -> ReusedPages | None:
-        return ReusedPages(self._renderer.site) if self._renderer.site.cache.store.file else None
-
     def _job(self, number: int) -> _Done:
-        site = self._renderer.site
-        with site.cache.batch(), site.cache.noting() as keys:
-            done = _Done(attachments=site.attachments.used, cache_keys=keys)
-            self._write((self._outputs[name] for name in self._jobs[number]), done)
-        site.cache.forget()
+        done = _Done(attachments=self._renderer.site.attachments.used)
+        self._write((self._outputs[name] for name in self._jobs[number]), done)
         return done
 
     def _write(self, outputs: Iterable[Output], done: _Done) -> None:
         for output in outputs:
-            for path, data in self._renderer.make(output, self._pages.content if self._pages else None):
+            for path, data in self._renderer.make(output):
                 done.sizes[path] = len(data)
                 if self._previous and _holds(f"{self._previous}/{path}", data):
                     done.reused.add(path)

@@ -31,7 +31,7 @@ def _mirror(site: Site, path: str) -> bytes:
         data = (settings.docs_root / path).read_bytes()
     except OSError as error:
         data = f"<p>{escape(path)} could not be read: {error.strerror}.</p>".encode(errors="replace")
-    return site.cache.call(_published, data, settings.without_paths)
+    return site.brain.cache.map(_published, {path: data}, settings.without_paths)[path]
 
 
 def _published(mirror: bytes, settings: Settings) -> bytes:

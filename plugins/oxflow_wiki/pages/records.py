@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 from html import escape, unescape
@@ -45,7 +45,6 @@ def outputs(site: Site) -> Iterator[Output]:
                 section=routes.LISTS[record.kind],
                 wide=True,
                 description=record.summary,
-                prose=_prose,
             )
         elif site.mount:
             yield redirect(site, route, record)
@@ -70,6 +69,7 @@ def _context(site: Site, record: Record) -> dict[str, Any]:
     beside = related(site.brain, record)
     return beside | {
         **commits.beside(site, record, beside.get("people", ())),
+        **_text(site, record),
         "record": record,
         "backlinks": linked_from(site.brain, record),
         "neighbours": _neighbours(site.brain).get(record.key),
@@ -77,8 +77,7 @@ def _context(site: Site, record: Record) -> dict[str, Any]:
     }
 
 
-def _prose(site: Site, context: Mapping[str, Any]) -> dict[str, Any]:
-    record: Record = context["record"]
+def _text(site: Site, record: Record) -> dict[str, Any]:
     body = prose.render(site, record.body, record)
     before_files, after_files = _around_files(record, body) if record.kind is Kind.SESSION else (body.html, None)
     says_more = record.status_text and name_key(record.status_text) != name_key(record.status or "")

@@ -197,7 +197,7 @@ class _RecordWalk(_Walk):
         code = token["block"]
         if token["language"] and (room := self._room - len(code)) > 0:
             language = token["language"].partition(",")[0]
-            self._room, code = room, self._site.cache.call(highlight, unescape(code), language)
+            self._room, code = room, highlight(unescape(code), language)
         return f'<div class="highlight"><pre><code tabindex="0">{code}</code></pre></div>'
 
     def _tag(self, token: re.Match[str]) -> str:

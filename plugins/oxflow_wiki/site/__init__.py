@@ -12,7 +12,6 @@ from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Record
 from oxflow_brain.profiles import publishable
 from oxflow_brain.queries.commits import Commits, commits_of
-from oxflow_brain.support.cache import Cache
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
 from oxflow_wiki.site.overview import Overview, find_readme, overview
@@ -44,11 +43,6 @@ class Site:
     def commits(self) -> Commits:
         """Stakeholders get none: no checkout is read for them, and their brain has no recap."""
         return commits_of(self.team_brain) if self.for_team else Commits(self.brain, {})
-
-    @cached_property
-    def cache(self) -> Cache:
-        """Each profile has its own section, so that building one does not prune the other's."""
-        return self.team_brain.cache if self.for_team else self.team_brain.cache.section(self.profile)
 
     @property
     def for_team(self) -> bool:

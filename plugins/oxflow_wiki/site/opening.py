@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from oxflow_brain.loader import Loader
+from oxflow_brain.loader import Loader, open_cache
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.support.cache import Cache
+from oxflow_brain.support.file_cache import FileCache
 from oxflow_brain.support.pool import Pool
 from oxflow_wiki.site import Site, ordinary
 
@@ -28,7 +28,7 @@ class Repo:
             if root := file.plugins.get("oxflow", {}).get("root"):
                 settings = _with_root(settings, (file.path.parent / str(root)).resolve())
         if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir)) != self._opened_with:
-            cache = Cache.open(settings.repo, "wiki", self._pool) if self._cached else Cache(pool=self._pool)
+            cache = open_cache(settings, pool=self._pool) if self._cached else FileCache(pool=self._pool)
             self.loader, self._opened_with = Loader(settings, docs_dir, skip, cache, checked=self._checked), key
         return self.loader
 

@@ -4,10 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from oxflow_wiki.site import Site
+from typing import Any
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,15 +15,11 @@ class Page:
     title: str
     template: str
     context: Callable[[], Mapping[str, Any]] = dict
-    """Called in every build. If it gives the same plain data as last time, the page comes from the cache."""
     section: str = ""
     """Route of the sidebar entry that this page belongs to."""
     wide: bool = False
     """Take the whole width, not a column that suits prose."""
     description: str = ""
-    prose: Callable[[Site, Mapping[str, Any]], Mapping[str, Any]] | None = None
-    """Adds what is slow to make, such as rendered Markdown, to the context. A build skips it for an unchanged page, so
-    it must be a plain function that uses nothing but the site and the context that it is given."""
     below: Callable[[], Iterable[Page]] = tuple
     """Pages one folder down, in the same section, that are known only once the work is done, such as past sprints."""
 

@@ -10,8 +10,7 @@ import datetime as dt
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -186,10 +185,7 @@ class Commits:
         if not new:
             return self._brain
         people = (Record(Kind.DEV, id_, self._author(self.by(id_)[0].entry).name, None, Document("")) for id_ in new)
-        wider = copy(self._brain)
-        wider.records = self._brain.records | {person.key: person for person in people}
-        vars(wider).pop("_by_kind", None)  # The one index that a record without links changes.
-        return wider
+        return replace(self._brain, records={**self._brain.records, **{person.key: person for person in people}})
 
     @cached_property
     def _repos(self) -> list[RepoLog]:

@@ -43,13 +43,9 @@ class Past(NamedTuple):
 
 
 def read_past(brain: Brain, mainline: Sequence[Version], today: list[Listed]) -> Past:
-    """The plan's history, with no steps if git fails. It is replayed only when a plan file has changed."""
+    """The plan's history, with no steps if git fails."""
     try:
-        with brain.cache.batch():
-            past = brain.cache.latest(_replay, brain.settings, _plan_versions(brain, mainline) if today else [], today)
-            if brain.plan and brain.plan.hidden:  # Old versions name the stories that have since turned private.
-                brain.cache.withhold([past])
-        return past
+        return _replay(brain.settings, _plan_versions(brain, mainline) if today else [], today)
     except GitError:
         return Past([], Follower().follow(today))
 

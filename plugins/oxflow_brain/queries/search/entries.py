@@ -65,15 +65,15 @@ class Entry(Struct, frozen=True, array_like=True):
 
 
 def record_entries(brain: Brain) -> list[Entry]:
-    return [entry for entries in brain.cache.map(entries_of, brain.records.values()) for entry in entries]
+    return [entry for record in brain.records.values() for entry in entries_of(record)]
 
 
 def chat_entries(brain: Brain) -> list[Entry]:
     """The newest chats, as far as their index fits in its share of the site's size budget."""
     recaps = sorted((record for record in brain.records.values() if record.chat), key=time_order, reverse=True)
-    mirrors = [(recap, file_digest(brain.root / (recap.chat or ""))) for recap in recaps]
+    mirrors = {recap.chat: (recap, file_digest(brain.root / recap.chat)) for recap in recaps if recap.chat}
     room, kept = brain.settings.site.max_mb * 1e6 * _CHATS_SHARE, []
-    for entry in brain.cache.map(_chat_entry, mirrors, brain.settings):
+    for entry in brain.cache.map(_chat_entry, mirrors, brain.settings).values():
         if (size := _stored_size(entry)) <= room:
             room -= size
             kept.append(entry)

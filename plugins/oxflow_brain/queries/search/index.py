@@ -30,7 +30,7 @@ class Index:
 
     @cached_property
     def postings(self) -> Postings:
-        return Postings(self._name, {ref: entry.terms for ref, entry in self.entries.items()}, self.brain.cache)
+        return Postings({ref: entry.terms for ref, entry in self.entries.items()})
 
     @cached_property
     def vocabulary(self) -> list[str]:

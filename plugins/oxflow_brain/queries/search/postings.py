@@ -16,7 +16,6 @@ from typing import NamedTuple
 
 from oxflow_brain.queries.search.refs import Ref, digits
 from oxflow_brain.queries.search.terms import BUCKETS, Terms
-from oxflow_brain.support.cache import Cache
 from oxflow_brain.support.runs import runs
 
 _SEGMENT = 800
@@ -37,11 +36,11 @@ class _Segment(NamedTuple):
 class Postings:
     """A row is ASCII text, with a space before each item. Items are in the order in which the entries were given."""
 
-    def __init__(self, name: str, terms: Mapping[Ref, Terms], cache: Cache) -> None:
+    def __init__(self, terms: Mapping[Ref, Terms]) -> None:
         entries = list(terms.items())
         sizes = (1 + each.length // _LONG for each in terms.values())
         segments = [entries[run] for run in runs(list(terms), sizes, _SEGMENT)]
-        self._segments = cache.map(_invert, segments, variant=name)
+        self._segments = list(map(_invert, segments))
 
     @cached_property
     def terms(self) -> dict[int, dict[str, bytearray]]:

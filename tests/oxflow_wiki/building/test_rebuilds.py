@@ -9,14 +9,13 @@ import pytest
 
 from oxflow_brain.markdown import parser
 from oxflow_brain.settings import load_settings
-from oxflow_brain.support.store import user_folder
+from oxflow_brain.support.file_cache import user_folder
 from oxflow_wiki.building.output_folder import replacing
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.building.writer import Writer
-from oxflow_wiki.rendering.templates import Templates
 from oxflow_wiki.site import Site
 from oxflow_wiki.site.opening import Repo
-from support import EXAMPLE, commit, git, write
+from support import EXAMPLE, commit, write
 from support import build as build_site
 from support.site import files_of, recap
 
@@ -113,7 +112,7 @@ class Editor:
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("seed", "profile"), [(1, "team"), (2, "team"), (3, "stakeholder")])
-def test_after_random_changes_an_incremental_build_equals_a_cold_one(tmp_path, seed, profile):
+def test_after_random_changes_a_rebuild_equals_a_cold_one(tmp_path, seed, profile):
     root = shutil.copytree(EXAMPLE, tmp_path / "repo")
     editor, left_open = Editor(root, seed), Repo(cached=False)
     for step in range(10):
@@ -125,24 +124,14 @@ def test_after_random_changes_an_incremental_build_equals_a_cold_one(tmp_path, s
             editor.change()
 
 
-@pytest.fixture
-def rendered(monkeypatch):
-    """The routes of the pages that were not taken from the cache."""
-    routes, content = [], Templates.content
-    monkeypatch.setattr(Templates, "content", lambda *args: routes.append(args[1].route) or content(*args))
-    return routes
-
-
-def test_a_fresh_checkout_with_the_cache_reads_and_renders_nothing_again(tmp_path, monkeypatch, rendered):
+def test_a_fresh_checkout_with_the_cache_parses_nothing_again(tmp_path, monkeypatch):
     monkeypatch.setenv("OXFLOW_CACHE_DIR", str(tmp_path / "cache"))
     first = build(shutil.copytree(EXAMPLE, tmp_path / "a/repo"), tmp_path / "a/site")
-    rendered.clear()
     monkeypatch.setattr("oxflow_brain.loading.parsing.read_data", None)
     assert build(shutil.copytree(EXAMPLE, tmp_path / "b/repo"), tmp_path / "b/site") == first
-    assert [route for route in rendered if route.startswith(("session/", "review/", "decision/", "story/"))] == []
 
 
-def test_another_checkout_reads_no_chat_and_replays_no_history_again(tmp_path, monkeypatch):
+def test_a_later_build_reads_no_chat_again(tmp_path, monkeypatch):
     monkeypatch.setenv("OXFLOW_CACHE_DIR", str(tmp_path / "cache"))
     files = {
         "epics.md": "## Epic 1: Shop\n\n### Story 1.1: Sell\n",
@@ -152,8 +141,16 @@ def test_another_checkout_reads_no_chat_and_replays_no_history_again(tmp_path, m
     first = build(commit(tmp_path / "a/repo", files, date="2026-04-01"), tmp_path / "a/site")
     assert any(b"quokka" in data for path, data in first.items() if path.startswith("search/chats/"))
     monkeypatch.setattr("oxflow_brain.queries.search.entries.read_messages", None)
-    monkeypatch.setattr("oxflow_brain.queries.readout.old_plan_files.read_entries", None)
-    assert build(shutil.copytree(tmp_path / "a/repo", tmp_path / "b/repo"), tmp_path / "b/site") == first
+    assert build(tmp_path / "a/repo", tmp_path / "b/site") == first
+
+
+def test_a_chat_leaves_the_cache_with_its_recap(tmp_path):
+    path = "status/sessions/2026-04-01-a-ada.md"
+    files = {path: recap(session_id="s1"), "status/sessions/html/s1.html": '<div class="user">A quokka?</div>'}
+    build(root := write(tmp_path / "repo", files), tmp_path / "site")
+    assert b"quokka" in cached_bytes()
+    Repo().open(load_settings(write(root, {path: recap(session_id="s1", private="true")}))).load()
+    assert b"quokka" not in cached_bytes()
 
 
 def test_a_build_parses_a_recap_once_and_the_next_one_not_at_all(tmp_path, monkeypatch):
@@ -163,42 +160,6 @@ def test_a_build_parses_a_recap_once_and_the_next_one_not_at_all(tmp_path, monke
     build(root, tmp_path / "site")
     build(write(root, {"decisions/0001-a.md": "# A"}), tmp_path / "site")
     assert sum("quokka" in html for html in parsed) == 1
-
-
-def test_an_edit_outside_the_plan_does_not_read_the_plan_again(tmp_path, monkeypatch):
-    files = {"epics.md": "## Epic 1: Shop\n\n### Story 1.1: Sell\n", "notes.md": "# Notes"}
-    build(root := write(tmp_path / "repo", files), tmp_path / "site")
-    monkeypatch.setattr("oxflow_brain.records.plan.reader.merge", None)
-    assert (
-        b"Notes"
-        in build(write(root, {"notes.md": "# Notes\n\nOn Story 1.1."}), tmp_path / "site")["story/1.1/index.html"]
-    )
-
-
-def test_an_edit_renders_only_the_pages_that_show_its_record(tmp_path, rendered):
-    days = {f"status/sessions/2026-04-0{day}-a-ada.md": recap(branch=f"b{day}") for day in "123"}
-    build(root := write(tmp_path / "repo", days | {f"decisions/000{n}-a.md": "# A" for n in "147"}), tmp_path / "site")
-    rendered.clear()
-    build(write(root, {"status/sessions/2026-04-01-a-ada.md": recap(branch="b1", tldr="ADR-001")}), tmp_path / "site")
-    assert {"session/2026-04-01-a-ada/", "decision/001/"} <= set(rendered)
-    assert not {"session/2026-04-03-a-ada/", "decision/007/"} & set(rendered)
-
-
-@pytest.mark.parametrize(
-    "change",
-    [
-        lambda root: write(root, {"notes/spring/plan.md": "# Plan"}),
-        lambda root: git(root, "remote", "add", "origin", "https://github.com/acme/docs.git"),
-    ],
-    ids=["a namesake", "a home on the web"],
-)
-def test_a_page_follows_the_name_and_the_address_of_a_record_that_has_not_changed(tmp_path, change):
-    files = {"notes/autumn/plan.md": "# Plan\n\nBy ADR-001.", "decisions/0001-a.md": "# A"}
-    before = build(root := commit(tmp_path / "repo", files, date="2026-04-01"), tmp_path / "site")
-    change(root)
-    after = build(root, tmp_path / "site")
-    assert after == build(root, tmp_path / "cold", Repo(cached=False))
-    assert after["decision/001/index.html"] != before["decision/001/index.html"]
 
 
 @pytest.mark.parametrize(
@@ -253,16 +214,6 @@ def test_a_story_that_another_file_makes_private_leaves_the_cache(tmp_path):
     assert b"quokka" in cached_bytes()
     build(write(root, {"stories/1-2-buy.md": "---\nprivate: true\n---\n# Story 1.2: Buy"}), tmp_path / "site")
     assert b"quokka" not in cached_bytes()
-
-
-def test_what_an_imported_template_asked_once_counts_for_every_page_that_imports_it(tmp_path):
-    files = {f"decisions/000{n}-a.md": "# A" for n in "123"} | {
-        "overrides/oxflow/facts.html": "{% set name = site.name %}",
-        "overrides/oxflow/decision.html": '{% from "oxflow/facts.html" import name %}{{ name }}',
-    }
-    build(root := write(tmp_path / "repo", files), tmp_path / "site")
-    site = build(write(root, {"README.md": "# Walnuts"}), tmp_path / "site")
-    assert all(b"Walnuts" in site[f"decision/00{n}/index.html"] for n in "123")
 
 
 def test_a_kept_file_survives_where_the_old_site_spells_its_name_in_another_case(tmp_path):
