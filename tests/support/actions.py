@@ -31,9 +31,11 @@ sys.exit(options.exit_code if b"\\n+{LEAK}" in patch else 0)
 
 
 @contextmanager
-def api(repo, pages):
+def api(repo, pages, runs=()):
     """Yield a run's variables. Each answer is a JSON value, raw bytes or an HTTP status."""
     answers = {REPO: repo, f"{REPO}/pages": pages}
+    runs = [{"head_sha": commit, "conclusion": conclusion} for commit, conclusion in runs]
+    answers[f"{REPO}/actions/workflows/wiki.yml/runs?branch=main&event=push&per_page=100"] = {"workflow_runs": runs}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -46,7 +48,12 @@ def api(repo, pages):
             pass
 
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), Handler)) as server:
-        yield {"GITHUB_API_URL": f"http://127.0.0.1:{server.server_port}", "GITHUB_REPOSITORY": "acme/docs"}
+        yield {
+            "GITHUB_API_URL": f"http://127.0.0.1:{server.server_port}",
+            "GITHUB_REPOSITORY": "acme/docs",
+            "GITHUB_REF_NAME": "main",
+            "GITHUB_WORKFLOW_REF": "acme/docs/.github/workflows/wiki.yml@refs/heads/main",
+        }
 
 
 def with_gitleaks(folder, script=_GITLEAKS):

@@ -27,7 +27,7 @@ _EMPTY_SECTIONS = re.compile(r"#{1,6} |-{3,}$|$")
 
 def publishable(brain: Brain, profile: str) -> Brain:
     if profile not in PROFILES:
-        raise UsageError(f"There is no profile {profile!r}. Choose {' or '.join(PROFILES)}.")
+        raise UsageError(f"There is no audience {profile!r}. Choose {' or '.join(PROFILES)}.")
     if profile == TEAM:
         return brain
     censor = Censor(brain)

@@ -35,7 +35,7 @@ class Site:
 @dataclass(frozen=True)
 class Publish:
     public_profile: Literal["team", "stakeholder"] | None = setting(
-        None, "The profile that may go on a public Pages site although the repo is private."
+        None, "The audience whose site may go on a public Pages site although the repo is private."
     )
 
 

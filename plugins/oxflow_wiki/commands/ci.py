@@ -20,10 +20,11 @@ def command() -> None:
 
 @command.command("scan")
 @root_option
-def scan_command(root: Path | None) -> None:
+@click.option("--catch-up", is_flag=True, help="Also scan the commits of runs that GitHub skipped.")
+def scan_command(root: Path | None, catch_up: bool) -> None:
     """Scan the commits of this push or pull request with gitleaks."""
     repo = root or find_repo(Path.cwd())
-    leaks.scan(repo, leaks.new_commits(repo, github.event()))
+    leaks.scan(repo, leaks.new_commits(repo, github.event(), leaks.last_scanned() if catch_up else None))
 
 
 @command.command("index")
@@ -48,30 +49,9 @@ def site_command(root: Path | None, out: Path) -> None:
     """
     from oxflow_wiki.publishing import deployment
 
-    settings, audience = open_settings(root), _audience()
-    parts = deployment.choose_parts(audience, settings.publish.public_profile)
-    deployment.build(settings.repo, parts, out, audience.site_url)
+    settings, readers = open_settings(root), visibility.ask_github()
+    parts = deployment.choose_parts(readers, settings.publish.public_profile)
+    deployment.build(settings.repo, parts, out, readers.site_url)
     for part in parts:
         state = f"locked with {part.key}" if part.key else "not locked"
-        echo(f"Publishing the {part.profile} profile at {audience.site_url.rstrip('/')}/{part.folder}, {state}.")
-
-
-@command.command("pages")
-@root_option
-def pages_command(root: Path | None) -> None:
-    """Choose the profile for the Pages site, in a workflow that builds it in a later step and cannot lock it.
-
-    Sets the step outputs `profile` and `url`. Fails if a private repo's wiki could become public, unless
-    `publish.public_profile` allows that.
-    """
-    settings, audience = open_settings(root), _audience()
-    profile = visibility.choose_profile(audience, settings.publish.public_profile, after_key=visibility.REFRESH)
-    github.set_outputs(profile=profile, url=audience.site_url)
-    echo(f"Publishing the {profile} profile.")
-
-
-def _audience() -> visibility.Audience:
-    audience = visibility.ask_github()
-    for problem in audience.problems:
-        echo(f"warning: {problem}", err=True)
-    return audience
+        echo(f"Publishing the {part.audience} site at {readers.site_url.rstrip('/')}/{part.folder}, {state}.")

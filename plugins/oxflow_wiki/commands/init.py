@@ -58,10 +58,8 @@ def _repo_here() -> Path:
 
 def _warnings(root: Path, origin: Origin, steps: Sequence[Step]) -> Iterator[str]:
     """The gaps that `init` may not close by itself."""
-    is_kept = Step(Action.KEPT, WORKFLOW) in steps
-    if is_kept and "oxflow-wiki ci pages" in read_raw(root / WORKFLOW):
-        yield f"Your {WORKFLOW} works, but cannot lock the site. `oxflow-wiki init --refresh-workflow` replaces it."
-    if not is_kept and any(step.path == WORKFLOW for step in steps) and (problem := _out_of_reach(origin)):
+    is_written = any(step.path == WORKFLOW and step.action is not Action.KEPT for step in steps)
+    if is_written and (problem := _out_of_reach(origin)):
         yield f"{problem} Put an https address in {WORKFLOW} and {PRE_COMMIT} before you push."
     if ask_git(root, "rev-parse", "--show-prefix"):
         yield "This folder lies inside a larger repo, but GitHub and pre-commit read their files only at its top."

@@ -1,4 +1,4 @@
-"""What a GitHub Actions run tells us, and the two ways in which we talk back: the REST API and step outputs."""
+"""What a GitHub Actions run tells us: its variables, its event, and the answers of the REST API."""
 
 from __future__ import annotations
 
@@ -51,13 +51,6 @@ def get(path: str = "") -> dict[str, Any]:
         raise ApiError(f"GitHub answered {error.code} to {url}", error.code) from None
     except (OSError, HTTPException, ValueError) as error:
         raise ApiError(f"GitHub gave no usable answer to {url}: {error}") from None
-
-
-def set_outputs(**outputs: str) -> None:
-    """Hand values to the later steps of the job."""
-    with Path(variable("GITHUB_OUTPUT")).open("a", encoding="utf-8") as file:
-        # A line break would start another output.
-        file.writelines(f"{name}={''.join(value.split())}\n" for name, value in outputs.items())
 
 
 def _object(data: bytes) -> dict[str, Any]:

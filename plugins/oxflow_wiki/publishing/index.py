@@ -35,7 +35,7 @@ def refresh(repo: Path, ref: str) -> bool:
             ours, tip = tip, _fetch(repo, ref)
             if tip == ours:
                 raise OxflowError(
-                    f"{error}\nLet the workflow push to this branch, or delete its `index` job and run "
+                    f"{error}\nLet the workflow push to this branch, or delete its last step and run "
                     "`oxflow-wiki index` by hand."
                 ) from None
         else:

@@ -9,9 +9,11 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, urlencode
 
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
+from oxflow_wiki.publishing import github
 
 _COMMIT = re.compile(r"(?!0+$)[0-9a-f]{40,64}")  # All zeros is GitHub's "no commit".
 _FOUND_LEAKS = 3  # By default gitleaks exits 1 both for a leak and for a failure of its own.
@@ -20,18 +22,23 @@ _ERROR = re.compile(r"^\S* ?(?:ERR|FTL) |partial scan", re.M)
 _ADDS_LINES = re.compile(r"^[1-9]", re.M)
 
 
-def new_commits(repo: Path, event: Mapping[str, Any]) -> str:
-    """The commits that the event adds, as a range for `git log`. The clone lacks the blobs of older ones."""
+def last_scanned() -> str | None:
+    """The last commit pushed to this branch whose run was not skipped."""
+    workflow = github.variable("GITHUB_WORKFLOW_REF").partition("@")[0].rpartition("/")[2]
+    query = urlencode({"branch": github.variable("GITHUB_REF_NAME"), "event": "push", "per_page": 100})
+    runs = github.get(f"/actions/workflows/{quote(workflow)}/runs?{query}").get("workflow_runs", ())
+    return next((str(run["head_sha"]) for run in runs if run["conclusion"] in ("success", "failure")), None)
+
+
+def new_commits(repo: Path, event: Mapping[str, Any], scanned: str | None = None) -> str:
+    """The commits that the event adds, and those after `scanned`, as a range for `git log`."""
     if git(repo, "rev-parse", "--is-shallow-repository") == "true":
         raise OxflowError("This clone is shallow, so new commits may be missing. Check out with `fetch-depth: 0`.")
-    if "pull_request" in event:
-        start = event["pull_request"]["base"]["sha"]
-    elif "before" in event:
-        start = event["before"]
-    else:
+    start = event["pull_request"]["base"]["sha"] if "pull_request" in event else event.get("before")
+    if not (starts := [commit for commit in (start, scanned) if commit]):
         return "HEAD^!"  # A run started by hand adds nothing.
-    if _COMMIT.fullmatch(start) and ask_git(repo, "rev-parse", "--verify", f"{start}^{{commit}}"):
-        return f"{start}..HEAD"
+    if all(map(_COMMIT.fullmatch, starts)) and (base := ask_git(repo, "merge-base", starts[0], starts[-1])):
+        return f"{base}..HEAD"
     # A new or rewritten branch: all that the default branch lacks is new.
     default = event.get("repository", {}).get("default_branch")
     trunk = ask_git(repo, "rev-parse", "--verify", f"refs/remotes/origin/{default}")

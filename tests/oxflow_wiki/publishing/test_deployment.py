@@ -3,14 +3,14 @@ import pytest
 from oxflow_brain.support.errors import OxflowError
 from oxflow_wiki.locking.keys import new_key
 from oxflow_wiki.publishing.deployment import choose_parts
-from oxflow_wiki.publishing.visibility import Audience
+from oxflow_wiki.publishing.visibility import Readers
 
 TEAM, THEIRS = "OXFLOW_WIKI_KEY", "OXFLOW_STAKEHOLDER_KEY"
-EXPOSED, RESTRICTED, OPEN_SOURCE = Audience(True, True), Audience(True, False), Audience(False, True)
+EXPOSED, RESTRICTED, OPEN_SOURCE = Readers(True, True), Readers(True, False), Readers(False, True)
 
 
 @pytest.mark.parametrize(
-    ("audience", "keys", "allowed", "parts"),
+    ("readers", "keys", "allowed", "parts"),
     [
         (EXPOSED, [TEAM], None, [("team", "", TEAM)]),
         (EXPOSED, [TEAM], "team", [("team", "", TEAM)]),
@@ -21,28 +21,28 @@ EXPOSED, RESTRICTED, OPEN_SOURCE = Audience(True, True), Audience(True, False), 
         (RESTRICTED, [THEIRS], None, [("team", "", None), ("stakeholder", "stakeholders/", THEIRS)]),
         (RESTRICTED, [], "stakeholder", [("team", "", None)]),
         (OPEN_SOURCE, [], None, [("team", "", None)]),
-        (Audience(None, None), [TEAM], None, [("team", "", TEAM)]),
+        (Readers(None, None), [TEAM], None, [("team", "", TEAM)]),
     ],
 )
-def test_a_key_always_locks_its_profile(monkeypatch, audience, keys, allowed, parts):
+def test_a_key_always_locks_its_profile(monkeypatch, readers, keys, allowed, parts):
     for name in (TEAM, THEIRS):
         monkeypatch.setenv(name, new_key() if name in keys else "")  # A secret that is not set arrives empty.
-    assert choose_parts(audience, allowed) == parts
+    assert choose_parts(readers, allowed) == parts
 
 
 @pytest.mark.parametrize(
-    ("audience", "keys", "cause"),
+    ("readers", "keys", "cause"),
     [
         (EXPOSED, {}, "Nothing was published"),
         (OPEN_SOURCE, {TEAM: "hunter2"}, "holds no site key"),
         (OPEN_SOURCE, {TEAM: " "}, "is not set"),
         (EXPOSED, dict.fromkeys((TEAM, THEIRS), new_key()), "a key of its own"),
-        (Audience(True, True, from_branch=True), {TEAM: new_key()}, "GitHub Actions as the source"),
+        (Readers(True, True, from_branch=True), {TEAM: new_key()}, "GitHub Actions as the source"),
     ],
 )
-def test_what_would_not_be_locked_is_refused(monkeypatch, audience, keys, cause):
+def test_what_would_not_be_locked_is_refused(monkeypatch, readers, keys, cause):
     for name, value in keys.items():
         monkeypatch.setenv(name, value)
     with pytest.raises(OxflowError, match=cause) as error:
-        choose_parts(audience, None)
+        choose_parts(readers, None)
     assert not any(value in str(error.value) for value in keys.values() if value.strip())

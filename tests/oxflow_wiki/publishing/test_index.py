@@ -61,7 +61,7 @@ def test_a_protected_branch_is_tried_once_and_explained(remote):
     hook(remote.bare, "hooks/pre-receive", "echo x >> tries; echo 'protected branch' >&2; exit 1")
     error = refresh(remote.checkout(), expect=1).stderr
     assert "protected branch" in error
-    assert "`index` job" in error
+    assert "last step" in error
     assert (remote.bare / "tries").read_text() == "x\n"
 
 

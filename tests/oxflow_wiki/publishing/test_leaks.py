@@ -15,11 +15,13 @@ def remote(tmp_path):
 
 @pytest.fixture
 def scan(tmp_path):
-    def scan(runner, event, env=None):
+    def scan(runner, event, env=None, *flags):
         path = tmp_path / "event.json"
         path.write_text(json.dumps({"repository": {"default_branch": "main"}} | event))
         env = actions.with_gitleaks(tmp_path / "bin") if env is None else env
-        return run("oxflow-wiki", "ci", "scan", cwd=runner, env=env | {"GITHUB_EVENT_PATH": str(path)}, expect=None)
+        return run(
+            "oxflow-wiki", "ci", "scan", *flags, cwd=runner, env=env | {"GITHUB_EVENT_PATH": str(path)}, expect=None
+        )
 
     return scan
 
@@ -52,6 +54,16 @@ def test_only_new_commits_are_scanned(remote, scan, kind):
     assert scan(remote.checkout("topic"), event).returncode == 0
     remote.push(LEAK)
     assert "holds a secret" in scan(remote.checkout("topic"), event).stderr
+
+
+@pytest.mark.parametrize(("conclusion", "code"), [("cancelled", 1), ("failure", 0)])
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_commits_of_a_skipped_run_are_scanned_by_the_next(remote, scan, tmp_path, conclusion, code, by_hand):
+    first, leak, last = remote.push({"a.md": "a"}), remote.push(LEAK), remote.push({"notes.md": "clean"})
+    with actions.api({}, {}, [(last, None), (leak, conclusion), (first, "success")]) as env:
+        env |= actions.with_gitleaks(tmp_path / "bin") | {"GITHUB_TOKEN": actions.TOKEN}
+        assert scan(remote.checkout(), {} if by_hand else pushed(leak), env, "--catch-up").returncode == code
+        assert scan(remote.checkout(), pushed(leak), env | {"GITHUB_TOKEN": ""}, "--catch-up").returncode == 1
 
 
 def test_the_first_push_is_scanned_whole(remote, scan):

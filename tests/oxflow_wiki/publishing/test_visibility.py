@@ -1,6 +1,8 @@
 import pytest
 
-from support import actions, run, write
+from oxflow_brain.support.errors import OxflowError
+from oxflow_wiki.publishing.visibility import ask_github, choose_audience
+from support import actions, run
 
 PRIVATE_REPO, PUBLIC_REPO = {"private": True, "visibility": "private"}, {"private": False, "visibility": "public"}
 INTERNAL_REPO = {"private": True, "visibility": "internal"}
@@ -8,14 +10,12 @@ PUBLIC_SITE, PRIVATE_SITE = ({"public": public, "html_url": actions.SITE_URL} fo
 
 
 @pytest.fixture
-def ask(tmp_path):
+def ask(monkeypatch):
     def ask(repo, pages, allowed=None, token=actions.TOKEN):
-        write(tmp_path, {"oxflow.toml": f'publish.public_profile = "{allowed}"' if allowed else "", "outputs": ""})
         with actions.api(repo, pages) as env:
-            env |= {"GITHUB_TOKEN": token, "GITHUB_OUTPUT": str(tmp_path / "outputs")}
-            done = run("oxflow-wiki", "ci", "pages", cwd=tmp_path, env=env, expect=None)
-        assert actions.TOKEN not in done.stdout + done.stderr
-        return done, (tmp_path / "outputs").read_text()
+            for name, value in (env | {"GITHUB_TOKEN": token}).items():
+                monkeypatch.setenv(name, value)
+            return choose_audience(ask_github(), allowed)
 
     return ask
 
@@ -33,8 +33,7 @@ def ask(tmp_path):
     ],
 )
 def test_the_profile_follows_who_can_see_the_site(ask, repo, pages, allowed, profile):
-    done, outputs = ask(repo, pages, allowed)
-    assert (done.returncode, outputs) == (0, f"profile={profile}\nurl={actions.SITE_URL}\n")
+    assert ask(repo, pages, allowed) == profile
 
 
 @pytest.mark.parametrize(
@@ -52,31 +51,21 @@ def test_the_profile_follows_who_can_see_the_site(ask, repo, pages, allowed, pro
     ],
 )
 def test_a_wiki_that_could_leak_is_refused_with_the_choices(ask, repo, pages):
-    done, outputs = ask(repo, pages)
-    assert (done.returncode, outputs) == (1, "")
-    assert 'public_profile = "stakeholder"' in done.stderr
-    assert "behind a login" in done.stderr
-    assert "oxflow-wiki key" in done.stderr
-    assert "--refresh-workflow" in done.stderr
+    with pytest.raises(OxflowError, match=r'(?s)oxflow-wiki key.*public_profile = "stakeholder".*behind a login'):
+        ask(repo, pages)
 
 
-def test_a_step_without_a_token_learns_nothing_and_says_why(ask):
-    done, outputs = ask(PRIVATE_REPO, PRIVATE_SITE, token="")
-    assert (done.returncode, outputs) == (1, "")
-    assert "Pass GITHUB_TOKEN" in done.stderr
+def test_a_step_without_a_token_learns_nothing_and_says_why(ask, capsys):
+    with pytest.raises(OxflowError, match="may be private"):
+        ask(PRIVATE_REPO, PRIVATE_SITE, token="")
+    assert "Pass GITHUB_TOKEN" in capsys.readouterr().err
 
 
 def test_a_repo_without_pages_is_told_how_to_switch_it_on(ask):
-    done, outputs = ask(PRIVATE_REPO, 404, "stakeholder")
-    assert (done.returncode, outputs) == (1, "")
-    assert "paid plan" in done.stderr
-    assert "Settings > Pages" in done.stderr
-
-
-def test_an_answer_cannot_set_another_output(ask):
-    _, outputs = ask(PRIVATE_REPO, {"public": True, "html_url": "https://a.example/\nprofile=team"}, "stakeholder")
-    assert [line for line in outputs.splitlines() if line.startswith("profile")] == ["profile=stakeholder"]
+    with pytest.raises(OxflowError, match=r"(?s)Settings > Pages.*paid plan"):
+        ask(PRIVATE_REPO, 404, "stakeholder")
 
 
 def test_outside_a_workflow_the_missing_variable_is_named(tmp_path):
-    assert "GITHUB_API_URL is not set" in run("oxflow-wiki", "ci", "pages", cwd=tmp_path, expect=2).stderr
+    done = run("oxflow-wiki", "ci", "site", "--out", "site", cwd=tmp_path, expect=2)
+    assert "GITHUB_API_URL is not set" in done.stderr

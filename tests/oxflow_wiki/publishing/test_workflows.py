@@ -4,7 +4,6 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
 import yaml
@@ -31,16 +30,14 @@ def remote(tmp_path):
 def run_job(remote, name, scratch, env, secrets=None):
     """Run a job's `oxflow-wiki` and `git clone` steps as for a push. Returns their log, and whether all passed."""
     runner, log = remote.checkout(), ""
-    write(scratch, {"outputs": "", "event": json.dumps({"ref": "refs/heads/main"})})
+    write(scratch, {"event": json.dumps({"ref": "refs/heads/main"})})
     env = os.environ | env | actions.with_gitleaks(scratch / "bin")
-    env |= {"RUNNER_TEMP": scratch, "GITHUB_OUTPUT": scratch / "outputs", "GITHUB_EVENT_PATH": scratch / "event"}
+    env |= {"RUNNER_TEMP": scratch, "GITHUB_EVENT_PATH": scratch / "event"}
     env |= {"GITHUB_REF": "refs/heads/main", "GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": runner}
     context = {"github.token": actions.TOKEN, "runner.temp": str(scratch)}
     context |= {f"secrets.{name}": value for name, value in (secrets or {}).items()}
     for step in yaml.safe_load((runner / WORKFLOW).read_text())["jobs"][name]["steps"]:
         if step.get("run", "").startswith(("oxflow-wiki", "git clone")):
-            outputs = re.findall(r"(\w+)=(.*)", (scratch / "outputs").read_text())
-            context.update({f"steps.audience.outputs.{k}": v for k, v in outputs})
             own = {k: EXPRESSION.sub(lambda it: context.get(it[1], ""), v) for k, v in step.get("env", {}).items()}
             done = subprocess.run(["bash", "-ec", step["run"]], cwd=runner, env=env | own, capture_output=True)
             log += (done.stdout + done.stderr).decode()
@@ -64,54 +61,50 @@ def test_every_workflow_passes_actionlint(remote):
     assert (done.returncode, done.stdout) == (0, "")
 
 
-def test_only_the_jobs_of_the_default_branch_may_write(remote):
+def test_a_run_has_one_job_and_only_that_of_the_default_branch_may_write(remote):
     workflow = yaml.safe_load((remote.developer / WORKFLOW).read_text())
-    assert workflow["permissions"] == {}
-    for job in workflow["jobs"].values():
-        assert "write" not in job["permissions"].values() or "default_branch" in job["if"]
-        assert not any("${{" in step.get("run", "") for step in job["steps"])
+    check, publish = workflow["jobs"].values()
+    assert (workflow["permissions"], check["permissions"]) == ({}, {"contents": "read"})
+    assert "github.ref == format('refs/heads/{0}', github.event.repository.default_branch)" in publish["if"]
+    assert check["if"] == publish["if"].replace("==", "!=").replace("&& !", "|| ")
+    for step in (*check["steps"], *publish["steps"]):
+        assert "${{" not in step.get("run", "")
+        assert "cache" not in step.get("uses", "")
 
 
 def test_a_bad_file_is_annotated_and_the_wiki_is_still_built(remote, tmp_path):
     remote.push({RECAP: "# TL;DR\n\nWombats.\n", "decisions/0001-broken.md": "---\nstatus: [\n---\n# Broken\n"})
-    log, _ = run_job(remote, "build", tmp_path / "temp", {})
+    log, _ = run_job(remote, "check", tmp_path / "temp", {})
     assert re.search(r"^::(error|warning) file=decisions/0001-broken.md,", log, re.M)
     assert (tmp_path / "temp/team/session/2026-12-01-wombat-ada/index.html").is_file()
-    assert "Pushed" in run_job(remote, "index", tmp_path / "temp", {})[0]
 
 
 def test_a_private_repo_is_refused_until_it_has_a_key_and_then_carries_both_audiences(remote, tmp_path):
     site = tmp_path / "temp/pages"
     with private_repo() as env:
         remote.push(RECORDS)
-        log, passed = run_job(remote, "pages", site.parent, env)
+        log, passed = run_job(remote, "publish", site.parent, env)
         assert not passed
         assert "gh secret set OXFLOW_WIKI_KEY" in log
         assert not site.exists()
 
         key = run("oxflow-wiki", "key").stdout
         remote.push({"oxflow.toml": PUBLIC_READOUTS})
-        log, passed = run_job(remote, "pages", site.parent, env, {"OXFLOW_WIKI_KEY": key})
+        log, passed = run_job(remote, "publish", site.parent, env, {"OXFLOW_WIKI_KEY": key})
     assert passed, log
     assert key.strip()[-20:] not in log
     assert log.count("Built ") == 2
+    assert "Pushed the new index" in log
     assert sorted(os.listdir(site)) == ["404.html", "index.html", "oxflow-worker.js", "sealed", "stakeholders"]
     assert (site / "sealed" / Key(bytes.fromhex(key[7:])).name("session/2026-12-01-wombat-ada/index.html")).exists()
     assert f"{actions.SITE_URL}stakeholders/decision/001/" in (site / "stakeholders/sitemap.xml").read_text()
     assert not holding(site, "wombat")
 
 
-def test_the_first_releases_workflow_still_publishes_and_can_be_refreshed(remote, tmp_path):
-    site, file = tmp_path / "temp/pages", remote.developer / WORKFLOW
-    today, released = file.read_text(), (Path(__file__).parent / "released-workflow.yml").read_text()
-    with private_repo() as env:
-        remote.push(RECORDS | {WORKFLOW: released, "oxflow.toml": PUBLIC_READOUTS})
-        assert run_job(remote, "pages", site.parent, env)[1]
-    assert f"{actions.SITE_URL}decision/001/" in (site / "sitemap.xml").read_text()
-    assert not holding(site, "wombat")
-
-    assert "--refresh-workflow" in run("oxflow-wiki", "init", remote.developer).stderr
-    file.write_text(edited := f"{released}# Not committed yet.\n")
+def test_a_refreshed_workflow_keeps_a_copy_of_uncommitted_edits(remote):
+    file = remote.developer / WORKFLOW
+    today = file.read_text()
+    file.write_text(edited := f"{today}# Not committed yet.\n")
     run("oxflow-wiki", "init", remote.developer, "--from", ORIGIN, "--refresh-workflow")
     assert (file.read_text(), file.with_suffix(".yml.old").read_text()) == (today, edited)
 
@@ -126,23 +119,28 @@ def test_an_attempt_deploys_its_own_upload_and_a_push_keeps_no_other(remote):
 
 
 def test_only_the_sites_own_requirements_are_installed(remote, tmp_path):
-    steps = yaml.safe_load((remote.developer / WORKFLOW).read_text())["jobs"]["pages"]["steps"]
+    steps = yaml.safe_load((remote.developer / WORKFLOW).read_text())["jobs"]["publish"]["steps"]
     command = ["bash", "-ec", next(step["run"] for step in steps if "requirements" in step.get("name", ""))]
-    (write(tmp_path / "bin", {"pip": '#!/bin/sh\necho "$@"'}) / "pip").chmod(0o755)
-    options = {"cwd": remote.developer, "env": {"PATH": f"{tmp_path}/bin:{os.defpath}"}, "text": True}
+    for program in write(tmp_path / "bin", {"pip": "#!/bin/sh", "uv": '#!/bin/sh\necho "$4$5"'}).iterdir():
+        program.chmod(0o755)
+    options = {
+        "cwd": remote.developer,
+        "env": {"PATH": f"{tmp_path}/bin:{os.defpath}", "OXFLOW_WIKI": "us"},
+        "text": True,
+    }
     remote.push({"requirements.txt": "django"})
-    assert subprocess.check_output(command, **options) == ""
+    assert subprocess.check_output(command, **options) == "us\n"
     remote.push({"docs/requirements.txt": "mkdocs-glightbox"})
-    assert subprocess.check_output(command, **options) == "install -r docs/requirements.txt\n"
+    assert subprocess.check_output(command, **options) == "-rdocs/requirements.txt\nus\n"
 
 
-def test_the_manuals_step_gives_the_site_the_commits_of_a_separate_code_repo(remote, tmp_path):
-    manual = (PROJECT / "docs/publishing.md").read_text().partition("### Commits from a separate code repo")[2]
+def test_a_clone_gives_the_site_the_commits_of_a_separate_code_repo(remote, tmp_path):
     workflow = yaml.safe_load((remote.developer / WORKFLOW).read_text())
-    steps = workflow["jobs"]["pages"]["steps"]
+    steps = workflow["jobs"]["publish"]["steps"]
     build = next(n for n, step in enumerate(steps) if "ci site" in step.get("run", ""))
-    steps[build:build] = yaml.safe_load(manual.partition("```yaml")[2].partition("```")[0])
-    setting = re.search(r"set `(.*?)` under `\[code\]`", manual)[1]
+    clone = 'git clone "https://x-access-token:$CODE_TOKEN@github.com/acme/app" ../app'
+    steps.insert(build, {"env": {"CODE_TOKEN": "${{ secrets.CODE_TOKEN }}"}, "run": clone})
+    setting = 'path = "../app"'
     remote.push(RECORDS | {WORKFLOW: yaml.safe_dump(workflow), "oxflow.toml": f"[code]\n{setting}\n"})
     code = commit(tmp_path / "hosted", {"src/dig.py": "", "NOTES.md": "# Quokka"}, message="Dig as ADR-001 says")
     # A folder stands in for GitHub, and answers only to the right token.
@@ -151,7 +149,7 @@ def test_the_manuals_step_gives_the_site_the_commits_of_a_separate_code_repo(rem
     )
     with actions.api({"private": False}, {"public": True, "html_url": actions.SITE_URL}) as env:
         env |= {"GIT_ALLOW_PROTOCOL": "file"}
-        log, passed = run_job(remote, "pages", tmp_path / "temp", env, {"CODE_TOKEN": "t0ken"})
+        log, passed = run_job(remote, "publish", tmp_path / "temp", env, {"CODE_TOKEN": "t0ken"})
     assert passed, log
     site, hash_ = tmp_path / "temp/pages", git(code, "rev-parse", "HEAD")
     assert f"https://github.com/acme/app/commit/{hash_}" in (site / "decision/001/index.html").read_text()

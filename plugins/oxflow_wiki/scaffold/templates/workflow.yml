@@ -18,9 +18,11 @@ env:
   # To upgrade, change the revision here and in .pre-commit-config.yaml.
   OXFLOW_WIKI: "%requirement%"
 
+# GitHub bills each job by the whole minute, so a run has only one of these two.
 jobs:
-  # This job is in no concurrency group: a run that was skipped would leave its commits unscanned.
-  build:
+  # Pull requests and other branches, which may write nothing.
+  check:
+    if: github.ref != format('refs/heads/{0}', github.event.repository.default_branch) || inputs.attach
     runs-on: ubuntu-latest
     timeout-minutes: 20
     permissions:
@@ -31,16 +33,19 @@ jobs:
         with:
           fetch-depth: 0
           filter: blob:none
-      - uses: actions/setup-python@v7
+      - &python
+        uses: actions/setup-python@v7
         with:
           python-version: "3.13"
-      - name: Install the site's own requirements, if it has any
+      - &install
+        name: Install the site's own requirements, if it has any, and oxflow-wiki
         run: |
+          pip install uv
           git grep -ilzE 'mkdocs|properdocs|markdown|pymdown' -- ':(glob)*requirements*.txt' 'doc*/*requirements*.txt' \
-            'requirements/*.txt' | xargs -0 --no-run-if-empty -n 1 pip install -r
-      - run: pip install "$OXFLOW_WIKI"
-
-      - name: Install gitleaks
+            'requirements/*.txt' | xargs -0 --no-run-if-empty -n 1 uv pip install --system -r
+          uv pip install --system "$OXFLOW_WIKI"
+      - &gitleaks
+        name: Install gitleaks
         working-directory: ${{ runner.temp }}
         env:
           VERSION: "%gitleaks_version%"
@@ -56,14 +61,14 @@ jobs:
         run: oxflow-wiki ci scan
 
       # A badly formed file fails a pull request. Once it is on a branch, it never holds up the rest of the wiki.
-      - name: Check the records
+      - &records
+        name: Check the records
         if: ${{ !cancelled() }}
         continue-on-error: ${{ github.event_name != 'pull_request' }}
         run: oxflow-wiki check --github
 
-      # On the default branch, the `pages` job builds it.
       - name: Build the team's wiki
-        if: ${{ !cancelled() && (inputs.attach || github.ref_name != github.event.repository.default_branch) }}
+        if: ${{ !cancelled() }}
         run: oxflow-wiki build --profile team --no-lock --out "$RUNNER_TEMP/team"
       # Only on request, since a copy for every push soon fills a private repo's storage.
       - name: Attach it to this run, for the repo's readers
@@ -75,34 +80,14 @@ jobs:
           retention-days: 1
           overwrite: true
 
-  index:
-    if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch)
-    runs-on: ubuntu-latest
-    timeout-minutes: 10
-    concurrency: wiki-index
-    permissions:
-      contents: write
-    steps:
-      - uses: actions/checkout@v7
-        with:
-          fetch-depth: 0
-          filter: blob:none
-      - uses: actions/setup-python@v7
-        with:
-          python-version: "3.13"
-      - run: pip install "$OXFLOW_WIKI"
-      - name: Refresh INDEX.md
-        run: oxflow-wiki ci index
-
-  pages:
+  publish:
     if: github.ref == format('refs/heads/{0}', github.event.repository.default_branch) && !inputs.attach
-    needs: build
     runs-on: ubuntu-latest
-    timeout-minutes: 20
-    concurrency: wiki-pages
+    timeout-minutes: 30
+    concurrency: wiki-pages # Of the runs that wait for their turn, GitHub keeps only the latest.
     permissions:
-      actions: write # To delete the upload once it is deployed.
-      contents: read
+      actions: write # To find the runs that were skipped, and to delete the upload once it is deployed.
+      contents: write
       pages: write
       id-token: write
     environment:
@@ -115,22 +100,14 @@ jobs:
           ref: ${{ github.ref }}
           fetch-depth: 0
           filter: blob:none
-      - uses: actions/setup-python@v7
-        with:
-          python-version: "3.13"
-      - name: Install the site's own requirements, if it has any
-        run: |
-          git grep -ilzE 'mkdocs|properdocs|markdown|pymdown' -- ':(glob)*requirements*.txt' 'doc*/*requirements*.txt' \
-            'requirements/*.txt' | xargs -0 --no-run-if-empty -n 1 pip install -r
-      - run: pip install "$OXFLOW_WIKI"
-
-      # The cache holds the wiki's text unlocked, and anyone who may open a pull request can restore it.
-      - if: github.event.repository.private
-        uses: actions/cache@v6
-        with:
-          path: ${{ runner.temp }}/oxflow-cache
-          key: oxflow-${{ github.run_id }}-${{ github.run_attempt }}
-          restore-keys: oxflow-
+      - *python
+      - *install
+      - *gitleaks
+      - name: Scan the new commits for secrets, and those of skipped runs
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+        run: oxflow-wiki ci scan --catch-up
+      - *records
 
       # A Pages site is public even when its repo is private. A key locks it: see `oxflow-wiki key`.
       # Without one, this step stops the job unless oxflow.toml says what may be public.
@@ -139,9 +116,7 @@ jobs:
           GITHUB_TOKEN: ${{ github.token }}
           OXFLOW_WIKI_KEY: ${{ secrets.OXFLOW_WIKI_KEY }}
           OXFLOW_STAKEHOLDER_KEY: ${{ secrets.OXFLOW_STAKEHOLDER_KEY }}
-          OXFLOW_CACHE_DIR: ${{ runner.temp }}/oxflow-cache
         run: oxflow-wiki ci site --out "$RUNNER_TEMP/pages"
-
       # An upload outlives a failed attempt, and Pages refuses to choose between two of one name.
       - id: upload
         uses: actions/upload-pages-artifact@v5
@@ -158,3 +133,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           UPLOAD: ${{ steps.upload.outputs.artifact_id }}
         run: gh api --method DELETE "repos/$GITHUB_REPOSITORY/actions/artifacts/$UPLOAD"
+
+      - name: Refresh INDEX.md
+        if: ${{ !cancelled() }}
+        run: oxflow-wiki ci index
