@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
 from html import escape, unescape
+from itertools import groupby
 from typing import Any
 
 from markupsafe import Markup
 
-from oxflow_brain.kinds import FILES_TOUCHED, Trait
+from oxflow_brain.brain import Brain
+from oxflow_brain.kinds import FILES_TOUCHED, Trait, having
 from oxflow_brain.markdown import name_key, shorten
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.profiles.censor import without_private_links
 from oxflow_wiki.pages import commits
 from oxflow_wiki.pages.backlinks import linked_from
-from oxflow_wiki.pages.explorer import folder_of
-from oxflow_wiki.pages.neighbours import neighbours
+from oxflow_wiki.pages.explorer import folder_of, reading_order
 from oxflow_wiki.pages.related import related
 from oxflow_wiki.rendering import prose
 from oxflow_wiki.rendering.templates import record_template
@@ -30,7 +31,6 @@ from oxflow_wiki.site.redirects import redirect
 _LONGEST_CONTENTS = 30
 _ONE_SCREEN = 5000
 _SEPARATORS = re.compile(r"[\s,;]+")
-_neighbours = lru_cache(maxsize=1)(neighbours)
 
 
 def outputs(site: Site) -> Iterator[Output]:
@@ -87,6 +87,23 @@ def _text(site: Site, record: Record) -> dict[str, Any]:
         "after_files": after_files,
         "contents": _contents(body),
     }
+
+
+@lru_cache(maxsize=1)
+def _neighbours(brain: Brain) -> dict[str, tuple[Record | None, Record | None]]:
+    """The record before and after each one, within its folder or its epic. A record that is alone has no entry."""
+    return {
+        record.key: (before, after)
+        for run in _runs(brain)
+        if len(run) > 1
+        for before, record, after in zip((None, *run), run, (*run[1:], None), strict=False)
+    }
+
+
+def _runs(brain: Brain) -> Iterator[Sequence[Record]]:
+    yield from map(brain.stories, brain.of_kind(Kind.EPIC))
+    for kind in having(Trait.NESTED):
+        yield from (list(run) for _, run in groupby(sorted(brain.of_kind(kind), key=reading_order), folder_of))
 
 
 def _contents(body: prose.Prose) -> list[prose.Heading]:

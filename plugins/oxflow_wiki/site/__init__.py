@@ -14,9 +14,9 @@ from oxflow_brain.profiles import publishable
 from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
+from oxflow_wiki.site.cards import qualifiers
 from oxflow_wiki.site.overview import Overview, find_readme, overview
 from oxflow_wiki.site.repos import WebRepo, code_repos, docs_repo
-from oxflow_wiki.site.titles import qualifiers
 
 
 @dataclass(eq=False)
@@ -84,11 +84,6 @@ class Site:
     @cached_property
     def code_repos(self) -> dict[str | None, WebRepo | None]:
         return code_repos(self.team_brain, self.commits.checkouts) if self.for_team else {}
-
-    @property
-    def code_repo(self) -> WebRepo | None:
-        """The team's only code repo, or its first."""
-        return self.code_repos.get(None)
 
     @property
     def has_several_repos(self) -> bool:
