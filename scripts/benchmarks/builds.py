@@ -31,13 +31,14 @@ class Options(NamedTuple):
     saves: int
     peers: bool
     large_peers: bool
+    only_material: bool
 
 
 class Builds:
     def __init__(self, scratch: Path, options: Options) -> None:
         self._scratch, self._options = scratch, options
         self._ours, *self._peers = self._builders("plain", options.sessions, options.peers)
-        self._changes = itertools.count()
+        self._changes, self._has_queried = itertools.count(), False
         self._cold: dict[str, Timing] = {}
         self._cells: dict[str, dict[str, str]] = defaultdict(dict)
         self._others: dict[str, str] = {}
@@ -134,6 +135,7 @@ class Builds:
             self._cells["Peak memory, workers included"][builder.name] = f"{builder.peak_mb():,.0f} MB"
 
     def query(self) -> None:
+        self._has_queried = True
         self._cells["Download for a first two-word query, gzipped"][self._ours.name] = self._query_size(self._ours)
 
     def large(self) -> None:
@@ -144,7 +146,10 @@ class Builds:
             growth = f", {timing.wall_s / base.wall_s:.1f} times the cold build" if base else ""
             row = f"{self._options.large:,} recaps" + f", {builder.name}" * (builder is not own)
             self._others[row] = f"{timing}{growth}; {builder.peak_mb():,.0f} MB of memory"
-        self._others["… its median page and first query"] = f"{own.median_page_kb():.1f} KB; {self._query_size(own)}"
+        if self._has_queried:
+            self._others["… its median page and first query"] = (
+                f"{own.median_page_kb():.1f} KB; {self._query_size(own)}"
+            )
 
     def tables(self) -> str:
         names = [builder.name for builder in (self._ours, *self._peers)]
@@ -159,6 +164,7 @@ class Builds:
         folder = self._scratch / name
         sources = corpus.generate(folder / "corpus", sessions)
         makers = (ours, peers.material, peers.zensical, peers.hugo) if with_peers else (ours,)
+        makers = makers[:2] if self._options.only_material else makers
         return [builder for make in makers if (builder := make(sources, folder / make.__name__))]
 
     def _run(self, builder: Builder) -> Timing:

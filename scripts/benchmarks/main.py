@@ -19,13 +19,14 @@ from builds import Builds, Options
 from measure import PROJECT, progress
 
 CORPUS_PARTS = ("cold", "edit", "fresh", "commands", "serve", "memory", "query")
+HEADLINE_PARTS = ("cold", "edit", "serve", "real", "large", "hooks")
 BUILD_PARTS = (*CORPUS_PARTS, "real", "locked", "history", "mirrors", "growth", "large")
 PARTS = (*BUILD_PARTS, "commits", "scrubber", "hooks")
 COUNT = click.IntRange(min=1)
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("parts", nargs=-1, type=click.Choice(("corpus", *PARTS)))
+@click.argument("parts", nargs=-1, type=click.Choice(("corpus", "headline", *PARTS)))
 @click.option("--sessions", default=2000, type=COUNT, help="Recaps in the corpus.")
 @click.option("--large", default=20000, type=COUNT, help="Recaps in the `large` part.")
 @click.option("--mirrors", default=200, type=COUNT, help="Chat mirrors, of about 1 MB each, in the `mirrors` part.")
@@ -36,9 +37,14 @@ COUNT = click.IntRange(min=1)
 def main(parts: tuple[str, ...], **values: Any) -> None:
     """Measure the named parts, or all of them. `corpus` stands for the parts up to `query`, which make the first table.
 
-    Ratios to Material need the part `cold`. Use a quiet machine; `query` and `large` need Chromium.
+    `headline` measures the main figures in about seven minutes, with Material as the only peer and 30 saves at most.
+
+    Ratios to Material need the part `cold`. Use a quiet machine; `query` needs Chromium.
     """
-    parts, options = (parts or PARTS) + CORPUS_PARTS * ("corpus" in parts), Options(**values)
+    options = Options(**values, only_material="headline" in parts)
+    if "headline" in parts:
+        parts, options = parts + HEADLINE_PARTS, options._replace(saves=min(options.saves, 30))
+    parts = (parts or PARTS) + CORPUS_PARTS * ("corpus" in parts)
     print(f"{_machine()}\n", flush=True)
     if chosen := [part for part in BUILD_PARTS if part in parts]:
         with tempfile.TemporaryDirectory(prefix="oxflow-bench-") as scratch:

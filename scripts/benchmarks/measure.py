@@ -75,8 +75,8 @@ class Builder:
         for folder in (self.sources, self.site):
             shutil.rmtree(folder)
         copy.rename(self.sources)
-        for file in self.scratch.glob("home/**/templates-*.sqlite"):  # Compiled templates do not travel.
-            file.unlink()
+        for folder in list(self.scratch.glob("home/**/templates-*")):  # Compiled templates do not travel.
+            shutil.rmtree(folder)
         os.sync()
         return self.timed()
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import os
 import sys
 import threading
@@ -76,6 +78,15 @@ class Pool:
                 _assignment, taken.value = None, count
                 pool.shutdown()
         yield from ((number, work(number)) for number in sorted(undone))
+
+
+def collect_seldom() -> None:
+    """For a process of our own. Nearly all that a build makes lives to its end, so looking for garbage is wasted work.
+
+    In a forked worker, it also copies every page of memory that it looks at.
+    """
+    gc.set_threshold(500_000, 100)
+    atexit.register(gc.freeze)
 
 
 def start_method() -> str:

@@ -27,7 +27,7 @@ from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, docs_prefix, patterns_from_root
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError
-from oxflow_brain.support.pool import Pool
+from oxflow_brain.support.pool import Pool, collect_seldom
 from oxflow_brain.support.text import counted
 from oxflow_wiki.adapter import not_found, theme
 from oxflow_wiki.adapter.build import Build
@@ -69,6 +69,7 @@ class OxflowPlugin(BasePlugin[Options]):
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
         # A program that calls MkDocs' `build` itself does not come here, and so gets no workers that would import it.
+        collect_seldom()
         self._repo = Repo(cached=self.uses_cache, pool=Pool.for_this_machine())
         if command == "serve":
             from oxflow_wiki.adapter.server import OnRequest

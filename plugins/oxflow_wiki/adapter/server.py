@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import posixpath
 import threading
 from collections.abc import Callable, Iterable
@@ -20,6 +21,8 @@ from oxflow_wiki.building.renderer import Renderer
 
 _SETTLE_SECONDS = 0.01
 """How long MkDocs waits for further changes. Its own tenth of a second would be a third of the time to a new page."""
+_COLLECT_AFTER = 0.1
+"""Seconds until the last site's memory is freed. That is slow, so the browser gets its new page first."""
 
 
 class OnRequest:
@@ -34,6 +37,10 @@ class OnRequest:
             self._renderer = renderer
             if renderer is None:
                 self.watcher.loaded.clear()
+            else:
+                collector = threading.Timer(_COLLECT_AFTER, gc.collect)
+                collector.daemon = True
+                collector.start()
             self._turn.notify_all()
 
     def attach(self, server: LiveReloadServer, loader: Callable[[], Loader]) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from html import escape
 
-import orjson
+from msgspec import json
 
 from oxflow_brain.model import Kind, Record
 from oxflow_wiki.pages import assets
@@ -23,7 +23,7 @@ _MARKDOWN_MARK = re.compile(r"[\\\[\]<>]")
 
 def outputs(site: Site) -> Iterator[Output]:
     yield File("registry.json", partial(_registry, site))
-    yield File("backlinks.json", lambda: orjson.dumps(registry.backlinks(site.brain)))
+    yield File("backlinks.json", lambda: json.encode(registry.backlinks(site.brain)))
     yield File("build.json", partial(_build, site))
     yield File("llms.txt", lambda: "\n".join(_llms_lines(site)).encode(errors="replace"))
 
@@ -49,12 +49,12 @@ def _build(site: Site) -> bytes:
     digest = hashlib.sha256(f"{assets.version()} {site.brain.history.head}".encode())
     for record in site.brain.records.values():
         digest.update(f"{record.key} {record.title} {record.status} {record.body.text}".encode(errors="replace"))
-    return orjson.dumps({"id": digest.hexdigest()[:16]})
+    return json.encode({"id": digest.hexdigest()[:16]})
 
 
 def _registry(site: Site) -> bytes:
     records = [registry.entry(record, site.route(record)) for kind in Kind for record in site.brain.of_kind(kind)]
-    return orjson.dumps({"schema": registry.SCHEMA, "records": records})
+    return json.encode({"schema": registry.SCHEMA, "records": records})
 
 
 def _llms_lines(site: Site) -> Iterator[str]:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import groupby
 from typing import Any
 
-import orjson
+from msgspec import json
 
 from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.kinds import Trait, having
@@ -64,7 +64,7 @@ class _Listing:
     def rows(self) -> bytes:
         """What `list.js` filters by. It takes a row's HTML from the page that the row is on."""
         rows = [(r.date, r.authors, [epic.id for epic in self._epics[r]], r.status, r.title) for r in self._records]
-        return orjson.dumps({"pageSize": PAGE_SIZE, "rows": rows})
+        return json.encode({"pageSize": PAGE_SIZE, "rows": rows})
 
     @cached_property
     def _records(self) -> list[Record]:
