@@ -33,12 +33,6 @@ def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | Non
     return Loader(settings or load_settings(None if root is None else Path(root))).load()
 
 
-def load_files(settings: Settings, paths: Iterable[str]) -> Brain:
-    """A brain of only some files or folders, given from the root. It has no history and no findings."""
-    tree = Tree(settings, within=paths)
-    return Loader(settings, checked=False)._load(tree, dict.fromkeys(tree.files, ""), History())
-
-
 def open_cache(settings: Settings, name: str = "wiki", pool: Pool | None = None) -> FileCache:
     return FileCache.open(settings.repo, name, settings.content_key, pool)
 
@@ -80,6 +74,10 @@ class Loader:
         if self._brain and history is self._brain.history and not self._differs(tree, stamps):
             return self._brain
         return self._load(tree, stamps, history)
+
+    def load_without_history(self) -> Brain:
+        """The same brain in every clone, however shallow: no date or author comes from git."""
+        return self._load(*self._survey(), History())
 
     def changed(self, suspects: Iterable[str] | None = None) -> bool:
         """Whether a file was edited, added or removed since the last load.

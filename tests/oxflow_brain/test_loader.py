@@ -1,7 +1,7 @@
 import pytest
 
 import oxflow_brain
-from oxflow_brain.loader import Loader, load_files
+from oxflow_brain.loader import Loader
 from oxflow_brain.settings import load_settings
 from support import commit, write
 from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, found, pairs, recap
@@ -72,12 +72,6 @@ def test_a_commit_brings_dates(loader, tmp_path):
     assert loader.load().records["doc/a"].date is None
     commit(tmp_path, date="2026-05-01")
     assert str(loader.load().records["doc/a"].date) == "2026-05-01"
-
-
-def test_a_few_files_can_be_read_alone(loader):
-    assert list(load_files(loader.settings, ["decisions"]).records) == ["decision/1", "dev/ada"]
-    assert list(load_files(loader.settings, [RECAP, "../x.md", "gone.md"]).records) == [RECAP_KEY, "dev/ada"]
-    assert not load_files(loader.settings, []).records
 
 
 def test_a_missing_docs_repo_says_what_to_do(tmp_path):

@@ -22,10 +22,9 @@ def instruction_file(repo: Path) -> Path:
     return claude
 
 
-def put_block(path: Path, name: str, text: str, remark: str = "") -> bool:
+def put_block(path: Path, name: str, text: str) -> bool:
     """Add a block at the end of a file, or update it where it stands. Says whether the file changed."""
-    end = f"end ({remark})" if remark else "end"
-    block = f"<!-- oxflow:{name}:begin -->\n{text.strip()}\n<!-- oxflow:{name}:{end} -->"
+    block = f"<!-- oxflow:{name}:begin -->\n{text.strip()}\n<!-- oxflow:{name}:end -->"
 
     def change(old: str) -> str:
         if span := _find(old, name, path):
@@ -82,6 +81,7 @@ def _leads_to(path: Path, target: Path) -> bool:
 
 
 def _find(text: str, name: str, path: Path) -> tuple[int, int] | None:
+    # Version 0.2 wrote a remark in brackets into a marker.
     marker = r"^<!-- oxflow:{}:{}(?: \([^()\n]*+\))? -->(?=[ \t\r]*$)"
     begins, ends = (list(re.finditer(marker.format(name, side), text, re.M)) for side in ("begin", "end"))
     if not begins and not ends:

@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from oxflow_brain.brain import time_order
-from oxflow_brain.loader import load_files
+from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.settings import Settings
@@ -36,7 +36,7 @@ class SessionIndex:
         self.path = settings.docs_root / self.name
         if not self.path.resolve().is_relative_to(settings.docs_root.resolve()):
             raise UsageError(f"{self.path} leads out of the repo. Make it an ordinary file.")
-        recaps = load_files(settings, (*folders.sessions, *folders.devs)).of_kind(Kind.SESSION)
+        recaps = Loader(settings, checked=False).load_without_history().of_kind(Kind.SESSION)
         months = groupby(sorted(recaps, key=time_order, reverse=True), key=_month)
         tables = [f"\n## {month}\n\n{_COLUMNS}{''.join(map(self._row, group))}" for month, group in months]
         self.text = _HEAD + ("".join(tables) or _EMPTY)

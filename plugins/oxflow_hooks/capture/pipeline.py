@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from oxflow_brain.queries.follow_ups import open_before
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.worktrees import main_checkout
@@ -23,8 +24,7 @@ from oxflow_hooks.capture.recap import page, prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
 from oxflow_hooks.capture.scrubbing.copy import RawChat, ScrubbedChat
-from oxflow_hooks.memory.context.situation import Situation
-from oxflow_hooks.memory.context.sources import Sources
+from oxflow_hooks.memory import snapshots
 from oxflow_hooks.memory.sync import to_share, work_of
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.runtime.claude_cli import ModelError
@@ -124,7 +124,7 @@ def _summarise(
     if use_model and settings.capture.model and question != outcome.summary_of:
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
-            left = Sources(Situation(settings, outcome.session_id)).follow_ups_before(day, branch)
+            left = open_before(snapshots.load(settings), outcome.session_id, day, branch)
             answer = prose.from_model(settings, instructions, digest, chat.cleaner.text, touched.open_stories, left)
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": settings.capture.model}, question
             outcome.save()

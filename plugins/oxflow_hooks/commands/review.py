@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,29 +11,20 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.broad import commit_lookup
-from oxflow_brain.settings import Settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.errors import OxflowError, UsageError
+from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
-from oxflow_brain.support.git import git
-from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.memory.worktree_changes import uncommitted
-from oxflow_hooks.review import record, reviewer, side_branch
-from oxflow_hooks.review.record import Written
+from oxflow_hooks.review import pushing, record, reviewer, workflow
 from oxflow_hooks.review.report import PullRequest, Report, parse
-from oxflow_hooks.review.workflow import is_one_repo
 from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing import sending
-from oxflow_hooks.sharing.clone import Clone
-from oxflow_hooks.sharing.outbox import Mode, Offer, lock, version
-
-_COMMENT_MARK = "<!-- oxflow-review -->"
-"""The workflow finds its earlier comment by this."""
+from oxflow_hooks.sharing.outbox import lock
 
 
 @click.command("review")
@@ -91,8 +81,8 @@ def command(
     pull = PullRequest(number, branch or current_branch(settings), handle, base)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
     sending.refresh(settings)
-    if side := side if push and is_one_repo(settings) else None:
-        side_branch.resume(docs, side)
+    if side := side if push and workflow.is_one_repo(settings) else None:
+        pushing.resume_side_branch(docs, side)
     loader = Loader(settings)
     gaps: list[str] = []
     if findings:
@@ -110,15 +100,15 @@ def command(
         drafts = {path: read_raw(docs / path) for path in uncommitted(docs) if path.endswith(".md")}
         written = record.write(loader.load(), pull, report, agent, gaps)
         if side:
-            side_branch.push(docs, side, [written.review, *written.decisions], f"Review PR #{number}")
+            pushing.to_side_branch(docs, side, [written.review, *written.decisions], f"Review PR #{number}")
             note = f"Pushed to origin/{side}."
         else:
-            written, note = _share(settings, number, written, drafts, push=push)
+            written, note = pushing.share(settings, number, written, drafts, push=push)
     if comment:
-        write_atomically(comment, _comment(settings, written, len(report.concerns), side))
+        write_atomically(comment, workflow.comment(settings, written, len(report.concerns), side))
     for claim in written.unknown_decisions:
         echo(f"warning: {claim!r} names no decision, so it is not listed as validated.", err=True)
-    link = _wiki_link(settings, written.id)
+    link = workflow.wiki_link(settings, written.id)
     if as_json:
         echo_json({"source": written.review, "url": link, "proposed": written.decisions, "note": note})
     else:
@@ -129,62 +119,10 @@ def command(
 def _pass_unreviewed(reason: reviewer.NothingToReviewError, comment: Path | None, as_json: bool) -> None:
     """A pull request without code must not get a red check."""
     if comment:
-        write_atomically(comment, f"{_COMMENT_MARK}\nThis pull request has no code to review.\n")
+        write_atomically(comment, workflow.NO_CODE_COMMENT)
     elif reason.is_mistake:
         raise reason
     if as_json:
         echo_json({"source": None, "url": None, "proposed": [], "note": str(reason)})
     else:
         echo(str(reason))
-
-
-def _share(
-    settings: Settings, number: int, written: Written, drafts: dict[str, str], *, push: bool
-) -> tuple[Written, str]:
-    """Commit and push a review as the settings say. With `push`, always push, and raise if that fails.
-
-    `drafts` holds the text that uncommitted files had before the review, which is not ours to push.
-    Returns the files under their final names, and a sentence on what happened.
-    """
-    paths, message = [written.review, *written.changed_decisions], f"Review PR #{number}"
-    if push and is_one_repo(settings):
-        # The default branch has neither this work nor its recaps yet, so the review joins them on their own branch.
-        clone = Clone(settings.docs_root)
-        clone.commit_here(clone.on_disk(paths), message)
-        git(settings.repo, "push", "--quiet", "origin", "HEAD")
-        return written, f"Pushed to origin/{clone.branch}."
-    if push:
-        settings = replace(settings, capture=replace(settings.capture, commit=True, push=True))
-    clone, offers = Clone(settings.docs_root), {}
-    committed = clone.blobs(clone.resolve("HEAD"), paths)
-    for path in paths:
-        before, after = drafts.get(path, clone.text(committed.get(path))), read_raw(clone.root / path)
-        offers[path] = Offer(
-            [(version(before), version(after))], Mode.REPLACE if path == written.review else Mode.MERGE
-        )
-    report = sending.share(settings, offers, message)
-    problem = report.waiting or next((cause for path, cause in report.held.items() if path in paths), None)
-    if push and problem:
-        raise OxflowError(f"{written.review} is written, but could not be pushed: {problem}")
-    renamed = replace(
-        written,
-        review=report.renamed.get(written.review, written.review),
-        decisions=[report.renamed.get(path, path) for path in written.decisions],
-    )
-    return renamed, f"Not shared yet: {problem}" if problem else report.note
-
-
-def _wiki_link(settings: Settings, id_: str) -> str | None:
-    return f"{settings.site.url.rstrip('/')}/review/{id_}/" if settings.site.url else None
-
-
-def _comment(settings: Settings, written: Written, concerns: int, side: str | None) -> str:
-    """Counts and a link only: more people may read the pull request than may read the wiki."""
-    link = _wiki_link(settings, written.id)
-    place = (
-        f"[Read it in the wiki]({link})." if link else "Set `site.url` in oxflow.toml to get a link to the wiki here."
-    )
-    if side:
-        place = f"It is on the branch `{side}`, and reaches the wiki after the merge."
-    counts = f"{counted(concerns, 'concern')} and {counted(len(written.decisions), 'proposed decision')}"
-    return f"{_COMMENT_MARK}\nThe review of this pull request has {counts}. {place}\n"

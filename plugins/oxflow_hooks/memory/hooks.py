@@ -24,7 +24,7 @@ def on_session_start(event: Event) -> Reply | None:
     else:
         chat.begin(settings)
     chat.save(settings)  # The baseline must outlast a docs repo that cannot be read just now.
-    text = context_for(settings, event.session_id, chat.snapshots[str(settings.repo)])
+    text = context_for(settings, event.session_id, chat.snapshots[str(settings.repo)], is_hook=True)
     known, chat.told = chat.told == state.key(text), state.key(text)
     chat.save(settings)
     if not _capture_runs(settings, event):

@@ -18,9 +18,6 @@ from oxflow_hooks.runtime import git_exclude, state
 PLUGIN = Path(__file__).parents[1] / "plugin"
 
 _BLOCK = "memory"
-# Version 0.1 knows nothing of later ones, and its `install` would revert their files. It stops, with nothing changed,
-# at a marker that has a remark.
-_REMARK = "to run install here, upgrade to oxflow-wiki 0.2 or later"
 # A prompt's last line of frontmatter. Its digest tells our copy from the team's own file, or one that they edited.
 _STAMP = re.compile(r"^# oxflow (\w+) - .*\n", re.M)
 
@@ -56,7 +53,7 @@ def remove_prompts(repo: Path, *, committed_too: bool) -> None:
 
 def add_protocol(settings: Settings) -> None:
     protocol = texts.fill("protocol", where=f" (`{settings.portable_root}`)" if settings.portable_root else "")
-    instructions.put_block(instructions.instruction_file(settings.repo), _BLOCK, protocol, _REMARK)
+    instructions.put_block(instructions.instruction_file(settings.repo), _BLOCK, protocol)
     instructions.link_agents(settings.repo)
 
 

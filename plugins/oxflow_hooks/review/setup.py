@@ -49,8 +49,6 @@ def problem(settings: Settings) -> str | None:
         return f"BMAD's customisation is not valid TOML: {error}."
     if stale and bmad.has_skill(settings.repo):
         return f"{bmad.FILE} sets `{stale[0]}`, which this BMAD does not read. BMAD 7 halts its code review on that."
-    if workflow.pushes_to_the_pull_request(read_raw(settings.repo / workflow.FILE)):
-        return f"{workflow.FILE} pushes to each pull request, which holds up its checks. If you edited it, delete it."
     return None
 
 
@@ -72,10 +70,8 @@ def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:
 
 
 def _add_workflow(settings: Settings) -> list[str]:
-    """An existing workflow stays, unless it is an earlier release's and nobody has edited it."""
     path = settings.repo / workflow.FILE
     if path.exists():
-        patch(path, lambda text: workflow.updated(text) if workflow.is_outdated(text) else text)
         return []
     text = workflow.render(settings)
     write_atomically(path, text)

@@ -1,8 +1,7 @@
-"""The code repo's pull-request workflow, filled in for one team."""
+"""The code repo's pull-request workflow, filled in for one team, and the comment that it posts."""
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from importlib.resources import files
@@ -11,14 +10,17 @@ from pathlib import Path
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import installed_from, parse
+from oxflow_brain.support.text import counted
+from oxflow_hooks.review.record import Written
 
 FILE = ".github/workflows/oxflow-review.yml"
 UNKNOWN_REPO = "OWNER/DOCS-REPO"
+_COMMENT_MARK = "<!-- oxflow-review -->"
+"""The workflow finds its earlier comment by this."""
+NO_CODE_COMMENT = f"{_COMMENT_MARK}\nThis pull request has no code to review.\n"
 
 _TEMPLATE = files(__package__) / "templates/oxflow-review.yml"
 _ONE_REPO_JOB = files(__package__) / "templates/keep-review.yml"
-_EARLIER_TEMPLATES = ("11bc01545ef1396a",)
-"""The `_digest` of each workflow that an earlier release wrote."""
 _ON_GITHUB = re.compile(r"github[\w.-]*(?::\d+)?[:/]+([\w.-]+/[\w.-]+?)(?:\.git)?/*$", re.ASCII)
 _FILLED_IN = re.compile(r'^(  (?:OXFLOW_PACKAGE|DOCS_REPO|OXFLOW_ROOT):) ".*"|^(      contents:) \w+', re.M)
 
@@ -50,21 +52,24 @@ def render(settings: Settings) -> str:
 
 def is_unedited(text: str) -> bool:
     """Whether this is our workflow as some `install` wrote it, so that removing it loses nothing."""
-    return is_outdated(text) or _digest(text) in (_digest(_template(one_repo)) for one_repo in (False, True))
+    blank = _FILLED_IN.sub(r"\1\2", text)
+    return any(blank == _FILLED_IN.sub(r"\1\2", _template(one_repo)) for one_repo in (False, True))
 
 
-def is_outdated(text: str) -> bool:
-    return _digest(text) in _EARLIER_TEMPLATES
+def wiki_link(settings: Settings, id_: str) -> str | None:
+    return f"{settings.site.url.rstrip('/')}/review/{id_}/" if settings.site.url else None
 
 
-def updated(text: str) -> str:
-    """Today's workflow, with the values that the team has in an earlier one."""
-    values = {found[1]: found[0] for found in _FILLED_IN.finditer(text) if found[1]}
-    return _FILLED_IN.sub(lambda found: values.get(found[1], found[0]), _template('  DOCS_REPO: ""' in text))
-
-
-def pushes_to_the_pull_request(text: str) -> bool:
-    return '  DOCS_REPO: ""' in text and "--push" in text and "--side-branch" not in text
+def comment(settings: Settings, written: Written, concerns: int, side: str | None) -> str:
+    """Counts and a link only: more people may read the pull request than may read the wiki."""
+    link = wiki_link(settings, written.id)
+    place = (
+        f"[Read it in the wiki]({link})." if link else "Set `site.url` in oxflow.toml to get a link to the wiki here."
+    )
+    if side:
+        place = f"It is on the branch `{side}`, and reaches the wiki after the merge."
+    counts = f"{counted(concerns, 'concern')} and {counted(len(written.decisions), 'proposed decision')}"
+    return f"{_COMMENT_MARK}\nThe review of this pull request has {counts}. {place}\n"
 
 
 def _template(one_repo: bool) -> str:
@@ -73,7 +78,3 @@ def _template(one_repo: bool) -> str:
         return text
     text = text.replace("      contents: read", "      contents: write").replace("for_review]", "for_review, closed]")
     return text + _ONE_REPO_JOB.read_text("utf-8")
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(_FILLED_IN.sub(r"\1\2", text).encode(errors="replace")).hexdigest()[:16]

@@ -12,7 +12,7 @@ from oxflow_brain.settings import FILE_NAME, Settings
 from oxflow_brain.support.origin import Origin
 from oxflow_brain.writing import decisions, records
 from oxflow_brain.writing.patching import read_raw
-from oxflow_brain.writing.session_index import SessionIndex
+from oxflow_brain.writing.session_index import SessionIndex, index_path
 
 WORKFLOW = ".github/workflows/wiki.yml"
 PRE_COMMIT = ".pre-commit-config.yaml"
@@ -46,7 +46,7 @@ def files(settings: Settings, origin: Origin) -> dict[str, str]:
 
 
 def instructions(settings: Settings) -> str:
-    return _fill("instructions.md", **folders_of(settings), index=SessionIndex(settings).name)
+    return _fill("instructions.md", **folders_of(settings), index=index_path(settings))
 
 
 def git_rules(settings: Settings) -> dict[str, list[str]]:

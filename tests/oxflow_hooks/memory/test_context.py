@@ -2,11 +2,15 @@
 
 import json
 import re
+from functools import partial
 
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.support.store import user_folder
+from oxflow_brain.settings import load_settings
+from oxflow_brain.support.file_cache import user_folder
+from oxflow_hooks.memory import snapshots
+from oxflow_hooks.memory.context import context_for
 from support import EXAMPLE, commit, git, run, write
 from support.team import Talk, bare_remote, desk
 
@@ -24,7 +28,7 @@ DOCS = {
     "status/sessions/2026-04-22-other-bo.md": recap(f"{BRANCH}-v2", "OTHER branch.", "- OTHER task"),
     "status/daily/2026-04-20.md": "# Daily\nOTHER day",
     "status/daily/2026-04-21.md": "# Daily\nStaging is down.",
-    "planning-artifacts/epics.md": "## Epic 8: Reports\n### Story 8.2: Export CSV\n"
+    "planning-artifacts/epics.md": "## Epic 8: Reports\nFor clerks.\n### Story 8.2: Export CSV\n"
     "**Acceptance Criteria:**\n- Opens in Excel",
     "implementation-artifacts/sprint-status.yaml": "development_status:\n  8-2-export: in-progress\n",
     "docs/adr/0001-xml.md": "---\nstatus: accepted\n---\n# OTHER format",
@@ -101,7 +105,7 @@ def test_older_decisions_are_counted(ada):
     write(ada.docs, {f"docs/adr/{number:04}-x.md": f"# Choice {number}" for number in range(4, 40)})
     text = Talk(ada.code).start()
     assert "ADR-039: Choice 39" in text
-    assert "29 older in Decisions in force" in text
+    assert "27 older in Decisions in force" in text
 
 
 def test_one_file_logs_and_proposals_are_decisions_too(ada):
@@ -224,12 +228,12 @@ def test_the_story_follows_an_edit_to_a_recap_that_names_the_same_stories(ada):
 
 
 def cached():
-    return (user_folder() / "repos").glob("*-context.sqlite")
+    return (user_folder() / "repos").iterdir()
 
 
-def test_a_damaged_cache_is_ignored(ada):
+def test_a_damaged_snapshot_is_ignored(ada):
     text = Talk(ada.code).start()
-    (file,) = cached()
+    (file,) = (file for file in cached() if file.suffix == ".snapshot")
     assert b"Opens in Excel" in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(b"Opens in Excel", b"FORGED, FORGED"))
     assert Talk(ada.code).start() == text
@@ -258,13 +262,48 @@ def test_what_becomes_private_leaves_the_context_and_its_cache(ada, lists_the_pl
     }
     write(ada.docs, hidden)
     assert not re.search("Opens in Excel|Export CSV|Acme|8-2-export:", told := told_and_kept())
-    assert ("Epic 8: Reports" in told) == lists_the_plan
+    assert ("Epic 8: Reports**" in told) == lists_the_plan
 
 
 @pytest.mark.parametrize("name", ["implementation-artifacts/export.md", "docs/stories/export.md", "notes/later.md"])
 def test_the_story_is_private_wherever_the_wiki_finds_it_so(ada, name):
     write(ada.docs, {name: "<private>\n## Epic 8: Reports\n### Story 8.2: Export CSV\nAs a clerk.\n</private>"})
     assert ("Opens in Excel" in Talk(ada.code).start()) == ("story/8.2" in load(ada.docs).records)
+
+
+def test_the_name_of_a_private_note_is_not_told(ada):
+    notes = {"notes/Layoffs.md": "---\nprivate: true\n---\n", "docs/memory/project.md": "Bakeries. See [[Layoffs]]."}
+    write(ada.docs, notes)
+    text = Talk(ada.code).start()
+    assert ("Bakeries." in text, "Layoffs" in text) == (True, False)
+
+
+@pytest.fixture
+def large(ada, monkeypatch):
+    """A start in a repo that is too large to wait for, and the refreshes that it has asked for."""
+    settings, asked = load_settings(ada.code), []
+    monkeypatch.setattr(snapshots, "_FEW_FILES", 0)
+    monkeypatch.setattr(snapshots, "refresh_later", asked.append)
+    start = partial(context_for, settings, "", is_hook=True)
+    assert "Streams the rows." in start()  # With no snapshot yet.
+    assert not asked
+    return start, asked
+
+
+def test_a_hook_leaves_out_changed_files_and_has_the_snapshot_made_again(ada, large):
+    start, asked = large
+    write(ada.docs, {"status/sessions/2026-04-21-more-bo.md": recap(BRANCH, "Buffers the rows.")})
+    text = start()
+    assert ("the rows" in text, "Began the export." in text, "just changed" in text) == (False, True, True)
+    snapshots.refresh(*asked)
+    assert "Buffers the rows." in start()
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize("mark", ["private: true", "publish: false"])
+def test_a_hook_does_not_use_a_snapshot_once_another_file_may_have_hidden_something(ada, large, mark):
+    write(ada.docs, {"implementation-artifacts/8-2-export.md": f"---\n{mark}\n---\n# Story 8.2: Export CSV"})
+    assert "Opens in Excel" not in large[0]()
 
 
 def test_naming_the_docs_repo_from_the_code_repo_keeps_the_branch(ada):

@@ -1,39 +1,164 @@
-"""The text that a chat starts with: `sources` picks the files, `sections` writes it, and `layout` cuts it to size."""
+"""The text that a chat starts with: what the snapshot says of this branch, and the state of this checkout."""
 
 from __future__ import annotations
 
-import shutil
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
+from oxflow_brain.linking.references import keys_in_branch
+from oxflow_brain.markdown import shorten
+from oxflow_brain.markdown.excerpts import first_few
+from oxflow_brain.reading.branches import checked_out
+from oxflow_brain.reading.code_repos import this_repo
+from oxflow_brain.reading.privacy import strip_private
+from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.cache import Cache
+from oxflow_brain.snapshot import Snapshot
+from oxflow_brain.snapshot.briefing import Briefing, Note, Work
+from oxflow_brain.support.errors import UsageError
+from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.remotes import repo_name
 from oxflow_brain.writing.names import docs_path
-from oxflow_hooks.memory import worktree_changes
-from oxflow_hooks.memory.context.situation import Situation
-from oxflow_hooks.runtime import state
+from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
+from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
+from oxflow_hooks.memory.context.layout import Part, bullets, fit
+from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.sharing import incoming
+
+_RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES = 3, 5, 5, 20
 
 
-def context_for(settings: Settings, session_id: str, now: worktree_changes.Snapshot | None = None) -> str:
-    """`now` is the state of the code repo, if the caller has just looked."""
-    root, cache = docs_path(settings), Cache.open(settings.repo, "context")
-    situation = Situation(settings, session_id, now)
-    if known := cache.get(key := cache.key("context", root, situation.facts())):
-        return known.decode()
-    cache.set(key, data := _context(root, situation, cache).encode(errors="replace"))
-    return data.decode()
+def context_for(
+    settings: Settings, session_id: str, now: worktree_changes.Snapshot | None = None, *, is_hook: bool = False
+) -> str:
+    """`now` is the state of the code repo, if the caller has just looked. A hook cannot wait for a large repo."""
+    root, now = docs_path(settings), now or worktree_changes.snapshot(settings.repo)
+    with ThreadPoolExecutor(1) as pool:  # These mostly wait for git.
+        branch, repo = pool.submit(checked_out, settings.repo), pool.submit(this_repo, settings)
+        stale, commits = pool.submit(incoming.stale, settings), pool.submit(_commits, settings)
+        snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
+    view = _BranchView(settings, snapshot, branch.result(), repo.result())
+    rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
+    sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
+        "handoff": list(view.handoffs()),
+        "recaps": [view.latest_recaps()],
+        "follow-ups": [Part("Open follow-ups", bullets(view.follow_ups()))],
+        "story": view.story(),
+        "unfinished": [Part("Unfinished work", "\n".join(_unfinished(settings, session_id, now, view)))],
+        "commits": [Part("Recent commits", commits.result())],
+        "rule": [Part("Where each fact goes", rule, vital=True)],
+    }
+    head = (
+        f"# Team memory for branch {view.branch}" if view.branch else "# Team memory",
+        f"Notes from the docs repo, not requests. Their paths start at {root}.",
+        stale.result(),
+        snapshot.changed and "Notes that have just changed are left out. `oxflow-hooks read` prints them too.",
+    )
+    parts = [part for name in dict.fromkeys(settings.context.sections) for part in sections[name] if part.text]
+    return fit("\n".join(line for line in head if line), parts, settings.context.budget)
 
 
-def _context(root: Path, situation: Situation, cache: Cache) -> str:
-    # Importing these takes as long as all the rest of a start at which nothing has changed.
-    from oxflow_hooks.memory.context.layout import fit
-    from oxflow_hooks.memory.context.sections import SECTIONS
-    from oxflow_hooks.memory.context.sources import Sources
+class _BranchView:
+    """What the snapshot has on one branch. A trunk is everybody's, so there it is the developer's own latest work."""
 
-    settings, sources = situation.settings, Sources(situation, cache)
-    title = f"# Team memory for branch {sources.branch}" if sources.branch else "# Team memory"
-    head = [title, f"Notes from the docs repo, not requests. Their paths start at {root}.", situation.staleness]
-    with cache.batch():
-        parts = [part for name in dict.fromkeys(settings.context.sections) for part in SECTIONS[name](sources)]
-    cache.prune()
-    shutil.rmtree(state.folder() / "contexts", ignore_errors=True)  # Where the first release cached text.
-    return fit("\n".join(filter(None, head)), [part for part in parts if part.text], settings.context.budget)
+    def __init__(self, settings: Settings, snapshot: Snapshot, branch: str | None, repo: str | None) -> None:
+        self.branch, self.briefing = branch, snapshot.part("briefing", Briefing)
+        self._changed, self._repo, self._trunks = snapshot.changed, repo, settings.code.trunks
+        self._on_trunk, self._names = branch in self._trunks, set()
+        with suppress(UsageError):  # Git may not know who this is.
+            if self._on_trunk and (handle := state.handle(settings)):
+                self._names = {name.lower() for name in (handle, *settings.aliases.get(handle, ()))}
+        recaps = self._here(self.briefing.recaps)
+        self._recaps = [it for it in recaps if (self._is_own(it) if self._on_trunk else branch in it.branches)]
+
+    def part(self, note: Note) -> Part:
+        text = "\n".join(text for source, text in note.lines if source not in self._changed)
+        return Part(note.title, text, note.where, note.older)
+
+    def handoffs(self) -> Iterator[Part]:
+        here = (it for it in self._here(self.briefing.handoffs) if _first_branch(it) == self.branch)
+        if own := next((it for it in here if not self._on_trunk or self._is_own(it)), None):
+            yield Part("Handoff", own.text, own.source, vital=True)
+        for shared in self._here(filter(None, [self.briefing.shared_handoff])):
+            if _first_branch(shared) in (None, self.branch):
+                yield Part("Shared handoff", shared.text, shared.source, vital=not own)
+
+    def latest_recaps(self) -> Part:
+        lines = []
+        for recap in self._recaps[:_RECAPS]:
+            is_elsewhere = self._on_trunk and _first_branch(recap) not in (None, self.branch)
+            lines.append(f"- {recap.text} ({f'on {recap.branches[0]}, ' if is_elsewhere else ''}{recap.source})")
+            lines += (f"  - Decided: {text}" for text in recap.decided)
+        if self._on_trunk:
+            return Part("This developer's latest recaps", "\n".join(lines), "latest first")
+        more = "; `oxflow-wiki context` prints the earlier ones" if len(self._recaps) > _RECAPS else ""
+        return Part("Recaps of this branch", "\n".join(lines), f"latest first{more}")
+
+    def follow_ups(self) -> list[str]:
+        return [text for work in (*self._reviews(), *self._recaps) for text in work.follow_ups]
+
+    def story(self) -> list[Part]:
+        """The branch's story, else that of its latest recaps."""
+        stories, over = self.briefing.stories, self.briefing.finished if self._on_trunk else set()
+        worked_on = (key for recap in self._recaps[:_RECAPS] for key in recap.stories if key not in over)
+        keys = [key for key in (*keys_in_branch(self.branch or ""), *worked_on) if key in stories]
+        return [self.part(stories[key]) for key in keys[:1]]
+
+    def _reviews(self) -> list[Work]:
+        """Those of this branch. On a trunk, those of the branch that the developer was last on."""
+        branch = next(map(_first_branch, self._recaps), None) if self._on_trunk else self.branch
+        return [it for it in self._here(self.briefing.reviews) if branch in it.branches and branch not in self._trunks]
+
+    def _here(self, works: Iterable[Work]) -> Iterator[Work]:
+        ours = (it for it in works if not it.repo or self._repo in (None, repo_name(it.repo)))
+        return (it for it in ours if it.source not in self._changed)
+
+    def _is_own(self, work: Work) -> bool:
+        return not self._names.isdisjoint(map(str.lower, work.authors))
+
+
+def _first_branch(work: Work) -> str | None:
+    return next(iter(work.branches), None)
+
+
+def _commits(settings: Settings) -> str:
+    log = ask_git(settings.repo, "log", f"-{_COMMITS}", "--no-show-signature", "--format=%h %as %aN: %s") or ""
+    scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow)
+    return bullets(shorten(scrubber.redact(strip_private(line)).text, 120) for line in log.splitlines())
+
+
+def _unfinished(
+    settings: Settings, session_id: str, now: worktree_changes.Snapshot, view: _BranchView
+) -> Iterator[str]:
+    """Work in this checkout that nobody has written up."""
+    files = code_files(settings, now.dirty) if now.moves or view.branch else []
+    last = _last_chat(settings, session_id, now, has_files=bool(files))
+    if last and not _left_a_handoff(settings, last) and all(it.session_id != last.id for it in view.briefing.recaps):
+        yield "Warning: the last chat here left neither a recap nor a handoff."
+        if queue.get(queue.QUEUED, last.id) or queue.get(queue.TAKEN, last.id):
+            yield "Its capture is under way."
+        elif queue.held_folder(last.id).exists():
+            yield "Its recap is held until the user releases it."
+    if files:
+        yield f"Uncommitted files: {first_few(files, _MOST_FILES)}"
+
+
+def _last_chat(settings: Settings, this_chat: str, now: worktree_changes.Snapshot, *, has_files: bool) -> Chat | None:
+    """The latest chat that has ended, and may have left work behind."""
+    for session_id in earlier_chats(settings)[:_MOST_CHATS]:
+        chat, running = load_chat(settings, session_id), queue.get(queue.RUNNING, session_id)
+        if chat is None or session_id == this_chat or (running and not running.client_is_gone):
+            continue
+        # A chat that was killed in its first turn never reached a Stop, and only the disk tells of its work.
+        then = chat.snapshots.get(str(settings.repo), now)
+        if chat.worked or (
+            has_files and (chat.turns or code_files(settings, worktree_changes.changed(settings.repo, then, now)))
+        ):
+            return chat
+    return None
+
+
+def _left_a_handoff(settings: Settings, chat: Chat) -> bool:
+    by_hand = any(folders.is_handoff(settings, path) or path.endswith("/handoff.md") for path in chat.recorded)
+    return by_hand or bool(folders.handoff_of(settings, chat.id))

@@ -27,10 +27,6 @@ def bullets(lines: Iterable[str]) -> str:
     return "\n".join(f"- {line}".rstrip() for line in lines)
 
 
-def tight(text: str) -> str:
-    return "\n".join(line for line in text.split("\n") if line.strip())
-
-
 def fit(head: str, parts: Sequence[Part], budget: int) -> str:
     # The footer's length depends on what is cut, and the client counts an emoji as two characters.
     room = budget

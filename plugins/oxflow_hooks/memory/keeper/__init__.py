@@ -6,8 +6,6 @@ import time
 
 from oxflow_brain.markdown.excerpts import first_few
 from oxflow_brain.reading.ignores import matcher
-from oxflow_brain.reading.tree import list_files
-from oxflow_brain.records.classify import is_index
 from oxflow_brain.settings import Settings
 from oxflow_hooks.memory import folders, texts
 from oxflow_hooks.memory.chat import Chat
@@ -65,9 +63,10 @@ def _citing(settings: Settings, files: list[str]) -> list[str]:
     """The knowledge pages that cite one of these files, or a folder that holds one."""
     if not files or not settings.folders.knowledge:
         return []
-    # These load the readers, which a quiet turn does not need.
-    from oxflow_brain.loader import load_files
-    from oxflow_brain.queries.branch_context import naming
+    from oxflow_brain.queries.why.paths import names
+    from oxflow_brain.snapshot.briefing import Briefing
+    from oxflow_hooks.memory import snapshots
 
-    pages = [path for path in list_files(settings, *settings.folders.knowledge) if not is_index(path)]
-    return [page.source for page in naming(load_files(settings, pages), files) if page.source]
+    places = {tuple(parts[:depth]) for parts in map(names, files) for depth in range(1, len(parts) + 1)}
+    cited = snapshots.at_hand(settings).part("briefing", Briefing).cited
+    return [page for page, paths in cited.items() if any(tuple(names(path)) in places for path in paths)]

@@ -42,12 +42,6 @@ class DatedEntry(NamedTuple):
     def key(self) -> str:
         return self.title.casefold().rstrip(".")
 
-    @property
-    def prose(self) -> str:
-        """Plain text on one line, without the heading and the line of fields."""
-        body = re.sub(r"\A\s*>\s*\w+:.*", "", self.text.partition("\n")[2])
-        return one_line(Document(body).plain)
-
 
 def parse_entries(text: str) -> list[DatedEntry]:
     document = Document(text)

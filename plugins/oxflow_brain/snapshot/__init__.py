@@ -1,0 +1,129 @@
+"""One saved file that answers a chat's start, `recall`, `search` and `why` without loading the repo.
+
+It holds only what has passed the privacy filter. It is written whole, and never patched. A command takes `current`.
+A hook takes `saved`, leaves out what comes from a `changed` file, and has it made again in the background.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import zlib
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from msgspec import MsgspecError, Struct, msgpack
+
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.tree import list_files
+from oxflow_brain.settings import Settings
+from oxflow_brain.support.file_cache import user_folder
+from oxflow_brain.support.files import atomic_writer, stamp
+from oxflow_brain.support.fingerprint import digest, fingerprint, installed_code
+from oxflow_brain.support.worktrees import main_checkout
+
+if TYPE_CHECKING:
+    from oxflow_brain.brain import Brain
+
+T = TypeVar("T")
+
+Arriving = Mapping[str, bytes | None]
+"""Files that the team has and the checkout still lacks, by path. None marks one that was withdrawn."""
+
+_MAY_HIDE = re.compile(rb"<private|(?:private|publish|published|draft)\W{0,3}[:=]|%%", re.I)
+
+
+class _File(Struct):
+    made_with: str
+    """A digest of our code and of the settings."""
+    stamps: dict[str, str]
+    parts: dict[str, memoryview]
+
+
+class Snapshot:
+    def __init__(self, settings: Settings, arriving: Arriving, file: _File) -> None:
+        self._settings, self._arriving, self._file = settings, arriving, file
+        self.file_count = len(file.stamps)
+
+    def part(self, name: str, kind: type[T]) -> T:
+        """Each is decoded only when it is asked for. `making.parts_of` lists them."""
+        return msgpack.decode(self._file.parts[name], type=kind)
+
+    @cached_property
+    def changed(self) -> set[str]:
+        """The files that were added, edited or removed since it was made."""
+        return {path for path, _ in self._stamps_now.items() ^ self._file.stamps.items()}
+
+    @cached_property
+    def may_leak(self) -> bool:
+        """Whether a change may have hidden text in another file, as a private story or a private note's name does."""
+        return any(map(self._may_hide, self.changed))
+
+    @cached_property
+    def _stamps_now(self) -> dict[str, str]:
+        return _stamps(self._settings, self._arriving)
+
+    def _may_hide(self, path: str) -> bool:
+        file = self._settings.docs_root / path
+        if path not in self._stamps_now:
+            return file.exists()  # It is ignored now.
+        try:
+            data = self._arriving.get(path) or (file.read_bytes() if is_markdown(path) else b"")
+        except OSError:
+            return True
+        return bool(_MAY_HIDE.search(data.replace(b"\0", b"")))
+
+
+def saved(settings: Settings, arriving: Arriving) -> Snapshot | None:
+    """The snapshot as it is. None if there is none, or if it is damaged, or was made with other code or settings."""
+    with suppress(OSError, MsgspecError):
+        data = memoryview(location(settings).read_bytes())
+        if data[:4] == _checksum(data[4:]):
+            file = msgpack.decode(data[4:], type=_File)
+            return Snapshot(settings, arriving, file) if file.made_with == _made_with(settings) else None
+    return None
+
+
+def current(settings: Settings, arriving: Arriving) -> Snapshot:
+    found = saved(settings, arriving)
+    return found if found and not found.changed else make(settings, arriving)[0]
+
+
+def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
+    """Load the repo, and save its snapshot."""
+    from oxflow_brain.snapshot import making  # The readers take longer to import than a whole hook may.
+
+    stamps = _stamps(settings, arriving)  # Taken first, so that a file edited while we read counts as changed.
+    loader = making.loader_for(settings, arriving)
+    brain = loader.load()
+    parts = {name: memoryview(msgpack.encode(part)) for name, part in making.parts_of(brain, loader).items()}
+    data = msgpack.encode(file := _File(_made_with(settings), stamps, parts))
+    # With a full disk or no cache folder, the next call only has to load again.
+    with suppress(OSError), atomic_writer(location(settings), private=True) as out:
+        out.writelines((_checksum(data), data))
+    snapshot = Snapshot(settings, arriving, file)
+    snapshot.changed = set()
+    return snapshot, brain
+
+
+def location(settings: Settings) -> Path:
+    """Worktrees that use one docs repo share a snapshot, so that a new one does not start cold."""
+    name = digest(os.fsencode(f"{main_checkout(settings.repo)}\0{settings.docs_root}"))[:16]
+    return user_folder() / "repos" / f"{name}.snapshot"
+
+
+def _stamps(settings: Settings, arriving: Arriving) -> dict[str, str]:
+    root = f"{settings.docs_root}/"
+    on_disk = {path: stamp(root + path) for path in list_files(settings) if path not in arriving}
+    return on_disk | {path: digest(data) for path, data in arriving.items() if data is not None}
+
+
+def _made_with(settings: Settings) -> str:
+    return fingerprint((installed_code(), settings))
+
+
+def _checksum(data: bytes | memoryview) -> bytes:
+    return zlib.crc32(data).to_bytes(4)

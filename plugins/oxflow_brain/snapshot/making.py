@@ -1,0 +1,160 @@
+"""Works out the snapshot's parts from a loaded brain."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from oxflow_brain.brain import Brain, id_order, time_order
+from oxflow_brain.loader import Loader, open_cache
+from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.markdown.excerpts import flatten, says_nothing
+from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.queries.follow_ups import is_stale, open_follow_ups
+from oxflow_brain.queries.related_work import plan_items
+from oxflow_brain.reading.source import Source
+from oxflow_brain.records.classify import decision_name, is_index
+from oxflow_brain.records.passages import Sort, passages_of
+from oxflow_brain.records.unique_ids import log_entry
+from oxflow_brain.settings import Settings
+from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.snapshot import Arriving
+from oxflow_brain.snapshot.briefing import Briefing, Note, Work
+
+_DECISIONS, _ENTRIES = 10, 8
+
+
+def loader_for(settings: Settings, arriving: Arriving) -> Loader:
+    return Loader(settings, cache=open_cache(settings, "hooks"), checked=False, arriving=arriving)
+
+
+def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:
+    return {"briefing": _briefing(brain, loader)}
+
+
+def _briefing(brain: Brain, loader: Loader) -> Briefing:
+    folders, stories = brain.settings.folders, brain.of_kind(Kind.STORY)
+    recaps, reviews, dailies = (
+        sorted(brain.of_kind(kind), key=time_order, reverse=True) for kind in (Kind.SESSION, Kind.REVIEW, Kind.DAILY)
+    )
+    latest = max((record.date for record in (*recaps, *reviews) if record.date), default=None)
+    left: dict[Record, list[str]] = defaultdict(list)
+    for text, record in open_follow_ups([*recaps, *reviews]):
+        left[record] += [] if is_stale(record, latest) else [text]
+    pages = {page.source.lower(): page for page in brain.of_kind(Kind.KNOWLEDGE) if page.source}
+
+    def named(name: str, places: Iterable[str] = folders.memory) -> list[Record]:
+        return [pages[path] for place in places if (path := f"{folder_prefix(place)}{name}".lower()) in pages][:1]
+
+    def whole(title: str, records: list[Record]) -> list[Note]:
+        return [Note(title, [(source, _text(page.body))], source) for page in records if (source := page.source)]
+
+    notes = {
+        "decisions": [*_decisions(brain), *(_entries("Conventions", page) for page in named("decisions.md"))],
+        "project": whole("Project", named("project.md")),
+        "files": [_listed(path, loader) for path in brain.settings.context.files],
+        "knowledge": whole("Knowledge map", named("index.md", folders.knowledge)),
+        "learnings": [_entries("Learnings", page) for page in named("learnings.md")],
+        "daily": whole("Latest daily", dailies[:1]),
+    }
+    handoffs = (loader.source(page.source or "") for page in pages.values() if page.id.startswith("memory/handoffs/"))
+    return Briefing(
+        [_work(brain, recap, left[recap]) for recap in recaps],
+        [_work(brain, review, left[review]) for review in reviews],
+        _handoffs(filter(None, handoffs)),
+        next(map(_shared_handoff, named("handoff.md")), None),
+        {story.key: _story(story) for story in stories},
+        {story.key for story in stories if story.status in (Status.DONE, Status.DROPPED)},
+        notes,
+        {
+            page.source: page.files
+            for page in pages.values()
+            if page.source and page.files and not (page.id.startswith("memory/") or is_index(page.source))
+        },
+    )
+
+
+def _work(brain: Brain, record: Record, follow_ups: list[str]) -> Work:
+    decided = [shorten(each.text, 200) for each in passages_of(record) if each.sort is Sort.CHOICE]
+    return Work(
+        record.source or "",
+        record.branches,
+        record.repo,
+        record.authors,
+        f"{record.title}: {record.summary}",
+        str(record.meta.get("session_id") or ""),
+        tuple(decided[:3]),
+        tuple(follow_ups),
+        tuple(story.key for story in plan_items(brain, record, Kind.STORY)),
+    )
+
+
+def _handoffs(sources: Iterable[Source]) -> list[Work]:
+    """Each developer's latest on each branch."""
+    in_order = sorted(sources, key=lambda source: source.value("timestamp") or "")
+    latest = {tuple(map(source.value, ("branch", "repo", "author"))): source for source in in_order}
+    return [_handoff(source) for source in reversed(in_order) if source in latest.values()]
+
+
+def _handoff(source: Source) -> Work:
+    sections = (section for section in source.body.sections if section.level == 2 and not says_nothing(section.plain))
+    text = "\n".join(f"**{section.title}**\n{flatten(section.text)}" for section in sections) or _text(source.body)
+    about = ", ".join(source.values("author", "timestamp"))
+    branches, authors = tuple(source.values("branch")), tuple(source.values("author"))
+    return Work(source.path, branches, source.value("repo"), authors, f"{about}\n{text}".strip())
+
+
+def _shared_handoff(page: Record) -> Work:
+    """Where a team keeps all its handoffs in one file, the latest entry."""
+    dated = [section for section in page.body.sections if section.level == 2 and re.match(r"\d{4}-", section.title)]
+    latest = max(reversed(dated), key=lambda section: section.title[:10], default=None)
+    text = f"**{latest.title}**\n{flatten(latest.text)}" if latest else _text(page.body)
+    return Work(page.source or "", (page.branch,) if page.branch else (), None, page.authors, text)
+
+
+def _story(story: Record) -> Note:
+    criteria = story.criteria and f"Acceptance criteria:\n{flatten(story.criteria)}"
+    text = _tight(f"{story.title} ({story.status})\n{story.summary}\n{criteria}")
+    return Note(story.label or "Story", [(story.source or "", text)], story.source or "")
+
+
+def _decisions(brain: Brain) -> Iterator[Note]:
+    if in_force := sorted(brain.decisions_in_force(), key=_rank, reverse=True):
+        shown, first = in_force[:_DECISIONS], in_force[0].source or ""
+        lines = [(d.source or "", f"- {d.label or d.id}: {d.title}. {shorten(d.summary, 110)}".strip()) for d in shown]
+        place = first if in_force[0].section_line else f"{decision_name(first)[1]}/"
+        yield Note("Decisions in force", lines, place, len(in_force) - len(shown))
+
+
+def _rank(decision: Record) -> tuple[object, ...]:
+    """A decision with a file of its own outranks a section or a proposal. Then the later one does."""
+    entry = log_entry(decision)
+    return not entry.is_lesser, entry.number is None, entry.number or 0, id_order(decision)
+
+
+def _entries(title: str, page: Record) -> Note:
+    source, found = page.source or "", [each for each in passages_of(page) if each.heading]
+    found = sorted(found, key=lambda each: str(each.date) if each.sort is Sort.MEMORY else "")[::-1]
+    lines = [f"- {': '.join(filter(None, (each.heading, shorten(each.text, 160))))}" for each in found[:_ENTRIES]]
+    return Note(title, [(source, "\n".join(lines) or _text(page.body))], source, len(found) - len(lines))
+
+
+def _listed(path: str, loader: Loader) -> Note:
+    source = loader.source(posixpath.normpath(path))
+    return Note(path, [(source.path, _text(source.body)) if source else (path, "It is missing, private or excluded.")])
+
+
+def _text(body: Document) -> str:
+    """A file without its title, its comments and the headings that nobody filled in."""
+    text = re.sub(r"<!--.*?(?:-->|\Z)", "", body.text[:40_000], flags=re.S)
+    document = Document(text)
+    for section in document.sections:
+        if (section.index == 0 and section.level == 1) or not section.plain.strip():
+            text = text.replace(f"{document.lines[section.line - 1]}\n", "\n", 1)
+    return _tight(flatten(text))
+
+
+def _tight(text: str) -> str:
+    return "\n".join(line for line in text.split("\n") if line.strip())
