@@ -1,15 +1,11 @@
 """What a lead adds to a read-out or takes from it: the note, the forecast, the feed and what needs attention."""
 
-import datetime as dt
 import re
-from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.queries.readout.model import Point
-from oxflow_wiki.pages.sprint_chart import burn_up
 from support import EXAMPLE, build, write
 from support.docs_repo import decision, found
 from support.site import Html, Wiki, recap
@@ -64,14 +60,6 @@ def test_a_feed_reader_finds_the_feed_from_any_page(tmp_path):
     site = build(root, tmp_path / "site", "--site-url", "https://example.com/shop")
     head = (site / "decision/001/index.html").read_text("utf-8").partition("</head>")[0]
     assert '<link rel="alternate" type="application/atom+xml" href="https://example.com/shop/feed.xml">' in head
-
-
-def test_the_burn_ups_label_stays_clear_of_its_line():
-    start = dt.date(2026, 3, 2)
-    points = [Point(start + dt.timedelta(days), 14, done) for days, done in ((0, 0), (30, 4), (36, 5), (46, 6))]
-    chart = burn_up(SimpleNamespace(burn_up=points, forecast=None), SimpleNamespace(start=start, end=points[-1].day))
-    height_of_four = chart.bottom - (chart.bottom - chart.top) * 4 / 14
-    assert height_of_four + 10 < chart.done_label[1] < chart.bottom
 
 
 def test_a_site_with_no_address_has_no_feed(tmp_path):

@@ -58,16 +58,34 @@ def url(repo, tmp_path_factory):
         yield f"{address}sprint/"
 
 
-@pytest.mark.parametrize("route", ["", "?present=1", "2026-04-06/"])
-def test_it_fits_one_screen_and_its_type_grows_with_the_screen(page, url, route):
-    page.goto(url + route)
+def trimmed(page):
+    """The ids of the sections that hide some of their lines."""
+    is_cut = "lines => lines.scrollHeight > lines.clientHeight + 4"
+    return page.locator(".ox-lines").evaluate_all(f"all => all.filter({is_cut}).map(lines => lines.parentNode.id)")
+
+
+def test_presenting_fits_one_screen_and_its_type_grows_with_the_screen(page, url):
+    page.goto(f"{url}2026-04-06/?present=1")
     page.get_by_role("button", name="Present").wait_for()
-    assert page.locator("#epics li:visible").count() == 12
     for width, height, least in [(1280, 720, 14), (1920, 1080, 21), (3840, 2160, 42)]:
         page.set_viewport_size({"width": width, "height": height})
         size = page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]")
         type_size = page.locator("#epics li").first.evaluate("row => parseFloat(getComputedStyle(row).fontSize)")
         assert (size, type_size >= least) == ([width, height], True)
+
+
+def test_a_small_screen_trims_finished_work_first_and_never_a_block_or_the_note(page, url):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(url)
+    assert trimmed(page) == []
+    page.get_by_role("button", name="Present").click()
+    assert "blocked" not in trimmed(page)
+    expect(page.get_by_text("Ask the supplier")).to_be_in_viewport(ratio=1)
+    for height in range(2400, 720, -20):
+        page.set_viewport_size({"width": 1280, "height": height})
+        if first := set(trimmed(page)) - {"concerns"}:  # Those are in the other column.
+            break
+    assert first == {"finished"}
 
 
 def test_presenting_hides_the_sidebar_and_arrow_keys_move_between_sprints(page, url):
@@ -132,10 +150,12 @@ def test_print_cuts_no_title_has_what_was_opened_and_is_dark_on_white(page, url)
 
 
 @pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_it_fits_one_printed_page(page, url, paper):
+def test_twelve_epics_fit_one_printed_page_and_a_full_sprint_runs_on_uncut(page, url, paper):
+    page.goto(f"{url}2026-04-06/")
+    assert printed(page, paper).count("\f") == 1
     page.goto(url)
     text = printed(page, paper)
-    assert text.count("\f") == 1
+    assert text.count("\f") <= 2
     assert all(words in text for words in ("busy", "Open concerns", "in scope", "At risk", "Ask the supplier"))
 
 
@@ -148,8 +168,11 @@ def test_it_fits_a_phone(page, url):
 def test_a_lead_reads_it_without_javascript_and_reaches_the_evidence(browser, url):
     page = browser.new_context(java_script_enabled=False).new_page()
     page.goto(url)
-    assert page.locator(".ox-readout-news strong").inner_text() == "23 finished, 5 blocked"
-    assert page.locator("#epics li").nth(2).inner_text().split("\n")[-2:] == ["4 of 10", "+2 done, 2 added"]
+    assert page.locator(".ox-news strong").inner_text() == "23 finished, 5 blocked"
+    assert page.locator("#epics li").nth(2).inner_text().split("\n")[-2:] == [
+        "4 of 10",
+        "+2 done, 2 added · likely 8 May – 21 Sep",
+    ]
     assert "of 98 on 2026-04-27" in page.locator("#burn-up > svg").get_attribute("aria-label")
     rows = page.locator(".ox-readout section:not(#note) li")
     assert rows.count() == rows.locator("a").count()

@@ -9,23 +9,22 @@ from __future__ import annotations
 import datetime as dt
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.commits.authors import Author, identify, without_addresses
-from oxflow_brain.queries.commits.renames import Renames
+from oxflow_brain.queries.commits.authors import Authors
+from oxflow_brain.queries.commits.messages import cleaner
 from oxflow_brain.queries.commits.rewrites import SHORT
-from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties
+from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties, began
 from oxflow_brain.reading import code_log
 from oxflow_brain.reading.code_repos import Checkout, checkouts
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.people import People
-from oxflow_brain.secrets.scrubber import Scrubber
 from oxflow_brain.support.git import LogEntry
 
 __all__ = ["SHORT", "Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "hash_in", "may_be_named"]
@@ -92,7 +91,7 @@ class Commits:
     def __init__(self, brain: Brain, tips: Mapping[Checkout, Sequence[str]]) -> None:
         self._brain, self._tips = brain, tips
         self.checkouts = list(tips)
-        self._shown: dict[TiedCommit, Commit] = {}
+        self.show = cache(self._show)
 
     def have_moved(self) -> bool:
         """Whether a checkout would now be read from other commits."""
@@ -134,12 +133,10 @@ class Commits:
         ties = commit.repo.ties(pull.commit) if pull else None
         return TiedCommit(pull.commit, commit.repo, ties) if pull and ties else None
 
-    def show(self, commit: TiedCommit) -> Commit:
-        if commit not in self._shown:
-            entry, repo = commit.entry, commit.repo
-            subject, is_replaced = self._clean(entry.subject), entry.hash in repo.replaced
-            self._shown[commit] = Commit(entry.hash, repo.name, subject, entry.day, *self._author(entry), is_replaced)
-        return self._shown[commit]
+    def _show(self, commit: TiedCommit) -> Commit:
+        entry, repo = commit.entry, commit.repo
+        author, is_replaced = self._authors.of(entry), entry.hash in repo.replaced
+        return Commit(entry.hash, repo.name, self._clean(entry.subject), entry.day, *author, is_replaced)
 
     @cached_property
     def tied(self) -> list[TiedCommit]:
@@ -157,10 +154,9 @@ class Commits:
         """The latest of those commits for each file of the code that they changed, under any of its names."""
         found: dict[str, list[TiedCommit]] = defaultdict(list)
         for commit in self.tied:
-            paths: Collection[str] = commit.repo.changes().get(commit.entry.hash, ())
-            renames = self._renames[commit.repo.name]
-            if moved := [path for path in paths if path in renames]:
-                later = (name for path in moved for name in renames.later_names(path, commit.entry.committed))
+            paths: Collection[str] = commit.repo.changes.get(commit.entry.hash, ())
+            if moved := [path for path in paths if path in commit.repo.renames]:
+                later = (name for path in moved for name in commit.repo.later_names(path, commit.entry.committed))
                 paths = dict.fromkeys((*paths, *later))
             for path in paths:
                 if len(found[path]) < _MOST_PER_PATH:
@@ -168,23 +164,19 @@ class Commits:
         return {path: commits for path, commits in found.items() if may_be_named(path)}
 
     def was_renamed(self, path: str) -> bool:
-        return any(path in renames for renames in self._renames.values())
+        return any(path in repo.renames for repo in self._repos)
 
     def later_names(self, path: str, record: Record) -> list[tuple[str, str | None]]:
         """What the file that a record names by this path was called afterwards, each with its repo."""
-        day = record.date or dt.date.min
-        seconds = (record.started or dt.datetime.combine(day, dt.time(), dt.UTC)).timestamp()
-        ours = ((repo, renames) for repo, renames in self._renames.items() if record.belongs_to(repo))
-        return [
-            (new, repo) for repo, renames in ours for new in renames.later_names(path, seconds) if may_be_named(new)
-        ]
+        ours = (repo for repo in self._repos if record.belongs_to(repo.name))
+        return [(new, r.name) for r in ours for new in r.later_names(path, began(record)) if may_be_named(new)]
 
     def with_people(self) -> Brain:
         """The brain, with a dev record for each person who is known only by commits that belong to a record."""
         new = sorted(handle for handle in self._by_author if f"{Kind.DEV}/{handle}" not in self._brain.records)
         if not new:
             return self._brain
-        people = (Record(Kind.DEV, id_, self._author(self.by(id_)[0].entry).name, None, Document("")) for id_ in new)
+        people = (Record(Kind.DEV, id_, self.show(self.by(id_)[0]).author, None, Document("")) for id_ in new)
         return replace(self._brain, records={**self._brain.records, **{person.key: person for person in people}})
 
     @cached_property
@@ -198,10 +190,6 @@ class Commits:
         for name, own in recaps.items():
             repos.setdefault(name, RepoLog(brain, name, None, ())).place(own)
         return list(repos.values())
-
-    @cached_property
-    def _renames(self) -> dict[str | None, Renames]:
-        return {repo.name: Renames(repo) for repo in self._repos}
 
     @cached_property
     def _by_record(self) -> dict[Record, list[TiedCommit]]:
@@ -231,40 +219,21 @@ class Commits:
         return found
 
     @cached_property
-    def _authors(self) -> dict[tuple[str, str], Author]:
-        return self._identify(entry for repo in self._repos for entry in repo.log)
-
-    def _author(self, entry: LogEntry) -> Author:
-        if (signature := (entry.name, entry.email)) not in self._authors:
-            self._authors.update(self._identify([entry]))
-        return self._authors[signature]
-
-    def _worker(self, commit: TiedCommit) -> str | None:
-        return None if len(commit.entry.parents) > 1 else self._author(commit.entry).handle
-
-    def _identify(self, entries: Iterable[LogEntry]) -> dict[tuple[str, str], Author]:
+    def _authors(self) -> Authors:
         people = People(self._brain.settings.aliases, self._brain.of_kind(Kind.DEV))
-        return identify(((entry.name, entry.email) for entry in entries), people, self._clean)
+        return Authors((entry for repo in self._repos for entry in repo.log), people, self._clean)
 
     @cached_property
-    def _scrubber(self) -> Scrubber:
-        """With the broad rules, since nobody checks a commit message as `check` does the docs. Hashes are kept."""
-        privacy = self._brain.settings.privacy
-        return Scrubber(privacy.patterns, privacy.allow, broad=True, is_commit=_is_hash)
+    def _clean(self) -> Callable[[str], str]:
+        return cleaner(self._brain.settings)
 
-    def _clean(self, text: str) -> str:
-        text = without_addresses(self._scrubber.redact(text[:2000]).text)
-        printable = text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
-        return shorten(printable, 160) if len(printable) > 160 else printable
+    def _worker(self, commit: TiedCommit) -> str | None:
+        return None if len(commit.entry.parents) > 1 else self._authors.of(commit.entry).handle
 
 
 def may_be_named(path: str) -> bool:
     """For a path that only git has told of. The name of a Markdown file may give a private record away."""
     return not is_markdown(path) and not is_credential(path)
-
-
-def _is_hash(digits: str) -> bool:
-    return len(digits) == 40
 
 
 def _same_hash(one: str, other: str) -> bool:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.records.people import People, handle_of
+from oxflow_brain.support.git import LogEntry
 
 _BOT_NAME = re.compile(
     r"\[bot\]|[-_ ]bot$|^(?:bot|ci|dependabot|renovate|jenkins|github[- ]actions?|gitlab[- ]ci)$", re.I
@@ -24,30 +25,36 @@ class Author(NamedTuple):
     """None for a bot."""
 
 
-def identify(
-    signatures: Iterable[tuple[str, str]], people: People, scrub: Callable[[str], str]
-) -> dict[tuple[str, str], Author]:
-    """The author for each name and address, given newest first. Those that share either part are one person."""
-    distinct = list(dict.fromkeys(signatures))
-    # GitHub's private addresses read `1234+ada@users.noreply.github.com`.
-    mailboxes = {email: re.sub(r"^[0-9]+\+", "", email).partition("@")[0] for _, email in distinct}
-    known = {
-        (name, email): next(filter(None, map(people.known, (email, name, mailboxes[email]))), None)
-        for name, email in distinct
-    }
-    handles: dict[str, str] = {}
-    authors = {}
-    for name, email in sorted(distinct, key=lambda signature: known[signature] is None):
-        shown = scrub(name.partition("@")[0].strip(" <") or mailboxes[email])
-        if not known[name, email] and _is_bot(name, email):
-            authors[name, email] = Author(shown, None)
-            continue
+class Authors:
+    """Signatures that share a name or an address are one person. `log` is newest first, so the latest name wins."""
+
+    def __init__(self, log: Iterable[LogEntry], people: People, scrub: Callable[[str], str]) -> None:
+        self._people, self._scrub = people, scrub
+        self._handles: dict[str, str] = {}
+        signatures = dict.fromkeys((entry.name, entry.email) for entry in log)
+        known_first = sorted(signatures, key=lambda signature: not self._known(*signature))
+        self._authors = {signature: self._identify(*signature) for signature in known_first}
+
+    def of(self, entry: LogEntry) -> Author:
+        return self._authors.get((entry.name, entry.email)) or self._identify(entry.name, entry.email)
+
+    def _known(self, name: str, email: str) -> str | None:
+        return next(filter(None, map(self._people.known, (email, name, _mailbox(email)))), None)
+
+    def _identify(self, name: str, email: str) -> Author:
+        shown, known = self._scrub(name.partition("@")[0].strip(" <") or _mailbox(email)), self._known(name, email)
+        if not known and _is_bot(name, email):
+            return Author(shown, None)
         # An address such as `root@localhost` is a machine's default, which many people share.
         parts = [part.lower() for part in (email, name) if part and "@localhost" not in part]
-        handle = known[name, email] or next(filter(None, map(handles.get, parts)), handle_of(shown))
-        handles |= {part: handle for part in parts if part not in handles}
-        authors[name, email] = Author(shown, None if "[bot]" in handle else handle or None)
-    return authors
+        handle = known or next(filter(None, map(self._handles.get, parts)), handle_of(shown))
+        self._handles |= {part: handle for part in parts if part not in self._handles}
+        return Author(shown, None if "[bot]" in handle else handle or None)
+
+
+def _mailbox(email: str) -> str:
+    """GitHub's private addresses read `1234+ada@users.noreply.github.com`."""
+    return re.sub(r"^[0-9]+\+", "", email).partition("@")[0]
 
 
 @lru_cache(maxsize=1024)

@@ -1,15 +1,18 @@
-"""What a commit's message names, and which pull request brought the commit in."""
+"""What a commit's message names, what may be shown of it, and which pull request brought the commit in."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.linking.citations import is_aside
 from oxflow_brain.linking.references import Form, cited_id, find_references
-from oxflow_brain.queries.commits.authors import is_automation
+from oxflow_brain.markdown import shorten
+from oxflow_brain.queries.commits.authors import is_automation, without_addresses
+from oxflow_brain.secrets.scrubber import Scrubber
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import LogEntry
 
 _ID = r"[0-9]{1,3}(?:[.-][0-9]{1,3}){1,2}[a-z]?"
@@ -42,6 +45,8 @@ _RELEASE = re.compile(
 _UPGRADE = re.compile(r"\w+\(deps[\w-]{0,9}\)|(?:\w+: )?(?:bump|upgrade|update dependency) ", re.I)
 
 Name = tuple[Form, str]
+Names = tuple[tuple[Name, ...], tuple[Name, ...], tuple[Name, ...]]
+"""The references in the subject and the trailers, those in the body, and asides such as "unlike Story 8.1"."""
 
 
 class Pull(NamedTuple):
@@ -53,8 +58,20 @@ class Pull(NamedTuple):
     branch: str | None
 
 
-def named_in(message: str) -> tuple[tuple[Name, ...], tuple[Name, ...], tuple[Name, ...]]:
-    """The references in the subject and the trailers, those in the body, and asides such as "unlike Story 8.1"."""
+def cleaner(settings: Settings) -> Callable[[str], str]:
+    """With the broad rules, since nobody checks a commit message as `check` does the docs. Hashes are kept."""
+    privacy = settings.privacy
+    scrubber = Scrubber(privacy.patterns, privacy.allow, broad=True, is_commit=lambda digits: len(digits) == 40)
+
+    def clean(text: str) -> str:
+        text = without_addresses(scrubber.redact(text[:2000]).text)
+        printable = text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
+        return shorten(printable, 160) if len(printable) > 160 else printable
+
+    return clean
+
+
+def named_in(message: str) -> Names:
     subject, _, rest = message.partition("\n")
     # Only the words around a number or a link can name anything, and a story's commits repeat those.
     opening = _UP_TO_LAST_HINT.match(subject)
@@ -74,7 +91,7 @@ def own_words(entry: LogEntry) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _named_in(message: str) -> tuple[tuple[Name, ...], tuple[Name, ...], tuple[Name, ...]]:
+def _named_in(message: str) -> Names:
     end = len(message.partition("\n")[0])
     lead: list[Name] = []
     body: list[Name] = []
@@ -112,16 +129,10 @@ def pulls(log: Sequence[LogEntry], tips: Sequence[str], trunks: Collection[str])
     while pending:
         start, outer = pending.pop()
         # A line's oldest merge is pushed last and so handled first: each takes only the commits that it added.
-        for entry in _first_parents(start, unseen):
+        while entry := unseen.pop(start, None):
             own = pull_of(entry, trunks)
             if pull := own or outer:
                 found[entry.hash] = pull
             pending += [(parent, own) for parent in entry.parents[1:]]
+            start = entry.parents[0] if entry.parents else ""
     return found
-
-
-def _first_parents(start: str, unseen: dict[str, LogEntry]) -> Iterator[LogEntry]:
-    entry = unseen.pop(start, None)
-    while entry:
-        yield entry
-        entry = unseen.pop(entry.parents[0], None) if entry.parents else None

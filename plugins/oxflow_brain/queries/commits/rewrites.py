@@ -50,7 +50,7 @@ def listed_by(recap: Record) -> list[LogEntry]:
     """A recap's commits, as far as the recap alone describes them."""
     lines = {line[:SHORT]: line.split(" ", 2) for line in recap.commit_log}
     entries = []
-    for hash_ in _texts(recap, "commits"):
+    for hash_ in stated(recap, "commits"):
         _, time, subject, *_ = *lines.get(hash_[:SHORT], [""]), "", ""
         moment = None
         with suppress(ValueError):
@@ -59,10 +59,6 @@ def listed_by(recap: Record) -> list[LogEntry]:
         author = next(iter(recap.authors), "")
         entries.append(LogEntry(hash_, (), seconds, seconds, day, day, author, "", subject))
     return entries
-
-
-def stated_blobs(recap: Record) -> list[str]:
-    return _texts(recap, "blobs")
 
 
 class Finder:
@@ -143,6 +139,6 @@ def _from(entries: list[LogEntry], seconds: int) -> list[LogEntry]:
     return entries[first : first + 20]
 
 
-def _texts(recap: Record, field: str) -> list[str]:
+def stated(recap: Record, field: str) -> list[str]:
     value = recap.meta.get(field)
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []

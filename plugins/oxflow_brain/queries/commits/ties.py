@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import os.path
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -59,19 +60,41 @@ class RepoLog:
         self.name, self.checkout, self._brain = name, checkout, brain
         self.log = code_log.read_log(checkout.path, tips) if checkout else []
         self.pulls = messages.pulls(self.log, tips, brain.settings.code.trunks)
-        self.finder = rewrites.Finder(self.log, self.changes)
+        self.finder = rewrites.Finder(self.log, lambda: self.changes)
         self.unmerged: dict[str, LogEntry] = {}
         """Commits that a recap lists, and of which the log has no trace."""
         self.replaced: dict[str, LogEntry] = {}
         """Commits that a recap lists, and that were rebased or squashed into others."""
-        self._changes: rewrites.Changes | None = None
         self._recaps: dict[str, Ties] = defaultdict(dict)
         self._known: dict[object, Ties | None] = {}
 
+    @cached_property
     def changes(self) -> rewrites.Changes:
-        if self._changes is None:
-            self._changes = self._read_changes(self.log[:_WITH_FILES])
-        return self._changes
+        return self._read_changes(self.log[:_WITH_FILES])
+
+    @cached_property
+    def renames(self) -> dict[str, list[tuple[int, str]]]:
+        """When each old path was renamed and to what, oldest first. A private commit's names may give its work away."""
+        found = defaultdict(list)
+        # Comparing contents is slow, and only a commit that deleted a path can have renamed one.
+        deleting = [hash_ for hash_, files in self.changes.items() if not all(files.values())]
+        for hash_, old, new in reversed(code_log.read_renames(self.checkout.path, deleting) if self.checkout else []):
+            if (entry := self.finder.by_hash(hash_)) and self.ties(entry) is not None:
+                found[old].append((entry.committed, new))
+        return found
+
+    def later_names(self, path: str, seconds: float) -> Iterator[str]:
+        """Of the file that had this path at a moment. A name that no file has taken since still means the old one."""
+        seen = {path}
+        while self.checkout and (moves := self.renames.get(path)):
+            later = [move for move in moves if move[0] >= seconds]
+            if not later and os.path.lexists(self.checkout.path / path):
+                return
+            seconds, path = (later or moves[-1:])[0]
+            if path in seen:
+                return
+            seen.add(path)
+            yield path
 
     def place(self, recaps: Sequence[Record]) -> None:
         """Find the commits of these recaps. Call it once, before `ties`."""
@@ -87,7 +110,7 @@ class RepoLog:
         lost: dict[Record, list[LogEntry]] = {}
         for recap, entries in listed.items():
             entries = [elsewhere.by_hash(entry.hash) or entry for entry in entries]
-            blobs = rewrites.stated_blobs(recap) or rewrites.final_blobs(changes.get(e.hash, {}) for e in entries)
+            blobs = rewrites.stated(recap, "blobs") or rewrites.final_blobs(changes.get(e.hash, {}) for e in entries)
             lost[recap], squashes = self._place_commits(recap, entries, blobs)
             merges[recap.branch or ""] += squashes
         for recap, entries in lost.items():
@@ -110,7 +133,7 @@ class RepoLog:
             self._known[key] = self._tie(*names, pull, recaps)
         return self._known[key]
 
-    def _names(self, entry: LogEntry) -> tuple[tuple[Name, ...], tuple[Name, ...], tuple[Name, ...]] | None:
+    def _names(self, entry: LogEntry) -> messages.Names | None:
         """What a commit names in its own words. None if the rest of its message names something private."""
         names = messages.named_in(entry.message)
         if not any(names) or (own := messages.own_words(entry)) == entry.message:
@@ -155,8 +178,7 @@ class RepoLog:
                 return merge
         if not recap.branch or recap.branch in self._brain.settings.code.trunks or not recap.date:
             return None
-        start = (recap.started or dt.datetime.combine(recap.date, dt.time(), dt.UTC)).timestamp()
-        later = (merge for merge in merges.get(recap.branch, ()) if merge.committed >= int(start))
+        later = (merge for merge in merges.get(recap.branch, ()) if merge.committed >= int(began(recap)))
         return min(later, key=lambda merge: merge.committed, default=None)
 
     def _tie(
@@ -215,6 +237,10 @@ class RepoLog:
         pages = (path for path in history.paths if self.log and is_markdown(path) and path not in shared)
         private = (path for path in pages if files.find(path) == path and files.kind(path) is TargetKind.PRIVATE)
         return {change.commit for path in private for change in history.changes(path)}
+
+
+def began(record: Record) -> float:
+    return (record.started or dt.datetime.combine(record.date or dt.date.min, dt.time(), dt.UTC)).timestamp()
 
 
 def names_something_private(brain: Brain, message: str) -> bool:

@@ -5,49 +5,54 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.model import Kind
-from oxflow_brain.queries.readout.mainline import Version, commit_by_commit
-from oxflow_brain.queries.readout.old_plan_files import State, states
-from oxflow_brain.queries.readout.renumbering import Follower, Listed, Story
+from oxflow_brain.model import Kind, Status
+from oxflow_brain.queries.readout.mainline import Version, commit_by_commit, contents
+from oxflow_brain.queries.readout.renumbering import Listed, Story, StoryMatcher
+from oxflow_brain.reading.files import read_bytes
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.records.classify import Classifier
-from oxflow_brain.records.plan import names
-from oxflow_brain.records.plan.entries import Reading
-from oxflow_brain.records.plan.files import is_tracker
+from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, Reading
+from oxflow_brain.records.plan.files import is_tracker, read_entries
 from oxflow_brain.records.plan.merge import gather, merge
-from oxflow_brain.records.plan.names import is_plan_data
+from oxflow_brain.records.plan.names import is_archived, is_plan_data
 from oxflow_brain.records.plan.statuses import parse_status
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import GitError
 
 _PLAN_NAME = re.compile(r"epic|stor(?:y|ies)|prd|backlog/|(?:^|/)(?:spec-)?\d{1,3}[a-z]?[-_.]\d", re.I)
+_ROW = re.compile(rb"(\s*[\w.-]+: +)([\w-]+)\s*(?:#[^<]*)?")
+_UPDATED = re.compile(rb"#? ?(?:last[_-]updated|generated):[^<]*")
+
+_Files = Mapping[str, bytes]
+_Rows = Mapping[tuple[str, int], int]
+"""Where in a list of stories each one is that a single line of a tracker describes, by that line's path and number."""
 
 
-class Step(NamedTuple):
-    """What one day did to the plan."""
+class Snapshot(NamedTuple):
+    """The plan at the end of a day."""
 
     day: dt.date
-    changes: dict[int, Story | None]
-    """By serial number. None for a story that left the plan."""
+    stories: Mapping[int, Story]
+    """By serial number."""
 
 
-class Past(NamedTuple):
-    steps: list[Step]
-    today: dict[int, Story]
-    """The stories in today's files, under the serial numbers that they have in `steps`."""
-
-
-def read_past(brain: Brain, mainline: Sequence[Version], today: list[Listed]) -> Past:
-    """The plan's history, with no steps if git fails."""
+def read_past(brain: Brain, mainline: Sequence[Version]) -> tuple[list[Snapshot], Mapping[int, Story]]:
+    """The plan after each change, none if git fails, and then today's stories under the same serial numbers."""
+    if not (plan := brain.plan) or not (stories := [story for story in brain.of_kind(Kind.STORY) if story.tracked]):
+        return [], {}
+    today = [Listed(s.id, plan.names.get(s.id, ""), s.status or Status.BACKLOG, plan.epics.get(s.id)) for s in stories]
+    matcher = StoryMatcher()
     try:
-        return _replay(brain.settings, _plan_versions(brain, mainline) if today else [], today)
+        plans = _plans(brain.settings, _plan_versions(brain, mainline), len(today))
+        snapshots = [Snapshot(day, matcher.follow(listed)) for day, listed in plans]
     except GitError:
-        return Past([], Follower().follow(today))
+        snapshots = []
+    return snapshots, matcher.follow(today)
 
 
 def _plan_versions(brain: Brain, mainline: Sequence[Version]) -> list[Version]:
@@ -62,7 +67,7 @@ def _plan_versions(brain: Brain, mainline: Sequence[Version]) -> list[Version]:
         return []
     first, *rest = of_the_plan(commit_by_commit(brain.root, days[0]))
     rest_of_day = [Version(first.day, {path: blob for v in rest for path, blob in v.blobs.items()})] * bool(rest)
-    return [Version(day, blobs) for day, blobs, _ in (first, *rest_of_day, *days[1:])]
+    return [first, *rest_of_day, *days[1:]]
 
 
 def _former_plan_files(brain: Brain) -> Iterator[str]:
@@ -79,74 +84,99 @@ def _former_plan_files(brain: Brain) -> Iterator[str]:
             yield path
 
 
-def _replay(settings: Settings, versions: list[Version], today: list[Listed]) -> Past:
-    follower, steps, before = Follower(), list[Step](), dict[int, Story]()
-    for day, listed in _plans(settings, versions, today):
-        stories = follower.follow(listed)
-        changes = {serial: story for serial, story in stories.items() if before.get(serial) != story}
-        steps.append(Step(day, {**changes, **dict.fromkeys(sorted(before.keys() - stories.keys()))}))
-        before = stories
-    return Past([step for step in steps if step.changes], follower.follow(today))
-
-
-def _plans(settings: Settings, versions: list[Version], today: list[Listed]) -> Iterator[tuple[dt.date, list[Listed]]]:
-    """The stories in scope after each version."""
-    trackers = list(states(settings, [_only(version, tracker=True) for version in versions]))
-    live = [[r for path, r in state.files.items() if r.entries and not names.is_archived(path)] for state in trackers]
-    suffice = list(_trackers_suffice(trackers, live, len(today)))
-    documents = states(settings, _put_off([_only(version, tracker=False) for version in versions], suffice))
+def _plans(settings: Settings, versions: list[Version], today: int) -> Iterator[tuple[dt.date, list[Listed]]]:
+    """The stories in scope after each version. Documents are read only where the trackers do not say it all."""
+    changes = list(_contents(settings, [_only(version, tracker=True) for version in versions]))
+    trackers = list(_replay_trackers(settings, changes, today))
+    documents = _contents(settings, _defer_changes(versions, [bool(listed) for _, listed in trackers]))
     # Skip the days on which the tracker was broken or being moved, or its stories would seem to have been reopened.
-    tracked = [index for index, found in enumerate(live) if found]
+    tracked = [index for index, (readings, _) in enumerate(trackers) if _live(readings)]
     gaps = set(range(tracked[0], tracked[-1])).difference(tracked) if tracked else set()
-    listed: list[Listed] = []
-    rows: dict[tuple[str, int], int] = {}  # Where in `listed` each story is that one line of a tracker describes.
-    before: Mapping[str, Reading] = {}
-    for index, others in enumerate(documents):
-        files, edits = trackers[index]
-        if suffice[index] and rows and edits is not None and all(place in rows for place in edits):
-            listed = listed.copy()
-            for place, status in edits.items():
-                listed[rows[place]] = listed[rows[place]]._replace(status=status)
-        elif index not in gaps and (files := files if suffice[index] else others.files | files) != before:
-            items = merge(gather(files.values())[0])
-            stories = {id_: item for (kind, id_), item in items.items() if kind is Kind.STORY and item.tracked}
-            listed = [Listed(id_, item.name, item.status, item.epic) for id_, item in stories.items()]
-            sources = enumerate(item.entries for item in stories.values() if suffice[index])
-            rows = {(entries[0].path, entries[0].line): row for row, entries in sources if len(entries) == 1}
-        else:
-            continue
-        before = files
-        if listed:  # A plan is empty while its files are being moved between folders.
+    others: dict[str, Reading] = {}
+    for index, ((readings, listed), changed) in enumerate(zip(trackers, documents, strict=True)):
+        others |= _read(settings, changed)
+        # A plan is empty while its files are being moved between folders.
+        if index not in gaps and (listed := listed or _stories((others | readings).values())[0]):
             yield versions[index].day, listed
 
 
-def _trackers_suffice(trackers: Sequence[State], live: Sequence[Sequence[Reading]], today: int) -> Iterator[bool]:
-    """For each version, whether trackers give every story's scope, status and name, so that no document need be read.
+def _replay_trackers(
+    settings: Settings, changes: Sequence[_Files], today: int
+) -> Iterator[tuple[dict[str, Reading], list[Listed]]]:
+    """After each change: the trackers as last parsed, and their stories if they give every status and name.
 
-    That is never so beside a second plan that has no tracker, so they must also account for all of today's stories.
+    They never do beside a second plan that has no tracker, so they must also account for the stories of `today`.
     """
-    listed = sum(e.kind is Kind.STORY for state in trackers[-1:] for r in state.files.values() for e in r.entries)
-    enough = False
-    for state, found in zip(trackers, live, strict=True):
-        unchanged = enough and state.edits is not None
-        yield (enough := unchanged or (today <= listed and bool(found) and all(map(_says_it_all, found))))
+    newest = _read(settings, {path: data for files in changes for path, data in files.items()})
+    is_whole_plan = today <= sum(e.kind is Kind.STORY for reading in newest.values() for e in reading.entries)
+    texts, unparsed, readings = dict[str, bytes](), dict[str, bytes](), dict[str, Reading]()
+    listed: list[Listed] = []
+    rows: _Rows = {}
+    for files in changes:
+        unparsed |= files
+        if not (listed := listed and _patched(listed, rows, texts, files)):
+            readings, unparsed = readings | _read(settings, unparsed), {}
+            if is_whole_plan and (live := _live(readings)) and all(map(_says_it_all, live)):
+                listed, rows = _stories(readings.values())
+        texts |= files
+        yield readings, listed
 
 
-def _says_it_all(tracker: Reading) -> bool:
-    return all(
-        e.kind is not Kind.STORY or (e.title and e.status and parse_status(e.status.text)) for e in tracker.entries
-    )
+def _patched(listed: list[Listed], rows: _Rows, old: _Files, new: _Files) -> list[Listed]:
+    """Most days only change statuses, which needs no parsing. Empty if anything else changed."""
+    listed = listed.copy()
+    for path, data in new.items():
+        before, after = old.get(path, b"").split(b"\n"), data.split(b"\n")
+        if len(before) != len(after):
+            return []
+        for line, (a, b) in enumerate(zip(before, after, strict=True), 1):
+            if a == b or (_UPDATED.fullmatch(a) and _UPDATED.fullmatch(b)):
+                continue
+            was, now, row = _ROW.fullmatch(a), _ROW.fullmatch(b), rows.get((path, line))
+            status = parse_status(now[2].decode()) if was and now and was[1] == now[1] else None
+            # A dropped row gives way to another with its number, which only the reader can weigh.
+            if row is None or not status or Status.DROPPED in (listed[row].status, status):
+                return []
+            listed[row] = listed[row]._replace(status=status)
+    return listed
+
+
+def _stories(readings: Iterable[Reading]) -> tuple[list[Listed], _Rows]:
+    items = merge(gather(readings)[0])
+    stories = {id_: item for (kind, id_), item in items.items() if kind is Kind.STORY and item.tracked}
+    sources = enumerate(item.entries for item in stories.values())
+    rows = {(entries[0].path, entries[0].line): row for row, entries in sources if len(entries) == 1}
+    return [Listed(id_, item.name, item.status, item.epic) for id_, item in stories.items()], rows
+
+
+def _live(trackers: Mapping[str, Reading]) -> list[PlanEntry]:
+    return [entry for path, reading in trackers.items() if not is_archived(path) for entry in reading.entries]
+
+
+def _says_it_all(entry: PlanEntry) -> bool:
+    return entry.kind is not Kind.STORY or bool(entry.title and entry.status and parse_status(entry.status.text))
 
 
 def _only(version: Version, *, tracker: bool) -> dict[str, str | None]:
     return {path: blob for path, blob in version.blobs.items() if is_tracker(path) == tracker}
 
 
-def _put_off(changes: list[dict[str, str | None]], skipped: Sequence[bool]) -> list[dict[str, str | None]]:
-    """Moves the changes of each skipped version to the next one that is read."""
+def _defer_changes(versions: Sequence[Version], skipped: Sequence[bool]) -> list[dict[str, str | None]]:
+    """The documents that each version changed, with those of a skipped version moved to the next one that is read."""
     moved, waiting = [], dict[str, str | None]()
-    for blobs, is_skipped in zip(changes, skipped, strict=True):
-        waiting |= blobs
+    for version, is_skipped in zip(versions, skipped, strict=True):
+        waiting |= _only(version, tracker=False)
         moved.append({} if is_skipped else waiting)
         waiting = waiting if is_skipped else {}
     return moved
+
+
+def _contents(settings: Settings, changes: Sequence[Mapping[str, str | None]]) -> Iterator[_Files]:
+    """A deleted file is empty."""
+    data = contents(settings.docs_root, [blob for blobs in changes for blob in blobs.values() if blob])
+    return ({path: next(data) if blob else b"" for path, blob in blobs.items()} for blobs in changes)
+
+
+def _read(settings: Settings, files: _Files) -> dict[str, Reading]:
+    sources = {path: read_bytes(path, data, settings) if data else None for path, data in files.items()}
+    return {path: read_entries(source) if source else NOTHING for path, source in sources.items()}

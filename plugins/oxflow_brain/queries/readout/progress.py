@@ -11,9 +11,10 @@ from oxflow_brain.brain import Brain, natural_order
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.forecast import Forecast, pace_of
 from oxflow_brain.queries.readout.model import EpicBar, Line, Listing
+from oxflow_brain.queries.readout.past import Snapshot
 from oxflow_brain.queries.readout.periods import Period
 from oxflow_brain.queries.readout.renumbering import Story
-from oxflow_brain.queries.readout.timeline import Snapshot, Timeline
+from oxflow_brain.queries.readout.timeline import Timeline
 from oxflow_brain.records.plan.statuses import CLOSED, UNDER_WAY, is_bare_status
 
 _ROOM_FOR_EPICS = 12
@@ -163,10 +164,11 @@ def story_listings(progress: Progress, names: Names, *, is_current: bool, change
         ),
     )
     unknown = "None." if changes_known else "Unknown without the plan's history."
+    blocked = progress.having(Status.BLOCKED)
     return [
         Listing("finished", "Finished", [*map(line, progress.finished)], 6, unknown),
         Listing("in-progress", "In progress", [*map(line, progress.having(*UNDER_WAY))], 6),
-        Listing("blocked", "Blocked", [*map(line, progress.having(Status.BLOCKED))], 3),
+        Listing("blocked", "Blocked", [*map(line, blocked)], len(blocked)),
         Listing("next", "Next", [*map(line, waiting)], 4),
     ]
 

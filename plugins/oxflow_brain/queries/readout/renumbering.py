@@ -42,7 +42,7 @@ def likeness(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / len(one | other) if one and other else 0.0
 
 
-class Follower:
+class StoryMatcher:
     """Gives each story a serial number. It is shown the versions in order, and never revises an answer."""
 
     def __init__(self) -> None:

@@ -15,11 +15,10 @@ from oxflow_brain.queries.readout.concerns import Concerns
 from oxflow_brain.queries.readout.mainline import read_mainline
 from oxflow_brain.queries.readout.model import Line, Listing, Point, Readout
 from oxflow_brain.queries.readout.notes import Note, read_notes
-from oxflow_brain.queries.readout.past import read_past
 from oxflow_brain.queries.readout.periods import Period, period_of
 from oxflow_brain.queries.readout.progress import Names, Outlook, Progress, epic_bars, story_listings
 from oxflow_brain.queries.readout.revisions import UNCOMMITTED, Revisions
-from oxflow_brain.queries.readout.timeline import listed_today, make_timeline
+from oxflow_brain.queries.readout.timeline import make_timeline
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
 from oxflow_brain.support.errors import UsageError
@@ -45,8 +44,7 @@ class Sprints:
         self._notes = read_notes(whole)
         others = (kind for kind in EVENTS if kind not in (Kind.REVIEW, Kind.DECISION))
         self._days = {record: self._revisions.day_of(record) for kind in others for record in whole.of_kind(kind)}
-        past = read_past(whole, mainline, listed_today(whole))
-        self.timeline = make_timeline(whole, past, {day for day in self._active_days() if day and day != UNCOMMITTED})
+        self.timeline = make_timeline(whole, mainline, set(filter(None, self._active_days())) - {UNCOMMITTED})
         self._names = Names(self.timeline.today, self._published)
         self._stories = work.StoriesOf(whole, self.timeline)
         periods = {period_of(day, settings.sprint) for day in self.timeline.active_days}
@@ -75,7 +73,7 @@ class Sprints:
         outlook = Outlook.of(progress, timeline, span) if may_forecast else Outlook()
         epics, more_epics = epic_bars(progress, self._names, outlook, is_current=is_current)
         made = [work.decision_line(self._published, each) for each in self.decisions() if each.day in span]
-        recaps = [recap for recap, day in self._recaps if day in span]
+        recaps = sorted((r for r, day in self._days.items() if day in span and r.kind is Kind.SESSION), key=time_order)
         records = [Listing("decisions", "Decisions made", made, 4), *self._from_recaps(span, recaps)]
         blank = Readout(period, is_current, "", self._note(span), changes_known=known)
         if not progress.end and not epics:
@@ -127,14 +125,15 @@ class Sprints:
         note = self._notes.get(span)
         if not note or self._for_team:
             return note
-        return note._replace(goal=self._clean(note.goal, note.origin), text=self._clean(note.text, note.origin))
+        goal, text = (self._censor.clean(words, note.origin) for words in (note.goal, note.text))
+        return note._replace(goal=goal, text=text)
 
     def _from_recaps(self, span: Period, recaps: list[Record]) -> list[Listing]:
         if not self._for_team and not self._whole.settings.sprint.quote_recaps:
             return []
         lines = work.other_work(recap for recap in recaps if not self._stories.of(recap, span.end))
         if not self._for_team:
-            quotes = [self._clean(line.detail, line.record) for line in lines if line.record and line.detail]
+            quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
             return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
         no_concerns = "None." if self._whole.of_kind(Kind.REVIEW) else "There are no reviews to go by."
         return [
@@ -148,9 +147,6 @@ class Sprints:
         last = self.timeline.last_active(span)
         return [*points, points[-1]._replace(day=last)] if points and points[-1].day < last else points
 
-    def _clean(self, text: str, origin: Record) -> str:
-        return self._censor.clean(text, origin)
-
     @cached_property
     def _points(self) -> list[Point]:
         points = {}
@@ -162,10 +158,6 @@ class Sprints:
     @cached_property
     def _censor(self) -> Censor:
         return Censor(self._whole)
-
-    @cached_property
-    def _recaps(self) -> list[tuple[Record, dt.date | None]]:
-        return [(recap, self._days[recap]) for recap in sorted(self._whole.of_kind(Kind.SESSION), key=time_order)]
 
 
 def _doubts(brain: Brain, untracked: int) -> Iterator[str]:

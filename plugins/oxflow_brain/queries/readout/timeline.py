@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Status
-from oxflow_brain.queries.readout.past import Past
+from oxflow_brain.queries.readout.mainline import Version
+from oxflow_brain.queries.readout.past import Snapshot, read_past
 from oxflow_brain.queries.readout.periods import Period
-from oxflow_brain.queries.readout.renumbering import Listed, Story
+from oxflow_brain.queries.readout.renumbering import Story
 from oxflow_brain.records.plan.merge import Key
 from oxflow_brain.records.plan.records import COMPLETED, STARTED
 from oxflow_brain.records.values import parse_date
@@ -29,15 +30,7 @@ _Dates = dict[int, tuple[dt.date | None, dt.date | None]]
 """When each story was started and finished."""
 
 
-class Snapshot(NamedTuple):
-    """The plan at the end of a day."""
-
-    day: dt.date
-    stories: Mapping[int, Story]
-    """By serial number."""
-
-
-class Change(NamedTuple):
+class StatusChange(NamedTuple):
     day: dt.date
     story: int
     status: Status
@@ -92,13 +85,13 @@ class Timeline:
         return {serial for serial, status in statuses.items() if status is Status.DONE}
 
     @cached_property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[StatusChange]:
         """Each change of a story's status after the baseline. Leaving the plan and coming back is none."""
         known = {serial: story.status for serial, story in self.snapshots[0].stories.items()}
         changes = []
         for day, stories in self.snapshots[1:]:
             changed = {serial: s.status for serial, s in stories.items() if known.get(serial) is not s.status}
-            changes += [Change(day, *change) for change in changed.items()]
+            changes += [StatusChange(day, *change) for change in changed.items()]
             known |= changed
         return changes
 
@@ -110,21 +103,13 @@ class Timeline:
         return max(bisect_right(self._days, day), 1) if day < self.latest else len(self.snapshots)
 
 
-def listed_today(brain: Brain) -> list[Listed]:
-    if not (plan := brain.plan):
-        return []
-    return [
-        Listed(story.id, plan.names.get(story.id, ""), story.status or Status.BACKLOG, plan.epics.get(story.id))
-        for story in brain.of_kind(Kind.STORY)
-        if story.tracked
-    ]
-
-
-def make_timeline(brain: Brain, past: Past, other_days: Iterable[dt.date]) -> Timeline:
+def make_timeline(brain: Brain, mainline: Sequence[Version], other_days: Iterable[dt.date]) -> Timeline:
     """`other_days` are those on which anything happened outside the plan."""
-    records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in past.today.items()}
-    today = past.today
-    snapshots = _without_private(list(_snapshots(past)), past.today, brain.plan.hidden if brain.plan else set())
+    snapshots, today = read_past(brain, mainline)
+    records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in today.items()}
+    if brain.plan and brain.plan.hidden:
+        snapshots = _without_private(snapshots, today, brain.plan.hidden)
+    snapshots = [next(same) for stories, same in groupby(snapshots, key=attrgetter("stories")) if stories]
     # In a shallow clone, a single snapshot does not prove that the plan never changed.
     recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
     recorded_from = snapshots[0].day if recorded else None
@@ -154,23 +139,11 @@ def make_timeline(brain: Brain, past: Past, other_days: Iterable[dt.date]) -> Ti
     return Timeline(snapshots, sorted(days), recorded_from, from_the_start, bool(dates))
 
 
-def _snapshots(past: Past) -> Iterator[Snapshot]:
-    stories: dict[int, Story] = {}
-    for day, changes in past.steps:
-        stories = stories | {serial: story for serial, story in changes.items() if story}
-        for serial in (serial for serial, story in changes.items() if not story):
-            del stories[serial]
-        yield Snapshot(day, stories)
-
-
 def _without_private(snapshots: list[Snapshot], today: Mapping[int, Story], hidden: Set[Key]) -> list[Snapshot]:
     """Remove the stories that are private today from every past snapshot too, whatever their numbers were."""
-    if not hidden:
-        return snapshots
     last_seen = {serial: story for _, stories in snapshots for serial, story in stories.items() if serial not in today}
     private = {n for n, s in last_seen.items() if (Kind.STORY, s.id) in hidden or (Kind.EPIC, s.epic_id) in hidden}
-    public = (Snapshot(day, {n: s for n, s in stories.items() if n not in private}) for day, stories in snapshots)
-    return [next(same) for stories, same in groupby(public, key=attrgetter("stories")) if stories]
+    return [Snapshot(day, {n: s for n, s in stories.items() if n not in private}) for day, stories in snapshots]
 
 
 def _written_dates(stories: Mapping[int, Story], records: Mapping[int, Record]) -> _Dates:
