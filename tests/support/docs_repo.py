@@ -56,5 +56,5 @@ def found(brain, *codes):
 
 def everything_in(brain):
     """All text that a page or a command could take from a brain."""
-    records = [(r, r.body.text, r.body.html) for r in brain.records.values()]
+    records = [(r, r.body.text, r.body.blocks) for r in brain.records.values()]
     return repr((records, brain.links, brain.findings))

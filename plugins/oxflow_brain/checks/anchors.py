@@ -7,27 +7,25 @@ import unicodedata
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
-from html import unescape
 from itertools import islice
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.checks.occurrences import links_in, occurrences
+from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.references import Form, WikiLink
 from oxflow_brain.linking.targets import fold
-from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.markdown import BlockKind, Document, SpanKind, shorten
 from oxflow_brain.markdown.anchors import Anchors, slug
-from oxflow_brain.markdown.text import one_line
 from oxflow_brain.model import Record
 from oxflow_brain.reading.source import Source
 
 _MAY_HAVE_ONE = re.compile(r"#(?:(?<=\]\(#)|(?<=\.md#)|(?<=\]: #)|(?<![#\s]#)[^\[\]\n#]{1,300}+\]\])")
-_HEADING = re.compile(r"<h[1-6][^<>]*+>(.{0,2000}?)</h[1-6]>", re.I)
-_ID = re.compile(r"""\s(?:id|name)=["']?([^"'\s<>]++)|\{:? ?#([^\s{}]++)""")
+_MARKED_ID = re.compile(r"\{:? ?#([^\s{}]++)")
 # GitHub's own anchors, a template's placeholder, and a route of an application.
 _NOT_A_HEADING = re.compile(r"(?:top|readme|L\d+(?:-L\d+)?|fn(?:ref)?[-:].*|[/!:].*|.*[{}<>=].*)?", re.S)
 # What a site's plugins add to a page is not in its file.
 _IS_GENERATED = re.compile(r"^(?:::: \w|-{2,}8<-|\{% ?include|\{!)", re.M)
+_LINKS = (Form.LINK, Form.WIKI)
 _MOST_PER_FILE = 100
 
 
@@ -48,11 +46,10 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
     for record in brain.records.values():
         if not record.source or record.section_line or not _MAY_HAVE_ONE.search(record.body.text):
             continue
-        # Telling code from prose is slow, so that waits until a link seems to be dead.
-        verdicts = ((link, fault(record, *link)) for link in links_in(record.body.text) if "#" in link[1])
-        dead = dict(islice(((link, verdict) for link, verdict in verdicts if verdict), _MOST_PER_FILE))
-        places = occurrences(record.body) if dead else {}
-        found = (Code.DEAD_ANCHOR.at(record.source, p.line, *dead[link]) for link in dead for p in places.get(link, ()))
+        links = occurrences(record.body).items()
+        verdicts = ((places, fault(record, *link)) for link, places in links if link[0] in _LINKS and "#" in link[1])
+        dead = ((place.line, verdict) for places, verdict in verdicts if verdict for place in places)
+        found = (Code.DEAD_ANCHOR.at(record.source, line, *verdict) for line, verdict in dead)
         yield from islice(found, _MOST_PER_FILE)
 
 
@@ -69,9 +66,10 @@ def _ids(body: Document) -> dict[str, None] | None:
     """The anchors that GitHub or MkDocs gives a text. None where they cannot all be known."""
     if _IS_GENERATED.search(body.text):
         return None
-    titles, anchors = [one_line(html) for html in _HEADING.findall(body.html)], Anchors()
-    ids = [anchors(title) for title in titles] + [slug(section.title) for section in body.sections]
-    ids += [unescape(written or marked) for written, marked in _ID.findall(body.html)]
+    headings = [block for block in body.blocks if block.kind in (BlockKind.HEADING, BlockKind.HTML_HEADING)]
+    titles, anchors = [" ".join(block.text.split()) for block in headings], Anchors()
+    ids = [*map(anchors, titles), *(block.anchor for block in headings), *_MARKED_ID.findall(body.text)]
+    ids += [span.address for block in body.blocks for span in block.spans if span.kind is SpanKind.ANCHOR]
     seen: dict[str, int] = {}
     for title in titles:
         ascii_only = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()

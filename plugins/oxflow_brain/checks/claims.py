@@ -7,14 +7,12 @@ from collections.abc import Iterator, Sequence
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.markdown.text import plain
+from oxflow_brain.markdown import BlockKind, Document, SpanKind
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.records.plan.statuses import CLOSED
 from oxflow_brain.support.text import counted, listed
 
 _MOST_NAMED = 12
-_HEADING = re.compile(r"<h[1-6]>[^\n]*")
-_CODE = re.compile(r"<(code|img)\b[^<]*")
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\[[^\[\]]{4,}\](?!\])|<[^<>]*>|\b(?:TODO|TBD)\b|^\W*(?:…|\.\.\.)\W*$", re.M)
 _FRAME_WORDS = 4
 """A template leaves a few words around its placeholders: `Chosen option: "{title}", because {reason}`."""
@@ -39,16 +37,18 @@ def unfinished_epics(brain: Brain) -> Iterator[Finding]:
 def unfilled_decisions(brain: Brain) -> Iterator[Finding]:
     for decision in brain.decisions_in_force():
         outcome = decision.body.section("Decision Outcome", "Decision")
-        if outcome and not outcome.title.partition(":")[2] and _is_unfilled(outcome.html):
+        if outcome and not outcome.title.partition(":")[2] and _is_unfilled(outcome.body):
             cause = f"{decision.label or decision.title} counts as accepted, but its decision is not filled in."
             fix = "Write what was decided, or set its status to proposed."
             yield Code.UNFILLED_DECISION.at(decision.source or "", outcome.line, cause, fix)
 
 
-def _is_unfilled(html: str) -> bool:
+def _is_unfilled(outcome: Document) -> bool:
     """Whether the first part that has any text holds only placeholders, or the question that a template asks."""
-    parts = (plain(_CODE.sub("code", part)).strip() for part in _HEADING.split(html))
-    text = next(filter(None, parts), "")
+    blocks = next((part.blocks for part in outcome.parts if any(b.text.strip() or b.spans for b in part.blocks)), [])
+    if any(block.kind is BlockKind.CODE or any(s.kind is SpanKind.IMAGE for s in block.spans) for block in blocks):
+        return False
+    text = "\n".join("code".join(block.with_backticks().split("`")[::2]) for block in blocks).strip()
     rest, placeholders = _PLACEHOLDER.subn("", text)
     if placeholders:
         return len(re.findall(r"\w+", rest)) <= _FRAME_WORDS

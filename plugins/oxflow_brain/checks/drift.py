@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from oxflow_brain.brain import Brain, successors
 from oxflow_brain.checks.form import is_concept
-from oxflow_brain.checks.occurrences import occurrences
+from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status

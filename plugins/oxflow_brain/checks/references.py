@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple, replace
 from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.checks.occurrences import Occurrence, occurrences
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.linking.citations import Citation
+from oxflow_brain.linking.citations import Citation, references_in
 from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.linking.references import Form, WikiLink, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
-from oxflow_brain.markdown import shorten
+from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.markdown.links import DEFINITION
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
@@ -33,6 +36,32 @@ _DOCUMENT = re.compile(r"\.(?:md|markdown|pdf|png|jpe?g|gif|svg|webp|csv|xlsx?|d
 _SESSION_ID = re.compile(r"\d{4}-\d\d-\d\d-.+-([^-]+)")
 _DEFINES = re.compile(r" ?[:：–—-]")
 _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
+
+
+class Occurrence(NamedTuple):
+    line: int
+    written: str
+
+
+def occurrences(body: Document) -> dict[tuple[Form, str], list[Occurrence]]:
+    """Every place at which a link or a reference is written, by form and name. An image counts as a link."""
+    places: dict[tuple[Form, str], list[Occurrence]] = defaultdict(list)
+    defined = {
+        link[2]: body.line + body.text.count("\n", 0, link.start(2))
+        for link in islice(DEFINITION.finditer(body.text), 500)
+    }
+    for block in body.blocks:
+        line, done = block.line, 0
+        for start, end, form, name in references_in(block):
+            line, done = line + block.text.count("\n", done, start), start
+            if form in (Form.LINK, Form.IMAGE):  # Where a link is by reference, the line to mend is its definition.
+                is_inline = name in body.lines[min(line - body.line, len(body.lines) - 1)]
+                places[Form.LINK, unquote(name)].append(
+                    Occurrence(line if is_inline else defined.get(name, line), unquote(name))
+                )
+            else:
+                places[form, name].append(Occurrence(line, " ".join(block.text[start:end].split())))
+    return places
 
 
 def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:

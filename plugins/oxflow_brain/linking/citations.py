@@ -9,16 +9,13 @@ from urllib.parse import unquote
 
 from oxflow_brain.kinds import DECISIONS_VALIDATED, KEY_STEPS, KNOWLEDGE_DELTA, TLDR
 from oxflow_brain.linking.references import Form, Reference, find_references
-from oxflow_brain.markdown import Document, SpanKind
-from oxflow_brain.markdown.text import Passage, passages, sentence_around, without_code_blocks
+from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind
+from oxflow_brain.markdown.document import heading_name
+from oxflow_brain.markdown.sentences import sentence_around
 from oxflow_brain.model import WORK, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.draft import section_names
 
-# A cheap test to skip HTML that cites nothing: it has no digit (but for `<h2>`), `.md`, `[[`, `href=` or `src=`.
-_WORTH_READING = re.compile(
-    r"[0-9.\[=E](?:(?<=[0-9])(?<!h.)|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[|(?<=[fc]=)|(?<=E)pic [A-Z]{2})"
-)
 _SECTIONS = ((KNOWLEDGE_DELTA, Relation.PRODUCED), (DECISIONS_VALIDATED, Relation.VALIDATES))
 _SUMMARIES = (TLDR, KEY_STEPS)
 _CONTRAST = re.compile(
@@ -59,15 +56,14 @@ def find_citations(record: Record) -> list[Citation]:
         if citation.is_subject:
             found[key] = first._replace(is_subject=True)
 
-    for html, relation, sums_up in _parts(body) if is_work else [(body.html, None, False)]:
-        for passage in passages(without_code_blocks(html), _WORTH_READING):
-            references = references_in(passage)
-            for start, end, form, name in [*references, *_listed_records(passage)] if relation else references:
+    for blocks, relation, sums_up in _stretches(body) if is_work else [(body.blocks, None, False)]:
+        for block in blocks:
+            references = references_in(block)
+            for start, end, form, name in [*references, *_listed_records(block)] if relation else references:
                 if sums_up or (form, name, relation) not in found:
-                    written = unquote(name) if form in _ADDRESSES else passage.text[start:end]
-                    context = sentence_around(passage.text, start, end)
-                    is_subject = sums_up and not is_aside(passage.text, start)
-                    note(Citation(form, name, written, context, relation, is_subject))
+                    written = unquote(name) if form in _ADDRESSES else block.text[start:end]
+                    is_subject = sums_up and not is_aside(block.text, start)
+                    note(Citation(form, name, written, sentence_around(block.text, start, end), relation, is_subject))
     for text in (record.title, *_related_fields(record)):
         for start, end, form, name in find_references(text):
             is_subject = is_work and text is record.title and not is_aside(text, start)
@@ -80,12 +76,16 @@ def is_aside(text: str, start: int) -> bool:
     return _CONTRAST.search(text, max(0, start - 20), start) is not None
 
 
-def references_in(passage: Passage) -> list[Reference]:
-    """The references in a passage's prose, and its links and images."""
-    if not passage.spans:
-        return list(find_references(passage.text))
-    links = [Reference(s.start, s.end, _SPAN_FORMS[s.kind], s.address) for s in passage.spans if s.address]
-    return sorted((*find_references(passage.prose), *links))
+def references_in(block: Block) -> list[Reference]:
+    """The references in a block's prose, and its links and images."""
+    if block.kind is BlockKind.CODE:
+        return []
+    if not block.spans:
+        return list(find_references(block.text))
+    links = (s for s in block.spans if s.address and s.kind in _SPAN_FORMS)
+    return sorted(
+        (*find_references(block.prose), *(Reference(s.start, s.end, _SPAN_FORMS[s.kind], s.address) for s in links))
+    )
 
 
 def _related_fields(record: Record) -> Iterator[str]:
@@ -100,45 +100,48 @@ def _related_fields(record: Record) -> Iterator[str]:
             yield from (f"{key}: {item}" for item in items if isinstance(item, str))
 
 
-def _parts(body: Document) -> Iterator[tuple[str, Relation | None, bool]]:
-    """The HTML of a recap or a review in pieces, each with the relation that it implies and whether it sums up."""
-    sections: list[tuple[tuple[int, int], Relation | None]] = [
-        (section.span, relation) for names, relation in _SECTIONS if (section := body.section(*names))
+def _stretches(body: Document) -> Iterator[tuple[list[Block], Relation | None, bool]]:
+    """The blocks of a recap or a review in runs, each with the relation that it implies and whether it sums up."""
+    runs: list[tuple[int, int, Relation | None]] = [
+        (section.line + 1, section.end, relation) for names, relation in _SECTIONS if (section := body.section(*names))
     ]
     for section in filter(None, (body.section(*names) for names in _SUMMARIES)):
         # Under `# Summary`, a `## Follow-ups` is a section of its own.
-        inner = (other for other in body.sections[section.index + 1 :] if other.name in section_names(*WORK))
-        sections.append(((section.span[0], min([section.span[1], *(other.span[0] for other in inner)])), None))
+        headings = (block for block in section.blocks if block.kind is BlockKind.HEADING)
+        inner = (block.line + 1 for block in headings if heading_name(block.text) in section_names(*WORK))
+        runs.append((section.line + 1, next(inner, section.end), None))
     if not body.section(*TLDR):  # The first paragraph stands in for it.
-        end = max(0, body.html.find("</p>"))
-        sections.append(((0, min([end, *(span[0] for span, _ in sections)])), None))
+        end = next((block.line + 1 for block in body.blocks if block.kind is BlockKind.PARAGRAPH), 0)
+        runs.append((0, min([end, *(start for start, _, _ in runs)]), None))
     done = 0
-    for (start, end), relation in sorted(sections, key=lambda section: section[0]):
+    for start, end, relation in sorted(runs, key=lambda run: run[0]):
         if start >= done:
-            yield body.html[done:start], None, False
-            yield body.html[start:end], relation, relation is None
+            yield body.between(done, start), None, False
+            yield body.between(start, end), relation, relation is None
             done = end
-    yield body.html[done:], None, False
+    yield body.between(done, body.end), None, False
 
 
-def references_in_code(passage: Passage) -> Iterator[Reference]:
+def references_in_code(block: Block) -> Iterator[Reference]:
     """References in inline code. They count only where records are being listed, as under Knowledge delta."""
-    links = [span for span in passage.spans if span.kind is SpanKind.LINK]
-    for start, end, kind, _ in passage.spans:
-        if kind is SpanKind.CODE and not any(link.start <= start < link.end for link in links[:100]):
-            code = passage.text[start:end].strip()
+    links = [span for span in block.spans if span.kind is SpanKind.LINK]
+    for start, end in ((span.start, span.end) for span in block.code):
+        if not any(link.start <= start < link.end for link in links[:100]):
+            code = block.text[start:end].strip()
             if is_markdown(path := code.partition("#")[0]):
                 yield Reference(start, end, Form.PATH, path)
             else:
                 yield from (ref._replace(start=start, end=end) for ref in find_references(code))
 
 
-def _listed_records(passage: Passage) -> Iterator[Reference]:
+def _listed_records(block: Block) -> Iterator[Reference]:
     """In a list of records, a path may also hold spaces, and `0003` is a decision."""
-    yield from references_in_code(passage)
-    for match in _LISTED_PATH.finditer(passage.prose):
+    if block.kind is BlockKind.CODE:
+        return
+    yield from references_in_code(block)
+    for match in _LISTED_PATH.finditer(block.prose):
         path = match[0].strip()
         if " " in path and "/" in path.partition(" ")[0]:
             yield Reference(match.start(), match.end(), Form.PATH, path)
-    if number := _BARE_NUMBER.match(passage.prose):
+    if number := _BARE_NUMBER.match(block.prose):
         yield Reference(*number.span(1), Form.DECISION, str(int(number[1])))

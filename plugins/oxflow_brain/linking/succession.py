@@ -6,12 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from oxflow_brain.linking.citations import Citation, references_in, references_in_code
 from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.linking.references import Form, Reference
 from oxflow_brain.linking.resolver import Resolver
-from oxflow_brain.markdown import Document
-from oxflow_brain.markdown.text import Passage, passages, sentence_around, unwrap, without_code_blocks
+from oxflow_brain.markdown import Block, BlockKind, Document
+from oxflow_brain.markdown.sentences import sentence_around, unwrap
 from oxflow_brain.model import Record, Relation, Status
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Header
@@ -62,10 +64,10 @@ _FIELDS = {
     "amends": "Amends",
     "amended_by": "Amended by",
 }
-_LIST_BELOW_CUE = re.compile(r"((?:ded by|edes):?(?:</strong>)?:?)(?:</p>)?\n<ul>\n((?:<li>.{1,500}</li>\n){1,20})")
+_LEADS_INTO_A_LIST = ("ded by", "edes")
 _ANY_CUE = ("superse", "superce", "replace", "obsolete", "deprecated", "amend", "refine")
-_ANY_TEXT = re.compile(r"[^\s<>]")
 _REACH = 500
+_MOST = 20
 
 
 class SupersedesLink(NamedTuple):
@@ -112,7 +114,7 @@ class Succession:
 
 def _links_in_section(decision: Record) -> list[SupersedesLink]:
     """For a decision in a log that is one file."""
-    return find_supersedes_links(Source(decision.source or "", "", {}, Document(f"# Title\n{decision.body.text}")))
+    return find_supersedes_links(Source(decision.source or "", "", {}, decision.body.under("Title")))
 
 
 def find_supersedes_links(source: Source) -> list[SupersedesLink]:
@@ -123,23 +125,33 @@ def find_supersedes_links(source: Source) -> list[SupersedesLink]:
     header = Header(source)
     for cue in ("Superseded by", "Supersedes"):
         if section := source.body.section(cue):
-            statements += [f"{cue} {line.lstrip('-*+ ')}" for line in section.text.split("\n")[:20]]
+            statements += [f"{cue} {line.lstrip('-*+ ')}" for line in section.text.split("\n")[:_MOST]]
         elif in_table := header.in_text(cue):
             statements.append(f"{cue} {in_table.text}")
-    html = Document("\n\n".join(statements)).html + _LIST_BELOW_CUE.sub(_on_one_line, source.body.html)
-    return [link for passage in passages(without_code_blocks(html), _ANY_TEXT) for link in _links_in(passage)]
+    blocks = [*Document("\n\n".join(statements)).blocks, *_with_lists_joined(source.body.blocks)]
+    return [link for block in blocks if block.kind is not BlockKind.CODE for link in _links_in(block)]
 
 
-def _on_one_line(listing: re.Match[str]) -> str:
-    return f"{listing[1]} {listing[2].replace('<li>', '').replace('</li>', ',').replace(chr(10), ' ')}"
+def _with_lists_joined(blocks: Iterable[Block]) -> list[Block]:
+    """Puts a list below "Supersedes:" on that line."""
+    joined: list[Block] = []
+    room = 0
+    for block in blocks:
+        if room and block.kind is BlockKind.ITEM and block.level > joined[-1].level:
+            joined[-1], room = joined[-1].joined(", " if room < _MOST else " ", block), room - 1
+        else:
+            joined.append(block)
+            leads = block.kind is not BlockKind.HEADING and block.text.rstrip(":").endswith(_LEADS_INTO_A_LIST)
+            room = _MOST if leads else 0
+    return joined
 
 
-def _links_in(passage: Passage) -> Iterator[SupersedesLink]:
-    passage = passage._replace(text=unwrap(passage.text))
-    cues = list(_CUE.finditer(passage.text))[:20]
+def _links_in(block: Block) -> Iterator[SupersedesLink]:
+    block = replace(block, text=unwrap(block.text))
+    cues = list(_CUE.finditer(block.text))[:_MOST]
     if not cues:
         return
-    prose, references = passage.prose, [*references_in(passage), *references_in_code(passage)]
+    prose, references = block.prose, [*references_in(block), *references_in_code(block)]
     for cue, following in zip(cues, [*(cue.start() for cue in cues[1:]), len(prose)], strict=True):
         before = re.split(r"[\n\t;]|\. ", prose[max(0, cue.start() - _REACH) : cue.start()])[-1]
         is_passive, is_about_itself = cue["passive"] is not None, _LEAD.fullmatch(PARTLY.sub("", before)) is not None
@@ -169,8 +181,8 @@ def _links_in(passage: Passage) -> Iterator[SupersedesLink]:
                 lead = re.split(r",|\band\b", lead)[-1]
             own_tail = tail if last == sentence_end else re.split(r"\band\b", tail)[0]
             limited = ONLY_FOR.search(tail) or (not is_passive and _names_a_part(lead, own_tail))
-            context = sentence_around(passage.text, cue.start(), ref.end)
-            citation = Citation(ref.form, ref.name, passage.text[ref.start : ref.end], context, Relation.SUPERSEDES)
+            context = sentence_around(block.text, cue.start(), ref.end)
+            citation = Citation(ref.form, ref.name, block.text[ref.start : ref.end], context, Relation.SUPERSEDES)
             yield SupersedesLink(citation, is_passive, is_partial or bool(limited))
 
 

@@ -74,7 +74,7 @@ def parse_file(file: File, settings: Settings) -> ParsedFile:
     kind = found.kind if found else None
     draft = read_draft(found, source) if found and source and is_markdown(file.path) else None
     in_plan = read_entries(source) if source and kind is Kind.DOC else NOTHING
-    if reading.source:  # Only the record's text needs its parse again.
+    if reading.source and not in_plan.entries:  # The record has the blocks, so they need not be stored twice.
         reading = replace(reading, source=replace(reading.source, body=Document(*reading.source.body.content_key)))
     return ParsedFile(
         reading,

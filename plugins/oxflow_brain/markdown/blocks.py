@@ -1,29 +1,45 @@
-"""Blocks of plain text with their line numbers, for readers that must know where something stands."""
+"""A text as blocks of plain words, each with its line, its links and its inline code."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
-from oxflow_brain.markdown.dialects import HEADING_ID
-from oxflow_brain.markdown.parser import events
-from oxflow_brain.markdown.text import Span, SpanKind, plain
+from msgspec import Struct
+from msgspec.structs import replace
+
+
+class SpanKind(StrEnum):
+    CODE = "code"
+    LINK = "link"
+    IMAGE = "image"
+    ANCHOR = "anchor"
+
+
+class Span(Struct, array_like=True, gc=False):
+    """A stretch of text that is not prose: inline code, a link's label, or the place of an image or an anchor."""
+
+    start: int
+    end: int
+    kind: SpanKind
+    address: str = ""
 
 
 class BlockKind(StrEnum):
     HEADING = "heading"
     PARAGRAPH = "paragraph"
     ITEM = "item"
+    """A list item's first paragraph."""
+    HEAD = "head"
+    """A table's first row."""
     ROW = "row"
     CODE = "code"
-    HTML = "html"
+    HTML_HEADING = "html-heading"
+    """Has an anchor, but starts no section."""
+    OTHER = "other"
+    """Any other HTML, or a callout's title."""
 
 
-@dataclass(slots=True)
-class Block:
-    """A heading, a paragraph, the first paragraph of a list item, a table row, or a block of code or HTML."""
-
+class Block(Struct, array_like=True, gc=False):
     kind: BlockKind
     line: int
     level: int
@@ -31,63 +47,47 @@ class Block:
     text: str = ""
     """Without markup. Line breaks are kept, and a tab ends each cell of a row."""
     spans: tuple[Span, ...] = ()
-    """Where its inline code is."""
-    is_task: bool = False
+    done: bool | None = None
+    """Whether a task is ticked. None for anything else."""
+    end: int = 0
+    """For a heading, which may be underlined: the line below it."""
+    anchor: str = ""
+    """For a heading: its id, where that is not made from the words that it shows."""
+
+    @property
+    def prose(self) -> str:
+        """The text with NUL in place of every span."""
+        parts, done = [], 0
+        for start, end in sorted([(span.start, span.end) for span in self.spans]):
+            if end > done:
+                parts += [self.text[done:start], "\0" * (end - max(start, done))]
+                done = end
+        return "".join(parts) + self.text[done:]
+
+    @property
+    def code(self) -> list[Span]:
+        return [span for span in self.spans if span.kind is SpanKind.CODE]
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split("\t")[:-1]]
+
+    def with_backticks(self) -> str:
+        parts, done = [], 0
+        for span in self.code:
+            if span.start >= done:
+                parts += [self.text[done : span.start], self.text[span.start : span.end]]
+                done = span.end
+        return "`".join([*parts, self.text[done:]])
+
+    def slice(self, start: int, end: int) -> Block:
+        spans = tuple(_moved(span, -start) for span in self.spans if start <= span.start and span.end <= end)
+        return replace(self, line=self.line + self.text.count("\n", 0, start), text=self.text[start:end], spans=spans)
+
+    def joined(self, joint: str, other: Block) -> Block:
+        moved = (_moved(span, len(self.text) + len(joint)) for span in other.spans)
+        return replace(self, text=self.text + joint + other.text, spans=(*self.spans, *moved))
 
 
-_OPENS = {
-    "Heading": BlockKind.HEADING,
-    "Item": BlockKind.ITEM,
-    "TableHead": BlockKind.ROW,
-    "TableRow": BlockKind.ROW,
-    "CodeBlock": BlockKind.CODE,
-    "HtmlBlock": BlockKind.HTML,
-}
-_CLOSES = frozenset({*_OPENS, "Paragraph"})
-
-
-def parse(text: str, line: int) -> list[Block]:
-    data, offset, lists, size = text.encode(), 0, 0, 0
-    drafts: list[tuple[Block, list[str], list[Span]]] = []
-    is_open = False
-    for event, start, _ in events(text):
-        name, value = _unpack(event)
-        tag, details = _unpack(value) if name in ("Start", "End") else ("", {})
-        if tag == "List":
-            lists += 1 if name == "Start" else -1
-        if name == "End" and tag in _CLOSES:
-            is_open = False
-            continue
-        piece = value if name == "Text" else _text(name, value)
-        if tag in _OPENS or (piece and not is_open):
-            line, offset, size, is_open = line + data.count(b"\n", offset, start), start, 0, True
-            level = int(details["level"][1]) if tag == "Heading" else lists
-            drafts.append((Block(_OPENS.get(tag, BlockKind.PARAGRAPH), line, level), [], []))
-        if name == "TaskListMarker":
-            drafts[-1][0].is_task = True
-        if piece:
-            drafts[-1][1].append(piece)
-            size += len(piece)
-            if name == "Code":
-                drafts[-1][2].append(Span(size - len(piece), size, SpanKind.CODE))
-    for block, pieces, spans in drafts:
-        block.text, block.spans = "".join(pieces), tuple(spans)
-        if block.kind is BlockKind.HEADING and (start := block.text.rfind("{")) >= 0:
-            is_code = bool(spans) and spans[-1].end > start
-            if not is_code and HEADING_ID.fullmatch(block.text, start):
-                block.text = block.text[:start].rstrip()
-    return [block for block, _, _ in drafts]
-
-
-def _unpack(event: Any) -> tuple[str, Any]:
-    return (event, None) if type(event) is str else next(iter(event.items()))
-
-
-def _text(name: str, value: Any) -> str:
-    if name in ("Code", "Html"):
-        return str(value)
-    if name == "InlineHtml":
-        return "\n" * str(value).count("\n") + plain(value)
-    if name in ("SoftBreak", "HardBreak"):
-        return "\n"
-    return "\t" if (name, value) == ("End", "TableCell") else ""
+def _moved(span: Span, by: int) -> Span:
+    return Span(span.start + by, span.end + by, span.kind, span.address)

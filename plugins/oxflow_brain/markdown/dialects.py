@@ -1,14 +1,15 @@
 """Syntax that the parser leaves as text: Obsidian's callouts and block ids, `{#heading-ids}` and `:emoji:` codes.
 
-It is rewritten in the parser's HTML, where code is already told apart from prose.
+`extend` rewrites it in the parser's HTML, where code is already told apart from prose. The walk reads it by the same
+patterns.
 """
 
 from __future__ import annotations
 
 import re
+from html import unescape
 
 from oxflow_brain.markdown.anchors import slug
-from oxflow_brain.markdown.text import plain
 
 HEADING_ID = re.compile(r"\{(?::? ?)#([^\s{}<>\"]{1,300})(?: [^{}<>\n]{0,80})?\}")
 """As Google Docs, Pandoc and MkDocs write it after a heading."""
@@ -19,16 +20,14 @@ _ALERTS = {
     **dict.fromkeys(("danger", "caution", "failure", "fail", "missing", "error", "bug"), "caution"),
     **dict.fromkeys(("important", "example"), "important"),
 }
-_QUOTE = re.compile(
-    r"<blockquote>\n<p>\[!(?P<kind>[\w-]{1,40})(?:\|[^\]\n]{0,40})?\](?P<fold>[+-]?)(?P<title>.*)\n"
-    r"|<(?P<end>/?)blockquote[^<>]*+>"
-)
+CALLOUT = re.compile(r"\[!(?P<kind>[\w-]{1,40})(?:\|[^\]\n]{0,40})?\](?P<fold>[+-]?)")
+_QUOTE = re.compile(rf"<blockquote>\n<p>{CALLOUT.pattern}(?P<title>.*)\n|<(?P<end>/?)blockquote[^<>]*+>")
 _HEADING = re.compile(r"^(<h([1-6])>)(.{1,2000})(</h\2>)$", re.M)
 _BLOCK_ID = re.compile(r"(?:[ \n]|(?<=<p>))(\^[A-Za-z0-9-]{1,60}+)(?=</p>|</li>|\n<[ou]l[ >])")
 # "^18" may be a version, and "^C" a key. They can be linked to, and stay in sight.
-_MAY_BE_PROSE = re.compile(r"\^(?:[\d-]{1,5}|[A-Za-z-]{1,3}|v\d{1,2})")
+MAY_BE_PROSE = re.compile(r"\^(?:[\d-]{1,5}|[A-Za-z-]{1,3}|v\d{1,2})")
 _EMOJI = r":(?<![\w:/]:)[a-z0-9_+-]{2,50}+:(?![^\W_])"
-_ANY_EMOJI = re.compile(_EMOJI)
+ANY_EMOJI = re.compile(_EMOJI)
 _EMOJI_IN_PROSE = re.compile(
     rf'<(?:code|span class="math)[^<]*+|<[^<>]*+>|((?>(?:{_EMOJI})(?::[a-z0-9_+-]{{2,50}}+:)*))'
 )
@@ -44,14 +43,14 @@ def extend(html: str) -> str:
         html = _with_callouts(html)
     if "^" in html:
         html = _BLOCK_ID.sub(_block_anchor, html)
-    has_emoji = _ANY_EMOJI.search(html) is not None
+    has_emoji = ANY_EMOJI.search(html) is not None
     if has_emoji or "}</h" in html:
         html = _HEADING.sub(_with_own_id, html)
-    return _with_emoji(html) if has_emoji else html
+    return with_emoji(html) if has_emoji else html
 
 
 def _block_anchor(found: re.Match[str]) -> str:
-    return f'<a id="{found[1]}"></a>{found[0] if _MAY_BE_PROSE.fullmatch(found[1]) else ""}'
+    return f'<a id="{found[1]}"></a>{found[0] if MAY_BE_PROSE.fullmatch(found[1]) else ""}'
 
 
 def _with_callouts(html: str) -> str:
@@ -80,10 +79,11 @@ def _with_own_id(heading: re.Match[str]) -> str:
     if html.endswith("}") and (own := HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))):
         return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}'
     # GitHub makes the id first, so it spells out the emoji's code.
-    return f'{opening}<a id="{slug(plain(html))}"></a>{html}{closing}' if _with_emoji(html) != html else heading[0]
+    anchor = slug(unescape(re.sub(r"<[^<>]*>", "", html)))
+    return f'{opening}<a id="{anchor}"></a>{html}{closing}' if with_emoji(html) != html else heading[0]
 
 
-def _with_emoji(html: str) -> str:
+def with_emoji(html: str) -> str:
     return _EMOJI_IN_PROSE.sub(lambda found: _emoji(found[1]) if found[1] else found[0], html)
 
 

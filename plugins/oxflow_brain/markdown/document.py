@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from itertools import islice
+from operator import attrgetter
+from textwrap import dedent
 from typing import NamedTuple
 
-from oxflow_brain.markdown import text as plain_text
-from oxflow_brain.markdown.anchors import Anchors
-from oxflow_brain.markdown.blocks import Block, parse
-from oxflow_brain.markdown.parser import blank_code, heading_lines, render
+from msgspec import msgpack
 
-_HEADING = re.compile(r"<h([1-6])>([^<]*+(?>(?:<(?!/h\1>\n)[^<]*+)*))</h\1>\n")
-_TITLE_LINE = re.compile(r"(\n*+)# .*")
+from oxflow_brain.markdown.anchors import Anchors
+from oxflow_brain.markdown.blocks import Block, BlockKind
+from oxflow_brain.markdown.parser import blank_code
+from oxflow_brain.markdown.sentences import summarise
+from oxflow_brain.markdown.walk import walk
+
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
+_LETTER = re.compile(r"[^\W\d_]")
+_UNPACK = msgpack.Decoder(list[Block]).decode
+_LINE = attrgetter("line")
 
 
 @lru_cache(maxsize=4096)
@@ -25,142 +30,169 @@ def name_key(name: str) -> str:
     return _NOT_A_LETTER.sub("", name).casefold()
 
 
-@lru_cache(maxsize=4096)
-def _title(html: str) -> tuple[str, str]:
-    title = plain_text.one_line(html)
-    return title, _name(title)
+class Item(NamedTuple):
+    """A list item's own plain text, on one line."""
 
-
-def _name(title: str) -> str:
-    return name_key(title.replace("：", ":").partition(":")[0])
-
-
-class _Outline(NamedTuple):
-    headings: list[tuple[int, str, int, int]]
-    """Each one's level and title, and where it starts and ends in the HTML."""
-    names: dict[str, int]
-    """The first heading with each name."""
-
-
-class Part(NamedTuple):
-    """A heading, and the plain text up to the next heading of any level."""
-
-    level: int
-    """0 for what stands above the first heading."""
-    anchor: str
-    title: str
     text: str
-    html: str
-
-    @property
-    def points(self) -> list[plain_text.Item]:
-        """Each top-level list item with all that is nested in it, and at depth 0 each block outside a list."""
-        return plain_text.points(self.html)
+    done: bool | None
+    """None where the item is no task."""
+    depth: int = 1
 
 
 class _Content:
-    """The views that a document and a section share."""
+    """The views that a document, a section and a part share."""
 
-    @property
-    def html(self) -> str:
-        raise NotImplementedError
+    blocks: list[Block]
 
     @property
     def plain(self) -> str:
         """All text, code included, without markup."""
-        return plain_text.plain(self.html)
+        return "\n".join([block.text for block in self.blocks if block.text]).strip()
 
     @property
-    def items(self) -> list[plain_text.Item]:
+    def items(self) -> list[Item]:
         """Every list item, nested ones too."""
-        return plain_text.items(self.html)
+        return [Item(" ".join(b.text.split()), b.done, b.level) for b in self.blocks if b.kind is BlockKind.ITEM]
+
+    @property
+    def paragraphs(self) -> Iterator[str]:
+        """The text of each paragraph and list item, without those that hold only links and images."""
+        for block in self.blocks:
+            is_prose = block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and block.text.strip()
+            if is_prose and (not block.spans or block.code or _LETTER.search(block.prose)):
+                yield block.text.strip()
 
     @property
     def summary(self) -> str:
         """The first sentence or two of prose."""
-        return plain_text.summarise(plain_text.paragraphs(self.html))
+        return summarise(self.paragraphs)
+
+
+class Part(_Content):
+    """A heading, and the text up to the next heading of any level. Level 0 is what stands above the first."""
+
+    def __init__(self, level: int, anchor: str, title: str, blocks: list[Block]) -> None:
+        self.level, self.anchor, self.title, self.blocks = level, anchor, title, blocks
+        self.text = self.plain
 
 
 class Document(_Content):
-    """Markdown that is parsed when first asked about. `line` is where it starts in its file."""
+    """Markdown that is walked when first asked about. `line` is where it starts in its file."""
 
-    def __init__(self, text: str, line: int = 1, html: str | None = None) -> None:
-        """`html` spares the parse of a text that has been parsed before."""
-        self.text, self.line = text, line
-        if html is not None:
-            self.html = html
+    def __init__(self, text: str, line: int = 1, blocks: list[Block] | bytes | None = None) -> None:
+        """`blocks` spares the walk of a text that has been walked before."""
+        self.text, self.line, self._known = text, line, blocks
 
-    def __reduce__(self) -> tuple[type[Document], tuple[str, int, str | None]]:
-        """The parse goes with it into the cache, and to a worker."""
-        return Document, (self.text, self.line, vars(self).get("html"))
+    def __reduce__(self) -> tuple[type[Document], tuple[str, int, bytes | None]]:
+        """The blocks go with it into the cache, and to a worker. They are unpacked only if they are asked for."""
+        known = self._known
+        return Document, (self.text, self.line, msgpack.encode(known) if isinstance(known, list) else known)
 
     @property
     def content_key(self) -> tuple[str, int]:
         return self.text, self.line
 
-    @cached_property
-    def html(self) -> str:
-        """Unsanitised. Each `<h1>` to `<h6>` in lower case is a Markdown heading."""
-        return render(self.text)
-
-    @cached_property
-    def blocks(self) -> list[Block]:
-        """Slower than the other views, since it finds every line number."""
-        return parse(self.text, self.line)
-
-    @cached_property
-    def parts(self) -> list[Part]:
-        html, anchors, parts = self.html, Anchors(), []
-        level, anchor, title, done = 0, "", "", 0
-        for next_level, next_title, start, end in self._outline.headings:
-            parts.append(Part(level, anchor, title, plain_text.plain(html[done:start]), html[done:start]))
-            level, anchor, title, done = next_level, anchors(next_title), next_title, end
-        return [*parts, Part(level, anchor, title, plain_text.plain(html[done:]), html[done:])]
+    @property
+    def blocks(self) -> list[Block]:  # type: ignore[override]
+        if not isinstance(known := self._known, list):
+            known = self._known = walk(self.text, self.line)[0] if known is None else _UNPACK(known)
+        return known
 
     @cached_property
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
     @property
-    def sections(self) -> list[Section]:
-        """One for each heading of any level, in order."""
-        return [Section(self, index) for index in range(len(self._outline.headings))]
+    def end(self) -> int:
+        """The line after its last."""
+        return self.line + self.text.count("\n") + 1
+
+    @cached_property
+    def code(self) -> str:
+        """All that it has as code, inline or in a block."""
+        inline = (block.text[span.start : span.end] for block in self.blocks for span in block.code)
+        return "\n".join([*inline, *(block.text for block in self.blocks if block.kind is BlockKind.CODE)])
 
     @property
-    def names(self) -> Collection[str]:
-        """The `name_key` of each heading, up to any colon."""
-        return self._outline.names.keys()
+    def tables(self) -> list[list[Block]]:
+        """The rows of each table."""
+        tables: list[list[Block]] = []
+        for block in self.blocks:
+            if block.kind is BlockKind.HEAD:
+                tables.append([block])
+            elif block.kind is BlockKind.ROW and tables:
+                tables[-1].append(block)
+        return tables
+
+    @property
+    def parts(self) -> list[Part]:
+        """Each has the anchor that its heading has on the page, where a heading written as HTML takes one too."""
+        blocks, anchors, parts = self.blocks, Anchors(), []
+        level, anchor, title, done = 0, "", "", 0
+        for index, block in enumerate(blocks):
+            if block.kind is BlockKind.HEADING:
+                parts.append(Part(level, anchor, title, blocks[done:index]))
+                title, made = " ".join(block.text.split()), anchors(block.text)
+                level, anchor, done = block.level, block.anchor or made, index + 1
+            elif block.kind is BlockKind.HTML_HEADING:
+                anchors(block.text)
+        return [*parts, Part(level, anchor, title, blocks[done:])]
+
+    @property
+    def sections(self) -> list[Section]:
+        """One for each heading of any level, in order."""
+        return [Section(self, index) for index in range(len(self._headings))]
+
+    @cached_property
+    def names(self) -> dict[str, int]:
+        """Each `heading_name`, with the index of the first section that has it."""
+        return {heading_name(self.blocks[place].text): index for index, place in reversed([*enumerate(self._headings)])}
 
     @property
     def opening(self) -> Section | None:
         """The first section."""
-        return Section(self, 0) if self._outline.headings else None
+        return Section(self, 0) if self._headings else None
 
     def section(self, *names: str) -> Section | None:
         """The section with one of these headings. Earlier names are preferred.
 
         Case, digits and punctuation do not matter, nor does what follows a colon in a heading.
         """
-        found = self._outline.names
         for name in names:
-            if (index := found.get(name_key(name))) is not None:
+            if (index := self.names.get(name_key(name))) is not None:
                 return Section(self, index)
         return None
 
-    def without(self, section: Section) -> Document:
-        """A copy without one heading. Blank lines take its place, so that line numbers do not change."""
-        # The rest keeps its parse, unless the title has a footnote, which changes the numbers of the others.
-        if section.index == 0 and (title := _TITLE_LINE.match(self.text)) and "[^" not in title[0]:
-            return Document(title[1] + self.text[title.end() :], self.line, self.html[section.span[0] :])
-        lines = self.text.split("\n")
-        for first, below in islice(heading_lines(self.text), section.index, section.index + 1):
-            lines[first:below] = [""] * (below - first)
-        return Document("\n".join(lines), self.line)
+    def between(self, first: int, end: int) -> list[Block]:
+        """The blocks that start on a line from `first` up to `end`."""
+        return self.blocks[bisect_left(self.blocks, first, key=_LINE) : bisect_left(self.blocks, end, key=_LINE)]
 
-    def line_after(self, heading: Block) -> int:
-        """The first line below a heading, which may be underlined."""
-        places = self._places
-        return self.line + places[bisect_left(places, (heading.line - self.line, 0), hi=len(places) - 1)][1]
+    def excerpt(self, first: int, end: int) -> Document:
+        """The lines from `first` up to `end`, without their common indent. They keep their numbers."""
+        text = "\n".join(self.lines[first - self.line : end - self.line]).rstrip()
+        if text.lstrip("\n")[:1].isspace() or self._is_inside_a_block(first, end):  # It reads otherwise on its own.
+            return Document(dedent(text), first)
+        return Document(text, first, self.between(first, end))
+
+    def blanked(self, spans: Iterable[tuple[int, int]]) -> Document:
+        """A copy with blank lines from each span's first line up to its end, so that line numbers do not change."""
+        lines, is_clean = list(self.lines), True
+        for first, end in spans:
+            cut = slice(first - self.line, end - self.line)
+            lines[cut], is_clean = [""] * len(lines[cut]), is_clean and not self._is_inside_a_block(first, end)
+        if lines == self.lines:
+            return self
+        kept = [block for block in self.blocks if lines[block.line - self.line]] if is_clean else None
+        return Document("\n".join(lines), self.line, kept)
+
+    def without(self, section: Section) -> Document:
+        """A copy without one heading."""
+        return self.blanked([(section.line, section.heading.end)])
+
+    def under(self, title: str) -> Document:
+        """A copy with a heading on the line above."""
+        heading = Block(BlockKind.HEADING, self.line - 1, 1, title, end=self.line)
+        return Document(f"# {title}\n{self.text}", self.line - 1, [heading, *self.blocks])
 
     def line_of(self, *spellings: str, missing: int | None = None) -> int:
         """The first line that holds one of `spellings`, outside code if possible; else `missing`, or the first line."""
@@ -171,23 +203,17 @@ class Document(_Content):
                     return self.line + text.count("\n", 0, found.start())
         return missing or self.line
 
+    def _is_inside_a_block(self, *lines: int) -> bool:
+        above = ((line, bisect_left(self.blocks, line, key=_LINE) - 1) for line in lines)
+        return any(i >= 0 and self.blocks[i].line + self.blocks[i].text.count("\n") >= line for line, i in above)
+
     @cached_property
     def _prose(self) -> str:
         return blank_code(self.text)
 
     @cached_property
-    def _outline(self) -> _Outline:
-        outline = _Outline([], {})
-        for index, heading in enumerate(_HEADING.finditer(self.html)):
-            title, name = _title(heading[2])
-            outline.headings.append((int(heading[1]), title, heading.start(), heading.end()))
-            outline.names.setdefault(name, index)
-        return outline
-
-    @cached_property
-    def _places(self) -> list[tuple[int, int]]:
-        end = len(self.lines)
-        return [*heading_lines(self.text), (end, end)]
+    def _headings(self) -> list[int]:
+        return [index for index, block in enumerate(self.blocks) if block.kind is BlockKind.HEADING]
 
 
 class Section(_Content):
@@ -195,33 +221,25 @@ class Section(_Content):
 
     def __init__(self, document: Document, index: int) -> None:
         self._document, self.index = document, index
-        self._headings = document._outline.headings
-        self.level, self.title, _, _ = self._headings[index]
+        blocks, places = document.blocks, document._headings
+        self.heading = blocks[places[index]]
+        self.level, self.line, self.title = self.heading.level, self.heading.line, " ".join(self.heading.text.split())
+        self.following = index + 1
+        """The index of the first section that is not inside this one."""
+        while self.following < len(places) and blocks[places[self.following]].level > self.level:
+            self.following += 1
+        self._last = places[self.following] if self.following < len(places) else len(blocks)
+        self.blocks = blocks[places[index] + 1 : self._last]
 
     @property
     def name(self) -> str:
-        """The `name_key` of its title, up to any colon."""
-        return _name(self.title)
+        return heading_name(self.title)
 
     @property
-    def line(self) -> int:
-        return self._document.line + self._place(self.index)[0]
-
-    @property
-    def parts(self) -> list[Part]:
-        return self._document.parts[self.index + 1 : self._following + 1]
-
-    @property
-    def span(self) -> tuple[int, int]:
-        """Where the content lies in the document's HTML."""
-        headings, following = self._headings, self._following
-        end = headings[following][2] if following < len(headings) else len(self._document.html)
-        return headings[self.index][3], end
-
-    @property
-    def html(self) -> str:
-        start, end = self.span
-        return self._document.html[start:end]
+    def end(self) -> int:
+        """The line after its last."""
+        blocks = self._document.blocks
+        return blocks[self._last].line if self._last < len(blocks) else self._document.end
 
     @property
     def text(self) -> str:
@@ -231,19 +249,14 @@ class Section(_Content):
     @property
     def body(self) -> Document:
         """The Markdown below the heading as a document of its own, with true line numbers."""
-        lines = self._document.lines
-        first, last = self._place(self.index)[1], self._place(self._following)[0]
-        while first < last and not lines[first].strip():
+        document, first, end = self._document, self.heading.end, self.end
+        while first < end and not document.lines[first - document.line].strip():
             first += 1
-        return Document("\n".join(lines[first:last]).rstrip(), self._document.line + first)
+        text = "\n".join(document.lines[first - document.line : end - document.line]).rstrip()
+        return Document(text, first, self.blocks)
 
-    @property
-    def _following(self) -> int:
-        headings, index = self._headings, self.index + 1
-        while index < len(headings) and headings[index][0] > self.level:
-            index += 1
-        return index
 
-    def _place(self, index: int) -> tuple[int, int]:
-        places = self._document._places
-        return places[min(index, len(places) - 1)]
+@lru_cache(maxsize=4096)
+def heading_name(title: str) -> str:
+    """The `name_key` of a heading, up to any colon."""
+    return name_key(title.replace("：", ":").partition(":")[0])

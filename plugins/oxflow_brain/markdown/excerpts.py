@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from oxflow_brain.markdown import Document
-from oxflow_brain.markdown.parser import heading_lines
 
 
 def share_out(sizes: Sequence[int], budget: int, least: int) -> list[int]:
@@ -35,8 +34,8 @@ def cut(text: str, size: int, mark: str) -> str:
 def flatten(markdown: str) -> str:
     """Markdown with bold lines in place of its headings."""
     lines = markdown.split("\n")
-    for section, (first, below) in reversed([*zip(Document(markdown).sections, heading_lines(markdown), strict=False)]):
-        lines[first:below] = [f"**{section.title}**"]
+    for section in reversed(Document(markdown, 0).sections):
+        lines[section.line : section.heading.end] = [f"**{section.title}**"]
     return "\n".join(lines).strip()
 
 

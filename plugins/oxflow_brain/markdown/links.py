@@ -11,7 +11,7 @@ _LABEL = r"(?>(?:[^\[\]\\]|\\.|\[[^\[\]]{0,500}+\]){0,500})"
 _ADDRESS = r"<[^<>\n]{1,500}>|(?>(?:[^\s()]|\([^\s()]{0,100}+\)){1,500})"
 _TITLE = r"""(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\([^()\n]{0,300}+\))"""
 _ATTRIBUTE = r"""\s(?:href|src)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s<>]++)"""
-_DEFINITION = re.compile(rf"^[ \t>]*+\[([^\[\]\n^][^\[\]\n]{{0,200}}+)\]:\s*+({_ADDRESS})(?:\s*+{_TITLE})?.*+\n?", re.M)
+DEFINITION = re.compile(rf"^[ \t>]*+\[([^\[\]\n^][^\[\]\n]{{0,200}}+)\]:\s*+({_ADDRESS})(?:\s*+{_TITLE})?.*+\n?", re.M)
 _MARKDOWN = re.compile(
     rf"(?P<image>!?)\[(?P<label>{_LABEL})\]"
     rf"(?:\(\s*+(?P<address>{_ADDRESS})(?:\s*+{_TITLE})?[^()\n]{{0,200}}+\)|\[(?P<name>[^\[\]]{{0,200}}+)\](?!\()|(?!:))"
@@ -34,7 +34,7 @@ Replace = Callable[[Link], str | None]
 
 def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     """Where `text` is part of a document, `whole` gives the definitions that its references may use."""
-    addresses = {_name(it[1]): it[2] for it in reversed(list(_DEFINITION.finditer(f"{text}\n\n{whole}")))}
+    addresses = {_name(it[1]): it[2] for it in reversed(list(DEFINITION.finditer(f"{text}\n\n{whole}")))}
     kept: set[str | None] = set()
 
     def markdown(link: re.Match[str]) -> str:
@@ -56,7 +56,7 @@ def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     def definition(line: re.Match[str]) -> str:
         return line[0] if line[2] in kept or replace(Link(line[2].strip("<>"), "", False)) is None else ""
 
-    return _HTML.sub(html, _DEFINITION.sub(definition, _MARKDOWN.sub(markdown, text)))
+    return _HTML.sub(html, DEFINITION.sub(definition, _MARKDOWN.sub(markdown, text)))
 
 
 def _name(label: str) -> str:

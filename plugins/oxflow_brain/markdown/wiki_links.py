@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
-from html import unescape
 from typing import NamedTuple
 
 from oxflow_brain.markdown.document import Document
@@ -12,7 +10,6 @@ from oxflow_brain.markdown.document import Document
 WIKI_LINK = re.compile(r"(!?)\[\[([^\[\]\n]{1,300}+)\]\]")
 NOT_PUBLISHED = "(not published)"
 """What is left of a link to a private note, or of its path."""
-_CODE = re.compile(r"<code[^<]*+")
 
 
 class WikiLink(NamedTuple):
@@ -38,13 +35,7 @@ def as_labels(excerpt: str, body: Document) -> str:
     """Plain text from `body`, with each wiki link in the words that its page shows. `[[ -f x ]]` as code stays."""
     if "[[" not in excerpt:
         return excerpt
-    code = _code_in(body.html)
-    return WIKI_LINK.sub(lambda link: link[0] if link[0] in code else _label(link), excerpt)
-
-
-@lru_cache(maxsize=8)
-def _code_in(html: str) -> str:
-    return unescape("".join(_CODE.findall(html)))
+    return WIKI_LINK.sub(lambda link: link[0] if link[0] in body.code else _label(link), excerpt)
 
 
 def _label(written: re.Match[str]) -> str:

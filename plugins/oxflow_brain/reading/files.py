@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import Document
-from oxflow_brain.markdown.text import nests_deeper
+from oxflow_brain.markdown.walk import walk
 from oxflow_brain.reading.frontmatter import Frontmatter, read_frontmatter
 from oxflow_brain.reading.limits import MAX_FILE_BYTES, MAX_NESTING, LimitError
 from oxflow_brain.reading.near_misses import hides_file, near_misses
@@ -117,7 +117,9 @@ def _read_text(path: str, raw: str, settings: Settings) -> Reading:
         broken = (Code.BROKEN_FRONTMATTER.at(path, *front.problem, fix),) if front.problem else ()
         return Reading(None, broken, unfiltered)
     source = _source(path, text, front)
-    if nests_deeper(source.body.html, MAX_NESTING):
+    blocks, depth = walk(*source.body.content_key)
+    source = replace(source, body=Document(*source.body.content_key, blocks))
+    if depth > MAX_NESTING:
         raise LimitError(f"Lists, quotes or tags nest more than {MAX_NESTING} levels deep.")
     fix = f"Revoke it and take it out of the file and its history. If it is harmless, add `{ALLOW_MARKER}` to the line."
     findings = [

@@ -7,7 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.markdown.parser import events, started
+from oxflow_brain.markdown import BlockKind, Document
+from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.model import Record
 
 _CSS = re.compile(r"([{}])|--([\w-]{1,60})[ \t]*:([^;{}\n]{1,200})|(dark|slate)", re.I)
@@ -45,17 +46,17 @@ def read_branding(docs: Iterable[Record]) -> Branding:
     pages = [doc for doc in docs if doc.id.lower().rpartition("/")[2] == "branding"]
     branding = Branding({}, {}, [])
     for page in sorted(pages, key=lambda doc: doc.id.count("/"))[:1]:
-        for index, cause in _broken_rows(page.body.text):
+        for line, cause in _broken_rows(page.body):
             fix = "Write a row of headings, then `|---|---|`, then the values, all with the same number of cells."
-            branding.findings.append(Code.BAD_BRANDING.at(page.source or "", page.body.line + index, cause, fix))
-        for is_dark, name, written in _declarations(page.body.text):
+            branding.findings.append(Code.BAD_BRANDING.at(page.source or "", line, cause, fix))
+        for line, is_dark, name, written in _declarations(page.body):
             value, variables = written.replace("!important", "").strip(), _variables(name)
             # Any other variable is the team's own, and may be meant for something else than this site.
             ours = [variable for variable in variables if variable.startswith("--ox-")]
             if ours and value.strip("-–—") and (example := _example_if_invalid(ours[-1], value)):
                 cause = f"{name[:60]} is {value[:60]!r}, which is not valid CSS for it, and is ignored."
-                line = page.body.line_of(value, name)
-                branding.findings.append(Code.BAD_BRANDING.at(page.source or "", line, cause, f"Write {example}."))
+                where = page.source or "", line or page.body.line_of(value, name)
+                branding.findings.append(Code.BAD_BRANDING.at(*where, cause, f"Write {example}."))
             elif _VALUE.fullmatch(value) and value.strip("-"):
                 for variable in variables:
                     (branding.dark if is_dark else branding.light).setdefault(variable, value)
@@ -81,62 +82,48 @@ def _variables(name: str) -> list[str]:
     return [name] * bool(re.fullmatch(r"--[\w-]+", name)) + [f"--ox-{role}"] * bool(role)
 
 
-def _declarations(text: str) -> Iterator[tuple[bool, str, str]]:
-    """Each `(is for the dark scheme, name, value)` in the page's code blocks and tables.
+def _declarations(body: Document) -> Iterator[tuple[int, bool, str, str]]:
+    """Each `(line of a row, is for the dark scheme, name, value)` in the page's code blocks and tables.
 
     A heading that says "dark" or "light" sets the scheme for its section, and a short line does for what follows it.
     """
-    cells: list[str] = []
     columns: dict[int, bool] = {}
-    label: str | None = None
     schemes: list[tuple[int, bool]] = []  # The level of each heading in force that names one, and whether it is dark.
-    for event, _, _ in events(text):
-        kind, data = next(iter(event.items())) if isinstance(event, dict) else (event, "")
-        level = int(re.sub(r"\D", "", str(data["Heading"]))[:1]) if isinstance(data, dict) and "Heading" in data else 7
+    for block in body.blocks:
         is_dark = bool(schemes) and schemes[-1][1]
-        if kind in ("Start", "End") and (level < 7 or data == "Paragraph"):
-            named = {bool(dark) for dark in _SCHEME.findall(label or "")} if len(label or "") < 60 else set()
-            if kind == "End" and (named or level < 7):
-                schemes = [each for each in schemes if each[0] < level] + [(level, dark) for dark in named][
-                    : len(named) % 2
-                ]
-            label = "" if kind == "Start" else None
-        elif kind == "Start" and data in ("TableHead", "TableRow", "TableCell"):
-            cells = [*cells, ""] if data == "TableCell" else []
-        elif kind == "End" and data == "TableHead":
-            columns, cells = _value_columns(cells, is_dark), []
-        elif kind == "End" and data == "TableRow":
-            name = next((cell for cell in cells if cell.startswith("--")), cells[0]).strip()
-            yield from ((dark, name, cells[index]) for index, dark in columns.items() if index < len(cells))
-            cells = []
-        elif kind in ("Text", "Code") and cells:
-            cells[-1] += data
-        elif kind == "Text":
-            label = None if label is None else label + data
-            yield from _in_css(data, is_dark)
+        if block.kind is BlockKind.HEAD:
+            columns = _value_columns(block.cells, is_dark)
+        elif block.kind is BlockKind.ROW:
+            cells = block.cells
+            name = next((cell for cell in cells if cell.startswith("--")), cells[0])
+            yield from ((block.line, dark, name, cells[index]) for index, dark in columns.items() if index < len(cells))
+        else:
+            yield from ((0, *declaration) for declaration in _in_css(block.prose, is_dark))
+        if block.kind in (BlockKind.HEADING, BlockKind.PARAGRAPH):
+            level = block.level if block.kind is BlockKind.HEADING else 7
+            named = {bool(dark) for dark in _SCHEME.findall(block.text)} if len(block.text) < 60 else set()
+            if named or level < 7:
+                schemes = [each for each in schemes if each[0] < level]
+                schemes += [(level, *named)] if len(named) == 1 else []
 
 
-def _broken_rows(text: str) -> Iterator[tuple[int, str]]:
-    """The index of each row that sets one of our variables but that Markdown reads otherwise, with the cause."""
-    data, width, read = text.encode(), 0, set()
-    for event, start, end in events(text):
-        is_code = started(event, "CodeBlock") and "Fenced" in str(event)
-        if not is_code and event not in ({"Start": "TableHead"}, {"Start": "TableRow"}):
-            continue
-        index, source = data.count(b"\n", 0, start), data[start:end].decode().rstrip()
-        read |= {*range(index, index + source.count("\n") + 1)}
-        if event == {"Start": "TableHead"}:
-            width = len(_cells(source))
-            if _sets_a_variable(source):
-                yield index, "This table has no headings, so its first row is taken for them, and is ignored."
-        elif not is_code and any(_cells(source)[width:]) and _sets_a_variable(source):
-            yield index, "This row has more cells than its table has headings, and the rest are ignored."
-    lines, reported = text.split("\n"), False
-    rows = {index for index, line in enumerate(lines) if index not in read and "|" in line}
-    for index in sorted(rows):
-        reported = reported and index - 1 in rows
-        if not reported and (reported := _sets_a_variable(lines[index], surely=False)):
-            yield index, "This row is not part of a well-formed table, so it and those below it are ignored."
+def _broken_rows(body: Document) -> Iterator[tuple[int, str]]:
+    """The line of each row that sets one of our variables but that Markdown reads otherwise, with the cause."""
+    rows = {number for number, line in enumerate(blank_code(body.text).split("\n"), body.line) if "|" in line}
+    for head, *others in body.tables:
+        rows -= {row.line for row in (head, *others)}
+        if _sets_a_variable(body.lines[head.line - body.line]):
+            yield head.line, "This table has no headings, so its first row is taken for them, and is ignored."
+        for row in others:
+            if any(_cells(written := body.lines[row.line - body.line])[len(head.cells) :]) and _sets_a_variable(
+                written
+            ):
+                yield row.line, "This row has more cells than its table has headings, and the rest are ignored."
+    reported = False
+    for line in sorted(rows):
+        reported = reported and line - 1 in rows
+        if not reported and (reported := _sets_a_variable(body.lines[line - body.line], surely=False)):
+            yield line, "This row is not part of a well-formed table, so it and those below it are ignored."
 
 
 def _cells(row: str) -> list[str]:

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from html import unescape
+from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
-from oxflow_brain.markdown import name_key
-from oxflow_brain.markdown.text import plain, without_code_blocks
+from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind, name_key
 from oxflow_brain.markdown.wiki_links import NOT_PUBLISHED
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.values import clean_path, has_extension
 
-_CODE = re.compile(r"<code>([^<]{1,300})</code>")
-_PLAIN_LIST = re.compile(r"<p>(?>(?:(?>(?:\w[\w-]*+/)*)\w[\w-]*+(?>(?:\.[A-Za-z]\w*+)+)(?:, |(?=<)))+)</p>\n")
+_PLAIN_LIST = re.compile(r"(?>(?:(?>(?:\w[\w-]*+/)*)\w[\w-]*+(?>(?:\.[A-Za-z]\w*+)+)(?:, |$))+)")
 _REMARK = re.compile(r" (?:\(|[-–—→] |-> )|: ")
 _PART = re.compile(r"(?>(?:`[^`]{0,300}`|\([^()]{0,200}\)|[^,;，、\t])+)")
-_DUNDER = re.compile(r"<strong>(\w+)</strong>(?=\.\w|/)")
+_DUNDER = re.compile(r"(?<!\w)(__|\*\*)(\w{1,40}?)\1(?=\.\w|/)")
+_UNDERSCORES = "\ufdd0"  # No text holds this noncharacter.
 _NOTHING = ("na", "none")
 _VERB = re.compile(r"^(?:[-*+AMD]|added|changed|created|deleted|edited|modified|new|removed|updated|and):? ", re.I)
 _BARE_NAME = re.compile(r"\.\w[\w.-]*|[A-Z][a-z]+file|[A-Z]{6,}")
@@ -34,20 +32,20 @@ _WELL_KNOWN_FILE = re.compile(rf"(?:^|/)(?:{_WELL_KNOWN})(?:\.\w+)?$")
 _PROSE_NAMES = ("Dockerfile", "Makefile", "Gemfile", "Jenkinsfile", "go.mod")
 _PROSE_NAME = re.compile(rf"(?<![\w./-])(?:{'|'.join(map(re.escape, _PROSE_NAMES))})(?![\w/-]|\.\w)")
 _AND = re.compile(r"(?<=[`\w]) (?:and|&|\+) (?=`|[\w./-]+(?:$|[ .]))")
-_HREF = re.compile(r'<a href="([^"#?]{1,500})')
 _ON_A_HOST = re.compile(r"https?://[^/]+/(?:[^/]+/){2,5}?(?:blob|blame)/[^/]+/(.+)")
 _LEADING_DOTS = re.compile(r"^[./]*/")
 _PATH_WORD = re.compile(r"(?<![\w./:@~-])[\w.@-]++(?>(?:/[\w.@-]++)+)")
 
 
-def listed_files(html: str) -> tuple[str, ...]:
+def listed_files(listing: Document) -> tuple[str, ...]:
     """The paths in a list of files, whether it has commas, bullets or lines, and remarks or none."""
-    if _PLAIN_LIST.fullmatch(html):
-        return tuple(dict.fromkeys(html[len("<p>") : -len("</p>\n")].split(", ")))
-    # The parser takes the underscores of `__init__.py` for emphasis.
-    html = _DUNDER.sub(r"__\1__", html.replace("<pre><code>", "<pre>"))
-    lines = plain(_CODE.sub(r"`\1`", html)).split("\n")
-    return tuple(dict.fromkeys(path for line in lines for path in _paths_in(line) if name_key(path) not in _NOTHING))
+    if _PLAIN_LIST.fullmatch(listing.text):
+        return tuple(dict.fromkeys(listing.text.split(", ")))
+    if _DUNDER.search(listing.text):  # The parser takes the underscores of `__init__.py` for emphasis.
+        listing = Document(_DUNDER.sub(rf"{_UNDERSCORES}\2{_UNDERSCORES}", listing.text))
+    text = "\n".join(block.text if block.kind is BlockKind.CODE else block.with_backticks() for block in listing.blocks)
+    paths = (path for line in text.replace(_UNDERSCORES, "__").split("\n") for path in _paths_in(line))
+    return tuple(dict.fromkeys(path for path in paths if name_key(path) not in _NOTHING))
 
 
 def _paths_in(line: str) -> Iterator[str]:
@@ -67,40 +65,38 @@ def _joined_by_and(part: str) -> list[str]:
     return names if len(names) > 1 and are_files else [part]
 
 
-def other_cited_files(html: str, listed: Collection[str]) -> tuple[str, ...]:
+def other_cited_files(blocks: Iterable[Block], listed: Collection[str]) -> tuple[str, ...]:
     """The paths that a record's text names, apart from those in its list of files."""
     known = set(listed)
-    return tuple(path for path in cited_files(html, []) if path not in known)
+    return tuple(path for path in cited_files(blocks, []) if path not in known)
 
 
-def cited_files(html: str, stated: list[str]) -> tuple[str, ...]:
+def cited_files(blocks: Iterable[Block], stated: list[str]) -> tuple[str, ...]:
     """The paths in `stated`, and those that prose, inline code or a link names."""
-    html = without_code_blocks(html)
-    has_slash = html.count("/") > html.count("</")
-    in_code = [
-        text for text in map(_unquoted, dict.fromkeys(_CODE.findall(html))) if " " not in text and _is_cited_path(text)
-    ]
+    blocks = [block for block in blocks if block.kind is not BlockKind.CODE]
+    spans = [(span, block.text[span.start : span.end]) for block in blocks for span in block.spans]
+    code = dict.fromkeys(text for span, text in spans if span.kind is SpanKind.CODE and len(text) <= 300)
+    # A path may stand in quotes, or before the colon that a compiler puts after it.
+    in_code = [path for text in code if " " not in text and _is_cited_path(path := text.strip("\"'").removesuffix(":"))]
     in_prose = [
         word
-        for chunk in (plain(_CODE.sub(" ", html)).split() if has_slash else ())
-        if "/" in chunk
-        for match in _PATH_WORD.findall(chunk)
+        for block in blocks
+        if "/" in block.text
+        for text in block.with_backticks().split("`")[::2]
+        if "/" in text
+        for match in _PATH_WORD.findall(text)
         if _is_source(word := match.rstrip(".")) and not _SOURCE_FILE.search(word.partition("/")[0])
     ]
-    by_name = _PROSE_NAME.findall(html) if any(name in html for name in _PROSE_NAMES) else []
-    linked = filter(_is_source, map(_linked_path, _HREF.findall(html)))
+    whole = "\n".join([block.text for block in blocks])
+    by_name = _PROSE_NAME.findall(whole) if any(name in whole for name in _PROSE_NAMES) else []
+    linked = filter(_is_source, (_linked_path(span.address) for span, _ in spans if span.kind is SpanKind.LINK))
     paths = map(clean_path, (*stated, *in_code, *in_prose, *by_name, *linked))
     return tuple(dict.fromkeys(path for path in paths if path and path != NOT_PUBLISHED and not is_markdown(path)))
 
 
-def _unquoted(code: str) -> str:
-    """Without the quotes around a path, or the colon that a compiler puts after it."""
-    return unescape(code).strip("\"'").removesuffix(":")
-
-
 def _linked_path(href: str) -> str:
     """The path that a link to a git host, or one that climbs out of the docs, has in the code repo."""
-    address = unquote(unescape(href))
+    address = unquote(href[:500].partition("#")[0].partition("?")[0])
     if hosted := _ON_A_HOST.fullmatch(address):
         return hosted[1]
     return "" if ":" in address or address.startswith("//") else _LEADING_DOTS.sub("", address)

@@ -6,9 +6,9 @@ import re
 from itertools import pairwise
 
 from oxflow_brain.findings import Code
-from oxflow_brain.markdown import Document, name_key, shorten
+from oxflow_brain.markdown import BlockKind, Document, name_key, shorten
 from oxflow_brain.markdown.parser import blank_code
-from oxflow_brain.markdown.text import plain, unwrap, without_code_blocks
+from oxflow_brain.markdown.sentences import unwrap
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import PROPOSALS, decision_name, is_proposal_prefix, numbered
@@ -54,7 +54,6 @@ _ONLY_A_STATUS = re.compile(
     r"(?: by .+)?",
     re.I,
 )
-_TASK = re.compile(r"<li>\s?(?:<p>)?<input[^<>]*>.{0,1000}?(?=</li>|<[ou]l)", re.S)
 _START_DATE = re.compile(r"^[-*] \W{0,2}Start Date\W{0,2}:", re.I | re.M)
 _RFC_FIELD = re.compile(r"^[-*] \W{0,2}RFC PR\W{0,3}:", re.I | re.M)
 _RFC_FOLDER = re.compile(r"(?<![a-z])rfcs?(?:/|$)", re.I)
@@ -166,7 +165,7 @@ def read_decision(reader: Reader, id_: str) -> Draft:
         status=status or Status.UNKNOWN,
         status_text=wording or (shorten(stated.text, 200) if stated else None),
         date=reader.date() or parse_date(started.text if started else wording),
-        files=cited_files(reader.body.html, source.values("files")),
+        files=cited_files(reader.body.blocks, source.values("files")),
     )
 
 
@@ -176,8 +175,8 @@ def _current_wording(source: Source, first: str) -> str:
     if not section:
         return first
     tasks = [item for item in section.items if item.done is not None]
-    lines = [line.strip() for line in unwrap(plain(_TASK.sub("", without_code_blocks(section.html)))).split("\n")]
-    lines = [line for line in lines if line]
+    prose = "\n".join(block.text for block in section.blocks if block.done is None and block.kind is not BlockKind.CODE)
+    lines = [line.strip() for line in unwrap(prose).split("\n") if line.strip()]
     if tasks and not (lines and starts_with_a_status(re.sub(r"^[\W\d_]+", "", lines[0]))):
         choices = [item.text for item in tasks if item.done and is_a_choice(item.text)]
         return shorten(choices[-1], 200) if choices else ""

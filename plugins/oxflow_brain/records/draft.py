@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait
-from oxflow_brain.markdown import name_key, shorten
-from oxflow_brain.markdown.text import one_line, paragraphs, summarise
+from oxflow_brain.markdown import BlockKind, name_key, shorten
+from oxflow_brain.markdown.sentences import summarise
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
@@ -30,8 +30,6 @@ _DATE_LABELS = (
 _DATED_FOLDERS = re.compile(r"/(20\d\d[-/]\d\d[-/]\d\d)[-_./]")
 _IN_RECORD = frozenset({"title", "private", *AUTHOR_FIELDS})
 _LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
-# A heading written as HTML; `render` puts one with no attributes in capitals.
-_HTML_TITLE = re.compile(r"(?:<H1>|<h1\s).{0,600}?</h1>", re.S)
 _LABELLED = re.compile(r"\W{0,3}[\w ()/-]{1,24}(?:[:：]| [·•=] )")
 _EXPORT_ID = re.compile(r"(?<=[^/]) [0-9a-f]{32}(?=/|$|\.md$)")
 _NO_VALUE = frozenset({"", "na", "none", "unknown", "tbd", "todo", "yyyymmdd"})
@@ -71,8 +69,9 @@ class Reader:
             if stated is None or stated.lower() in first.title.lower():
                 self.body = self.body.without(first)
                 stated = stated or first.title
-        elif not stated and (raw := _HTML_TITLE.search(self.body.html, 0, 2000)):
-            stated = one_line(raw[0])
+        elif not stated:
+            as_html = (b.text for b in self.body.blocks[:20] if b.kind is BlockKind.HTML_HEADING and b.level == 1)
+            stated = next(as_html, "").strip()
         return shorten(without_export_id(stated), 200) if stated else None
 
     def summary(self, *sections: str) -> str:
@@ -82,7 +81,7 @@ class Reader:
         section = self.body.section(*sections)
         if section and (summary := shorten(section.title.partition(":")[2]) or section.summary):
             return summary
-        return summarise(filter(_is_prose, paragraphs(self.body.html)))
+        return summarise(filter(_is_prose, self.body.paragraphs))
 
     def date(self, *names: str) -> dt.date | None:
         """From the frontmatter, the file name or the text, in that order."""

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from oxflow_brain.markdown import Block, BlockKind, Document, Section, name_key
-from oxflow_brain.markdown.text import unwrap
+from oxflow_brain.markdown.sentences import unwrap
 from oxflow_brain.reading.frontmatter import field_key
 from oxflow_brain.reading.source import Source
 
@@ -58,7 +58,7 @@ class Header:
         body = self._source.body
         first = _first_blocks(body)
         blocks = list(_at_the_top(first))
-        found = [*_lines(blocks, body), *_cells([block for block in blocks if block.kind is BlockKind.ROW])]
+        found = [*_lines(blocks, body), *_cells(Document("", blocks=blocks).tables)]
         found += _in_headings(first)
         found.sort(key=lambda pair: -pair[1].line)
         return {name_key(label.replace("(s)", "s")): field for label, field in found if field.text}
@@ -66,7 +66,7 @@ class Header:
 
 @lru_cache(maxsize=64)
 def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    """A cheap test of the raw text, so that most files need not be parsed for `Name: value` lines."""
+    """A cheap test of the raw text, so that most files need not be searched for `Name: value` lines."""
     spellings = (".?".join(map(re.escape, field_key(name).removesuffix("s").split("_"))) for name in names)
     return re.compile(rf"(?:{'|'.join(spellings)})(?:s|\(s\))?(?:\*\*|__|\t|</|{_MARK}| *+(?:[*_:：|]|$))", re.M)
 
@@ -86,9 +86,11 @@ def _value_of(section: Section) -> Field | None:
     return None
 
 
-@lru_cache(maxsize=4)  # A file of the plan is read as a document, too.
 def _first_blocks(document: Document) -> list[Block]:
-    return Document(_STRUCK_OUT.sub("", document.text[:_HEAD_SIZE]), document.line).blocks
+    head = document.text[:_HEAD_SIZE]
+    if "~~" in head:
+        return Document(_STRUCK_OUT.sub("", head), document.line).blocks
+    return document.between(document.line, document.line + head.count("\n") + 1)
 
 
 def _at_the_top(blocks: list[Block]) -> Iterator[Block]:
@@ -103,8 +105,8 @@ def _at_the_top(blocks: list[Block]) -> Iterator[Block]:
 
 def _lines(blocks: list[Block], body: Document) -> Iterator[tuple[str, Field]]:
     """`Name: value` with any separator, or a name alone with the value on the next line."""
-    prose = (b for b in blocks if b.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and all(s.start for s in b.spans))
-    lines = [line for block in prose if not block.is_task for line in _unwrapped(block)]
+    prose = (b for b in blocks if b.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and all(s.start for s in b.code))
+    lines = [line for block in prose if block.done is None for line in _unwrapped(block)]
     for this, below in pairwise([*lines, Field("", 0)]):
         bold = _BOLD_LABEL.match(body.lines[min(this.line - body.line, len(body.lines) - 1)])
         for label, value in _fields_in(this.text, bold[1] if bold else None):
@@ -137,15 +139,10 @@ def _in_headings(blocks: list[Block]) -> Iterator[tuple[str, Field]]:
             yield match[1], Field(match[2], block.line)
 
 
-def _cells(rows: list[Block]) -> Iterator[tuple[str, Field]]:
+def _cells(tables: list[list[Block]]) -> Iterator[tuple[str, Field]]:
     """Names across the top of one row of values, or names down the first of two columns."""
-    tables: list[list[Block]] = [rows[:1]] if rows else []
-    for above, row in pairwise(rows):
-        if row.line > above.line + 1 + (len(tables[-1]) == 1):
-            tables.append([])
-        tables[-1].append(row)
     for table in tables:
-        cells = [[cell.strip() for cell in row.text.split("\t")[:-1]] for row in table]
+        cells = [row.cells for row in table]
         names = [name_key(cell) for cell in cells[0]]
         # A header table may gain a row at each change of status.
         is_log = set(names[:2]) == {"status", "date"}

@@ -44,7 +44,7 @@ def read_sections(source: Source, title: str) -> Iterator[Draft]:
         name = _DATED.sub("", match["title"]) if match else words
         id_ = str(int(match["number"])) if match else slugs(name).strip("-")[:80]
         # The header reader takes the first heading for the title, and looks for fields below it.
-        titled = Document(f"# {name}\n{body.text}", body.line - 1)
+        titled = body.under(name)
         draft = read_decision(Reader(Source(source.path, "", {}, titled)), id_)
         word = (match["word"] or "").strip("-_ #") if match else ""
         label = f"{word}-{match['number']}" if match and word.lower() not in ("", "adr", "decision") else None
@@ -95,16 +95,13 @@ def _dated_items(body: Document) -> Iterator[tuple[str, Document, int]]:
 
 def _rows(body: Document) -> Iterator[tuple[str, Document, int]]:
     """The rows of tables that have a Decision column, each as a list of its cells."""
-    columns: list[str] = []
-    above = -9
-    for block in (block for block in body.blocks if block.kind is BlockKind.ROW):
-        cells, text = [cell.strip() for cell in block.text.split("\t")[:-1]], body.lines[block.line - body.line]
-        is_head, above = block.line > above + 2, block.line
-        if is_head:
-            columns = cells if "decision" in map(name_key, cells) else []
-        elif columns and not _ONLY_POINTS.search(text):
+    for head, *rows in body.tables:
+        columns = head.cells
+        for block in rows if "decision" in map(name_key, columns) else ():
+            cells, text = block.cells, body.lines[block.line - body.line]
             row = {name_key(name): cell for name, cell in zip(columns, cells, strict=False) if cell}
-            if title := next((row[name] for name in _TITLE_COLUMNS if name in row), None):
+            title = next((row[name] for name in _TITLE_COLUMNS if name in row), None)
+            if title and not _ONLY_POINTS.search(text):
                 number = cells[0] if re.fullmatch(_ID, cells[0]) else None
                 written = re.split(r"(?<!\\)\|", text.strip().strip("|"))
                 pairs = zip(columns, map(str.strip, written), strict=False)

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
 from oxflow_brain.kinds import CONCERNS, DECISIONS
-from oxflow_brain.markdown import Part
+from oxflow_brain.markdown import BlockKind, Part
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.values import parse_date
@@ -65,11 +64,12 @@ def passages_of(record: Record) -> list[Passage]:
     body = record.body
     sort, names = _SECTIONS.get(record.kind, (Sort.SECTION, ()))
     section = body.section(*names)
-    special = section.parts if section else []
+    parts = body.parts
+    special = parts[section.index + 1 : section.following + 1] if section else []
     if sort is Sort.OUTCOME:  # Its subsections, such as Consequences, stand apart.
         special = [part for part in special if part.text][:1]
     found: list[Passage] = []
-    for part in body.parts:
+    for part in parts:
         passage = Passage(record.key, Sort.SECTION, part.anchor, part.title, part.text, record.date, record.authors)
         if part in special:
             found += [passage._replace(sort=sort)] if sort is Sort.OUTCOME else _points(part, passage, sort)
@@ -84,15 +84,20 @@ def passages_of(record: Record) -> list[Passage]:
     return found
 
 
-def _points(part: Part, whole: Passage, sort: Sort) -> Iterator[Passage]:
+def _points(part: Part, whole: Passage, sort: Sort) -> list[Passage]:
     """Each bullet with all that is nested in it, or each paragraph where there are no bullets."""
-    points = part.points
-    has_bullets = any(point.depth for point in points)
-    for text, done, depth in points:
-        counts = (depth or not has_bullets) and not _NOTHING.match(text)
-        yield whole._replace(sort=sort if counts else Sort.SECTION, text=text, done=done)
-    if not points:
-        yield whole
+    points: list[Passage] = []
+    counts_from = 1 if any(block.level for block in part.blocks) else 0
+    for block in part.blocks:
+        is_bullet = block.kind is BlockKind.ITEM and block.level == 1
+        if points and not is_bullet and (block.level or block.kind is not BlockKind.PARAGRAPH):
+            points[-1] = points[-1]._replace(text=f"{points[-1].text}\n{block.text}".strip())
+        elif is_bullet or block.text.strip():
+            counts = block.level >= counts_from and not _NOTHING.match(block.text)
+            points.append(
+                whole._replace(sort=sort if counts else Sort.SECTION, text=block.text.strip(), done=block.done)
+            )
+    return points or [whole]
 
 
 def _entry(heading: re.Match[str], section: Passage) -> Passage:

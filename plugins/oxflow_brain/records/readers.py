@@ -116,7 +116,7 @@ def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     source = reader.source
     title = reader.title({"tldr"}) or _title_from_path(source)
     stated = source.values("resource", "files", "sources") + source.inner_values("sources", "resource")
-    files = cited_files(reader.body.html, stated)
+    files = cited_files(reader.body.blocks, stated)
     summary = reader.summary("TL;DR", "Summary")
     wording = reader.header.get("status")
     if not wording or not (status := _own_status(wording.text)):

@@ -32,9 +32,9 @@ def read_recap(reader: Reader, stem: str) -> Draft:
         meta["pr_number"] = int(pull[1] or pull[2])
     title = reader.title(section_names(*WORK)) or title_from(without_author(stem, source.value("author", "authors")))
     section = reader.body.section(*FILES_TOUCHED)
-    html, (start, end) = reader.body.html, section.span if section else (0, 0)
-    files = listed_files(section.html) if section else ()
-    cited = other_cited_files(html[:start] + html[end:], files)
+    files = listed_files(section.body) if section else ()
+    start, end = (section.line, section.end) if section else (0, 0)
+    cited = other_cited_files([block for block in reader.body.blocks if not start < block.line < end], files)
     return _draft(reader, Kind.SESSION, stem, title, meta, files, cited)
 
 
@@ -44,7 +44,7 @@ def read_review(reader: Reader, stem: str) -> Draft:
     number = stated or (int(named[1]) if named else None)
     slug = stem[named.end() :] if named else stem
     title = reader.title(section_names(*WORK)) or title_from(slug) or f"PR #{number}"
-    files = cited_files(reader.body.html, reader.source.values("files"))
+    files = cited_files(reader.body.blocks, reader.source.values("files"))
     id_ = stem if number is None else str(number)
     if number and (repo := reader.source.value("repo")) and f"{stem}-".startswith(f"{review_id(repo, number)}-"):
         id_ = review_id(repo, number)

@@ -78,7 +78,7 @@ def _context(site: Site, record: Record) -> dict[str, Any]:
 
 
 def _text(site: Site, record: Record) -> dict[str, Any]:
-    body = prose.render(site, record.body, record)
+    body = prose.render(site, record.body.text, record)
     before_files, after_files = _around_files(record, body) if record.kind is Kind.SESSION else (body.html, None)
     says_more = record.status_text and name_key(record.status_text) != name_key(record.status or "")
     return {

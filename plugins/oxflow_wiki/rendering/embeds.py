@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from textwrap import dedent
 
-from oxflow_brain.markdown import BlockKind, Document
+from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.anchors import slug
 
 
@@ -16,10 +16,10 @@ def excerpt(body: Document, fragment: str) -> str:
         return next((section.text for section in body.sections if slug(section.title) == fragment), "")
     lines = body.lines
     for block in body.blocks:
-        if block.kind is not BlockKind.CODE and block.text.split()[-1:] == [fragment]:
+        if any(span.address == fragment for span in block.spans):
             first = block.line - body.line
-            end = first + block.text.rstrip().count("\n") + 1
-            if block.text.strip() == fragment:  # On a line of its own, it names the list, quote or table above.
+            end = next((index for index in range(first, len(lines)) if fragment in lines[index]), first) + 1
+            if block.text.strip() in ("", fragment):  # On a line of its own, it names the list, quote or table above.
                 return "\n".join(lines[:first]).rstrip().rpartition("\n\n")[2]
             return dedent("\n".join(lines[first:end]))
     return ""

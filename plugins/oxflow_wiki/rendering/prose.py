@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from oxflow_brain.kinds import DECISIONS_VALIDATED, KNOWLEDGE_DELTA
 from oxflow_brain.linking.resolver import Target, TargetKind
-from oxflow_brain.markdown import Document, name_key
+from oxflow_brain.markdown import name_key
 from oxflow_brain.markdown.anchors import Anchors
 from oxflow_brain.model import Record
 from oxflow_wiki.rendering.embeds import excerpt
@@ -63,7 +63,7 @@ class Prose:
     headings: list[Heading]
 
 
-def render(site: Site, text: str | Document, origin: Record) -> Prose:
+def render(site: Site, text: str, origin: Record) -> Prose:
     """A record's Markdown, with its highest headings as H2, since the page has the H1."""
     return _with_anchors(_RecordWalk(site, origin).run(to_html(text)))
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import name_key
-from oxflow_brain.markdown.text import paragraphs, summarise
+from oxflow_brain.markdown.sentences import summarise
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.profiles import Censor
 from oxflow_brain.records.classify import is_index
@@ -94,7 +94,7 @@ def _purpose(docs: Sequence[Record], doc: Record) -> str:
     product = [word for word in re.findall(r"\w{3,}", doc.title.lower()) if word not in _TITLE_WORDS]
     for name in _PURPOSE:
         if (section := doc.body.section(name) or shards.get(name_key(name))) and section.summary:
-            from_name = dropwhile(lambda text: product[0] not in text[:40].lower(), paragraphs(section.html))
+            from_name = dropwhile(lambda text: product[0] not in text[:40].lower(), section.paragraphs)
             text = (summarise(from_name) if product else "") or section.summary
             if not _POINTS_BACK.search(text[:80]):
                 return text

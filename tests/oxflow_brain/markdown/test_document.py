@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.markdown import Document, Item, shorten
-from oxflow_brain.markdown.text import sentence_around
+from oxflow_brain.markdown.sentences import sentence_around
 
 TEXT = """\
 Títle
@@ -43,9 +43,9 @@ def test_a_section_is_found_by_its_letters_and_holds_its_subsections():
     assert section.text.startswith("- [x] Done")
     assert section.text.endswith("<h2>Raw</h2>")
     assert section.items == [Item("Done here", True, 1), Item("nested", None, 2), Item("Open", False, 1)]
-    assert [(b.kind, b.line) for b in section.body.blocks if b.kind in ("code", "row")] == [
+    assert [(b.kind, b.line) for b in section.body.blocks if b.kind in ("code", "head", "row")] == [
         ("code", 13),
-        ("row", 19),
+        ("head", 19),
         ("row", 21),
     ]
 
@@ -60,7 +60,7 @@ def test_dropping_a_title_moves_no_line(title):
     document = Document(f"{title}\n## Next\n\nText.\n")
     rest = document.without(document.opening)
     assert [(s.title, s.line) for s in rest.sections] == [("Next", document.section("Next").line)]
-    assert rest.html == Document(rest.text).html
+    assert rest.blocks == Document(rest.text).blocks
 
 
 def test_a_summary_skips_badges_and_finishes_a_lead_in():

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import Document, Item
-from oxflow_brain.markdown.text import paragraphs
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.model import Line
 from oxflow_brain.queries.readout.renumbering import Story, likeness, wording
@@ -99,5 +98,5 @@ def _items(review: Document) -> list[Item]:
     section = review.section(*CONCERNS)
     if not section:
         return []
-    items = [item for item in section.items if item.depth == 1] or [Item(p, None) for p in paragraphs(section.html)]
+    items = [item for item in section.items if item.depth == 1] or [Item(p, None) for p in section.paragraphs]
     return [item for item in items if not _NOTHING.match(item.text)]

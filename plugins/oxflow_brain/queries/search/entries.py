@@ -11,8 +11,6 @@ from msgspec.structs import replace
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.markdown import Document, shorten
-from oxflow_brain.markdown.anchors import Anchors
-from oxflow_brain.markdown.text import plain
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.queries.search.terms import Terms, count_terms
@@ -138,13 +136,7 @@ def _memory_entry(record: Record, heading: re.Match[str], parts: Sequence[Part])
 
 def _parts(body: Document) -> Iterator[tuple[int, Part]]:
     """Each with its heading's level. The first is what stands above every heading."""
-    html, anchors = body.html, Anchors()
-    level, anchor, title, done = 0, "", "", 0
-    for section in body.sections:
-        below = section.span[0]
-        yield level, Part(anchor, title, plain(html[done : html.rfind(f"<h{section.level}", done, below)]))
-        level, anchor, title, done = section.level, anchors(section.title), section.title, below
-    yield level, Part(anchor, title, plain(html[done:]))
+    return ((part.level, Part(part.anchor, part.title, part.text)) for part in body.parts)
 
 
 def _as_shown(part: Part, body: Document) -> Part:

@@ -8,7 +8,6 @@ from itertools import islice
 from textwrap import dedent
 
 from oxflow_brain.markdown import Block, BlockKind, Document, name_key, shorten
-from oxflow_brain.markdown.text import paragraphs
 from oxflow_brain.records.code_files import listed_files
 from oxflow_brain.records.plan.statuses import is_bare_status
 
@@ -31,7 +30,7 @@ _STORY_START = re.compile(
 
 
 def has_criteria(body: Document) -> bool:
-    """Whether the text has a criteria heading or label. It looks at the raw text, since parsing is slow."""
+    """Whether the text has a criteria heading or label."""
     return any(_CRITERIA.fullmatch(name_key(match[0])) for match in _CRITERIA_LINE.finditer(body.text))
 
 
@@ -72,29 +71,28 @@ def _until_label(lines: list[str]) -> str:
 
 def files(body: Document) -> tuple[str, ...]:
     section = body.section("File List", "Files Changed", "Changed Files", "Files Modified", "Files Touched", "Code Map")
-    return listed_files(section.html) if section else ()
+    return listed_files(section.body) if section else ()
 
 
 def cut(body: Document, spans: Iterable[tuple[int, int]]) -> Document:
     """`body` with blank lines from each span's first line up to its end. A "Stories" heading above one goes too."""
-    lines = list(body.lines)
-    for first, end in sorted((first - body.line, end - body.line) for first, end in spans):
-        if first >= 0:
-            lines[first:end] = [""] * len(lines[first:end])
-            for above in range(max(first - 2, 0), min(first, len(lines))):
-                lines[above] = "" if _STORIES_HEADING.fullmatch(lines[above]) else lines[above]
-    return body if lines == body.lines else Document("\n".join(lines), body.line)
+    spans = [(first, end) for first, end in spans if first >= body.line]
+    above = (
+        line for first, _ in spans for line in (first - 2, first - 1) if body.line <= line < body.line + len(body.lines)
+    )
+    headings = [(line, line + 1) for line in above if _STORIES_HEADING.fullmatch(body.lines[line - body.line])]
+    return body.blanked([*spans, *headings])
 
 
 def epic_intro(body: Document) -> Document:
     """An epic's text above its first story."""
     match = _STORY_START.search(body.text)
-    return Document(body.text[: match.start()].rstrip(), body.line) if match else body
+    return body.excerpt(body.line, body.line + body.text.count("\n", 0, match.start())) if match else body
 
 
 def summary(body: Document) -> str:
     """The "As a …" statement or the goal, else the first prose that is not a field or a status."""
-    prose = list(islice(paragraphs(body.html), 12))
+    prose = list(islice(body.paragraphs, 12))
     if statement := next((text for text in prose if _STATEMENT.match(text)), None):
         return shorten(_GOAL.sub("", statement))
     return next((shorten(text) for text in prose if not _FIELD.match(text) and not is_bare_status(text)), "")

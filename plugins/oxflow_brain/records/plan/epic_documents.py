@@ -140,5 +140,5 @@ def _entry(source: Source, part: Part, rank: Rank, head: Document, weight: int) 
 def _status(source: Source, body: Document, fields: Mapping[str, Any] | None = None) -> Field | None:
     if not fields and not any(label in body.text.lower() for label in STATUS_LABELS):
         return None
-    titled = Document(f"# Title\n{body.text}", body.line - 1)  # The header reader takes the first heading as a title.
+    titled = body.under("Title")  # The header reader takes the first heading as a title.
     return stated_status(replace(source, fields=fields or {}, body=titled))

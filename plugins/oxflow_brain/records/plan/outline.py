@@ -6,10 +6,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from string import ascii_lowercase
-from textwrap import dedent
 from typing import NamedTuple
 
-from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind
+from oxflow_brain.markdown import Block, BlockKind, Document
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan.names import EPIC, NAME, NUMBER, STORY, to_id, with_full_id
@@ -78,11 +77,7 @@ def _id(match: re.Match[str], block: Block, document: Document) -> str | None:
 
 def title_text(block: Block) -> str:
     """The first line of a block, with its backticks: a title often turns on the name of a function."""
-    text = block.text[:_LONGEST]
-    for span in reversed(block.spans):
-        if span.kind is SpanKind.CODE and span.end <= _LONGEST:
-            text = f"{text[: span.start]}`{text[span.start : span.end]}`{text[span.end :]}"
-    return " ".join(text.partition("\n")[0].split())
+    return " ".join(block.with_backticks()[:_LONGEST].partition("\n")[0].split())
 
 
 def split_marker(title: str) -> tuple[str, str]:
@@ -116,9 +111,14 @@ class Part:
 
     @property
     def body(self) -> Document:
-        start = self.document.line_after(self.block) if self.is_heading else self.block.line + 1
-        lines = self.document.lines[start - self.document.line : self.end - self.document.line]
-        return Document(dedent("\n".join(lines)).rstrip().removesuffix("\n\n---").rstrip(), start)
+        document, first, end = self.document, self.block.end or self.block.line + 1, self.end
+        while end > first and document.lines[end - 1 - document.line].strip() == "":
+            end -= 1
+        ends_in_a_rule = [line.strip() for line in document.lines[end - 2 - document.line : end - document.line]] == [
+            "",
+            "---",
+        ]
+        return document.excerpt(first, max(first, end - 2) if ends_in_a_rule else end)
 
 
 def outline(document: Document) -> list[Part]:

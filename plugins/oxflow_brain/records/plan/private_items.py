@@ -77,13 +77,13 @@ def censor(body: Document, hidden: Set[Key]) -> Document:
     """`body` without the sections, list items and table rows of hidden epics and stories. Line numbers hold."""
     lines = list(cut(body, ((p.block.line, p.end) for p in outline(body) if p.heading[:2] in hidden)).lines)
     for block in body.blocks:
-        if block.kind in (BlockKind.ITEM, BlockKind.ROW) and (match := _LEADING_ID.match(block.text)):
+        if block.kind in (BlockKind.ITEM, BlockKind.HEAD, BlockKind.ROW) and (match := _LEADING_ID.match(block.text)):
             key = (Kind.EPIC, match["epic"][4:]) if match["epic"] else (Kind.STORY, match["story"])
             if (key[0], names.to_id(key[1])) in hidden:
                 first = block.line - body.line
                 for index in range(first, min(first + block.text.count("\n") + 1, len(lines))):
                     # A blank line would end the table.
-                    lines[index] = "| |" if block.kind is BlockKind.ROW and lines[index] else ""
+                    lines[index] = "| |" if block.kind is not BlockKind.ITEM and lines[index] else ""
     return body if lines == body.lines else Document("\n".join(lines), body.line)
 
 

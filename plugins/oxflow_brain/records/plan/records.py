@@ -65,7 +65,7 @@ def to_record(key: Key, item: Item, title: str | None, stories: Iterable[PlanEnt
         branch=next((name for file in files if (name := file.value("branch"))), None),
         tags=tuple(tag for file in files for tag in file.values("tags")),
         files=listed,
-        cited=other_cited_files(body.html, listed),
+        cited=other_cited_files(body.blocks, listed),
         criteria=next(filter(None, map(contents.criteria, bodies)), "") if is_story else "",
         own_label=_own_label(key, item),
         meta={k: v for file in files for k, v in file.fields.items() if k not in _OWN_FIELDS and v},

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
 
-from oxflow_brain.markdown import Block, BlockKind, Document, shorten
+from oxflow_brain.markdown import Block, Document, shorten
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
@@ -98,11 +98,10 @@ def read_named_file(source: Source) -> Reading:
     return Reading((replace(entry, title=entry.title or names.slug_title(slug)),), notes_words=frozenset(slug.split()))
 
 
-@lru_cache(maxsize=4)
 def _title_block(body: Document) -> Block | None:
-    """The first heading, if it is near the top. Parsing a whole file into blocks is slow."""
-    blocks = Document(body.text[:_HEAD_SIZE], body.line).blocks
-    return next((block for block in blocks if block.kind is BlockKind.HEADING), None)
+    """The first heading, if it is near the top."""
+    first = body.opening
+    return first.heading if first and first.line <= body.line + body.text.count("\n", 0, _HEAD_SIZE) else None
 
 
 def _id_and_slug(name: re.Match[str], heading: Heading | None) -> tuple[str, str]:

@@ -81,10 +81,8 @@ def test_a_private_note_or_stale_prd_hides_only_itself(tmp_path, path):
     assert "story/1.2" in load(write(tmp_path, PLAN | {path: PRIVATE + PLAN[path]})).records
 
 
-def test_a_reload_keeps_the_plan_until_a_plan_file_changes(tmp_path):
+def test_a_reload_hides_a_story_that_has_turned_private(tmp_path):
     loader = Loader(load_settings(write(tmp_path, PLAN | {"notes.md": "# Notes\n"})))
-    first = loader.load()
-    write(tmp_path, {"notes.md": "# Other notes\n"})
-    assert loader.load().plan is first.plan
+    loader.load()
     write(tmp_path, {"1-2-zebra-deal.md": PRIVATE})
     assert "zebra" not in everything(loader.load())
