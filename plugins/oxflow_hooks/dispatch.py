@@ -11,11 +11,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
-from typing import Any, Protocol
 
-from oxflow_hooks.agents import ANTIGRAVITY, CLAUDE
-from oxflow_hooks.agents.antigravity import events as antigravity
-from oxflow_hooks.agents.claude import events as claude
+from oxflow_hooks.agents.registry import AGENTS, CAPTURED
 from oxflow_hooks.guard import hooks as guard
 from oxflow_hooks.runtime import consent, state
 from oxflow_hooks.runtime.events import EVENTS, Event, Reply, join
@@ -32,27 +29,16 @@ _NOT_JOINED = (
 )
 
 
-class Agent(Protocol):
-    """What each agent's `events` module offers."""
-
-    def read_event(self, name: str, payload: dict[str, Any]) -> Event: ...
-    def should_ignore(self, event: Event) -> bool: ...
-    def write_reply(self, event: Event, reply: Reply) -> dict[str, Any] | None: ...
-
-
-_AGENTS: dict[str, Agent] = {CLAUDE: claude, ANTIGRAVITY: antigravity}
-
-
 def run(name: str, agent_name: str) -> None:
     try:
         payload = json.loads(sys.stdin.buffer.read().decode("utf-8-sig", "replace"))
-        if agent_name not in _AGENTS or not isinstance(payload, dict):
-            raise ValueError(f"expected a JSON object from one of {', '.join(_AGENTS)}")
-        agent = _AGENTS[agent_name]
-        event = agent.read_event(name, payload)
+        if agent_name not in AGENTS or not isinstance(payload, dict):
+            raise ValueError(f"expected a JSON object from one of {', '.join(AGENTS)}")
+        events = AGENTS[agent_name].events
+        event = events.read_event(name, payload)
         # Whatever else reached stdout would spoil the answer.
         with redirect_stdout(sys.stderr):
-            answer = agent.write_reply(event, _answer(agent, event))
+            answer = events.write_reply(event, _answer(event))
         if answer is not None:
             # Unbuffered, so that a client that has gone away fails here, and not as Python exits.
             with open(sys.stdout.fileno(), "wb", closefd=False) as out:
@@ -66,17 +52,17 @@ def is_push(command: str) -> bool:
     return ("push" in command or "create" in command) and re.search(_PUSH, command) is not None
 
 
-def _answer(agent: Agent, event: Event) -> Reply:
+def _answer(event: Event) -> Reply:
     if event.name not in EVENTS:
         state.log(f"{event.name}: no such hook, so nothing was done")
         return Reply()
-    if agent.should_ignore(event):
+    if AGENTS[event.agent].events.should_ignore(event):
         return Reply()
     project = project_at(event.project)
     if consent.is_withdrawn(project):
         return Reply()
     replies = []
-    if event.agent == CLAUDE and event.name in guard.HANDLERS:
+    if event.agent in CAPTURED and event.name in guard.HANDLERS:
         replies.append(_call(guard.HANDLERS[event.name], event))
     if not event.name.endswith("ToolUse") or _pushed(event):
         replies += _share_knowledge(event, project)
@@ -86,9 +72,9 @@ def _answer(agent: Agent, event: Event) -> Reply:
 def _share_knowledge(event: Event, project: Project) -> Iterator[Reply]:
     """Someone who has not run `install` is told what the team knows, but nothing of theirs is recorded."""
     # A plugin follows its user into every repo, also into those that have no docs.
-    has_docs = os.path.isdir(project.docs_root) and (project.has_settings or not claude.from_plugin())
+    has_docs = os.path.isdir(project.docs_root) and (project.has_settings or not event.from_plugin)
     records = has_docs and consent.is_given(project)
-    if records and event.agent == CLAUDE:
+    if records and event.agent in CAPTURED:
         yield _call(_capture, event)
     if event.name == "SessionStart":
         yield Reply(notice=_notice(project, records))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from oxflow_hooks.agents.claude.wiring import hook_commands
+from oxflow_hooks.agents.hook_files import hook_commands
 from oxflow_hooks.commands.review import command as review
 from oxflow_hooks.runtime import state
 from support import commit

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.agents.claude.wiring import hook_commands
+from oxflow_hooks.agents.hook_files import hook_commands
 from oxflow_hooks.install.checks import inspect
 from oxflow_hooks.runtime import consent, state
 from support import commit, run, write

@@ -32,7 +32,7 @@ def play(repo, **fields):
     payload = {"session_id": "chat", "cwd": str(repo), "transcript_path": str(repo / "chat.jsonl"), **fields}
     payload |= {"tool_input": {"command": "git push"}, "tool_response": KEY}
     names = ("SessionStart", "PostToolUse", "Stop", "PreCompact", "SessionEnd")
-    return {name: dispatch._answer(events, events.read_event(name, payload)) for name in names}
+    return {name: dispatch._answer(events.read_event(name, payload)) for name in names}
 
 
 @pytest.mark.parametrize("settings", ["", "capture.enabled = false"])

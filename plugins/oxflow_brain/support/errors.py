@@ -11,3 +11,7 @@ class UsageError(OxflowError):
     """The arguments or the settings are wrong."""
 
     exit_code = 2
+
+
+class ModelError(OxflowError):
+    """There is no model, or it gave no usable answer."""

@@ -5,13 +5,12 @@ from __future__ import annotations
 import glob
 import re
 from collections.abc import Sequence
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from oxflow_brain.support.errors import UsageError
-from oxflow_hooks.agents.claude import transcripts as claude_transcripts
+from oxflow_hooks.agents.registry import DEFAULT
 
 _SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
 
@@ -51,7 +50,7 @@ def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[
     ):
         try:
             database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
-            database.execute(files(claude_transcripts).joinpath("views.sql").read_text("utf-8"))
+            database.execute(DEFAULT.file("views.sql"))
             result = database.execute(sql, parameters)
             if result is None:
                 raise UsageError("That SQL holds no statement. To search for it, add --text.")

@@ -18,7 +18,7 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import session_index
 from oxflow_brain.writing.patching import patch
 from oxflow_hooks import archive
-from oxflow_hooks.agents.claude.transcripts.locations import find_transcript, session_id_of
+from oxflow_hooks.agents.transcript import find_transcript, session_id_of
 from oxflow_hooks.capture import outcomes, publishing, uploads
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from pathlib import Path
 
@@ -54,15 +53,13 @@ def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
         return False
     earlier = queue.get(queue.RUNNING, event.session_id)
     repo = Path(project_at(event.project).repo)
-    client = os.environ.get("CLAUDE_PID", "")
-    pid = int(client) if client.isdecimal() else 0
     job = queue.Job(
         session_id=event.session_id,
         transcript=str(event.transcript.absolute()),
         repo=str(repo),
         main=str(main_checkout(repo)),
-        pid=pid,
-        birth=queue.birth_of(pid),
+        pid=event.client_pid,
+        birth=queue.birth_of(event.client_pid),
         spoke=spoke or bool(earlier and earlier.spoke),
         time=time.time(),
     )

@@ -11,7 +11,7 @@ from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo
 from oxflow_brain.support.errors import OxflowError
-from oxflow_hooks.agents.claude.transcripts.locations import starting_folder
+from oxflow_hooks.agents.transcript import starting_folder
 from oxflow_hooks.runtime import consent
 
 author_option = click.option("--author", metavar="HANDLE", help="Whose chat it is. Default: your handle.")

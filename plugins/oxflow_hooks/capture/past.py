@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
-from oxflow_hooks.agents.claude.transcripts import locations
+from oxflow_hooks.agents.registry import CAPTURED
+from oxflow_hooks.agents.transcript import agent_of, chats_in, session_id_of, starting_folder
 from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.forgetting import was_withdrawn
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
 from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.scrubbing.copy import RawChat
-from oxflow_hooks.runtime import claude_cli, queue, state
+from oxflow_hooks.runtime import queue, state
 
 
 class Past(NamedTuple):
@@ -28,28 +29,27 @@ class Past(NamedTuple):
     """The chat's day and scrubbed opening words, or why it is skipped."""
 
 
-def transcripts(settings: Settings, projects: Path) -> list[Path]:
+def transcripts(settings: Settings, projects: Path | None) -> list[Path]:
     """Among all projects' chats, those that began in the repo, in a folder of it, or in one of its worktrees."""
     listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
     roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
+    if projects:
+        found = [path for folder in sorted(projects.glob("*/")) for path in chats_in(folder)]
+    else:
+        found = [path for agent in CAPTURED.values() for path in agent.storage.chats() if path.is_file()]
     # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.
-    found = (path for folder in sorted(projects.glob("*/")) for path in locations.chats_in(folder))
-    return [
-        path
-        for path in found
-        if os.access(path, os.R_OK) and any(map(Path(locations.starting_folder(path)).is_relative_to, roots))
-    ]
+    return [p for p in found if os.access(p, os.R_OK) and any(map(Path(starting_folder(p)).is_relative_to, roots))]
 
 
 class Planner:
     def __init__(self, settings: Settings, *, use_model: bool) -> None:
         self._settings = settings
-        self._has_model = use_model and bool(settings.capture.model and claude_cli.find_client())
+        self._use_model = use_model and bool(settings.capture.model)
         self._recaps = set(saving.recaps(settings).values())
 
     def plan(self, transcript: Path) -> Past:
         try:
-            session_id = locations.session_id_of(transcript)
+            session_id = session_id_of(transcript)
             action, reason = self._action(transcript, session_id)
             if action != "skip":
                 reason, skipped = self._preview(transcript, session_id)
@@ -73,7 +73,8 @@ class Planner:
             return "skip", PRIVATE
         if outcome.time and (outcome.state is not State.DONE or outcome.size != transcript.stat().st_size):
             return "update", ""
-        if self._has_model and (recap := store.find()) and prose.wants_a_model(recap.text):
+        can_ask = self._use_model and agent_of(transcript).client.find()
+        if can_ask and (recap := store.find()) and prose.wants_a_model(recap.text):
             return "upgrade", ""
         return "skip", "captured already"
 

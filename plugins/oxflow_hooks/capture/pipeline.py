@@ -12,12 +12,11 @@ from pathlib import Path
 
 from oxflow_brain.queries.follow_ups import open_before
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.names import docs_path
-from oxflow_hooks.agents.claude.transcripts import mirror
-from oxflow_hooks.agents.claude.transcripts.locations import session_id_of
-from oxflow_hooks.capture import outcomes, publishing
+from oxflow_hooks.agents.transcript import session_id_of
+from oxflow_hooks.capture import mirror, outcomes, publishing
 from oxflow_hooks.capture.forgetting import forget, was_withdrawn
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_MIRROR, NO_SUBSTANCE, OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.capture.recap import page, prose, saving
@@ -27,7 +26,6 @@ from oxflow_hooks.capture.scrubbing.copy import RawChat, ScrubbedChat
 from oxflow_hooks.memory import snapshots
 from oxflow_hooks.memory.sync import to_share, work_of
 from oxflow_hooks.runtime import consent, queue, state
-from oxflow_hooks.runtime.claude_cli import ModelError
 from oxflow_hooks.sharing import sending
 
 
@@ -125,7 +123,9 @@ def _summarise(
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
             left = open_before(snapshots.load(settings), outcome.session_id, day, branch)
-            answer = prose.from_model(settings, instructions, digest, chat.cleaner.text, touched.open_stories, left)
+            answer = prose.from_model(
+                chat.agent, settings, instructions, digest, chat.cleaner.text, touched.open_stories, left
+            )
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": settings.capture.model}, question
             outcome.save()
         except ModelError as error:

@@ -14,7 +14,7 @@ from filelock import Timeout
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
-from oxflow_hooks.agents import CLAUDE
+from oxflow_hooks.agents.registry import CAPTURED
 from oxflow_hooks.capture import outcomes, publishing, uploads, worker
 from oxflow_hooks.capture.outcomes import NO_MIRROR, OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.capture.recap.git_work import worktrees
@@ -72,7 +72,7 @@ def _uncaptured(settings: Settings) -> Iterator[Chat]:
     for repo in worktrees(settings.repo) if sending.policy(settings)[0] else ():
         there = replace(settings, repo=repo)
         for chat in filter(None, (load_chat(there, session_id) for session_id in earlier_chats(there))):
-            is_captured = chat.agent == CLAUDE and settings.capture.enabled
+            is_captured = chat.agent in CAPTURED and settings.capture.enabled
             is_elsewhere = str(settings.docs_root) not in chat.snapshots
             if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or publishing.held(chat.id)):
                 yield chat

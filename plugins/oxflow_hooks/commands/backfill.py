@@ -14,7 +14,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
-from oxflow_hooks.agents.claude.transcripts.locations import chats_in, projects_folder
+from oxflow_hooks.agents.transcript import chats_in
 from oxflow_hooks.capture import outcomes, past, status
 from oxflow_hooks.capture.disclosure import disclosure
 from oxflow_hooks.capture.options import author_option, no_model_option, settings_for, take_as_consent
@@ -43,7 +43,7 @@ def command(
     settings = settings_for(root, next(iter(given), None))
     handle = handle_for(settings, author) if author is not None else ""
     planner = past.Planner(settings, use_model=not no_model)
-    files = given or past.transcripts(settings, folder.resolve() if folder else projects_folder())
+    files = given or past.transcripts(settings, folder and folder.resolve())
     with click.progressbar(files, label="Reading", hidden=not files, show_pos=True, file=sys.stderr) as bar:
         plan = [planner.plan(file) for file in bar]
     due = [chat for chat in plan if chat.action != "skip"]

@@ -9,8 +9,7 @@ import click
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.writing.identity import handle_for
-from oxflow_hooks.agents.claude.transcripts import locations
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
+from oxflow_hooks.agents.transcript import Transcript, find_transcript
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.options import author_option, no_model_option, settings_for, take_as_consent
 from oxflow_hooks.capture.pipeline import capture
@@ -80,7 +79,7 @@ def _find(name: str) -> Path:
         return Path(name).resolve()
     if "/" not in name:
         job = queue.get(queue.RUNNING, name)
-        if found := Path(job.transcript) if job else locations.find_transcript(name):
+        if found := Path(job.transcript) if job else find_transcript(name):
             return found
     hint = (
         "For a folder, use `oxflow-hooks backfill`." if Path(name).is_dir() else "Give a .jsonl file or a session id."

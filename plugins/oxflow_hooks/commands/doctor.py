@@ -10,9 +10,10 @@ import click
 
 from oxflow_brain.settings import find_repo, load_settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option
-from oxflow_hooks.install.checks import Check, Result, inspect
+from oxflow_hooks.install.checks import Check, inspect
 from oxflow_hooks.install.self_test import self_test
 from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime.verdicts import Result
 
 
 @click.command("doctor")

@@ -9,7 +9,7 @@ import click
 from oxflow_brain.reading.branches import with_code_repo
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
-from oxflow_hooks.memory.store.auto_memory import default_folder
+from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.memory.store.importing import Import
 from oxflow_hooks.runtime import state
 
@@ -43,7 +43,7 @@ def command(
     if aliases and not branch:
         raise click.UsageError("--alias needs --branch.")
     settings = with_code_repo(open_settings(root))
-    folder = folder or source or default_folder(settings)
+    folder = folder or source or DEFAULT.storage.notes_folder(settings.repo)
     job = Import(settings, folder, state.handle(settings), (branch, *aliases) if branch else (), update, prune)
     steps = job.apply() if apply else job.plan()
     if as_json:

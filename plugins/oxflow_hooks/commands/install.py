@@ -13,7 +13,8 @@ from oxflow_brain.settings import find_repo
 from oxflow_brain.support.console import FOLDER, echo
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.origin import parse
-from oxflow_hooks.agents import AGENTS, CLAUDE, PROGRAM
+from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.agents.registry import AGENTS, DEFAULT
 from oxflow_hooks.capture.disclosure import disclosure
 from oxflow_hooks.install import installer
 
@@ -38,7 +39,7 @@ def _parse_agents(_context: click.Context, _option: click.Parameter, values: tup
 @click.option(
     "--agents",
     multiple=True,
-    default=(CLAUDE,),
+    default=(DEFAULT.name,),
     callback=_parse_agents,
     metavar="NAMES",
     help="The agents to wire, with commas: claude (the default), antigravity.",

@@ -2,35 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
-from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import Origin, installed_from
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import identity
 from oxflow_brain.writing.records import dev_path, new_dev
-from oxflow_hooks.agents import AGENTS, ANTIGRAVITY, CLAUDE, PROGRAM
-from oxflow_hooks.agents.antigravity import wiring as antigravity
-from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS, local_settings
-from oxflow_hooks.agents.claude import wiring as claude
+from oxflow_hooks.agents.hook_files import join_command
+from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.agents.registry import AGENTS, CAPTURED, DEFAULT
 from oxflow_hooks.install import addresses, versions
 from oxflow_hooks.install.journal import Content, Journal, content_of, restore, snapshot
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
-from oxflow_hooks.runtime import consent, git_exclude, jsonfile, queue, state
+from oxflow_hooks.runtime import consent, git_exclude, queue, state
 
 
 @dataclass(frozen=True)
 class Options:
     docs: Path | None = None
     author: str | None = None
-    agents: tuple[str, ...] = (CLAUDE,)
+    agents: tuple[str, ...] = (DEFAULT.name,)
     auto_memory: bool = True
     package: Origin | None = None
     """Where the team is to install oxflow-wiki from."""
@@ -49,7 +47,7 @@ class Installed:
 def install(repo: Path, options: Options) -> Installed:
     joining = _is_wired(repo)
     journal = Journal.of(repo) if joining else Journal(repo)
-    agents = (*options.agents, ANTIGRAVITY) if antigravity.is_wired(repo) else options.agents
+    agents = tuple(name for name, agent in AGENTS.items() if name in options.agents or agent.is_wired(repo))
     with _all_or_nothing([repo / FILE_NAME]) as first:
         addresses.point_at_docs(repo, options.docs)
         cloned = addresses.clone_docs(load_settings(repo))
@@ -61,8 +59,7 @@ def install(repo: Path, options: Options) -> Installed:
             outdated = versions.team_is_ahead(settings)
             notes += [_upgrade_note(settings)] if outdated else _wire(settings, options)
             memory.add_prompts(repo, agents, update=not outdated)
-            if CLAUDE in agents:
-                local_settings.add(settings)
+            notes += [note for name in agents for note in AGENTS[name].wiring.join(settings)]
             if not profile.exists():
                 new_dev(settings, handle, None if author else identity.git_setting(settings, "user.name"))
                 notes.append(f"Fill in your profile and commit it: {profile}")
@@ -80,7 +77,8 @@ def leave(repo: Path) -> list[Path]:
     settings = load_settings(repo)
     with _all_or_nothing(_files(settings, AGENTS)) as start:
         memory.remove_prompts(repo, committed_too=False)
-        local_settings.remove(settings, _original(Journal.of(repo), LOCAL_SETTINGS))
+        for agent in AGENTS.values():
+            agent.wiring.leave(settings, Journal.of(repo).json_before)
         _stop_capture(settings)
     return _changed(start)
 
@@ -96,24 +94,25 @@ def unwire(repo: Path) -> list[Path]:
     with _all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
         _unwire(settings, journal)
         restore(untouched)
-        local_settings.remove(settings, _original(journal, LOCAL_SETTINGS))
+        for agent in AGENTS.values():
+            agent.wiring.leave(settings, journal.json_before)
     journal.discard()
     return _changed(start)
 
 
 def wiring_is_committed(repo: Path) -> bool:
-    names = (SETTINGS, antigravity.HOOKS_FILE)
+    names = (agent.hooks_file for agent in AGENTS.values())
     return any(f"{PROGRAM} run " in (ask_git(repo, "show", f"HEAD:./{name}") or "") for name in names)
 
 
 def _is_wired(repo: Path) -> bool:
-    return claude.is_wired(repo) or antigravity.is_wired(repo)
+    return any(agent.is_wired(repo) for agent in AGENTS.values())
 
 
 def _upgrade_note(settings: Settings) -> str:
     return (
         f"The team is on oxflow-wiki {settings.install.version} and you have {versions.ours()}, so the shared files "
-        f"were left alone. To upgrade: {claude.join_command(settings) or 'install the same version as the team.'}"
+        f"were left alone. To upgrade: {join_command(settings) or 'install the same version as the team.'}"
     )
 
 
@@ -124,13 +123,11 @@ def _wire(settings: Settings, options: Options) -> list[str]:
         notes.append(f"The wiki will link to this repo once you commit {settings.docs_root / FILE_NAME}.")
     addresses.record(settings, options.package, docs_were_named=options.docs is not None)
     settings = load_settings(settings.repo)
-    if CLAUDE in options.agents:
-        claude.add(settings, options.auto_memory)
-    if ANTIGRAVITY in options.agents:
-        antigravity.add(settings.repo)
+    for name in options.agents:
+        AGENTS[name].wiring.add(settings, options.auto_memory)
     memory.add_protocol(settings)
     notes += review.install(settings)
-    if CLAUDE in options.agents and not find_spec("mcp"):
+    if CAPTURED.keys() & options.agents and not find_spec("mcp"):
         notes.append(f"The MCP server needs an extra. Install again with it: {installed_from().install_command('mcp')}")
     if (settings.install.package or "git+file:").startswith("git+file:"):
         notes.append("Teammates cannot install oxflow-wiki from where you did. Give its git address as --from.")
@@ -143,14 +140,13 @@ def _wire(settings: Settings, options: Options) -> list[str]:
 
 def _unwire(settings: Settings, journal: Journal) -> None:
     repo = settings.repo
-    # Without a record of the install, nothing says that it was we who turned auto memory off.
-    claude.remove(settings, auto_memory=not journal.before, original=_original(journal, SETTINGS))
-    antigravity.remove(repo)
+    for agent in AGENTS.values():
+        # Without a record of the install, nothing says that it was we who turned auto memory off.
+        agent.wiring.remove(settings, auto_memory=not journal.before, original=journal.json_before)
     memory.remove_prompts(repo, committed_too=True)
     memory.remove_protocol(settings)
     review.uninstall(settings)
-    before = journal.bytes_before(repo / FILE_NAME)
-    addresses.forget(repo, None if before is None else decode(before))
+    addresses.forget(repo, journal.text_before(FILE_NAME))
 
 
 def _stop_capture(settings: Settings) -> None:
@@ -161,14 +157,9 @@ def _stop_capture(settings: Settings) -> None:
             queue.remove(queue.RUNNING, job.session_id)
 
 
-def _original(journal: Journal, name: str) -> jsonfile.Json:
-    path = journal.repo / name
-    return jsonfile.parse(decode(journal.bytes_before(path) or b""), path)
-
-
-def _files(settings: Settings, agents: tuple[str, ...]) -> list[Path]:
+def _files(settings: Settings, agents: Collection[str]) -> list[Path]:
     repo = settings.repo
-    ours = [repo / name for name in (SETTINGS, LOCAL_SETTINGS, claude.MCP_FILE, antigravity.HOOKS_FILE)]
+    ours = [repo / name for agent in AGENTS.values() for name in agent.wiring.FILES]
     ours += [*git_exclude.files(repo), *versions.pinning_files(repo)]
     return [*ours, *memory.files(settings, agents), *review.files(settings)]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_brain.support.files import write_atomically
-from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime import jsonfile, state
 
 Content = str | None
 """What is at a path: `file:` and base64, `link:` and the target, `folder`, or None for nothing."""
@@ -79,10 +79,14 @@ class Journal:
         """The earlier content of each file that is still as `install` left it."""
         return {path: self.before[path] for path, content in self.after.items() if content_of(path) == content}
 
-    def bytes_before(self, path: Path) -> bytes | None:
+    def text_before(self, name: str) -> str | None:
         """Empty for a file that `install` made, and None for one that it never saw."""
-        real = Path(os.path.realpath(path))
-        return base64.b64decode((self.before[real] or "").removeprefix("file:")) if real in self.before else None
+        if (real := Path(os.path.realpath(self.repo / name))) not in self.before:
+            return None
+        return base64.b64decode((self.before[real] or "").removeprefix("file:")).decode("utf-8-sig", "replace")
+
+    def json_before(self, name: str) -> jsonfile.Json:
+        return jsonfile.parse(self.text_before(name) or "", self.repo / name)
 
     def discard(self) -> None:
         _path(self.repo).unlink(missing_ok=True)

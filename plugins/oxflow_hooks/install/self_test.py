@@ -11,7 +11,6 @@ import time
 import uuid
 from dataclasses import asdict
 from datetime import UTC, datetime
-from importlib.resources import files
 from pathlib import Path
 from string import Template
 from typing import Any
@@ -20,9 +19,11 @@ import tomlkit
 
 from oxflow_brain.settings import FILE_NAME, Settings
 from oxflow_brain.support.git import ask_git, git
-from oxflow_hooks.agents import PROGRAM
-from oxflow_hooks.agents.claude import transcripts, wiring
-from oxflow_hooks.install.checks import Check, Result
+from oxflow_hooks.agents.hook_files import hook_command
+from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.agents.registry import DEFAULT
+from oxflow_hooks.install.checks import Check
+from oxflow_hooks.runtime.verdicts import Result
 
 _WORKER_SECONDS = 90
 _NOT_INHERITED = ("OXFLOW_", "CLAUDE_PLUGIN_", "CLAUDE_ENV_FILE")
@@ -85,13 +86,13 @@ class _Sandbox:
         git(folder / "docs", "remote", "add", "origin", str(self.remote))
         git(folder / "docs", "push", "-q", "--no-verify", "-u", "origin", "main")
         self._shell(f"{PROGRAM} install")
-        sample = Template(files(transcripts).joinpath("sample.jsonl").read_text("utf-8"))
+        sample = Template(DEFAULT.file("sample.jsonl"))
         cwd, now = json.dumps(str(self.code))[1:-1], datetime.now(UTC).isoformat()
         self._transcript.write_text(sample.substitute(key=self.key, session=self._session, cwd=cwd, time=now), "utf-8")
 
     def hook(self, event: str, **fields: object) -> str:
         payload = {"session_id": self._session, "transcript_path": str(self._transcript), "cwd": str(self.code)}
-        return self._shell(wiring.hooks()[event][0]["hooks"][0]["command"], json.dumps(payload | fields))
+        return self._shell(hook_command(event, None), json.dumps(payload | fields))
 
     def outcome(self, seconds: float) -> dict[str, Any]:
         """What `status` says of the chat, once the worker is through with it."""

@@ -12,7 +12,7 @@ from pathlib import Path
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.writing.instructions import AGENTS, CLAUDE
-from oxflow_hooks import agents
+from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.runtime import state
 
@@ -24,7 +24,7 @@ _AGENT_FILES = (".claude/", ".agents/", CLAUDE, AGENTS)
 @dataclass
 class Chat:
     id: str
-    agent: str = agents.CLAUDE
+    agent: str = DEFAULT.name
     transcript: str = ""
     told: str = ""
     """A digest of the context that it last got."""
@@ -73,7 +73,7 @@ class Chat:
 
     def infer_baseline(self, settings: Settings) -> None:
         """For a chat whose start we missed: a changed file is its work if its tools edited it, or it is newer."""
-        from oxflow_hooks.agents.claude.transcripts.reader import Transcript
+        from oxflow_hooks.agents.transcript import Transcript
         from oxflow_hooks.memory.work import Work
 
         self.scan_changes(settings)

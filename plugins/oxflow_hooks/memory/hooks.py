@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_hooks.agents import CLAUDE
+from oxflow_hooks.agents.registry import CAPTURED
 from oxflow_hooks.memory.chat import Chat, load_chat
 from oxflow_hooks.runtime import consent, state
 from oxflow_hooks.runtime.events import Event, Reply
@@ -52,7 +52,7 @@ def on_stop(event: Event) -> Reply | None:
 
 
 def _capture_runs(settings: Settings, event: Event) -> bool:
-    return event.agent == CLAUDE and settings.capture.enabled
+    return event.agent in CAPTURED and settings.capture.enabled
 
 
 def _sync(settings: Settings, chat: Chat) -> None:

@@ -10,8 +10,7 @@ from pathlib import Path
 from oxflow_brain.settings import Settings
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.agents import AGENTS, ANTIGRAVITY, CLAUDE
-from oxflow_hooks.agents.antigravity import wiring as antigravity
+from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.memory import texts
 from oxflow_hooks.runtime import git_exclude, state
 
@@ -37,7 +36,8 @@ def add_prompts(repo: Path, agents: Collection[str], *, update: bool = True) -> 
 
 
 def missing_prompts(repo: Path) -> list[Path]:
-    return [path for path in _prompts(repo, [CLAUDE]) if not path.exists()]
+    wired = [name for name, agent in AGENTS.items() if agent.is_wired(repo)]
+    return [path for path in _prompts(repo, wired) if not path.exists()]
 
 
 def remove_prompts(repo: Path, *, committed_too: bool) -> None:
@@ -64,15 +64,9 @@ def remove_protocol(settings: Settings) -> None:
 
 
 def _prompts(repo: Path, agents: Collection[str]) -> dict[Path, str]:
-    prompts = {}
-    for source in sorted(PLUGIN.glob("*/*.md")):
-        text = read_raw(source)
-        if CLAUDE in agents:
-            prompts[repo / ".claude" / source.relative_to(PLUGIN)] = text
-        # Antigravity's workflows cannot learn their chat's id, so the commands that need it are left out.
-        if ANTIGRAVITY in agents and source.parent.name == "commands" and "CLAUDE_SESSION_ID" not in text:
-            prompts[repo / antigravity.WORKFLOWS / source.name] = antigravity.as_workflow(text)
-    return prompts
+    sources = {path.relative_to(PLUGIN).as_posix(): read_raw(path) for path in sorted(PLUGIN.glob("*/*.md"))}
+    files = (AGENTS[agent].wiring.prompt(name, text) for agent in agents for name, text in sources.items())
+    return {repo / name: text for found in files for name, text in found.items()}
 
 
 def _put_prompt(path: Path, text: str) -> None:

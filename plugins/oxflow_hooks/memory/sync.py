@@ -16,11 +16,8 @@ from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.writing import journal
 from oxflow_brain.writing.patching import read_raw
-from oxflow_hooks.agents import ANTIGRAVITY
-from oxflow_hooks.agents.antigravity.transcripts import tool_calls
-from oxflow_hooks.agents.claude.transcripts.locations import subagent_files
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
-from oxflow_hooks.agents.claude.transcripts.turns import Turn
+from oxflow_hooks.agents.registry import AGENTS
+from oxflow_hooks.agents.transcript import Transcript, agent_of
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.memory.authorship import Rewrite, by_shell, by_tools
 from oxflow_hooks.memory.chat import Chat, load_chat
@@ -47,9 +44,9 @@ def work_of(settings: Settings, session_id: str, transcript: Path | None = None)
     chat = load_chat(settings, session_id) or Chat(session_id)
     if not (transcript := transcript or chat.transcript_file()):
         return Work(())
-    if chat.agent == ANTIGRAVITY:
-        return Work(Turn(shell_command=text) for text in tool_calls(Transcript(transcript)))
-    files = (transcript, *subagent_files(transcript, session_id))
+    if not (agent := AGENTS[chat.agent]).is_captured:
+        return Work(Transcript(transcript, agent=agent))
+    files = (transcript, *agent_of(transcript).storage.subagent_files(transcript, session_id))
     return Work((turn for file in files for turn in Transcript(file)), queue.forked_at(session_id))
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from oxflow_hooks.agents.claude.transcripts.turns import ToolCall, ToolResult, Turn
+from oxflow_hooks.agents.turns import ToolCall, ToolResult, Turn
 
 _GIT = r"\bgit\b[^\n;&|]{0,200}?\s"
 _COMMITS = re.compile(rf"{_GIT}(?:commit|cherry-pick|revert|ci)(?:\s|$)")

@@ -10,12 +10,12 @@ from oxflow_brain.reading import branches
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.git import FileChange
+from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.review import diff
 from oxflow_hooks.review.proposals import proposed_earlier
 from oxflow_hooks.review.report import SCHEMA, PullRequest, Report
-from oxflow_hooks.runtime.claude_cli import ModelError, ask
 
 _TIMEOUT = 900
 
@@ -50,7 +50,7 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
         "diff": prepared.text,
     }
     sections = (f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
-    answer = ask(
+    answer = DEFAULT.client.ask(
         files(__package__).joinpath("templates/prompt.md").read_text("utf-8"),
         "\n\n".join([f"Review pull request #{pull.number}.", *sections]),
         SCHEMA,

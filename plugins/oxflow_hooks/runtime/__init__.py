@@ -1,1 +1,1 @@
-"""What every hook runs on: events, settings, state, the capture queue and the headless client."""
+"""What every hook runs on: events, settings, state and the capture queue."""

@@ -22,6 +22,11 @@ class Event(NamedTuple):
     """The folder that the chat was started in."""
     transcript: Path | None
     payload: dict[str, Any]
+    files: tuple[Path, ...] = ()
+    """Those that a tool call opens or edits."""
+    client_pid: int = 0
+    from_plugin: bool = False
+    """Whether the hook is our plugin's, which follows its user into every repo."""
 
     def text(self, field: str) -> str:
         return _text(self.payload.get(field))
@@ -29,7 +34,7 @@ class Event(NamedTuple):
 
 class Reply(NamedTuple):
     context: str = ""
-    """For the model, at the start of a chat."""
+    """For the model."""
     hold: str = ""
     """Why the turn may not end yet."""
     notice: str = ""

@@ -16,7 +16,7 @@ Json = dict[str, Any]
 
 def load(path: Path) -> Json:
     """The object in a file. A missing or blank file is an empty one; anything else is refused."""
-    return parse(read_raw(path), path)
+    return parse(path.read_text("utf-8-sig", "replace") if path.is_file() else "", path)
 
 
 def parse(text: str, path: Path) -> Json:

@@ -4,7 +4,7 @@ import pytest
 
 from oxflow_brain.reading.mirrors import read_messages
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.agents.claude.transcripts import mirror
+from oxflow_hooks.capture import mirror
 from support import write
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from oxflow_hooks.agents.claude.transcripts.locations import folder_name, projects_folder
+from oxflow_hooks.agents.claude.storage import project_folder
 from oxflow_hooks.commands import group
 from support import git, run, write
 from support.chats import Chat, desk
@@ -21,7 +21,7 @@ def quick(ada):
 
 
 def save_as_the_client(chat):
-    return chat.save(projects_folder() / folder_name(chat.cwd))
+    return chat.save(project_folder(chat.cwd))
 
 
 def test_capture_takes_a_session_id_and_says_what_it_did(quick):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.agents.claude.transcripts.locations import subagent_files
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
+from oxflow_hooks.agents.claude.storage import subagent_files
+from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.memory.sync import work_of
 from oxflow_hooks.memory.work import Work

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from oxflow_hooks.agents.claude.transcripts.locations import folder_name
+from oxflow_hooks.agents.claude.storage import project_folder
 from support import git, write
 from support.team import desk
 
@@ -28,7 +28,7 @@ def ada(tmp_path):
 
 @pytest.fixture
 def notes(ada, home):
-    return write(home / ".claude/projects" / folder_name(ada.code) / "memory", NOTES)
+    return write(project_folder(ada.code) / "memory", NOTES)
 
 
 def plan(ada, *args, **options):

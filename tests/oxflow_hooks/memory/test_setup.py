@@ -9,8 +9,8 @@ import tomllib
 
 import pytest
 
-from oxflow_hooks.agents import AGENTS
 from oxflow_hooks.agents.claude import wiring
+from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.commands import group
 from oxflow_hooks.memory import setup
 from oxflow_wiki.cli import main

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from oxflow_hooks.agents import ANTIGRAVITY
+from oxflow_hooks.agents.antigravity import AGENT
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.events import Event, Reply, new_event
 
@@ -17,7 +17,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     if isinstance(project, str) and project.startswith("file://"):
         project = unquote(project.removeprefix("file://"))
     session, transcript = payload.get("conversationId"), payload.get("transcriptPath")
-    return new_event(name, ANTIGRAVITY, payload, session=session, project=project, transcript=transcript)
+    return new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
 
 
 def write_reply(event: Event, reply: Reply) -> dict[str, Any]:

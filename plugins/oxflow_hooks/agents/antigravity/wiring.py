@@ -1,33 +1,47 @@
 """Our hooks and workflows among the Antigravity files that a team commits."""
 
 import re
-from pathlib import Path
+from collections.abc import Callable
 
-from oxflow_hooks.agents import ANTIGRAVITY, hook_command
+from oxflow_brain.settings import Settings
+from oxflow_hooks.agents.antigravity import AGENT
+from oxflow_hooks.agents.hook_files import hook_command
 from oxflow_hooks.runtime import jsonfile, state
+from oxflow_hooks.runtime.jsonfile import Json
+from oxflow_hooks.runtime.verdicts import Verdict, ok
 
-HOOKS_FILE = ".agents/hooks.json"
-WORKFLOWS = ".agents/workflows"
+FILES = [AGENT.hooks_file]
 
 
-def hooks() -> jsonfile.Json:
-    commands = {event: hook_command(f"{event} --agent {ANTIGRAVITY}", {}) for event in ("PreInvocation", "Stop")}
+def hooks() -> Json:
+    commands = {event: hook_command(f"{event} --agent {AGENT.name}", {}) for event in ("PreInvocation", "Stop")}
     return {event: [{"type": "command", "command": command}] for event, command in commands.items()}
 
 
-def add(repo: Path) -> None:
-    jsonfile.edit(repo / HOOKS_FILE, lambda data: data | {"oxflow": hooks()})
+def add(settings: Settings, auto_memory: bool) -> None:
+    jsonfile.edit(settings.repo / AGENT.hooks_file, lambda data: data | {"oxflow": hooks()})
 
 
-def remove(repo: Path) -> None:
-    if entry := state.read(repo / HOOKS_FILE).get("oxflow"):
-        jsonfile.withdraw(repo / HOOKS_FILE, {"oxflow": entry})
+def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None:
+    if entry := state.read(settings.repo / AGENT.hooks_file).get("oxflow"):
+        jsonfile.withdraw(settings.repo / AGENT.hooks_file, {"oxflow": entry})
 
 
-def is_wired(repo: Path) -> bool:
-    return "oxflow" in state.read(repo / HOOKS_FILE)
+def join(settings: Settings) -> list[str]:
+    return []
 
 
-def as_workflow(command: str) -> str:
-    """One of our Claude Code slash commands as a workflow, which takes no arguments."""
-    return re.sub(r"(?m)^argument-hint:.*\n", "", command).replace("$ARGUMENTS", "(see the user's message)")
+def leave(settings: Settings, original: Callable[[str], Json]) -> None:
+    """A developer has no settings of their own."""
+
+
+def prompt(name: str, text: str) -> dict[str, str]:
+    """A workflow takes no arguments and cannot learn its chat's id, so the commands that need the id are left out."""
+    if not name.startswith("commands/") or "CLAUDE_SESSION_ID" in text:
+        return {}
+    workflow = re.sub(r"(?m)^argument-hint:.*\n", "", text).replace("$ARGUMENTS", "(see the user's message)")
+    return {name.replace("commands/", ".agents/workflows/"): workflow}
+
+
+def checks() -> dict[str, Callable[[Settings], Verdict]]:
+    return {"hooks": lambda _: ok(AGENT.hooks_file)}

@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from oxflow_hooks.agents import CLAUDE, PROGRAM
-from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
+from oxflow_hooks.agents.claude import AGENT, LOCAL_SETTINGS, SETTINGS
+from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.events import Event, Reply, new_event
 
@@ -13,7 +13,14 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     # `cwd` follows the agent's `cd`, perhaps into the docs repo.
     project = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
     session, transcript = payload.get("session_id"), payload.get("transcript_path")
-    return new_event(name, CLAUDE, payload, session=session, project=project, transcript=transcript)
+    event = new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
+    arguments = given if isinstance(given := payload.get("tool_input"), dict) else {}
+    path, client = arguments.get("file_path") or arguments.get("notebook_path"), os.environ.get("CLAUDE_PID", "")
+    return event._replace(
+        files=(event.project / event.text("cwd") / path,) if isinstance(path, str) else (),
+        client_pid=int(client) if client.isdecimal() else 0,
+        from_plugin=bool(os.environ.get("CLAUDE_PLUGIN_ROOT")),
+    )
 
 
 def write_reply(event: Event, reply: Reply) -> dict[str, Any] | None:
@@ -42,8 +49,4 @@ def _from_another_client(event: Event) -> bool:
 def _is_duplicate(event: Event) -> bool:
     """Where both our plugin and the repo's settings hook an event, only the repo's hook acts."""
     hooks = (state.read(event.project / name).get("hooks") for name in (SETTINGS, LOCAL_SETTINGS))
-    return from_plugin() and any(f"{PROGRAM} run {event.name}" in str(wired) for wired in hooks)
-
-
-def from_plugin() -> bool:
-    return bool(os.environ.get("CLAUDE_PLUGIN_ROOT"))
+    return event.from_plugin and any(f"{PROGRAM} run {event.name}" in str(wired) for wired in hooks)

@@ -1,23 +1,29 @@
-"""Our hooks, permissions and MCP server in the Claude Code files that a team commits. They hold no machine's path."""
+"""Our hooks, permissions and MCP server in Claude Code's settings: the team's, and each developer's own."""
 
 from __future__ import annotations
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.origin import parse
-from oxflow_hooks.agents import PROGRAM, hook_command
-from oxflow_hooks.agents.claude import SETTINGS
-from oxflow_hooks.runtime import jsonfile
+from oxflow_brain.support.git import ask_git
+from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
+from oxflow_hooks.agents.claude.storage import home
+from oxflow_hooks.agents.hook_files import hook_command, hook_commands, join_command, without_hooks
+from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.runtime import git_exclude, jsonfile, state
 from oxflow_hooks.runtime.events import EVENTS
 from oxflow_hooks.runtime.jsonfile import Json, value_at
+from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
 
 ESSENTIAL_DENY = ("Read(.env*)", "Read(secrets/**)", "Read(*.pem)")
 DENY = (*ESSENTIAL_DENY, "Read(*.env)", "Read(.netrc)", "Read(.pgpass)", "Read(~/.netrc)", "Read(~/.pgpass)")
 DENY_EXCEPT = ("Read(!.env.example)", "Read(!.env.sample)", "Read(!.env.template)")
 
 MCP_FILE = ".mcp.json"
+FILES = [SETTINGS, LOCAL_SETTINGS, MCP_FILE]
 
 # Not `oxflow-hooks test`, which runs whatever it is given.
 _COMMANDS = {"oxflow-hooks": ("read", "save", "handoff"), "oxflow-wiki": ("new", "search", "why", "context", "check")}
@@ -27,14 +33,8 @@ ALLOW = (
 )
 _SERVER = {"type": "stdio", "command": "oxflow-wiki", "args": ["mcp"]}
 _TOOL_MATCHERS = {"PreToolUse": "Edit|MultiEdit|Write|NotebookEdit", "PostToolUse": "*"}
-
-
-def join_command(settings: Settings) -> str | None:
-    """All that a teammate has to run, if the repo says where the team installs oxflow-wiki from."""
-    if not settings.install.package:
-        return None
-    extras = ("mcp", "s3") if settings.archive.bucket else ("mcp",)
-    return f"{parse(settings.install.package).install_command(*extras)} && {PROGRAM} install"
+# What a sandboxed command must not change: whether chats are published, and what `uninstall` and the guard act on.
+_NOT_FOR_THE_AGENT = ("consent", "handles", "installs", "projects")
 
 
 def hooks(join: str | None = None) -> dict[str, list[dict[str, Any]]]:
@@ -57,33 +57,91 @@ def add(settings: Settings, auto_memory: bool) -> None:
         deny = [*DENY, *(() if DENY[0] in value_at(data, list, "permissions", "deny") else DENY_EXCEPT)]
         merged = jsonfile.union(data, {"hooks": ours} | _rules(settings, deny, auto_memory))
         # What an earlier release wrote must go, or its hooks would fire beside ours.
-        return _without_hooks(merged, keep=ours)
+        return without_hooks(merged, keep=ours)
 
     jsonfile.edit(settings.repo / SETTINGS, change)
     if not _server_entry(settings.repo):
         jsonfile.merge(settings.repo / MCP_FILE, {"mcpServers": {"oxflow-wiki": _SERVER}})
 
 
-def remove(settings: Settings, auto_memory: bool, original: Json) -> None:
+def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None:
     """Take out what `add` puts in, except what the team's settings already had in `original`."""
-    added = jsonfile.difference(_rules(settings, [*DENY, *DENY_EXCEPT], auto_memory), original)
-    jsonfile.edit(settings.repo / SETTINGS, lambda data: jsonfile.difference(_without_hooks(data, keep={}), added))
+    added = jsonfile.difference(_rules(settings, [*DENY, *DENY_EXCEPT], auto_memory), original(SETTINGS))
+    jsonfile.edit(settings.repo / SETTINGS, lambda data: jsonfile.difference(without_hooks(data, keep={}), added))
     jsonfile.withdraw(settings.repo / MCP_FILE, _server_entry(settings.repo))
 
 
-def is_wired(repo: Path) -> bool:
-    return bool(hook_commands(jsonfile.load(repo / SETTINGS)))
+def join(settings: Settings) -> list[str]:
+    """Say where this developer's docs clone and our state folder are, in the settings that git ignores."""
+    repo = settings.repo
+    if ask_git(repo, "ls-files", LOCAL_SETTINGS):  # A tracked file must name no path on this machine.
+        return []
+    env = {"env": {"OXFLOW_ROOT": str(settings.docs_root)}} if os.environ.get("OXFLOW_ROOT") else {}
+    jsonfile.merge(repo / LOCAL_SETTINGS, _access(settings) | _sandbox() | env)
+    if not ask_git(repo, "check-ignore", LOCAL_SETTINGS):
+        git_exclude.add(repo, [repo / LOCAL_SETTINGS])
+    return []
 
 
-def hook_commands(data: Json) -> dict[str, str]:
-    """Our command for each event that has one in these settings."""
-    return {
-        event: hook["command"]
-        for event in value_at(data, dict, "hooks")
-        for group in value_at(data, list, "hooks", event)
-        for hook in value_at(group, list, "hooks")
-        if _is_ours(hook)
-    }
+def leave(settings: Settings, original: Callable[[str], Json]) -> None:
+    path = settings.repo / LOCAL_SETTINGS
+    env = {"env": {"OXFLOW_ROOT": value_at(jsonfile.load(path), str, "env", "OXFLOW_ROOT")}}
+    if not ask_git(settings.repo, "ls-files", LOCAL_SETTINGS):
+        jsonfile.withdraw(path, jsonfile.difference(_access(settings) | _sandbox() | env, original(LOCAL_SETTINGS)))
+
+
+def prompt(name: str, text: str) -> dict[str, str]:
+    return {f".claude/{name}": text}
+
+
+def checks() -> dict[str, Callable[[Settings], Verdict]]:
+    return {"hooks": _check_hooks, "deny rules": _check_deny_rules}
+
+
+def _check_hooks(settings: Settings) -> Verdict:
+    files = _settings_files(settings.repo)
+    loaded = [jsonfile.load(path) for path in files]
+    for path, data in zip(files, loaded, strict=True):
+        if data.get("disableAllHooks"):
+            return Result.BROKEN, "All hooks are switched off.", f"Remove `disableAllHooks` from {path}."
+    wired = {event for data in loaded for event in hook_commands(data)}
+    if missing := [event for event in hooks() if event not in wired]:
+        plugins = (item for data in loaded for item in value_at(data, dict, "enabledPlugins").items())
+        if any(name.startswith("oxflow@") and on for name, on in plugins):
+            return ok("from the plugin")
+        return Result.BROKEN, f"No hook is set for {', '.join(missing)}.", INSTALL
+    return ok(SETTINGS)
+
+
+def _check_deny_rules(settings: Settings) -> Verdict:
+    loaded = map(state.read, _settings_files(settings.repo))
+    rules = [rule for data in loaded for rule in value_at(data, list, "permissions", "deny")]
+    if missing := [rule for rule in DENY if rule not in rules]:
+        result = Result.BROKEN if set(missing) & set(ESSENTIAL_DENY) else Result.WARNING
+        return result, f"Claude Code is not denied {', '.join(missing)}.", INSTALL
+    return ok(", ".join(DENY))
+
+
+def _settings_files(repo: Path) -> list[Path]:
+    """The settings that the client reads in `repo`, strongest first."""
+    return [repo / LOCAL_SETTINGS, repo / SETTINGS, home() / "settings.json"]
+
+
+def _access(settings: Settings) -> Json:
+    """The client ignores the team's allow rules until a folder is trusted, which under `claude -p` it may never be.
+
+    And their relative path to the docs holds neither in a worktree nor for a clone that is kept elsewhere.
+    """
+    if settings.docs_root.is_relative_to(settings.repo):
+        return {"permissions": {"allow": list(ALLOW)}}
+    docs = settings.docs_root.as_posix()
+    return {"permissions": {"allow": [*ALLOW, f"Edit(/{docs}/**)"], "additionalDirectories": [docs]}}
+
+
+def _sandbox() -> Json:
+    """Where Claude Code's sandbox is on, `handoff`, `test` and `forget` still have to write our state folder."""
+    guarded = [str(state.folder(name)) for name in _NOT_FOR_THE_AGENT]
+    return {"sandbox": {"filesystem": {"allowWrite": [str(state.folder())], "denyWrite": guarded}}}
 
 
 def _rules(settings: Settings, deny: list[str], auto_memory: bool) -> Json:
@@ -97,25 +155,3 @@ def _server_entry(repo: Path) -> Json:
     """Our MCP server as the file has it now. The team may have changed its command."""
     servers = value_at(jsonfile.load(repo / MCP_FILE), dict, "mcpServers")
     return {"mcpServers": {"oxflow-wiki": servers["oxflow-wiki"]}} if "oxflow-wiki" in servers else {}
-
-
-def _without_hooks(data: Json, keep: Json) -> Json:
-    """`data` without our hooks, apart from the groups in `keep`. A group or an event that this empties goes too."""
-    if not hook_commands(data):
-        return data
-    events = dict(data["hooks"])
-    for event in hook_commands(data):
-        events[event] = []
-        for group in data["hooks"][event]:
-            theirs = [hook for hook in value_at(group, list, "hooks") if not _is_ours(hook)]
-            if theirs == value_at(group, list, "hooks") or group in keep.get(event, ()):
-                events[event].append(group)
-            elif theirs:
-                events[event].append(group | {"hooks": theirs})
-        if not events[event]:
-            del events[event]
-    return data | {"hooks": events} if events else {key: data[key] for key in data if key != "hooks"}
-
-
-def _is_ours(hook: Any) -> bool:
-    return isinstance(hook, dict) and f"{PROGRAM} run " in str(hook.get("command"))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from collections import defaultdict
 
-from oxflow_hooks.agents.claude.transcripts.turns import Tokens, Turn, Usage
+from oxflow_hooks.agents.turns import Tokens, Turn, Usage
 
 _RELATIVE_PRICES = (1, 5, 1.25, 0.1)  # Of each kind in `Tokens`, as multiples of an input token's usual price.
 _RATE_STEP = 4000

@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 from pathlib import Path
 
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
-from oxflow_hooks.agents.claude.transcripts.turns import Turn
+from oxflow_hooks.agents.transcript import Transcript
+from oxflow_hooks.agents.turns import Turn
 from oxflow_hooks.capture.recap.cost import Meter
 
 _LONGEST_PAUSE = 300

@@ -11,9 +11,9 @@ from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.model import Record
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.errors import UsageError
+from oxflow_brain.support.errors import ModelError, UsageError
+from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.capture.recap.facts import Facts
-from oxflow_hooks.runtime import claude_cli
 
 NO_MODEL = "none"
 OUTDATED = " (before the chat was resumed)"
@@ -64,6 +64,7 @@ def template(settings: Settings) -> str:
 
 
 def from_model(
+    agent: Agent,
     settings: Settings,
     instructions: str,
     digest: str,
@@ -86,13 +87,13 @@ def from_model(
         digest += "\nOPEN FOLLOW-UPS:" + scrub("".join(f"\n  {n}: {text}" for n, text in enumerate(offered, 1)))
         numbers = {"type": "array", "items": {"type": "integer"}, "description": _CLOSED}
         schema["properties"] = schema["properties"] | {"closed_follow_ups": numbers}
-    answer = claude_cli.ask(
+    answer = agent.client.ask(
         instructions, digest, schema, model=options.model, budget_usd=options.budget_usd, timeout=options.timeout
     )
     done = chosen if isinstance(chosen := answer.get("closed_follow_ups"), list) else []
     prose = tidy(answer | {"closed": [text for n, text in enumerate(offered, 1) if n in done]}, scrub)
     if not prose.tldr:
-        raise claude_cli.ModelError("The model's summary was empty. Try again.")
+        raise ModelError("The model's summary was empty. Try again.")
     return prose
 
 

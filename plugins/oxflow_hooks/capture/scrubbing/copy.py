@@ -14,10 +14,11 @@ from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.secrets.escapes import Unescaped
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.files import atomic_writer
-from oxflow_hooks.agents.claude.transcripts import locations
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript, write_lines
-from oxflow_hooks.agents.claude.transcripts.redacting import Redactor
+from oxflow_hooks.agents.lines import write_lines
+from oxflow_hooks.agents.protocol import Agent
+from oxflow_hooks.agents.transcript import Transcript, agent_of
 from oxflow_hooks.capture.scrubbing.protected import words_pattern
+from oxflow_hooks.capture.scrubbing.redacting import Redactor
 from oxflow_hooks.capture.scrubbing.survey import Survey
 from oxflow_hooks.runtime.private_spans import cut_spans
 
@@ -73,6 +74,7 @@ class Cleaner:
 class ScrubbedChat:
     """Scrubbed files, laid out as the client lays out its own."""
 
+    agent: Agent
     main: Path
     subagents: list[Path]
     side_files: Path
@@ -95,30 +97,32 @@ class RawChat:
 
     def __init__(self, settings: Settings, transcript: Path, session_id: str) -> None:
         self._settings, self._session_id = settings, session_id
-        self._survey = Survey(settings)
+        self.agent = agent_of(transcript)
+        self._survey = Survey(settings, self.agent)
         self._counts: Counter[str] = Counter()
-        files = (transcript, *locations.subagent_files(transcript, session_id))
+        files = (transcript, *self.agent.storage.subagent_files(transcript, session_id))
         self._lengths = {path: self._feed(path) for path in files}
-        self._side_files = locations.side_files(transcript)
+        self._side_files = self.agent.storage.side_files(transcript)
         self.opted_out = self._survey.opted_out
         self.is_foreign = 0 < self._counts["unknown-record"] == sum(self._lengths.values())
         """Whether it has records and we know none of them, as with another client's transcript."""
 
     def scrub_into(self, folder: Path) -> ScrubbedChat:
         cleaner = Cleaner(self._settings, self._survey)
-        redactor = Redactor(cleaner.text, self._survey.withholds, self._survey.files.covers, cleaner.counts)
-        main, *subagents = (
-            redactor.copy(path, length, folder / locations.standard_path(path, self._session_id, is_main=index == 0))
-            for index, (path, length) in enumerate(self._lengths.items())
-        )
+        redactor = Redactor(self.agent, cleaner.text, self._survey.withholds, self._survey.files.covers, cleaner.counts)
+        (source, length), *others = self._lengths.items()
+        main = redactor.copy(source, length, folder / f"{self._session_id}.jsonl")
+        subagents = [redactor.copy(path, n, main.with_suffix("") / "subagents" / path.name) for path, n in others]
         lines = (
             redactor.side_file(self._session_id, path.name, *self._read_side_file(path)) for path in self._side_files
         )
         side_files = write_lines(folder / "side-files.tmp", lines)
-        return ScrubbedChat(main, list(dict.fromkeys(subagents)), side_files, cleaner, cleaner.counts + self._counts)
+        return ScrubbedChat(
+            self.agent, main, [*dict.fromkeys(subagents)], side_files, cleaner, cleaner.counts + self._counts
+        )
 
     def _feed(self, path: Path) -> int:
-        transcript, length = Transcript(path), 0
+        transcript, length = Transcript(path, agent=self.agent), 0
         for turn in transcript:
             length += 1
             self._counts["unknown-record"] += not turn.is_known

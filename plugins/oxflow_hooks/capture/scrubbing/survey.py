@@ -6,8 +6,8 @@ import re
 
 from oxflow_brain.secrets.escapes import without_colours
 from oxflow_brain.settings import Settings
-from oxflow_hooks.agents.claude.transcripts.locations import side_files_named_in
-from oxflow_hooks.agents.claude.transcripts.turns import ToolCall, ToolResult, Turn
+from oxflow_hooks.agents.protocol import Agent
+from oxflow_hooks.agents.turns import ToolCall, ToolResult, Turn
 from oxflow_hooks.capture.scrubbing.protected import ProtectedFiles
 
 _OPT_OUT = re.compile(r"/?(?:[\w-]+:)?no-capture(?:\s|$)")
@@ -19,7 +19,8 @@ _SOURCE = re.compile(r"^(?:([^\s:]{1,300}+):|(?:\+\+\+ b|--- a)/(.{1,300})$|==> 
 class Survey:
     """Feed it every turn of the chat, subagents' included."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, agent: Agent) -> None:
+        self._side_files_in = agent.storage.side_files_named_in
         self.files = ProtectedFiles(settings)
         self.opted_out = False
         self.cwd = ""
@@ -61,7 +62,7 @@ class Survey:
         local = (p.removeprefix("file://") for p in call.places if len(p) < 1000 and not re.match("https?://", p))
         # With a slash, since a search may be given the folder `secrets` itself.
         protected = any(self.files.covers(f"{place}/", cwd) or self.files.covers(place, cwd) for place in local)
-        if protected or any(map(self.withholds, side_files_named_in(f"{call.path} {call.command}"))):
+        if protected or any(map(self.withholds, self._side_files_in(f"{call.path} {call.command}"))):
             self._withheld.add(call.id)
         self._file(call.path, cwd, call.written)
 
@@ -78,7 +79,7 @@ class Survey:
             self._withheld.add(call_id)
         if self.withholds(call_id):
             self.files.learn_values(text, path, whole_file=False)
-            self._withheld.update([f"{call_id}.txt", *side_files_named_in(text)])
+            self._withheld.update([f"{call_id}.txt", *self._side_files_in(text)])
 
     def _quotes_protected(self, text: str, cwd: str) -> bool:
         sources = {"".join(groups) for groups in _SOURCE.findall(without_colours(text))}

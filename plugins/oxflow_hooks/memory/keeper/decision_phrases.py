@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from oxflow_hooks.agents.antigravity import transcripts as antigravity
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
-from oxflow_hooks.agents.claude.transcripts.turns import Turn
+from oxflow_hooks.agents.registry import AGENTS
+from oxflow_hooks.agents.transcript import Transcript
+from oxflow_hooks.agents.turns import Turn
 from oxflow_hooks.memory.chat import Chat
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.events import Event
@@ -48,9 +48,7 @@ def read_turn(chat: Chat, event: Event, phrases: Sequence[str]) -> TurnSignals:
             signals.waived, chat.phrases = True, []
     # The last reply may not have reached the transcript yet.
     signals.waived |= bool(_WAIVER.search(event.text("last_assistant_message") or event.text("finalModelOutput")))
-    signals.only_asked = (
-        bool(prompts) and not acted and event.agent == "claude" and all(p[-1] in "?？" for p in prompts)
-    )
+    signals.only_asked = bool(prompts) and not acted and all(prompt[-1] in "?？" for prompt in prompts)
     return signals
 
 
@@ -80,8 +78,8 @@ def _plain(text: str) -> str:
 def _new_turns(chat: Chat, event: Event) -> Iterator[Turn]:
     if not (path := chat.transcript_file()):
         return
-    transcript = Transcript(path, chat.offset if chat.offset <= path.stat().st_size else 0)
-    for turn in transcript if event.agent == "claude" else antigravity.prompts(transcript):
+    transcript = Transcript(path, chat.offset if chat.offset <= path.stat().st_size else 0, AGENTS[event.agent])
+    for turn in transcript:
         # A forked or resumed chat begins with older turns, which the keeper must not ask about.
         if not chat.since or not turn.time or turn.time.timestamp() >= chat.since:
             yield turn

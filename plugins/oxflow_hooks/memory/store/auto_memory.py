@@ -14,12 +14,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.secrets import Scrubber, shorten_homes
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.git import ask_git
-from oxflow_brain.support.worktrees import main_checkout
-from oxflow_hooks.agents.claude import LOCAL_SETTINGS
-from oxflow_hooks.agents.claude.transcripts.locations import folder_name, projects_folder
 from oxflow_hooks.memory.store.entries import parse_entries
-from oxflow_hooks.runtime import state
 
 _PERSONAL = re.compile(r"(?:user|personal|private)(?:[-_ ](?:pref|profile|role|info|notes).*)?|user_.*", re.I)
 _HARMLESS = ("long-hex", "database-url")  # A commit, or a local database. A URL's password has a rule of its own.
@@ -40,15 +35,6 @@ class Note(NamedTuple):
     def is_about(self, branches: Sequence[str]) -> bool:
         text = self.branch or f"{self.name.removesuffix('.md')} {self.title} {self.text}"
         return any(re.search(rf"(?<![^\W_])(?<!-){re.escape(name)}(?![^\W_]|-)", text, re.I) for name in branches)
-
-
-def default_folder(settings: Settings) -> Path:
-    for file in (settings.repo / LOCAL_SETTINGS, projects_folder().parent / "settings.json"):
-        if isinstance(moved := state.read(file).get("autoMemoryDirectory"), str):
-            return Path(moved).expanduser()
-    # Worktrees share the memory of their main checkout.
-    top = Path(ask_git(settings.repo, "rev-parse", "--show-toplevel") or settings.repo)
-    return projects_folder() / folder_name(main_checkout(top)) / "memory"
 
 
 def read_notes(settings: Settings, folder: Path) -> Iterator[Note]:

@@ -14,7 +14,7 @@ def test_our_server_comes_and_goes_beside_the_teams(tmp_path):
     wiring.add(settings, auto_memory=True)
     ours = {"type": "stdio", "command": "oxflow-wiki", "args": ["mcp"]}
     assert servers(tmp_path) == {"db": {"command": "db"}, "oxflow-wiki": ours}
-    wiring.remove(settings, auto_memory=True, original={})
+    wiring.remove(settings, auto_memory=True, original=lambda _: {})
     assert servers(tmp_path) == {"db": {"command": "db"}}
 
 

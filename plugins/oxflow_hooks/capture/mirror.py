@@ -11,10 +11,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript, write_lines
-from oxflow_hooks.agents.claude.transcripts.turns import TranscriptLine, table_at
+from oxflow_hooks.agents.lines import Line, table_at, write_lines
+from oxflow_hooks.agents.transcript import Transcript
 
 _LONGEST_TEXT = 2000
 # Even when it is opened as a local file, the page must run no script and fetch no remote image.
@@ -47,7 +47,7 @@ def _without_scripts(html: str) -> str:
     return html.replace("</head>", f"<style>\n{sheet}</style>\n</head>", 1)
 
 
-def _completed(lines: Iterable[TranscriptLine], session_id: str) -> Iterator[TranscriptLine]:
+def _completed(lines: Iterable[Line], session_id: str) -> Iterator[Line]:
     """The renderer skips a message that lacks any of these fields, and other versions of the client omit some."""
     previous = None
     for number, line in enumerate(lines):
@@ -60,15 +60,15 @@ def _completed(lines: Iterable[TranscriptLine], session_id: str) -> Iterator[Tra
         yield line
 
 
-def _cut_down(lines: Iterable[TranscriptLine], limit: int) -> list[TranscriptLine]:
-    opening: list[TranscriptLine] = []
-    end: deque[tuple[TranscriptLine, int]] = deque()
+def _cut_down(lines: Iterable[Line], limit: int) -> list[Line]:
+    opening: list[Line] = []
+    end: deque[tuple[Line, int]] = deque()
     opening_size = end_size = left_out = 0
     for line in lines:
         if line.get("type") not in ("user", "assistant") or line.get("isSidechain"):
             continue
         short = {key: _shortened(value) for key, value in line.items() if key not in ("toolUseResult", "parentUuid")}
-        size = len(orjson.dumps(short))
+        size = len(msgspec.json.encode(short))
         if opening_size < limit // 3:
             opening.append(short)
             opening_size += size

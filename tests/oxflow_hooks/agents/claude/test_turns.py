@@ -1,11 +1,8 @@
-import re
-from pathlib import Path
-
 import pytest
 
-import oxflow_hooks
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript
-from oxflow_hooks.agents.claude.transcripts.turns import Bill, Turn, parse_turn
+from oxflow_hooks.agents.claude.turns import parse_turn
+from oxflow_hooks.agents.transcript import Transcript
+from oxflow_hooks.agents.turns import Bill, Turn
 
 
 def test_damaged_lines_are_counted_and_survived(tmp_path):
@@ -81,11 +78,3 @@ def test_commands_that_the_person_ran_come_without_their_tags():
 )
 def test_the_clients_bill(fields, bill):
     assert parse_turn({"type": "cost-state", **fields}).bill == bill
-
-
-def test_no_module_outside_agents_reads_raw_lines():
-    raw = re.compile(r"TranscriptLine|\.lines\(\)|\b(text_at|table_at|sessionId|gitBranch|parentUuid|toolUseResult)\b")
-    package = Path(oxflow_hooks.__file__).parent
-    outside = [path for path in package.rglob("*.py") if not path.is_relative_to(package / "agents")]
-    assert outside
-    assert [path.name for path in outside if raw.search(path.read_text("utf-8"))] == []

@@ -10,7 +10,14 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.secrets import Scrubber
+from oxflow_brain.support.errors import ModelError
+
+NEEDS = {
+    "2.1.121": "tool output is not scrubbed",
+    "2.1.163": "the agent is not asked to record decisions",
+    "2.1.169": "no model writes the recaps",
+}
 
 # `--bare` would be shorter, but it breaks a subscription's login.
 _FLAGS = (
@@ -26,11 +33,7 @@ _PARENT_CHAT_VARIABLES = frozenset(
 )
 
 
-class ModelError(OxflowError):
-    """There is no model, or it gave no usable answer."""
-
-
-def find_client() -> str | None:
+def find() -> str | None:
     """`claude` on PATH, else the client that started this hook."""
     return shutil.which("claude") or shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", ""))
 
@@ -38,8 +41,7 @@ def find_client() -> str | None:
 def ask(
     instructions: str, text: str, schema: Mapping[str, Any], *, model: str, budget_usd: float, timeout: float
 ) -> dict[str, Any]:
-    """The model's answer about `text`, which must be scrubbed already. Callers check its shape and scrub it again."""
-    client = find_client()
+    client = find()
     if client is None:
         raise ModelError("`claude` is not on PATH. Install Claude Code and log in.")
     command = [client, "-p", *_FLAGS, "--model", model, "--max-budget-usd", str(budget_usd)]
@@ -75,8 +77,6 @@ def _answer(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
 
 
 def _failure(said: str) -> ModelError:
-    from oxflow_brain.secrets import Scrubber
-
     # The message reaches logs and `status`, and an API error can quote the key.
     cause = " ".join(Scrubber(broad=True).redact(said).text.split())[:200].rstrip(".")
     return ModelError(f"`claude` failed: {cause}. Check that `claude -p hello` works.")

@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from oxflow_hooks.agents.claude.transcripts import turns
-from oxflow_hooks.agents.claude.transcripts.reader import Transcript, write_lines
-from oxflow_hooks.agents.claude.transcripts.turns import TranscriptLine, blocks, table_at, text_at
+from oxflow_hooks.agents.lines import Line, blocks, table_at, text_at, write_lines
+from oxflow_hooks.agents.protocol import Agent
+from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.private_spans import cut_spans
 
@@ -23,8 +23,8 @@ _STRUCTURE = frozenset(
     {"type", "subtype", "role", "id", "name", "uuid", "parentUuid", "sessionId", "agentId", "timestamp", "model"}
     | {"cwd", "gitBranch", "version", "userType", *_CALL_KEYS}
 )
-# The client's copies of prompts and attached files. They do not name their source, so they cannot be checked.
-_COPIES = ("api-request", "last-prompt", "prompt_snapshot")
+_EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "filename", "path")
 _MEDIA = ("image", "document", "audio", "video", "pdf", "redacted_thinking")
 _OPAQUE_KEYS = ("base64", "blob", "signature")
 _DEEPEST = 100
@@ -32,6 +32,7 @@ _DEEPEST = 100
 
 @dataclass
 class Redactor:
+    agent: Agent
     clean: Callable[[str, str, bool], str]  # Given a text, its field's name, and whether that field is structure.
     withholds: Callable[[str], bool]  # Given the id of a tool call or a turn, or a side file's name.
     is_protected: Callable[[str, str], bool]  # Given a path and the folder that it is relative to.
@@ -46,18 +47,14 @@ class Redactor:
             write_lines(target.with_suffix(".meta.json"), [self.redact(about)])
         return target
 
-    def side_file(self, session_id: str, name: str, text: str, truncated: bool) -> TranscriptLine:
+    def side_file(self, session_id: str, name: str, text: str, truncated: bool) -> Line:
         """A line of our own type, which lets the archive keep a side file within the transcript."""
         about = {"type": "side-file", "sessionId": session_id, "name": name, "truncated": truncated}
         return self.redact(about | {"content": WITHHELD if self.withholds(name) else text})
 
-    def redact(self, line: TranscriptLine) -> TranscriptLine:
+    def redact(self, line: Line) -> Line:
         self._cwd = text_at(line, "cwd")
-        attachment = table_at(line, "attachment")
-        if any(text_at(part, "type").startswith(_COPIES) for part in (line, attachment)):
-            line = {key: value for key, value in line.items() if key in _STRUCTURE or key == "isSidechain"}
-            line |= {"attachment": {"type": attachment["type"]}} if "type" in attachment else {}
-        line.pop("rendered", None)  # One more copy, of `attachment`.
+        line = self.agent.storage.archived(line)
         results = blocks(table_at(line, "message").get("content"), "tool_result")
         if any(self.withholds(text_at(result, "tool_use_id")) for result in results):
             line = {key: _blank(value, key) if key != "message" else value for key, value in line.items()}
@@ -88,7 +85,7 @@ class Redactor:
             return self.clean("\n".join(value), "", False).split("\n")  # In a patch, a secret can span several items.
         return [self._value(item, key, depth + 1, in_arguments) for item in value]
 
-    def _without_attachments(self, table: TranscriptLine) -> TranscriptLine:
+    def _without_attachments(self, table: Line) -> Line:
         kind = table.get("type")
         if kind in _MEDIA and not table.keys().isdisjoint(("source", "data", "file")):
             self.dropped["attachment"] += 1
@@ -97,15 +94,15 @@ class Redactor:
             self.dropped["attachment"] += 1
             return table | {"stdout": "[image removed]", "isImage": False}
         calls = [text_at(table, key) for key in _CALL_KEYS if key in table]
-        if kind == "tool_use" and text_at(table, "name") in turns.EDIT_TOOLS:
+        if kind == "tool_use" and text_at(table, "name") in _EDIT_TOOLS:
             calls.append(text_at(table, "id"))
-        paths = [path for key in turns.PATH_KEYS if key in table and (path := text_at(table, key))]
+        paths = [path for key in _PATH_KEYS if key in table and (path := text_at(table, key))]
         if any(map(self.withholds, calls)) or any(self.is_protected(p, self._cwd) for p in paths):
             self.dropped["withheld"] += kind == "tool_result"
             return dict(_blank(table, ""))
         return table
 
-    def _extend_open_span(self, line: TranscriptLine) -> None:
+    def _extend_open_span(self, line: Line) -> None:
         """An unclosed `<private>` hides the rest of its message, which may go on in later blocks and lines."""
         message = table_at(line, "message")
         texts = list(blocks(message.get("content"), "text"))
@@ -124,7 +121,7 @@ class Redactor:
 def _blank(value: Any, key: str, depth: int = 0) -> Any:
     """The same shape, with only ids and paths left in it."""
     if isinstance(value, str):
-        return value if key in _STRUCTURE or key in turns.PATH_KEYS else WITHHELD
+        return value if key in _STRUCTURE or key in _PATH_KEYS else WITHHELD
     if depth > _DEEPEST:
         return None
     if isinstance(value, list):

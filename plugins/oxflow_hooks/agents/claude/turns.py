@@ -1,18 +1,17 @@
-"""Parses transcript lines into turns. The format is undocumented, so no field is sure to exist or keep its type."""
+"""Claude Code's transcripts, whose format is undocumented."""
 
 from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-TranscriptLine = dict[str, Any]
+from oxflow_hooks.agents.lines import Line, blocks, table_at, tables_at, text_at, time_at
+from oxflow_hooks.agents.turns import Bill, Tokens, ToolCall, ToolResult, Turn, Usage
 
-EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-PATH_KEYS = ("file_path", "filePath", "notebook_path", "filename", "path")
-
+_EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "filename", "path")
 _READ_ONLY_TOOLS = ("Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch")
 _SUBJECT_KEYS = ("file_path", "notebook_path", "command", "pattern", "description", "url", "query", "plan")
 _PLACE_KEY = re.compile(r"path|file|dir|folder|ur[il]", re.I)
@@ -27,79 +26,12 @@ _KNOWN_TYPES = (
 )
 
 
-@dataclass(frozen=True)
-class ToolCall:
-    id: str
-    name: str
-    subject: str  # The argument that best describes the call: its file, command, pattern or address.
-    path: str
-    places: tuple[str, ...]  # Every argument that may be a file or folder. Each MCP tool has its own names for them.
-    command: str  # A shell command, or a search's glob.
-    written: str
-    replacements: tuple[tuple[str, str, bool], ...]  # An edit's old text, its new text, and whether it is everywhere.
-    is_edit: bool
-    is_read_only: bool
-    open_todos: tuple[str, ...] | None  # None unless the call replaces the to-do list.
+def read(lines: Iterable[Line]) -> Iterator[Turn]:
+    return map(parse_turn, lines)
 
 
-@dataclass(frozen=True)
-class ToolResult:
-    call_id: str
-    text: str
-    failed: bool
-    is_one_file: bool  # The text is one file's content, unlike the output of a search or a command.
-    before_edit: str  # What an edited file held.
-    created: bool  # The file did not exist before.
-
-
-class Tokens(NamedTuple):
-    input_tokens: int
-    output_tokens: int
-    cache_creation_input_tokens: int
-    cache_read_input_tokens: int
-
-
-@dataclass(frozen=True)
-class Usage:
-    reply_id: str  # One reply spans several turns, and only the last has its final count.
-    model: str
-    tokens: Tokens
-    time: dt.datetime | None
-
-
-@dataclass(frozen=True)
-class Bill:
-    dollars: float | None  # The client's total so far, written at exit. None if it had no price for the model.
-
-
-@dataclass(frozen=True)
-class Turn:
-    """What one line of a transcript says. Whatever it does not say is empty."""
-
-    id: str = ""
-    session_id: str = ""
-    time: dt.datetime | None = None
-    cwd: str = ""
-    branch: str = ""
-    is_known: bool = True  # False for a type of line that we have never seen.
-    is_message: bool = False  # False for the client's bookkeeping.
-    by_agent: bool = False
-    in_subagent: bool = False
-    prompt: str = ""  # The person's own words, including those typed while the agent worked.
-    slash_command: str = ""  # With its arguments.
-    shell_command: str = ""  # One that the person ran with `!`. Its output comes in a later turn.
-    shell_output: str = ""
-    attached_path: str = ""  # A file that the person attached with `@`.
-    attached_text: str = ""
-    reply: str = ""  # The model's words. The client's error notices are not replies.
-    calls: tuple[ToolCall, ...] = ()
-    results: tuple[ToolResult, ...] = ()
-    usage: Usage | None = None
-    bill: Bill | None = None
-
-
-def parse_turn(line: TranscriptLine) -> Turn:
-    kind, branch, time = text_at(line, "type"), text_at(line, "gitBranch"), _time(line)
+def parse_turn(line: Line) -> Turn:
+    kind, branch, time = text_at(line, "type"), text_at(line, "gitBranch"), time_at(line, "timestamp")
     message, attachment = table_at(line, "message"), table_at(line, "attachment")
     texts = _texts(message.get("content"))
     by_model = kind == "assistant" and not line.get("isApiErrorMessage") and message.get("model") != "<synthetic>"
@@ -131,21 +63,6 @@ def parse_turn(line: TranscriptLine) -> Turn:
     )
 
 
-def text_at(table: TranscriptLine, *keys: str) -> str:
-    """The first of these fields that holds text, else ""."""
-    return next((value for key in keys if isinstance(value := table.get(key), str) and value), "")
-
-
-def table_at(table: TranscriptLine, key: str) -> TranscriptLine:
-    return value if isinstance(value := table.get(key), dict) else {}
-
-
-def blocks(content: Any, kind: str) -> Iterator[TranscriptLine]:
-    """The blocks of one type in a message's content, which is a list of them or a plain string."""
-    found = content if isinstance(content, list) else [{"type": "text", "text": content}] * isinstance(content, str)
-    return (block for block in found if isinstance(block, dict) and block.get("type") == kind)
-
-
 def _texts(content: Any) -> list[str]:
     return [text_at(block, "text") for block in blocks(content, "text")]
 
@@ -154,55 +71,46 @@ def _between(text: str, tag: str) -> str:
     return text.partition(f"<{tag}>")[2].partition(f"</{tag}>")[0].strip()
 
 
-def _time(line: TranscriptLine) -> dt.datetime | None:
-    try:
-        moment = dt.datetime.fromisoformat(text_at(line, "timestamp"))
-        return moment.astimezone(dt.UTC) if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
-    except (ValueError, OverflowError):
-        return None
-
-
-def _prompt(line: TranscriptLine, texts: list[str]) -> str:
+def _prompt(line: Line, texts: list[str]) -> str:
     if line.get("isSidechain") or line.get("isMeta") or line.get("isCompactSummary"):
         return ""
     return "\n\n".join(text for text in map(str.strip, texts) if text and not text.startswith(_CLIENT_TEXT))
 
 
-def _call(block: TranscriptLine) -> ToolCall:
+def _call(block: Line) -> ToolCall:
     name, given = text_at(block, "name"), table_at(block, "input")
     named = (value if isinstance(value, list) else [value] for key, value in given.items() if _PLACE_KEY.search(key))
-    edits = given["edits"] if isinstance(given.get("edits"), list) else [given]
     open_todos = None
-    if name == "TodoWrite" and isinstance(todos := given.get("todos"), list):
-        pending = (todo for todo in todos if isinstance(todo, dict) and todo.get("status") != "completed")
+    if name == "TodoWrite":
+        pending = (todo for todo in tables_at(given, "todos") if todo.get("status") != "completed")
         open_todos = tuple(text_at(todo, "content") for todo in pending)
     return ToolCall(
         id=text_at(block, "id"),
         name=name,
         subject=text_at(given, *_SUBJECT_KEYS),
-        path=text_at(given, *PATH_KEYS),
+        path=text_at(given, *_PATH_KEYS),
         places=tuple(place for places in named for place in places if isinstance(place, str) and place),
         command=f"{text_at(given, 'command')} {text_at(given, 'glob')}".strip(),
         written=text_at(given, "content", "new_string"),
         replacements=tuple(
             (text_at(edit, "old_string"), text_at(edit, "new_string"), bool(edit.get("replace_all")))
-            for edit in edits
-            if isinstance(edit, dict) and "new_string" in edit
+            for edit in tables_at(given, "edits") or [given]
+            if "new_string" in edit
         ),
-        is_edit=name in EDIT_TOOLS,
+        is_edit=name in _EDIT_TOOLS,
         is_read_only=name in _READ_ONLY_TOOLS,
         open_todos=open_todos,
     )
 
 
-def _result(block: TranscriptLine, line: TranscriptLine) -> ToolResult:
+def _result(block: Line, line: Line) -> ToolResult:
     text, details = "\n".join(_texts(block.get("content"))), table_at(line, "toolUseResult")
     failed, before_edit = bool(block.get("is_error")), text_at(details, "originalFile", "originalFileContents")
     created = details.get("type") == "create"
     return ToolResult(text_at(block, "tool_use_id"), text, failed, "file" in details, before_edit, created)
 
 
-def _usage(line: TranscriptLine, time: dt.datetime | None) -> Usage | None:
+def _usage(line: Line, time: dt.datetime | None) -> Usage | None:
     message = table_at(line, "message")
     if not (usage := table_at(message, "usage")):
         return None
@@ -210,7 +118,7 @@ def _usage(line: TranscriptLine, time: dt.datetime | None) -> Usage | None:
     return Usage(text_at(message, "id") or text_at(line, "uuid"), text_at(message, "model"), tokens, time)
 
 
-def _bill(line: TranscriptLine) -> Bill | None:
+def _bill(line: Line) -> Bill | None:
     if not isinstance(dollars := line.get("totalCostUSD"), int | float) or dollars < 0:
         return None
     return Bill(None if not dollars and line.get("hasUnknownModelCost") else dollars)

@@ -1,0 +1,143 @@
+"""What an agent's folder offers: one module for each of the protocols here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+
+if TYPE_CHECKING:
+    from oxflow_brain.settings import Settings
+    from oxflow_hooks.agents.lines import Line
+    from oxflow_hooks.agents.turns import Turn
+    from oxflow_hooks.runtime.events import Event, Reply
+    from oxflow_hooks.runtime.jsonfile import Json
+    from oxflow_hooks.runtime.verdicts import Verdict
+
+PROGRAM = "oxflow-hooks"
+
+
+class Agent(NamedTuple):
+    """A part is imported when it is first used, since a hook runs on every tool call and needs only `events`."""
+
+    name: str
+    """Also the name of its folder."""
+    title: str
+    hooks_file: str
+    """Where a repo wires its hooks."""
+    is_captured: bool
+    """Whether its chats are guarded and become recaps. Only then does it have `storage` and `client`."""
+
+    @property
+    def events(self) -> Events:
+        return cast(Events, self._part("events"))
+
+    @property
+    def turns(self) -> Turns:
+        return cast(Turns, self._part("turns"))
+
+    @property
+    def wiring(self) -> Wiring:
+        return cast(Wiring, self._part("wiring"))
+
+    @property
+    def storage(self) -> Storage:
+        return cast(Storage, self._part("storage"))
+
+    @property
+    def client(self) -> Client:
+        return cast(Client, self._part("client"))
+
+    def is_wired(self, repo: Path) -> bool:
+        from oxflow_brain.writing.patching import read_raw
+
+        return f"{PROGRAM} run " in read_raw(repo / self.hooks_file)
+
+    def file(self, name: str) -> str:
+        """`sample.jsonl` is the invented chat that `doctor` captures, and `views.sql` lets DuckDB read a transcript."""
+        return (Path(__file__).with_name(self.name) / name).read_text("utf-8")
+
+    def _part(self, module: str) -> object:
+        return import_module(f"{__package__}.{self.name}.{module}")
+
+
+class Events(Protocol):
+    """The JSON that the client sends to a hook, and the JSON that it expects back."""
+
+    def read_event(self, name: str, payload: dict[str, Any]) -> Event: ...
+    def should_ignore(self, event: Event) -> bool: ...
+    def write_reply(self, event: Event, reply: Reply) -> dict[str, Any] | None: ...
+
+
+class Turns(Protocol):
+    def read(self, lines: Iterable[Line]) -> Iterator[Turn]:
+        """One turn for each line of a transcript. No field of a line is sure to exist or to keep its type."""
+
+
+class Wiring(Protocol):
+    """Our entries in the client's settings. `original` gives one of `FILES` as it was before `install`."""
+
+    FILES: list[str]
+
+    def add(self, settings: Settings, auto_memory: bool) -> None:
+        """Write what the team commits. It holds no machine's path."""
+
+    def remove(self, settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None: ...
+
+    def join(self, settings: Settings) -> list[str]:
+        """Write what is one developer's own, and return what is left for them to do."""
+
+    def leave(self, settings: Settings, original: Callable[[str], Json]) -> None: ...
+
+    def prompt(self, name: str, text: str) -> dict[str, str]:
+        """One of our plugin's prompts, such as `commands/handoff.md`, as the files that this client reads."""
+
+    def checks(self) -> dict[str, Callable[[Settings], Verdict]]:
+        """What `doctor` checks, by name."""
+
+
+class Storage(Protocol):
+    """Where the client keeps its chats, and what of them may be archived."""
+
+    def home(self) -> Path: ...
+
+    def chats(self) -> list[Path]:
+        """The main transcripts of every project on this machine."""
+
+    def find(self, session_id: str) -> Path | None: ...
+
+    def subagent_files(self, transcript: Path, session_id: str) -> list[Path]: ...
+
+    def side_files(self, transcript: Path) -> list[Path]:
+        """The files that hold tool output which was too long for the transcript."""
+
+    def side_files_named_in(self, text: str) -> list[str]: ...
+
+    def notes_folder(self, repo: Path) -> Path:
+        """Where the client keeps its own memory of a repo."""
+
+    def archived(self, line: Line) -> Line:
+        """A raw line without what must not be kept, however well it is scrubbed. It reads as the same turn."""
+
+
+class Client(Protocol):
+    """The agent's own program, run with no screen."""
+
+    NEEDS: dict[str, str]
+    """What is lost with a client that is older than each of these versions."""
+
+    def find(self) -> str | None: ...
+
+    def ask(
+        self, instructions: str, text: str, schema: Mapping[str, Any], *, model: str, budget_usd: float, timeout: float
+    ) -> dict[str, Any]:
+        """The model's answer about `text`, which is scrubbed already. No hook fires and no tool acts.
+
+        Raises ModelError. Callers check the answer's shape and scrub it again.
+        """
+
+
+# An agent's `__init__` assigns its modules to one of these, so that mypy holds them to the protocols.
+Parts = tuple[Events, Turns, Wiring]
+CapturedParts = tuple[Events, Turns, Wiring, Storage, Client]

@@ -1,0 +1,53 @@
+"""Any agent's transcript, read as turns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from oxflow_hooks.agents.lines import Lines
+from oxflow_hooks.agents.protocol import Agent
+from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
+from oxflow_hooks.agents.turns import Turn
+
+_OPENING_LINES = 200
+_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+class Transcript(Lines):
+    def __init__(self, path: Path, offset: int = 0, agent: Agent | None = None) -> None:
+        super().__init__(path, offset)
+        self.agent = agent or agent_of(path)
+
+    def __iter__(self) -> Iterator[Turn]:
+        return self.agent.turns.read(self.lines())
+
+
+def agent_of(path: Path) -> Agent:
+    """The agent that knows the file's first line. So a copy may lie anywhere, under any name."""
+    first = [*islice(Lines(path).lines(), 1)]
+    return next((agent for agent in CAPTURED.values() for turn in agent.turns.read(first) if turn.is_known), DEFAULT)
+
+
+def starting_folder(path: Path) -> str:
+    """The folder in which a chat began, else ""."""
+    return next((turn.cwd for turn in islice(Transcript(path), _OPENING_LINES) if turn.cwd), "")
+
+
+def session_id_of(path: Path) -> str:
+    """A chat's id, made safe as a file name."""
+    opening = () if _UUID.fullmatch(path.stem) else islice(Transcript(path), _OPENING_LINES)
+    return re.sub(r"[^A-Za-z0-9_-]", "-", next((turn.session_id for turn in opening if turn.session_id), path.stem))[
+        :128
+    ]
+
+
+def find_transcript(session_id: str) -> Path | None:
+    return next(filter(None, (agent.storage.find(session_id) for agent in CAPTURED.values())), None)
+
+
+def chats_in(folder: Path) -> list[Path]:
+    """The main transcripts in a folder. Claude Code 2.0 put its subagents' files beside them."""
+    return sorted(path for path in folder.glob("*.jsonl") if path.is_file() and not path.name.startswith("agent-"))
