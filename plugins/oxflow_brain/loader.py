@@ -11,9 +11,9 @@ from pathlib import Path
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.loading.assembly import assemble
+from oxflow_brain.loading.folder_context import FolderContext, folder_context
 from oxflow_brain.loading.parsing import File, ParsedFile, parse_file
 from oxflow_brain.loading.private_links import files_without_private_names
-from oxflow_brain.loading.surroundings import Surroundings, surroundings
 from oxflow_brain.reading.files import content_of
 from oxflow_brain.reading.history import History, read_history
 from oxflow_brain.reading.rules import is_markdown
@@ -58,8 +58,8 @@ class Loader:
         self._pages_dir, self._skip, self._arriving = pages_dir, tuple(skip), arriving or {}
         self._tree: Tree | None = None
         self._stamps: dict[str, str] = {}
-        self._known: dict[tuple[str, str, Surroundings], ParsedFile] = {}
-        """What the last load made of each file, by its path, its stamp and its surroundings."""
+        self._known: dict[tuple[str, str, FolderContext], ParsedFile] = {}
+        """What the last load made of each file, by its path, its stamp and its folder context."""
         self._parsed: dict[str, ParsedFile] = {}
         self._brain: Brain | None = None
 
@@ -130,7 +130,7 @@ class Loader:
 
     def _parse(self, tree: Tree, stamps: Mapping[str, str]) -> dict[str, ParsedFile]:
         paths = sorted(path for path in tree.files if is_markdown(path) or is_plan_data(path))
-        states = {path: (path, stamps[path], surroundings(path, tree, self.settings)) for path in paths}
+        states = {path: (path, stamps[path], folder_context(path, tree, self.settings)) for path in paths}
         files = {path: self._read(tree, path) for path in paths if states[path] not in self._known}
         new = self._cache.map(parse_file, files, self.settings.without_paths)
         self._known = {state: self._known.get(state) or _with_source(new[path]) for path, state in states.items()}
@@ -139,7 +139,7 @@ class Loader:
     def _read(self, tree: Tree, path: str) -> File:
         content = self._arriving.get(path) or content_of(path, self.settings)
         is_page = tree.pages is not None and path.startswith(tree.pages)
-        return File(path, content, is_page, surroundings(path, tree, self.settings))
+        return File(path, content, is_page, folder_context(path, tree, self.settings))
 
 
 def _hiding_nothing(parsed: Mapping[str, ParsedFile], brain: Brain) -> set[str]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from oxflow_brain.findings import Code
 from oxflow_brain.linking.citations import Citation, find_citations
 from oxflow_brain.linking.succession import SupersedesLink, find_supersedes_links
-from oxflow_brain.loading.surroundings import Surroundings
+from oxflow_brain.loading.folder_context import FolderContext
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.files import Reading, read_data
@@ -36,7 +36,7 @@ class File:
     """Its bytes, or why they could not be had."""
     is_page: bool
     """Whether it is in the folder of a site's own pages, where even a template or a generated index is a document."""
-    around: Surroundings
+    around: FolderContext
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -47,7 +47,7 @@ class ParsedFile:
     unfiltered_kind: Kind | None
     """The kind of the text before the privacy filter, where that took something out."""
     draft: Draft | None
-    """It comes without its source, which is the reading's. `Steps` puts that back."""
+    """It comes without its source, which is the reading's. The loader puts that back."""
     citations: list[Citation] | None
     """Those of the draft's record. None for a file of the plan, whose text is seldom shown as it stands."""
     supersedes: list[SupersedesLink]

@@ -16,7 +16,7 @@ from oxflow_brain.support.encoding import decode
 _DRAFT = re.compile(r"^draft: *(\w+)", re.M)
 
 
-class Surroundings(NamedTuple):
+class FolderContext(NamedTuple):
     kep_yaml: bytes = b""
     """The file that holds the status and the authors of a proposal in the style of Kubernetes."""
     is_whole_log: bool = False
@@ -25,20 +25,20 @@ class Surroundings(NamedTuple):
     """For a post in a blog that hides drafts: the value of `draft` that it inherits from a `.meta.yml`."""
 
 
-_NONE = Surroundings()
+_NONE = FolderContext()
 
 
-def surroundings(path: str, tree: Tree, settings: Settings) -> Surroundings:
+def folder_context(path: str, tree: Tree, settings: Settings) -> FolderContext:
     if path.startswith(settings.blog_folders):
-        return Surroundings(draft_default=_inherited_draft(path, settings))
+        return FolderContext(draft_default=_inherited_draft(path, settings))
     if not is_index(path):
         return _NONE
     folder = path[: path.rfind("/") + 1]
     if f"{folder}kep.yaml" in tree.files and isinstance(data := content_of(f"{folder}kep.yaml", settings), bytes):
-        return Surroundings(kep_yaml=data)
+        return FolderContext(kep_yaml=data)
     if LOG_FOLDER.fullmatch(PurePosixPath(folder).name.lower()):
         others = (other for other in tree.files if other.startswith(folder) and other != path and is_markdown(other))
-        return Surroundings(is_whole_log=all("template" in other[len(folder) :].lower() for other in others))
+        return FolderContext(is_whole_log=all("template" in other[len(folder) :].lower() for other in others))
     return _NONE
 
 
