@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,24 +14,20 @@ from mkdocs.config import config_options
 from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
-from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority, get_plugin_logger
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from oxflow_brain.brain import Brain
-from oxflow_brain.findings import Code, Severity
 from oxflow_brain.profiles import PROFILES
-from oxflow_brain.settings import FILE_NAME, Settings, load_settings
-from oxflow_brain.settings.mkdocs import CONFIG_FILES, docs_prefix, patterns_from_root
+from oxflow_brain.settings import FILE_NAME
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.pool import Pool, collect_seldom
-from oxflow_brain.support.text import counted
-from oxflow_wiki.adapter import not_found, theme
-from oxflow_wiki.adapter.build import Build
-from oxflow_wiki.adapter.mounted import MountedBuild
-from oxflow_wiki.building.writer import Summary, Writer
+from oxflow_wiki.adapter import theme
+from oxflow_wiki.adapter.build import Build, MountedBuild
+from oxflow_wiki.adapter.inputs import log, report_findings, settings_of, skipped_files
+from oxflow_wiki.adapter.output import Output
 from oxflow_wiki.pages.assets import missing_mermaid
 from oxflow_wiki.rendering.templates import compiled_templates
 from oxflow_wiki.site import Site, routes
@@ -41,10 +36,7 @@ from oxflow_wiki.site.opening import Repo
 if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
-    from oxflow_wiki.adapter.locked import LockedOutput
     from oxflow_wiki.adapter.server import OnRequest
-
-log = get_plugin_logger("oxflow")
 
 
 class Options(Config):
@@ -56,15 +48,13 @@ class Options(Config):
 
 class OxflowPlugin(BasePlugin[Options]):
     def __init__(self) -> None:
-        self.summary: Summary | None = None
-        self.notes: list[str] = []
-        """Sentences that follow the summary."""
-        self.destination: Path | None = None
-        """Set by `oxflow-wiki build`, which builds in a temporary `site_dir` and then moves the files here."""
+        self.summary = ""
         self.uses_cache = True
         self._repo = Repo()
         self._server: OnRequest | None = None
-        self._locked: LockedOutput | None = None
+        self._output: Output | None = None
+        self._depth = 0
+        """How many builds are under way. A plugin such as i18n starts one for each language, inside the first."""
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
@@ -82,17 +72,17 @@ class OxflowPlugin(BasePlugin[Options]):
         if self._server:
             self._server.publish(None)
         with _as_plugin_errors():
-            settings, output = _settings(config, self.config.root), self.destination or Path(config.site_dir)
-            if self.config.lock and not self._server:
-                from oxflow_wiki.adapter.locked import LockedOutput
-
-                self._locked = LockedOutput(config)
+            settings = settings_of(config, self.config.root)
+            self._depth += 1
+            if not (self._server or self._output):
+                self._output = Output(config, settings, locks=self.config.lock)
+            output = self._output.folder if self._output else Path(config.site_dir)
             brain = self._repo.open(settings, Path(config.docs_dir), [output]).load()
             if self._server:
                 self._server.watcher.loaded.set()
-            _report(brain, strict=config.strict)
+            report_findings(brain, strict=config.strict)
             site = Site(brain, self.config.profile)
-            self.notes = [*_skipped(brain), *missing_mermaid(site)]
+            self._notes = [*skipped_files(brain), *missing_mermaid(site)]
             self.build = (MountedBuild if site.mount else Build)(config, site)
         theme.speed_up(config.theme, compiled_templates(site))
 
@@ -126,39 +116,34 @@ class OxflowPlugin(BasePlugin[Options]):
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
         html = self.build.finish_host_page(output, urlsplit(config.site_url or "/").path)
         is_lost = template_name == "404.html" and not (config.site_url or self.build.site.mount)
-        return not_found.relocatable(html) if is_lost else html
+        return theme.relocatable(html) if is_lost else html
 
     @event_priority(100)  # So that other plugins find the whole site.
     def _write_wiki(self, *, config: MkDocsConfig) -> None:
         with _as_plugin_errors():
             self.build.check_theme()
-        if self._server:
-            self._server.publish(self.build.renderer)
-            return
-        self._repo = Repo()  # Frees what the loader keeps for a reload: two fifths of a build's memory.
-        with _as_plugin_errors():
-            sealed = self._locked.open() if self._locked else None
-            previous = None if sealed else self.destination
-            if _has_later_readers(config):
-                sealed = previous = None
-            self.summary = Writer(self.build.renderer, Path(config.site_dir), previous, sealed).write()
+            if self._server:
+                self._server.publish(self.build.renderer)
+            elif self._output:
+                self._repo = Repo()  # Frees what the loader keeps for a reload: two fifths of a build's memory.
+                self._output.write(self.build.renderer)
 
     @event_priority(-1000)  # After whatever any other plugin adds to the site.
     def _finish(self, *, config: MkDocsConfig) -> None:
-        if not self.summary:
-            return
-        if self._locked:
-            size = self._locked.seal(self.build.site.team_brain.cache.pool, self.summary.elsewhere)
-            self.summary, self._locked = replace(self.summary, size=size), None
-            self.notes.append("The site is locked.")
-        log.info(" ".join([self.summary.line(time.monotonic() - self._started), *self.notes]))
+        self._depth -= 1
+        if self._output and not self._depth:
+            with _as_plugin_errors():
+                summary, self._output = self._output.finish(self.build.site.team_brain.cache.pool), None
+            notes = self._notes + ["The site is locked."] * self.config.lock
+            self.summary = " ".join([summary.line(time.monotonic() - self._started), *notes])
+            log.info(self.summary)
 
     on_post_build = CombinedEvent(_write_wiki, _finish)
 
     def on_build_error(self, *, error: Exception) -> None:
-        if self._locked:
-            self._locked.close()
-            self._locked = None
+        if self._output:
+            self._output.discard(error)
+        self._output, self._depth = None, 0
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
         if self._server:
@@ -168,53 +153,6 @@ class OxflowPlugin(BasePlugin[Options]):
         for path in {*watched, self.build.site.overrides}:
             if path and path.exists():
                 server.watch(str(path))
-
-
-def _settings(config: MkDocsConfig, root: str | None) -> Settings:
-    """The repo's settings, with the exclusions of the configuration that MkDocs is running."""
-    file = Path(config.config_file_path)
-    settings = load_settings(Path(root or file.parent))
-    for warning in settings.warnings:
-        log.warning(printable(warning))
-    if (
-        "//" in (mermaid := settings.site.mermaid_url)
-        and "#sha" not in mermaid
-        and mermaid != Settings().site.mermaid_url
-    ):
-        log.warning("Diagrams show as text: end `site.mermaid_url` with `#sha384-` and the file's hash in base64.")
-    if file.is_file():
-        # A file such as `-f internal.yml` describes another site than the `mkdocs.yml` beside it.
-        usual = settings.mkdocs_files if file.name in CONFIG_FILES else ()
-        return replace(settings, mkdocs_files=tuple(dict.fromkeys((*usual, file.absolute()))))
-    piped = (str(it.pattern) for spec in (config.exclude_docs, config.draft_docs) if spec for it in spec.patterns)
-    patterns = patterns_from_root(piped, docs_prefix(config.docs_dir, settings.docs_root))
-    return replace(settings, exclude=patterns + settings.exclude)
-
-
-def _has_later_readers(config: MkDocsConfig) -> bool:
-    """Whether a plugin or hook may read the finished site, which must then hold the unchanged files too."""
-    packages = {getattr(handler, "__module__", "").partition(".")[0] for handler in config.plugins.events["post_build"]}
-    return bool(packages - {"oxflow_wiki", "material", "mkdocs"})
-
-
-def _report(brain: Brain, *, strict: bool) -> None:
-    problems = [finding for finding in brain.findings if finding.severity is not Severity.INFO]
-    for finding in problems:
-        if strict or finding.severity is Severity.ERROR:
-            log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))
-    if problems and strict:
-        raise OxflowError(f"Strict mode stops at {counted(len(problems), 'finding')}.")
-    if problems:
-        log.info(f"{counted(len(problems), 'problem')} in the files: see `oxflow-wiki check`.")
-
-
-def _skipped(brain: Brain) -> list[str]:
-    """Counts the files that were read and left out. It names none, since a log may be public."""
-    unreadable = {it.source for it in brain.findings if it.code in (Code.UNREADABLE, Code.OVER_LIMIT)}
-    private = brain.resolver.files.withheld - unreadable - (brain.plan.used if brain.plan else set())
-    reasons = {"private": private, "unreadable or past a limit (see `oxflow-wiki check`)": unreadable}
-    counts = ", ".join(f"{len(paths)} {reason}" for reason, paths in reasons.items() if paths)
-    return [f"Skipped {counted(len(private | unreadable), 'file')}: {counts}."] if counts else []
 
 
 @contextmanager

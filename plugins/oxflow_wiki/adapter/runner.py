@@ -21,38 +21,24 @@ from oxflow_brain.settings.mkdocs import by_name
 from oxflow_brain.support.console import echo
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_wiki.adapter.build import UNNAMED
-from oxflow_wiki.building.output_folder import replacing
-from oxflow_wiki.building.writer import Summary
 
 log = logging.getLogger("mkdocs")
 
 
 def build(
-    settings: Settings,
-    out: Path | None,
-    *,
-    url: str | None,
-    profile: str | None,
-    strict: bool,
-    cache: bool,
-    lock: bool | None = None,
-) -> tuple[Summary, list[str]]:
-    """Returns the summary, and the sentences that follow it."""
-    with _configured(settings, profile, site_url=url, strict=strict or None) as (config, _):
-        folder = (out or Path(config.site_dir)).resolve()
+    settings: Settings, out: Path | None, profile: str | None, *, cache: bool, lock: bool | None, **options: Any
+) -> str:
+    """Returns the summary. `options` are those of MkDocs, and None leaves one as `mkdocs.yml` has it."""
+    with _configured(settings, profile, **options) as (config, _):
         plugin: Any = config.plugins["oxflow"]
-        plugin.destination, plugin.uses_cache = folder, cache
+        config.site_dir, plugin.uses_cache = str(out or config.site_dir), cache
         plugin.config.lock = plugin.config.lock if lock is None else lock
-        with replacing(folder, sources=[settings.repo, settings.docs_root, Path(config.docs_dir)]) as draft:
-            config.site_dir = str(draft.folder)
-            config.plugins.on_startup(command="build", dirty=False)
-            try:
-                run_build(config)
-            finally:
-                config.plugins.on_shutdown()
-            summary: Summary = plugin.summary
-            draft.kept = summary.reused
-        return summary, plugin.notes
+        config.plugins.on_startup(command="build", dirty=False)
+        try:
+            run_build(config)
+        finally:
+            config.plugins.on_shutdown()
+        return str(plugin.summary)
 
 
 def serve(settings: Settings, port: int, *, profile: str | None) -> None:

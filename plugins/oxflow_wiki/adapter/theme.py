@@ -48,6 +48,7 @@ _UNUSED = re.compile(r"assets/(?:javascripts/lunr/|(?:javascripts|stylesheets)/.
 _HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-header__option"|</nav>)', re.S)
 _FIRST_ENTRY = re.compile(r'(<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>)(.*?</li>)', re.S)
 _NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
+_FROM_TOP = re.compile(r"""( (?:href|src|action)="|"base": ?")/(?!/)""")
 _SPLICES = {
     "the search box": (_HEADER_END, ("partials/header.html",)),
     "the sidebar": (_FIRST_ENTRY, ("partials/nav.html", "partials/nav-item.html")),
@@ -134,3 +135,10 @@ def finish(html: str, search_box: str, sidebar: str, *, keeps_first: bool) -> st
     html = _HEADER_END.sub(lambda header: header[1] + versioned(search_box) + header[2], html, count=1)
     html = _FIRST_ENTRY.sub(lambda nav: nav[1] + sidebar + nav[2] * keeps_first, html, count=1)
     return _NAV_STATE.sub(r"\1", html)
+
+
+def relocatable(html: str) -> str:
+    """A 404 page that works wherever the site is hosted. Its addresses become relative to a `<base>` that it finds."""
+    html = _FROM_TOP.sub(r"\1./", html).replace('new URL("/",location)', 'new URL(".",document.baseURI)')
+    script = (Path(__file__).parent / "find-root.js").read_text("utf-8")
+    return html.replace("<head>", f'<head><meta charset="utf-8"><script>{script}</script>', 1)

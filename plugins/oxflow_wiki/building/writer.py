@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
 
 import click
 
@@ -32,8 +31,6 @@ class Summary:
     chats_left_out: int
     reused: set[str]
     """Files of the previous build that belong to this one, and were not written again."""
-    elsewhere: set[str]
-    """Files that were written to another destination than the folder."""
 
     def line(self, seconds: float) -> str:
         text = f"Built {counted(self.pages, 'page')} from {counted(self.records, 'record')}"
@@ -53,40 +50,12 @@ class _Done:
     attachments: dict[str, str] = field(default_factory=dict)
 
 
-class Destination(Protocol):
-    """Takes files by their paths in the site."""
-
-    def file(self, path: str) -> str: ...
-    def write(self, path: str, data: bytes) -> None: ...
-
-
-class _Folder:
-    def __init__(self, top: Path) -> None:
-        self._top, self._made = str(top), set[str]()
-
-    def file(self, path: str) -> str:
-        return f"{self._top}/{path}"
-
-    def write(self, path: str, data: bytes) -> None:
-        if (folder := path.rpartition("/")[0]) not in self._made:
-            os.makedirs(self.file(folder), exist_ok=True)
-            self._made.add(folder)
-        with open(self.file(path), "wb") as file:
-            file.write(data)
-
-
 class Writer:
-    """A file that the `previous` site has with the very same bytes is not written again.
+    """Writes to `folder`, where the host's files are, all but what the `previous` site has with the very same bytes."""
 
-    The others go to `folder`, where the host's files are, unless they are to go `elsewhere`.
-    """
-
-    def __init__(
-        self, renderer: Renderer, folder: Path, previous: Path | None, elsewhere: Destination | None = None
-    ) -> None:
-        self._renderer, self._host, self._mount = renderer, str(folder), renderer.site.mount
-        self._previous, self._elsewhere = previous and str(previous / self._mount), elsewhere
-        self._destination = elsewhere or _Folder(folder)
+    def __init__(self, renderer: Renderer, folder: Path, previous: Path | None) -> None:
+        self._renderer, self._host, self._top = renderer, str(folder), str(folder / renderer.site.mount)
+        self._previous, self._made = previous and str(previous / renderer.site.mount), set[str]()
         # A spawned worker lists the outputs for itself, so a job names them.
         rest = [name for name in self._outputs if not name[1]]
         self._jobs = [[name] for name in self._outputs if name[1]]
@@ -112,9 +81,7 @@ class Writer:
         reused = {site.mount + path for path in done.reused}
         for path in reused.intersection(os.path.relpath(file, self._host).replace(os.sep, "/") for file in visible):
             os.remove(f"{self._host}/{path}")  # The host's file of the same name would replace the one that we kept.
-        elsewhere = {site.mount + path for path in done.sizes} if self._elsewhere else set()
-        size = host_size + sum(done.sizes.values())
-        return Summary(len(site.brain.records), pages, size, left_out, reused, elsewhere)
+        return Summary(len(site.brain.records), pages, host_size + sum(done.sizes.values()), left_out, reused)
 
     @cached_property
     def _outputs(self) -> dict[_Name, Output]:
@@ -131,8 +98,12 @@ class Writer:
                 done.sizes[path] = len(data)
                 if self._previous and _holds(f"{self._previous}/{path}", data):
                     done.reused.add(path)
-                else:
-                    self._destination.write(self._mount + path, data)
+                    continue
+                if (folder := path.rpartition("/")[0]) not in self._made:
+                    os.makedirs(f"{self._top}/{folder}", exist_ok=True)
+                    self._made.add(folder)
+                with open(f"{self._top}/{path}", "wb") as file:
+                    file.write(data)
 
     def _trim(self, done: _Done, room: float) -> int:
         """Take optional files out until the rest fits, and say how many went."""
@@ -140,7 +111,7 @@ class Writer:
         excess, taken = sum(done.sizes.values()) - room, 0
         while optional and excess > 0:
             path = optional.pop()
-            Path(self._destination.file(self._mount + path)).unlink(missing_ok=True)
+            Path(self._top, path).unlink(missing_ok=True)
             done.reused.discard(path)
             excess, taken = excess - done.sizes.pop(path), taken + 1
         return taken

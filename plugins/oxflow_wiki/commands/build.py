@@ -1,6 +1,5 @@
 """`oxflow-wiki build`."""
 
-import time
 from pathlib import Path
 
 import click
@@ -35,14 +34,10 @@ def command(
 
     A build that fails leaves the previous site in place.
     """
-    started = time.monotonic()
     if site_url and not site_url.startswith(("https://", "http://")):
         raise click.BadParameter("must start with https://", param_hint="--site-url")
 
     from oxflow_wiki.adapter import runner
 
-    summary, notes = runner.build(
-        load_settings(root), out, url=site_url or None, profile=profile, strict=strict, cache=not no_cache, lock=lock
-    )
-
-    echo(" ".join([summary.line(time.monotonic() - started), *notes]))
+    options = {"site_url": site_url or None, "strict": strict or None}
+    echo(runner.build(load_settings(root), out, profile, cache=not no_cache, lock=lock, **options))

@@ -7,7 +7,7 @@ import click
 from oxflow_brain.settings import find_repo
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, root_option
-from oxflow_wiki.publishing import github, index, leaks, visibility
+from oxflow_wiki.publishing import github, index, leaks
 
 
 @click.group("ci")
@@ -49,7 +49,7 @@ def site_command(root: Path | None, out: Path) -> None:
     """
     from oxflow_wiki.publishing import deployment
 
-    settings, readers = open_settings(root), visibility.ask_github()
+    settings, readers = open_settings(root), deployment.ask_github()
     parts = deployment.choose_parts(readers, settings.publish.public_profile)
     deployment.build(settings.repo, parts, out, readers.site_url)
     for part in parts:

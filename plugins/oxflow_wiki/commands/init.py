@@ -17,7 +17,7 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, parse
 from oxflow_brain.writing.patching import read_raw
 from oxflow_wiki.scaffold.layout import MKDOCS, PRE_COMMIT, WORKFLOW
-from oxflow_wiki.scaffold.setup import Action, Step, refresh_workflow, set_up
+from oxflow_wiki.scaffold.setup import Action, FileOutcome, refresh_workflow, set_up
 
 _AFTER_REFRESH = "Put back any edits of your own (`git diff` shows them), then commit and push."
 
@@ -56,7 +56,7 @@ def _repo_here() -> Path:
     return Path.cwd() if found == Path.home().resolve() else found
 
 
-def _warnings(root: Path, origin: Origin, steps: Sequence[Step]) -> Iterator[str]:
+def _warnings(root: Path, origin: Origin, steps: Sequence[FileOutcome]) -> Iterator[str]:
     """The gaps that `init` may not close by itself."""
     is_written = any(step.path == WORKFLOW and step.action is not Action.KEPT for step in steps)
     if is_written and (problem := _out_of_reach(origin)):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import mimetypes
 import os
-from collections.abc import Container
 from functools import partial
 from pathlib import Path
 
@@ -30,39 +29,16 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 }
 
 
-class SealedFolder:
-    """Where a locked site keeps its files, under names that give nothing away."""
-
-    def __init__(self, site: Path, key: Key) -> None:
-        self.folder, self._key = site / _SEALED, key
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def file(self, path: str) -> str:
-        return f"{self.folder}/{self._key.name(path)}"
-
-    def write(self, path: str, data: bytes) -> None:
-        """Seal a file with its media type on the first line."""
-        ending = os.path.splitext(path)[1].lower()
-        media_type = _TYPES.get(ending, "application/octet-stream")
-        media_type += "; charset=utf-8" * media_type.startswith("text/")
-        packed = isal_zlib.compress(b"%b\n%b" % (media_type.encode(), data), 1)
-        with open(self.file(path), "wb") as file:
-            file.write(self._key.seal(path, packed))
-
-
-def lock(plain: Path, locked: Path, key: Key, pool: Pool | None = None, sealed_before: Container[str] = ()) -> int:
-    """Fill `locked` with the sealed files of `plain`, and with what opens them. Returns its size in bytes.
-
-    The paths in `sealed_before` are there already.
-    """
-    sealed, top = SealedFolder(locked, key), len(str(plain)) + 1
+def lock(plain: Path, locked: Path, key: Key, pool: Pool | None = None) -> int:
+    """Fill `locked` with the sealed files of `plain`, and with what opens them. Returns its size in bytes."""
+    (sealed := locked / _SEALED).mkdir(parents=True, exist_ok=True)
     files = (os.path.join(folder, name) for folder, _, names in os.walk(plain) for name in names)
-    paths = [path for file in files if (path := file[top:].replace(os.sep, "/")) not in sealed_before]
-    list((pool or Pool()).run(partial(_seal_batch, sealed, str(plain), paths), -(-len(paths) // _BATCH)))
-    sealed.write(_BUTTON, _script("button.js").encode())
-    stored = [_nonce_and_size(f"{sealed.folder}/{name}") for name in sorted(os.listdir(sealed.folder))]
+    paths = [file[len(str(plain)) + 1 :].replace(os.sep, "/") for file in files]
+    list((pool or Pool()).run(partial(_seal_batch, sealed, key, plain, paths), -(-len(paths) // _BATCH)))
+    _seal(sealed, key, _BUTTON, _script("button.js").encode())
+    stored = [_nonce_and_size(f"{sealed}/{name}") for name in sorted(os.listdir(sealed))]
     # The worker asks for this file to test its key, and to tell one build's files from another's.
-    sealed.write(_BUILD, hashlib.sha256(b"".join(nonce for nonce, _ in stored)).hexdigest()[:16].encode())
+    _seal(sealed, key, _BUILD, hashlib.sha256(b"".join(nonce for nonce, _ in stored)).hexdigest()[:16].encode())
 
     page = _script("unlock.html").replace("/* script */", _script("sealed.js") + _script("unlock.js"))
     for name, text in {
@@ -76,10 +52,18 @@ def lock(plain: Path, locked: Path, key: Key, pool: Pool | None = None, sealed_b
     return sum(size for _, size in stored)
 
 
-def _seal_batch(sealed: SealedFolder, plain: str, paths: list[str], number: int) -> None:
+def _seal_batch(sealed: Path, key: Key, plain: Path, paths: list[str], number: int) -> None:
     for path in paths[number * _BATCH : (number + 1) * _BATCH]:
         with open(f"{plain}/{path}", "rb", buffering=0) as file:
-            sealed.write(path, file.readall())
+            _seal(sealed, key, path, file.readall())
+
+
+def _seal(sealed: Path, key: Key, path: str, data: bytes) -> None:
+    """Store a file under a name that gives nothing away, with its media type on the first line."""
+    media_type = _TYPES.get(os.path.splitext(path)[1].lower(), "application/octet-stream")
+    media_type += "; charset=utf-8" * media_type.startswith("text/")
+    with open(f"{sealed}/{key.name(path)}", "wb") as file:
+        file.write(key.seal(path, isal_zlib.compress(b"%b\n%b" % (media_type.encode(), data), 1)))
 
 
 def _nonce_and_size(file: str) -> tuple[bytes, int]:

@@ -9,7 +9,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import yaml
+
 from oxflow_brain.settings import Settings
+from oxflow_brain.settings.mkdocs import MkDocsFile
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
 from oxflow_brain.support.git import ask_git
@@ -17,7 +20,6 @@ from oxflow_brain.support.origin import Origin
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_wiki.scaffold import layout
-from oxflow_wiki.scaffold.mounting import mount_in
 
 _BLOCK = "docs"
 
@@ -29,12 +31,12 @@ class Action(StrEnum):
     REPLACED = "replaced"
 
 
-class Step(NamedTuple):
+class FileOutcome(NamedTuple):
     action: Action
     path: str
 
 
-def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
+def set_up(settings: Settings, origin: Origin) -> Iterator[FileOutcome]:
     """Write each missing piece, and say so as it is done."""
     root = settings.docs_root
     root.mkdir(parents=True, exist_ok=True)
@@ -49,16 +51,16 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
     for name, text in files.items():
         if existing := _existing(root / name):
             is_mounted = any(mount_in(site) for site in settings.mkdocs if site.path == existing)
-            yield Step(Action.APPENDED if is_mounted else Action.KEPT, existing.relative_to(root).as_posix())
+            yield FileOutcome(Action.APPENDED if is_mounted else Action.KEPT, existing.relative_to(root).as_posix())
         elif not (name.endswith(".md") and any(map((root / name).is_relative_to, hosts))):
             write_atomically(root / name, text)
-            yield Step(Action.CREATED, name)
+            yield FileOutcome(Action.CREATED, name)
 
     before = {path.name for path in root.iterdir()}
 
-    def step(path: Path, changed: bool) -> Step:
+    def step(path: Path, changed: bool) -> FileOutcome:
         action = Action.APPENDED if path.name in before else Action.CREATED
-        return Step(action if changed else Action.KEPT, path.name)
+        return FileOutcome(action if changed else Action.KEPT, path.name)
 
     for name, rules in layout.git_rules(settings).items():
         yield step(root / name, patch(root / name, partial(_with_rules, rules=rules)))
@@ -70,22 +72,22 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[Step]:
         yield step(linked, True)
 
 
-def refresh_workflow(settings: Settings, origin: Origin) -> Iterator[Step]:
+def refresh_workflow(settings: Settings, origin: Origin) -> Iterator[FileOutcome]:
     """Write today's workflow over the repo's. Edits that git does not have yet are kept in a copy."""
     root, text = settings.docs_root, layout.files(settings, origin)[layout.WORKFLOW]
     _require_place(root, layout.WORKFLOW)
     path = _existing(root / layout.WORKFLOW) or root / layout.WORKFLOW
     name, old = path.relative_to(root).as_posix(), read_raw(path)
     if old == text:
-        yield Step(Action.KEPT, name)
+        yield FileOutcome(Action.KEPT, name)
         return
     if old and "oxflow" not in old:
         raise UsageError(f"{name} is not the wiki's workflow. Rename it, and run this again.")
     if old and ask_git(root, "status", "--porcelain", "--ignored", "--", name) != "":
         write_atomically(root / f"{name}.old", path.read_bytes())
-        yield Step(Action.CREATED, f"{name}.old")
+        yield FileOutcome(Action.CREATED, f"{name}.old")
     write_atomically(path, text)
-    yield Step(Action.REPLACED if old else Action.CREATED, name)
+    yield FileOutcome(Action.REPLACED if old else Action.CREATED, name)
 
 
 def _require_place(root: Path, name: str) -> None:
@@ -110,3 +112,28 @@ def _with_rules(text: str, rules: list[str]) -> str:
         return text
     gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
     return text + gap + "\n".join(["# Added by oxflow-wiki init", *missing, ""])
+
+
+def mount_in(site: MkDocsFile) -> bool:
+    """Adds the wiki to a Material site as a guest, unless the file is laid out unusually. Says whether it did."""
+    theme = site.values.get("theme")
+    if "oxflow" in site.plugins or (theme.get("name") if isinstance(theme, dict) else theme) != "material":
+        return False
+    folder = "team-wiki" if any(site.docs_dir.glob("wiki*")) else "wiki"
+    return patch(site.path, partial(_with_plugin, entry=f"oxflow: {{mount: {folder}}}"))
+
+
+def _with_plugin(text: str, entry: str) -> str:
+    top = yaml.compose(text, yaml.SafeLoader)
+    settings = {key.value: value for key, value in (top.value if top else ())}
+    if "plugins" not in settings:
+        # A list of plugins replaces MkDocs' default one, or the one that is inherited.
+        return text if "INHERIT" in settings else f"{text.rstrip()}\n\nplugins:\n  - search\n  - {entry}\n"
+    plugins = settings["plugins"]
+    if not isinstance(plugins, yaml.CollectionNode) or text[plugins.start_mark.index] in "&!":
+        return text
+    start = plugins.start_mark.index
+    if plugins.flow_style:
+        return f"{text[: start + 1]}{entry}{', ' * bool(plugins.value)}{text[start + 1 :]}"
+    dash = "- " * isinstance(plugins, yaml.SequenceNode)
+    return f"{text[:start]}{dash}{entry}\n{' ' * plugins.start_mark.column}{text[start:]}"

@@ -2,8 +2,7 @@ import pytest
 
 from oxflow_brain.support.errors import OxflowError
 from oxflow_wiki.locking.keys import new_key
-from oxflow_wiki.publishing.deployment import choose_parts
-from oxflow_wiki.publishing.visibility import Readers
+from oxflow_wiki.publishing.deployment import Readers, choose_parts
 
 TEAM, THEIRS = "OXFLOW_WIKI_KEY", "OXFLOW_STAKEHOLDER_KEY"
 EXPOSED, RESTRICTED, OPEN_SOURCE = Readers(True, True), Readers(True, False), Readers(False, True)

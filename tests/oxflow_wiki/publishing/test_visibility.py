@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.support.errors import OxflowError
-from oxflow_wiki.publishing.visibility import ask_github, choose_audience
+from oxflow_wiki.publishing.deployment import ask_github, choose_audience
 from support import actions, run
 
 PRIVATE_REPO, PUBLIC_REPO = {"private": True, "visibility": "private"}, {"private": False, "visibility": "public"}
