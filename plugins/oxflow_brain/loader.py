@@ -33,8 +33,8 @@ def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | Non
     return Loader(settings or load_settings(None if root is None else Path(root))).load()
 
 
-def open_cache(settings: Settings, name: str = "wiki", pool: Pool | None = None) -> FileCache:
-    return FileCache.open(settings.repo, name, settings.content_key, pool)
+def open_cache(settings: Settings, pool: Pool | None = None) -> FileCache:
+    return FileCache.open(settings.repo, settings.content_key, pool)
 
 
 class Loader:

@@ -27,7 +27,7 @@ _DECISIONS, _ENTRIES = 10, 8
 
 
 def loader_for(settings: Settings, arriving: Arriving) -> Loader:
-    return Loader(settings, cache=open_cache(settings, "hooks"), checked=False, arriving=arriving)
+    return Loader(settings, cache=open_cache(settings), checked=False, arriving=arriving)
 
 
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:

@@ -53,14 +53,14 @@ class FileCache:
         self._held: list[_Row] | None = None
 
     @classmethod
-    def open(cls, repo: Path, name: str, rules: object, pool: Pool | None = None) -> FileCache:
-        """The cache that a repo has for one purpose: in the user's cache folder, or where `OXFLOW_CACHE_DIR` says.
+    def open(cls, repo: Path, rules: object, pool: Pool | None = None) -> FileCache:
+        """A repo's cache: in the user's cache folder, or where `OXFLOW_CACHE_DIR` says.
 
         New `rules`, such as settings, or new code start a new file, and the old one is deleted.
         """
         chosen = os.environ.get(FOLDER_VARIABLE)
         folder = Path(chosen).absolute() if chosen else user_folder() / "repos"
-        stem = name if chosen else f"{digest(os.fsencode(repo))[:16]}-{name}"
+        stem = "wiki" if chosen else digest(os.fsencode(repo))[:16]
         file = folder / f"{stem}-{fingerprint((installed_code(), rules))[:16]}.sqlite"
         with suppress(OSError):
             for other in set(folder.iterdir()) - {file}:

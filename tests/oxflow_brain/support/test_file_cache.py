@@ -26,7 +26,7 @@ def shout(text: str) -> str:
 @pytest.fixture
 def reopen(tmp_path):
     calls.clear()
-    return lambda rules=None: FileCache.open(tmp_path, "test", rules)
+    return lambda rules=None: FileCache.open(tmp_path, rules)
 
 
 def load(cache, private=(), **files):
@@ -102,7 +102,7 @@ def test_only_its_owner_can_read_it(reopen):
 
 
 def test_the_cache_of_an_abandoned_repo_is_deleted(reopen):
-    load(old := FileCache.open(Path("/gone"), "test", None), a="walnut")
+    load(old := FileCache.open(Path("/gone"), None), a="walnut")
     os.utime(old.file, (time.time() - 40 * 86400,) * 2)
     reopen()
     assert not old.file.exists()
