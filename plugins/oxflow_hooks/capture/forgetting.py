@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from oxflow_brain.reading.files import read_bytes
-from oxflow_brain.records.classify import Classifier
-from oxflow_brain.records.readers import read_draft
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.support.errors import UsageError
@@ -19,12 +15,12 @@ from oxflow_brain.writing import session_index
 from oxflow_brain.writing.patching import patch
 from oxflow_hooks import archive
 from oxflow_hooks.agents.transcript import find_transcript, session_id_of
-from oxflow_hooks.capture import outcomes, publishing, uploads
+from oxflow_hooks.capture import holding, outcomes, publishing
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import outbox, sending
-from oxflow_hooks.sharing.clashes import session_of
+from oxflow_hooks.sharing.clashes import field_of
 from oxflow_hooks.sharing.clone import Clone
 
 _SHORTEST_PREFIX = 6
@@ -82,11 +78,12 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
     with outcomes.lock(session_id), outbox.lock(root):
         latest = outcomes.load(session_id)  # A capture may have ended while we waited for the lock.
         outcome = replace(latest, recap=latest.recap or outcome.recap)
-        uploads.spool(session_id).unlink(missing_ok=True)
-        publishing.drop(session_id)
+        publishing.spool(session_id).unlink(missing_ok=True)
+        holding.drop(session_id)
         store = saving.RecapStore(settings, outcome)
         recap, paths = store.find(), store.paths()
-        outcome.archive = outcome.archive or (_archived(settings, recap, outcome) if recap else None)
+        if recap and not outcome.author:
+            outcome.archive = _archived(settings, recap, session_id)
         named = list(dict.fromkeys(filter(None, (*paths, outcome.recap, saving.mirror_path(settings, session_id)))))
         edited = list(filter(store.is_edited, paths))
         report = _withdraw(settings, outcome, paths, edited)
@@ -132,14 +129,10 @@ def _on_branches(settings: Settings, start: str) -> list[tuple[str, str, str]]:
         return []
     listed = ask_git(root, "grep", "-zE", f"^session_id: *[\"']?{start}", *branches.split(), "--", *folders)
     found = (re.split("[:\0]", line, maxsplit=2) for line in (listed or "").splitlines())
-    return [(branch, path, session_of(os.fsencode(field)) or "") for branch, path, field in found]
+    return [(branch, path, field_of(field, "session_id") or "") for branch, path, field in found]
 
 
-def _archived(settings: Settings, recap: saving.Recap, outcome: Outcome) -> str | None:
+def _archived(settings: Settings, recap: saving.Recap, session_id: str) -> str | None:
     """Where the transcript of a chat from another machine would be."""
-    source = None if outcome.author else read_bytes(recap.path, recap.text.encode(errors="replace"), settings)
-    found = Classifier(settings.folders).of(recap.path)
-    record = read_draft(found, source).record if found and source else None
-    if record and record.authors and record.date:
-        return archive.address(settings, record.authors[0], f"{record.date:%Y-%m}", outcome.session_id)
-    return None
+    author, month = field_of(recap.text, "author"), PurePosixPath(recap.path).name[: len("YYYY-MM")]
+    return archive.address(settings, author, month, session_id) if author and month[:4].isdigit() else None

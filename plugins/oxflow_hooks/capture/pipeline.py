@@ -16,7 +16,7 @@ from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.transcript import session_id_of
-from oxflow_hooks.capture import mirror, outcomes, publishing
+from oxflow_hooks.capture import holding, mirror, outcomes, publishing
 from oxflow_hooks.capture.forgetting import forget, was_withdrawn
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_MIRROR, NO_SUBSTANCE, OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.capture.recap import page, prose, saving
@@ -95,7 +95,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
         return State.DONE, OPTED_OUT
     if store.is_private():
         return State.DONE, PRIVATE
-    if not (earlier := publishing.held(session_id)) or not earlier.recap:
+    if not (earlier := holding.held(session_id)) or not earlier.recap:
         published = found.text if (found := store.find()) else ""
         earlier = bundle._replace(recap=published, base=published)
     recap = saving.revised(outcome, earlier.recap, generated)
@@ -106,8 +106,8 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
 
 
 def _hand_over(settings: Settings, outcome: Outcome, bundle: publishing.Bundle, cause: str = "") -> tuple[State, str]:
-    if consent.looks_first() or publishing.held(outcome.session_id):
-        publishing.hold(outcome, bundle)
+    if consent.looks_first() or holding.held(outcome.session_id):
+        holding.hold(outcome, bundle)
         return State.HELD, ""
     publishing.publish(settings, outcome, bundle)
     return State.DONE, cause

@@ -15,7 +15,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.agents.registry import CAPTURED
-from oxflow_hooks.capture import outcomes, publishing, uploads, worker
+from oxflow_hooks.capture import holding, outcomes, publishing, worker
 from oxflow_hooks.capture.outcomes import NO_MIRROR, OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.capture.recap.git_work import worktrees
 from oxflow_hooks.memory import worktree_changes
@@ -74,7 +74,7 @@ def _uncaptured(settings: Settings) -> Iterator[Chat]:
         for chat in filter(None, (load_chat(there, session_id) for session_id in earlier_chats(there))):
             is_captured = chat.agent in CAPTURED and settings.capture.enabled
             is_elsewhere = str(settings.docs_root) not in chat.snapshots
-            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or publishing.held(chat.id)):
+            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or holding.held(chat.id)):
                 yield chat
 
 
@@ -140,7 +140,7 @@ def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
         lacks = (docs.lack(path, outcome.session_id) for path in published if path not in docs.waiting)
         if lack := next(filter(None, lacks), ""):
             (pending if docs.has_remote else notes).append(lack)
-        if outcome.cause != OPTED_OUT and uploads.spool(outcome.session_id).exists():
+        if outcome.cause != OPTED_OUT and publishing.spool(outcome.session_id).exists():
             pending.append(f"the upload to the archive waits: {outcome.upload_cause or 'not sent yet'}")
     if left := [path for path in outcome.left if path in docs.uncommitted]:
         notes.append(f"changed during the chat, and left for you to commit: {', '.join(left)}")
@@ -149,7 +149,7 @@ def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
 
 
 def _held_parts(session_id: str) -> str:
-    parts, bundle = ["`oxflow-hooks release` shows it"], publishing.held(session_id)
+    parts, bundle = ["`oxflow-hooks release` shows it"], holding.held(session_id)
     if bundle and bundle.recap:
         parts.append(f"the files are in {queue.held_folder(session_id)}")
     if bundle and bundle.files:

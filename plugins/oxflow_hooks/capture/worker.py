@@ -15,8 +15,9 @@ from filelock import FileLock
 
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.errors import OxflowError
-from oxflow_hooks.capture import outcomes, uploads
+from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.capture.publishing import retry_uploads
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.sharing import sending
 
@@ -105,7 +106,7 @@ def _catch_up(main: Path) -> None:
     for outcome in outcomes.every() if report.renamed else ():
         if outcome.docs_root == str(settings.docs_root) and outcome.follow(report.renamed):
             outcome.save()
-    uploads.retry(settings, main)
+    retry_uploads(settings, main)
 
 
 if __name__ == "__main__":

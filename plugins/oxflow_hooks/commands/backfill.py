@@ -16,8 +16,7 @@ from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
 from oxflow_hooks.agents.transcript import chats_in
 from oxflow_hooks.capture import outcomes, past, status
-from oxflow_hooks.capture.disclosure import disclosure
-from oxflow_hooks.capture.options import author_option, no_model_option, settings_for, take_as_consent
+from oxflow_hooks.capture.options import author_option, disclosure, no_model_option, settings_for, take_as_consent
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.runtime import state

@@ -15,7 +15,7 @@ from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.origin import parse
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.agents.registry import AGENTS, DEFAULT
-from oxflow_hooks.capture.disclosure import disclosure
+from oxflow_hooks.capture.options import disclosure
 from oxflow_hooks.install import installer
 
 

@@ -12,10 +12,10 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import echo, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.writing.patching import read_raw
-from oxflow_hooks.capture import outcomes, publishing, status
+from oxflow_hooks.capture import holding, outcomes, status
 from oxflow_hooks.capture.forgetting import forget, identify, was_withdrawn
+from oxflow_hooks.capture.holding import Look
 from oxflow_hooks.capture.options import settings_for
-from oxflow_hooks.capture.publishing import Look
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
@@ -35,7 +35,7 @@ def command(chats: tuple[str, ...], yes: bool, root: Path | None) -> None:
     """
     settings = settings_for(root, None)
     ours = [chat for chat in outcomes.every() if chat.docs_root == str(settings.docs_root)]
-    waiting = [chat.session_id for chat in sorted(ours, key=lambda chat: chat.time) if publishing.held(chat.session_id)]
+    waiting = [chat.session_id for chat in sorted(ours, key=lambda chat: chat.time) if holding.held(chat.session_id)]
     chosen = [identify(settings, name).session_id for name in chats] or waiting
     if unheld := [session_id for session_id in chosen if session_id not in waiting]:
         raise UsageError(f"Nothing of chat {unheld[0]} is held here. `oxflow-hooks status` shows what is.")
@@ -46,7 +46,7 @@ def command(chats: tuple[str, ...], yes: bool, root: Path | None) -> None:
     unseen = []
     for session_id in chosen:
         with outcomes.lock(session_id):  # So that a new capture cannot replace what the user is reading.
-            look = publishing.last_look(session_id)
+            look = holding.last_look(session_id)
             if not yes:
                 _show(settings, session_id)
                 _settle(settings, session_id, _ask(session_id))
@@ -60,12 +60,12 @@ def command(chats: tuple[str, ...], yes: bool, root: Path | None) -> None:
 
 
 def _show(settings: Settings, session_id: str) -> None:
-    if not (bundle := publishing.held(session_id)):
+    if not (bundle := holding.held(session_id)):
         return
     echo(f"Chat {session_id}\n\n{bundle.recap.strip() or 'It has no recap.'}\n")
     clone, folder = Clone(settings.docs_root), queue.held_folder(session_id)
     committed = clone.blobs(clone.resolve("HEAD"), bundle.files) if bundle.files else {}
-    for name in (publishing.RECAP, publishing.MIRROR, publishing.TRANSCRIPT):
+    for name in (holding.RECAP, holding.MIRROR, holding.TRANSCRIPT):
         if (folder / name).exists():
             echo(f"  {folder / name}")
     unshown = []
@@ -78,7 +78,7 @@ def _show(settings: Settings, session_id: str) -> None:
         echo(f"  Its change to {path}:")
         for line in list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))[2:]:
             echo(f"    {line}")
-    publishing.note_look(session_id, unshown)
+    holding.note_look(session_id, unshown)
 
 
 def _ask(session_id: str) -> str:
@@ -93,5 +93,5 @@ def _settle(settings: Settings, session_id: str, choice: str) -> None:
         forget(settings, outcomes.load(session_id))
         echo(f"Chat {session_id} is dropped, and will not be captured again.")
     elif choice == "release":
-        outcome = publishing.release(settings, session_id)
+        outcome = holding.release(settings, session_id)
         echo(f"Released {outcome.recap or session_id}. {status.row(outcome).cause or outcome.note}")

@@ -15,7 +15,7 @@ from itertools import product
 from oxflow_hooks.memory.work import Edit
 
 _ESCAPE = re.compile(r"\\([nrt])|\\(?=\W)")
-_SUBSTITUTION = re.compile(r"\bs([/|#])((?:(?!\1).){1,500}+)\1((?:(?!\1).){0,500}+)\1")
+_SUBSTITUTION = re.compile(r"\bs([/|#])((?>(?:(?!\1).){1,500}))\1((?>(?:(?!\1).){0,500}))\1")
 
 Rewrite = tuple[str, str]
 """A file's text before a write and after it."""

@@ -17,7 +17,7 @@ from oxflow_hooks.sharing.outbox import Mode, Outbox, version
 
 def session_of(recap: bytes) -> str | None:
     """The chat that a recap is of."""
-    return _field(recap, "session_id")
+    return field_of(decode(recap), "session_id")
 
 
 def name_apart(path: str, session_id: str, author: str) -> str:
@@ -57,15 +57,15 @@ def _recaps(clone: Clone, outbox: Outbox, paths: list[str], tip: str) -> dict[st
         entry = outbox.entries[path]
         if session_of(clone.read(blob)) not in (entry.chat, None):
             recap = outbox.content(path) or (clone.root / path).read_bytes()
-            moves[path] = name_apart(path, entry.chat, _field(recap, "author") or "")
+            moves[path] = name_apart(path, entry.chat, field_of(decode(recap), "author") or "")
             if not entry.stored:
                 (clone.root / path).rename(clone.root / moves[path])
     return moves
 
 
-def _field(recap: bytes, name: str) -> str | None:
+def field_of(recap: str, name: str) -> str | None:
     """Read from the raw text, since a private or broken recap is still its chat's."""
-    match = re.search(rf"^{name}:[ \t]*[\"']?([\w.-]+)", decode(recap), re.M)
+    match = re.search(rf"^{name}:[ \t]*[\"']?([\w.-]+)", recap, re.M)
     return match[1] if match else None
 
 
