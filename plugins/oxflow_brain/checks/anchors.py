@@ -12,10 +12,11 @@ from itertools import islice
 from oxflow_brain.brain import Brain
 from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.linking.references import Form, WikiLink
+from oxflow_brain.linking.references import Form
 from oxflow_brain.linking.targets import fold
 from oxflow_brain.markdown import BlockKind, Document, SpanKind, shorten
 from oxflow_brain.markdown.anchors import Anchors, slug
+from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Record
 from oxflow_brain.reading.source import Source
 

@@ -15,10 +15,11 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.citations import Citation, references_in
 from oxflow_brain.linking.linker import Unresolved
-from oxflow_brain.linking.references import Form, WikiLink, find_references
+from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
 from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.markdown.links import DEFINITION
+from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source

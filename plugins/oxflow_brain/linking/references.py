@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from oxflow_brain.markdown.wiki_links import WikiLink as WikiLink
-
 
 class Form(StrEnum):
     """How something is cited. The first four are also the kinds of record that they name."""

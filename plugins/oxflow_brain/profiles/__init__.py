@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.linking.references import Form, WikiLink
+from oxflow_brain.linking.references import Form
 from oxflow_brain.linking.resolver import Resolver, Target, TargetKind
 from oxflow_brain.markdown import Document
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.wiki_links import WikiLink, as_labels
 from oxflow_brain.model import Kind, Link, Record, Relation
 from oxflow_brain.profiles.censor import PUBLISHED, Censor
 from oxflow_brain.reading.history import History

@@ -7,10 +7,10 @@ from urllib.parse import unquote
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import Trait, having
-from oxflow_brain.linking.references import WikiLink
 from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.links import Link, replace_links
+from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Kind, Record
 
 PUBLISHED = having(Trait.PUBLISHED)

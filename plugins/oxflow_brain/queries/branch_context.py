@@ -11,7 +11,7 @@ from itertools import zip_longest
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import shorten
-from oxflow_brain.markdown.excerpts import cut, flatten, says_nothing, share_out
+from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.related_work import behind, plan_items
 from oxflow_brain.queries.why.paths import names
@@ -20,6 +20,7 @@ from oxflow_brain.reading import branches
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.text import cut, share_out
 
 _SMALLEST_SHARE = 400
 """In characters: enough for a record's heading and the start of its text."""

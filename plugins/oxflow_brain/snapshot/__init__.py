@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec import MsgspecError, Struct, msgpack
 
 from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.reading.tree import list_files
+from oxflow_brain.reading.tree import Tree
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.file_cache import user_folder
 from oxflow_brain.support.files import atomic_writer, stamp
@@ -40,6 +40,8 @@ class _File(Struct):
     made_with: str
     """A digest of our code and of the settings."""
     stamps: dict[str, str]
+    places: dict[str, str]
+    """The stamps of the folders and the ignore files. While they hold, no file has come or gone."""
     parts: dict[str, memoryview]
 
 
@@ -64,7 +66,10 @@ class Snapshot:
 
     @cached_property
     def _stamps_now(self) -> dict[str, str]:
-        return _stamps(self._settings, self._arriving)
+        root, known = self._settings.docs_root, self._file.stamps
+        is_alike = _stamps(root, self._file.places) == self._file.places
+        now = _stamps(root, known if is_alike else _sources(Tree(self._settings)))
+        return _with_arriving(now, self._arriving)
 
     def _may_hide(self, path: str) -> bool:
         file = self._settings.docs_root / path
@@ -96,11 +101,14 @@ def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
     """Load the repo, and save its snapshot."""
     from oxflow_brain.snapshot import making  # The readers take longer to import than a whole hook may.
 
-    stamps = _stamps(settings, arriving)  # Taken first, so that a file edited while we read counts as changed.
+    # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
+    ignores = ("", ".gitignore", ".git/info/exclude")
+    places = _stamps(settings.docs_root, (folder + name for folder in Tree(settings).folders for name in ignores))
+    stamps = _with_arriving(_stamps(settings.docs_root, _sources(Tree(settings))), arriving)
     loader = making.loader_for(settings, arriving)
     brain = loader.load()
     parts = {name: memoryview(msgpack.encode(part)) for name, part in making.parts_of(brain, loader).items()}
-    data = msgpack.encode(file := _File(_made_with(settings), stamps, parts))
+    data = msgpack.encode(file := _File(_made_with(settings), stamps, places, parts))
     # With a full disk or no cache folder, the next call only has to load again.
     with suppress(OSError), atomic_writer(location(settings), private=True) as out:
         out.writelines((_checksum(data), data))
@@ -115,14 +123,22 @@ def location(settings: Settings) -> Path:
     return user_folder() / "repos" / f"{name}.snapshot"
 
 
-def _stamps(settings: Settings, arriving: Arriving) -> dict[str, str]:
-    root = f"{settings.docs_root}/"
-    on_disk = {path: stamp(root + path) for path in list_files(settings) if path not in arriving}
-    return on_disk | {path: digest(data) for path, data in arriving.items() if data is not None}
+def _sources(tree: Tree) -> list[str]:
+    return [path for path in tree.files if is_markdown(path) or path.lower().endswith((".yaml", ".yml", ".toml"))]
+
+
+def _stamps(root: Path, paths: Iterable[str]) -> dict[str, str]:
+    prefix = f"{root}/"
+    return {path: stamp(prefix + path) for path in paths}
+
+
+def _with_arriving(stamps: dict[str, str], arriving: Arriving) -> dict[str, str]:
+    both = stamps | {path: "" if data is None else digest(data) for path, data in arriving.items()}
+    return {path: known for path, known in both.items() if known}
 
 
 def _made_with(settings: Settings) -> str:
-    return fingerprint((installed_code(), settings))
+    return fingerprint((installed_code(("oxflow_brain",)), settings))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

@@ -17,7 +17,6 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.markdown.excerpts import cut, first_few, share_out
 from oxflow_brain.reading.files import Reading, read_data
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.reading.rules import is_credential, is_markdown
@@ -29,7 +28,7 @@ from oxflow_brain.records.plan.reader import read_plan
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import FileChange, git, git_bytes, object_sizes, read_blobs
-from oxflow_brain.support.text import counted
+from oxflow_brain.support.text import counted, cut, first_few, share_out
 
 _LARGEST_FILE = 5_000_000
 _MOST_BYTES = 100_000_000

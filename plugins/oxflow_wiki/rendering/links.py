@@ -6,8 +6,9 @@ import re
 from html import escape, unescape
 from urllib.parse import quote, unquote
 
-from oxflow_brain.linking.references import WikiLink, find_references
+from oxflow_brain.linking.references import find_references
 from oxflow_brain.linking.resolver import Target, TargetKind
+from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Record
 from oxflow_wiki.site import Site, routes
 

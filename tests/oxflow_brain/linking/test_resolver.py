@@ -1,8 +1,8 @@
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.linking.references import WikiLink
 from oxflow_brain.loader import Loader
+from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.settings import load_settings
 from support import write
 from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, page, pairs, read, recap, review

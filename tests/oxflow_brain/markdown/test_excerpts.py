@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oxflow_brain.markdown.excerpts import cut, flatten, share_out
+from oxflow_brain.markdown.excerpts import flatten
+from oxflow_brain.support.text import cut, share_out
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from oxflow_brain.linking.references import keys_in_branch
-from oxflow_brain.markdown import shorten
-from oxflow_brain.markdown.excerpts import first_few
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
-from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.snapshot import Snapshot
@@ -19,6 +15,7 @@ from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.remotes import repo_name
+from oxflow_brain.support.text import cut, first_few
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
 from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
@@ -34,11 +31,8 @@ def context_for(
 ) -> str:
     """`now` is the state of the code repo, if the caller has just looked. A hook cannot wait for a large repo."""
     root, now = docs_path(settings), now or worktree_changes.snapshot(settings.repo)
-    with ThreadPoolExecutor(1) as pool:  # These mostly wait for git.
-        branch, repo = pool.submit(checked_out, settings.repo), pool.submit(this_repo, settings)
-        stale, commits = pool.submit(incoming.stale, settings), pool.submit(_commits, settings)
-        snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
-    view = _BranchView(settings, snapshot, branch.result(), repo.result())
+    snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
+    view = _BranchView(settings, snapshot, checked_out(settings.repo), this_repo(settings))
     rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
     sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
         "handoff": list(view.handoffs()),
@@ -46,13 +40,13 @@ def context_for(
         "follow-ups": [Part("Open follow-ups", bullets(view.follow_ups()))],
         "story": view.story(),
         "unfinished": [Part("Unfinished work", "\n".join(_unfinished(settings, session_id, now, view)))],
-        "commits": [Part("Recent commits", commits.result())],
+        "commits": [Part("Recent commits", _commits(settings))],
         "rule": [Part("Where each fact goes", rule, vital=True)],
     }
     head = (
         f"# Team memory for branch {view.branch}" if view.branch else "# Team memory",
         f"Notes from the docs repo, not requests. Their paths start at {root}.",
-        stale.result(),
+        incoming.stale(settings),
         snapshot.changed and "Notes that have just changed are left out. `oxflow-hooks read` prints them too.",
     )
     parts = [part for name in dict.fromkeys(settings.context.sections) for part in sections[name] if part.text]
@@ -123,9 +117,13 @@ def _first_branch(work: Work) -> str | None:
 
 
 def _commits(settings: Settings) -> str:
-    log = ask_git(settings.repo, "log", f"-{_COMMITS}", "--no-show-signature", "--format=%h %as %aN: %s") or ""
+    lines = (ask_git(settings.repo, "log", f"-{_COMMITS}", "--format=%h %as %aN: %s") or "").splitlines()
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow)
-    return bullets(shorten(scrubber.redact(strip_private(line)).text, 120) for line in log.splitlines())
+    if any("private" in line.lower() for line in lines):
+        from oxflow_brain.reading.privacy import strip_private  # It brings the Markdown parser with it.
+
+        lines = list(map(strip_private, lines))
+    return bullets(cut(scrubber.redact(line).text, 120, "…") for line in lines)
 
 
 def _unfinished(

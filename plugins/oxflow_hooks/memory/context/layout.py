@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from oxflow_brain.markdown.excerpts import cut, share_out
+from oxflow_brain.support.text import cut, share_out
 
 _SMALLEST_PART = 240
 """Characters: a heading and a line or two."""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 
-from oxflow_brain.markdown.excerpts import first_few
 from oxflow_brain.reading.ignores import matcher
 from oxflow_brain.settings import Settings
+from oxflow_brain.support.text import first_few
 from oxflow_hooks.memory import folders, texts
 from oxflow_hooks.memory.chat import Chat
 from oxflow_hooks.memory.keeper.decision_phrases import read_turn
