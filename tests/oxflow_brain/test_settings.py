@@ -32,9 +32,14 @@ def test_a_bad_value_is_refused(tmp_path, text, message):
         settings_of(tmp_path, text)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
-    assert settings_of(tmp_path, '[site]\r\nname = "Café"\r\n'.encode(encoding)).site.name == "Café"
+def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path):
+    assert settings_of(tmp_path, '[site]\r\nname = "Café"\r\n'.encode("utf-8-sig")).site.name == "Café"
+
+
+@pytest.mark.parametrize(("encoding", "line"), [("utf-16", 1), ("cp1252", 2)])
+def test_a_file_that_is_not_utf_8_is_refused_with_the_fix(tmp_path, encoding, line):
+    with pytest.raises(UsageError, match=rf"oxflow.toml:{line}: .* Save the file as UTF-8"):
+        settings_of(tmp_path, '[site]\nname = "Café"\n'.encode(encoding))
 
 
 def test_a_code_repos_settings_lie_over_its_docs_repos_and_privacy_adds_up(tmp_path):

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from oxflow_brain.support.encoding import decode_cached
 from oxflow_brain.support.git import ask_git, log
 
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d[\d.-]*)[-_](.+)")
@@ -109,7 +108,7 @@ def read_history(root: Path, known: History | None = None) -> History:
 
 def _reformats(root: Path, prefix: str) -> frozenset[str]:
     try:
-        text = decode_cached((root / ("../" * prefix.count("/")) / ".git-blame-ignore-revs").read_bytes())
+        text = (root / ("../" * prefix.count("/")) / ".git-blame-ignore-revs").read_text("utf-8-sig", "replace")
     except OSError:
         return frozenset()
     return frozenset(line.partition("#")[0].strip().lower() for line in text.split("\n"))

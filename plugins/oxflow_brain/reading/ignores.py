@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from oxflow_brain.support.encoding import decode_cached
+from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git
 
 Matcher = Callable[[str], bool | None]
@@ -34,7 +34,7 @@ class Ignores(NamedTuple):
         if rules.from_git is not None or ".gitignore" not in names:
             return rules
         try:
-            patterns = decode_cached((folder / ".gitignore").read_bytes()).split("\n")
+            patterns = decode((folder / ".gitignore").read_bytes()).split("\n")
         except OSError:
             return rules
         return Ignores(None, ((prefix, matcher(tuple(patterns))), *rules.from_files))

@@ -150,13 +150,13 @@ def _overlay(base: dict[str, Any], top: dict[str, Any]) -> dict[str, Any]:
 def _read(path: Path) -> tuple[dict[str, Any], Settings]:
     if not path.is_file():
         return {}, Settings()
-    from oxflow_brain.support.encoding import decode_cached
-
-    text = decode_cached(path.read_bytes())
     reader = TableReader()
     try:
-        values = tomllib.loads(text)
+        values = tomllib.loads(text := path.read_text("utf-8-sig"))
         settings = reader.table(Settings, values)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(f"{path}:{line}: TOML must be UTF-8, and this is not. Save the file as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}. Fix that line; text needs quotes.") from None
     except BadValueError as error:
