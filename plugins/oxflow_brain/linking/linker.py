@@ -8,7 +8,6 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from oxflow_brain.kinds import Trait, having
@@ -32,78 +31,49 @@ class Unresolved(NamedTuple):
     citation: Citation
 
 
-class Graph(NamedTuple):
-    links: tuple[Link, ...]
-    unresolved: tuple[Unresolved, ...] = ()
-
-    @classmethod
-    def joined(cls, parts: Sequence[Graph]) -> Graph:
-        """No two of the parts may have the same link."""
-        links, unresolved = zip(*parts, strict=True)
-        return cls(tuple(chain.from_iterable(links)), tuple(chain.from_iterable(unresolved)))
-
-
-class Collector:
-    """Keeps the first link for each source, relation and target."""
-
-    def __init__(self, unresolved: Iterable[Unresolved] = ()) -> None:
-        self._links: dict[tuple[str, Relation, str], Link] = {}
-        self.unresolved = list(unresolved)
-
-    def add(self, source: Record, relation: Relation, target: Record, context: str) -> None:
-        if source is not target and (key := (source.key, relation, target.key)) not in self._links:
-            self._links[key] = Link(*key, context)
-
-    def graph(self) -> Graph:
-        return Graph(tuple(self._links.values()), tuple(self.unresolved))
-
-
 class Linker:
-    """`epics` is as in `Plan`. It reads nothing of a link's target but what `Resolver.is_like` compares."""
+    """Gathers the links of a repo: the first for each source, relation and target. `epics` is as in `Plan`."""
 
     def __init__(self, resolver: Resolver, epics: Mapping[str, str]) -> None:
-        self._resolver, self._epic_ids, records = resolver, epics, resolver.records
+        self.links: dict[tuple[str, Relation, str], Link] = {}
+        self.unresolved: list[Unresolved] = []
+        self._resolver, records = resolver, resolver.records
         parts = ((f"story/{story}", f"epic/{epic}") for story, epic in epics.items())
         self._epics = {story: records[epic] for story, epic in parts if story in records and epic in records}
-
-    def is_like(self, other: Linker) -> bool:
-        """Whether it gives any record the same links."""
-        return self._epic_ids == other._epic_ids and self._resolver.is_like(other._resolver)
-
-    def of_plan(self) -> Graph:
-        found, records = Collector(), self._resolver.records
         for key, epic in self._epics.items():
-            found.add(records[key], Relation.PART_OF, epic, f"{_name(records[key])} is part of {_name(epic)}.")
-        return found.graph()
+            self.add(records[key], Relation.PART_OF, epic, f"{_name(records[key])} is part of {_name(epic)}.")
 
-    def of_record(self, record: Record, citations: Iterable[Citation]) -> Graph:
+    def add(self, source: Record, relation: Relation, target: Record, context: str) -> None:
+        if source is not target and (key := (source.key, relation, target.key)) not in self.links:
+            self.links[key] = Link(*key, context)
+
+    def add_record(self, record: Record, citations: Iterable[Citation]) -> None:
         """The links that one record's citations, fields, branches and authors give."""
-        found, subjects = Collector(), []
+        subjects = []
         for citation in citations:
             target = self._resolver.find(citation.form, citation.name, record)
             if target is None:
-                found.unresolved += [Unresolved(record, citation)] if citation.written else []
+                self.unresolved += [Unresolved(record, citation)] if citation.written else []
                 continue
-            found.add(record, Relation.MENTIONS, target, citation.context)
+            self.add(record, Relation.MENTIONS, target, citation.context)
             if citation.relation and _may_be_listed(record, citation.relation, target):
-                found.add(record, citation.relation, target, citation.context)
+                self.add(record, citation.relation, target, citation.context)
             if citation.is_subject and target.kind in _PLAN:
                 subjects.append((target, citation.context))
         if record.kind in WORK:
-            self._add_work(found, record, subjects)
+            self._add_work(record, subjects)
         elif record.kind not in _PLAN:
-            self._add_subject(found, record)
+            self._add_subject(record)
         for handle in record.authors:
-            found.add(record, Relation.AUTHORED_BY, self._resolver.records[f"dev/{handle}"], f"By {handle}.")
-        return found.graph()
+            self.add(record, Relation.AUTHORED_BY, self._resolver.records[f"dev/{handle}"], f"By {handle}.")
 
-    def of_reviews(self, trunks: Collection[str]) -> Graph:
+    def add_reviews(self, trunks: Collection[str]) -> None:
         """Link each recap to the review of its pull request, and to the next review of each of its branches.
 
         So a review covers the work since its branch's previous review. Trunks do not count.
         """
         shared = {"head", "none", "unknown", "n/a", *map(str.lower, trunks)}
-        found, records = Collector(), self._resolver.records.values()
+        records = self._resolver.records.values()
         on_branch: dict[str, list[Record]] = defaultdict(list)
         for review in sorted((record for record in records if record.kind is Kind.REVIEW), key=_review_order):
             for branch in review.branches:
@@ -111,13 +81,12 @@ class Linker:
         for recap in (record for record in records if record.kind is Kind.SESSION):
             number = recap.meta.get("pr_number")
             if own := number and self._resolver.review(number, recap.repo):
-                found.add(own, Relation.REVIEWS, recap, f"The chat opened PR #{number}.")
+                self.add(own, Relation.REVIEWS, recap, f"The chat opened PR #{number}.")
             for branch in recap.branches:
                 if not (own and branch in own.branches) and (following := _next_review(recap, on_branch[branch])):
-                    found.add(following, Relation.REVIEWS, recap, f"Both are on the branch {branch}.")
-        return found.graph()
+                    self.add(following, Relation.REVIEWS, recap, f"Both are on the branch {branch}.")
 
-    def _add_work(self, found: Collector, record: Record, subjects: Iterable[tuple[Record, str]]) -> None:
+    def _add_work(self, record: Record, subjects: Iterable[tuple[Record, str]]) -> None:
         """What a field or a branch states wins. The text's `subjects` count only where those say less."""
         stated = []
         fields = list(_field_citations(record))
@@ -125,7 +94,7 @@ class Linker:
             if target := self._resolver.find(citation.form, citation.name, record):
                 stated.append((target, citation.context))
             else:
-                found.unresolved.append(Unresolved(record, citation))
+                self.unresolved.append(Unresolved(record, citation))
         stated += [
             (item, f"On the branch {name}.") for name in record.branches if (item := self._resolver.branch(name))
         ]
@@ -133,17 +102,17 @@ class Linker:
         if not any(item.kind is Kind.STORY for item in items) and not any(c.form is Form.STORY for c in fields):
             stated += [pair for pair in subjects if not items or self._epics.get(pair[0].key) in items]
         for target, context in stated:
-            found.add(record, Relation.WORKED_ON, target, context)
+            self.add(record, Relation.WORKED_ON, target, context)
             if epic := self._epics.get(target.key):
-                found.add(record, Relation.WORKED_ON, epic, context)
+                self.add(record, Relation.WORKED_ON, epic, context)
 
-    def _add_subject(self, found: Collector, record: Record) -> None:
+    def _add_subject(self, record: Record) -> None:
         """A retrospective or a spike is often tied to its epic or story only by a field or by its file's name."""
         for citation in _field_citations(record):
             if target := self._resolver.find(citation.form, citation.name, record):
-                found.add(record, Relation.MENTIONS, target, citation.context)
+                self.add(record, Relation.MENTIONS, target, citation.context)
         if record.kind is Kind.DOC and (target := self._resolver.branch(record.id)):
-            found.add(record, Relation.MENTIONS, target, f"Filed under {_name(target)}.")
+            self.add(record, Relation.MENTIONS, target, f"Filed under {_name(target)}.")
 
 
 def _may_be_listed(record: Record, section: Relation, target: Record) -> bool:

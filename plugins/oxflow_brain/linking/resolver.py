@@ -5,9 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
-from dataclasses import fields
 from functools import cached_property
-from operator import attrgetter
 from urllib.parse import unquote
 
 from oxflow_brain.linking.references import Form, cited_id, find_references, keys_in_branch
@@ -35,8 +33,6 @@ _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
 _OWN_ID = re.compile(r"([A-Za-z][A-Za-z_-]{0,50}?)[-_ ]?#?([0-9]{1,6})")
 _NUMBERED = (Form.EPIC, Form.STORY, Form.DECISION, Form.REVIEW)
 _LONGEST_PATH = 1000
-_CONTENT = {"body", "summary", "status", "status_text", "files", "cited", "criteria", "follow_ups"}
-_NAMING = attrgetter(*(field.name for field in fields(Record) if field.name not in _CONTENT))
 
 
 class Resolver:
@@ -52,16 +48,6 @@ class Resolver:
         narrowed = Resolver(self.records.values(), self.files, self.hidden)
         narrowed._shown = frozenset(keys)
         return narrowed
-
-    def is_like(self, other: Resolver) -> bool:
-        """Whether only texts and statuses differ, so that any reference leads to the same key in both."""
-        pairs = zip(self.records.values(), other.records.values(), strict=False)
-        is_same_repo = (len(self.records), self.hidden) == (len(other.records), other.hidden)
-        return (
-            is_same_repo
-            and self.files.is_like(other.files)
-            and all(a is b or _NAMING(a) == _NAMING(b) for a, b in pairs)
-        )
 
     @property
     def by_path(self) -> Mapping[str, Record]:

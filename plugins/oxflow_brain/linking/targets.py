@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Iterator, Set
 from enum import StrEnum
 from functools import cached_property
-from operator import attrgetter
 from typing import NamedTuple
 
 from oxflow_brain.model import Record
@@ -19,7 +18,6 @@ from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.values import shared_folders
 
 _IMPLIED = ("", ".md", "/README.md", "/index.md")
-_LISTED = attrgetter("withheld", "_tree.files", "_tree.folders", "_tree.ignored", "_tree.excluded")
 _PICTURE = re.compile(r"\.(?:a?png|avif|bmp|gif|jpe?g|svg|webp)$", re.I)
 
 
@@ -63,14 +61,9 @@ class Files:
         self._unlisted: dict[str, TargetKind] = {}
         """What was said of each path that is not listed, such as `AGENTS.md` or a folder."""
 
-    def is_like(self, other: Files) -> bool:
-        return _LISTED(self) == _LISTED(other) and other._agrees_with(self)
-
     def holds_in(self, tree: Tree) -> bool:
         """Whether all that was said of unlisted paths is still true in a later look at the repo."""
-        return self._agrees_with(Files(tree, self.withheld, self._chat_folders))
-
-    def _agrees_with(self, later: Files) -> bool:
+        later = Files(tree, self.withheld, self._chat_folders)
         # A copy, since `serve` renders pages in other threads.
         return all(later.kind(path) is kind for path, kind in self._unlisted.copy().items())
 

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.linking.citations import Citation, find_citations
-from oxflow_brain.linking.linker import Collector, Graph, Linker
+from oxflow_brain.linking.linker import Linker
 from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.linking.succession import Succession
 from oxflow_brain.linking.targets import Files
@@ -53,8 +53,10 @@ def assemble(
     succession = Succession(decisions, lambda decision: parsed[decision.source or ""].supersedes)
     records = [replace(r, status=Status.SUPERSEDED) if r in succession.retired else r for r in records]
     resolver = Resolver(records, files, {r.key for r in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden})
-    graph = _link(settings, resolver, parsed, plan, succession)
-    brain = Brain(settings, {r.key: r for r in records}, graph.links, resolver, history, plan=plan, cache=cache)
+    linked = _link(settings, resolver, parsed, plan, succession)
+    brain = Brain(
+        settings, {r.key: r for r in records}, tuple(linked.links.values()), resolver, history, plan=plan, cache=cache
+    )
     if not checked:
         return brain
 
@@ -63,7 +65,7 @@ def assemble(
     found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
     found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
     found += [finding for draft in drafts for finding in draft.findings]
-    found += check(brain, drafts, graph.unresolved, tree.pages)
+    found += check(brain, drafts, linked.unresolved, tree.pages)
     return replace(brain, findings=report(found, readings, settings.check.ignore))
 
 
@@ -120,12 +122,15 @@ def _withheld_paths(readings: Mapping[str, Reading], plan: Plan) -> set[str]:
     return {path for path, reading in readings.items() if not reading.source} | (plan.used if plan.hidden else set())
 
 
-def _link(settings: Settings, resolver: Resolver, parsed: _Parsed, plan: Plan, succession: Succession) -> Graph:
-    linker, replacements = Linker(resolver, plan.epics), Collector(succession.unresolved)
+def _link(settings: Settings, resolver: Resolver, parsed: _Parsed, plan: Plan, succession: Succession) -> Linker:
+    linker = Linker(resolver, plan.epics)
+    for record in resolver.records.values():
+        linker.add_record(record, _citations(record, parsed))
+    linker.add_reviews(settings.code.trunks)
     for link in succession.links:
-        replacements.add(*link)
-    own = [linker.of_record(record, _citations(record, parsed)) for record in resolver.records.values()]
-    return Graph.joined([linker.of_plan(), *own, linker.of_reviews(settings.code.trunks), replacements.graph()])
+        linker.add(*link)
+    linker.unresolved += succession.unresolved
+    return linker
 
 
 def _citations(record: Record, parsed: _Parsed) -> Iterable[Citation]:
