@@ -22,7 +22,7 @@ def untracked_stories(brain: Brain) -> Iterator[Finding]:
     if stories := brain.untracked_stories():
         cause = f"The tracker leaves out {counted(len(stories), 'story', 'stories')}, which no total counts: "
         fix = "Add each to the tracker, or delete what is left of it."
-        yield Code.UNTRACKED_STORY.at(*_place(stories[0]), f"{cause}{_ids(stories)}.", fix)
+        yield Code.UNTRACKED_STORY.at(*place_of(stories[0]), f"{cause}{_ids(stories)}.", fix)
 
 
 def unfinished_epics(brain: Brain) -> Iterator[Finding]:
@@ -31,7 +31,7 @@ def unfinished_epics(brain: Brain) -> Iterator[Finding]:
         if epic.status is Status.DONE and still_open:
             number = counted(len(still_open), "open story", "open stories")
             cause = f"{epic.label or epic.title} is marked done, but has {number}: {_ids(still_open)}."
-            yield Code.UNFINISHED_EPIC.at(*_place(epic), cause, "Finish, drop or move them, or reopen the epic.")
+            yield Code.UNFINISHED_EPIC.at(*place_of(epic), cause, "Finish, drop or move them, or reopen the epic.")
 
 
 def unfilled_decisions(brain: Brain) -> Iterator[Finding]:
@@ -55,7 +55,7 @@ def _is_unfilled(outcome: Document) -> bool:
     return not text or (text.endswith("?") and "." not in text)
 
 
-def _place(item: Record) -> tuple[str, int]:
+def place_of(item: Record) -> tuple[str, int]:
     return item.source or "", item.body.line if item.body.text else 1
 
 

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 
 from oxflow_brain.brain import Brain, successors
+from oxflow_brain.checks.claims import place_of
 from oxflow_brain.checks.form import is_concept
 from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
@@ -29,14 +30,14 @@ def stalled_stories(brain: Brain) -> Iterator[Finding]:
     for story, last in stalled(brain):
         since = f"its last recap is of {last}" if last else "it has no recap"
         cause = f"{story.label or story.title} is in progress, but {since}."
-        yield Code.STALLED_STORY.at(story.source or "", _line_of(story), cause, "Pick it up, or change its status.")
+        yield Code.STALLED_STORY.at(*place_of(story), cause, "Pick it up, or change its status.")
 
 
 def unreviewed_stories(brain: Brain) -> Iterator[Finding]:
     for story in brain.of_kind(Kind.STORY) if brain.of_kind(Kind.REVIEW) else ():
         if story.status is Status.DONE and story.source and not behind(brain, story, Kind.REVIEW):
             cause = f"{story.label or story.title} is done, but no review covers it."
-            yield Code.UNREVIEWED_STORY.at(story.source, _line_of(story), cause, "Review it, or name it in its review.")
+            yield Code.UNREVIEWED_STORY.at(*place_of(story), cause, "Review it, or name it in its review.")
 
 
 def superseded_references(brain: Brain) -> Iterator[Finding]:
@@ -86,10 +87,6 @@ def orphans(brain: Brain, in_navigation: str | None) -> Iterator[Finding]:
         alone = [page for page in alone if page.source not in plan and not files.has_folder(page.id)]
         fix = "Link to it from a page on its subject, or remove it."
         yield from (Code.ORPHAN.at(page.source or "", 1, "Nothing links to this page.", fix) for page in alone)
-
-
-def _line_of(story: Record) -> int:
-    return story.body.line if story.body.text else 1
 
 
 def _should_be_current(page: Record) -> bool:

@@ -13,7 +13,7 @@ from oxflow_brain.findings import Code, Finding
 from oxflow_brain.model import WORK, Kind, Record, Relation
 from oxflow_brain.records.classify import is_index, is_proposal_prefix
 from oxflow_brain.records.draft import Draft
-from oxflow_brain.records.logs import Entry
+from oxflow_brain.records.logs import LogFile
 from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.support.text import listed
 
@@ -31,7 +31,7 @@ def missing_parts(drafts: Collection[Draft], folders: Folders) -> Iterator[Findi
         if kind is Kind.SESSION and not path.lower().startswith(recaps):
             continue
         if (kind.spec.fields or kind.spec.sections) and (kind is not Kind.KNOWLEDGE or is_concept(draft.record)):
-            log = Entry.of(path).folder if kind is Kind.DECISION else ""
+            log = LogFile.of(path).folder if kind is Kind.DECISION else ""
             groups[kind, kind in WORK or path.startswith(".knowledge/"), log].append(draft)
     for (kind, has_template, _), peers in groups.items():
         counts = Counter(chain.from_iterable(draft.has for draft in peers))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from oxflow_brain.findings import Code
 from oxflow_brain.linking.citations import Citation, find_citations
 from oxflow_brain.linking.succession import SupersedesLink, find_supersedes_links
 from oxflow_brain.loading.folder_context import FolderContext
@@ -17,8 +16,7 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import Classification, Classifier, doc_id
 from oxflow_brain.records.draft import Draft
-from oxflow_brain.records.plan.entries import NOTHING
-from oxflow_brain.records.plan.entries import Reading as PlanReading
+from oxflow_brain.records.plan.entries import NOTHING, PlanReading
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.readers import confirm, read_draft
 from oxflow_brain.settings import Settings
@@ -57,12 +55,6 @@ class ParsedFile:
     @property
     def kind(self) -> Kind | None:
         return self.classification.kind if self.classification else None
-
-    @property
-    def hides(self) -> bool:
-        """Whether the privacy filter took anything out."""
-        reading = self.reading
-        return bool(not reading.source or reading.unfiltered or any(f.code is Code.SECRET for f in reading.findings))
 
 
 def parse_file(file: File, settings: Settings) -> ParsedFile:

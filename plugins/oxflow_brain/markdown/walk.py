@@ -22,6 +22,7 @@ _OPENS = {
     "HtmlBlock": BlockKind.OTHER,
 }
 _NESTS = frozenset({"Strong", "Emphasis", "Strikethrough", "List", "BlockQuote"})
+_NO_DETAILS: Any = None
 _LABELS = {"Link": SpanKind.LINK, "Image": SpanKind.IMAGE}
 _BLOCK_ID = re.compile(r"(?:^|[ \n])(\^[A-Za-z0-9-]{1,60}+)$")
 
@@ -32,7 +33,7 @@ def walk(source: str, line: int) -> tuple[list[Block], int]:
     state = _Walk(source, line)
     events: Iterator[Any] = parser.events_with_range(source, merge_text=True)
     for event, place in events:
-        name, value = (event, None) if type(event) is str else event.popitem()
+        name, value = (event, "") if type(event) is str else event.popitem()
         if name == "Start":
             state.start(value, place)
         elif name == "End":
@@ -58,7 +59,7 @@ class _Walk:
         """Each open link or image, with the number of pieces and of spans before its label."""
 
     def start(self, value: Any, place: Any) -> None:
-        tag, details = (value, None) if type(value) is str else value.popitem()
+        tag, details = (value, _NO_DETAILS) if type(value) is str else value.popitem()
         if tag in _NESTS:
             self._depth += 1
             self._lists += tag == "List"

@@ -33,7 +33,7 @@ class Split(NamedTuple):
 
 
 def split_frontmatter(text: str) -> Split:
-    from oxflow_brain.reading.frontmatter_handlers import TOML, YAML
+    from oxflow_brain.reading.yaml_text import TOML, YAML  # Slow to import, and a warm run needs none of it.
 
     rest = _PREAMBLE.split(text, maxsplit=1)[1]
     handler = YAML if YAML.detect(rest) else TOML
@@ -83,8 +83,7 @@ def field_key(name: str) -> str:
 
 
 def _parse(block: str, first: int, end: int, *, toml: bool) -> Frontmatter:
-    from oxflow_brain.reading.frontmatter_handlers import YAML
-    from oxflow_brain.reading.yaml_text import BadYamlError
+    from oxflow_brain.reading.yaml_text import YAML, BadYamlError
 
     recovered, lines = _recover(block.split("\n"), first)
     if toml:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 import yaml
+from frontmatter.default_handlers import BaseHandler
 
 from oxflow_brain.reading.limits import MAX_ALIAS_GROWTH, MAX_NESTING, LimitError
 
@@ -34,6 +36,20 @@ def parse_yaml(text: str) -> Any:
         raise BadYamlError(error.problem or "unreadable", line) from None
     except (yaml.YAMLError, ValueError):
         raise BadYamlError("it holds a control character", 1) from None
+
+
+class Handler(BaseHandler):
+    """Gives python-frontmatter our YAML loader. Its own reads `8.10` as 8.1, and has no limits."""
+
+    FM_BOUNDARY = re.compile(r"^ ?(?:---++|(?<=[\n ])\.\.\.)[ \t]*+\r?(?:\n|\Z)", re.M)  # `...` can only close.
+    START_DELIMITER = END_DELIMITER = "---"
+
+    def load(self, fm: str) -> Any:
+        return parse_yaml(fm)
+
+
+YAML = Handler()
+TOML = BaseHandler(re.compile(r"^\+\+\+[ \t]*+\r?(?:\n|\Z)", re.M))
 
 
 class _Builder:

@@ -104,7 +104,7 @@ def _declarations(body: Document) -> Iterator[tuple[int, bool, str, str]]:
             named = {bool(dark) for dark in _SCHEME.findall(block.text)} if len(block.text) < 60 else set()
             if named or level < 7:
                 schemes = [each for each in schemes if each[0] < level]
-                schemes += [(level, *named)] if len(named) == 1 else []
+                schemes += [(level, named.pop())] if len(named) == 1 else []
 
 
 def _broken_rows(body: Document) -> Iterator[tuple[int, str]]:

@@ -18,7 +18,7 @@ _PAPERWORK = re.compile(
 )
 
 
-class Entry(NamedTuple):
+class LogFile(NamedTuple):
     """A decision's place among the logs."""
 
     path: str
@@ -30,7 +30,7 @@ class Entry(NamedTuple):
     """Whether it is a proposal or a section of a file. A folder of decisions is the main log before those."""
 
     @classmethod
-    def of(cls, path: str) -> Entry:
+    def of(cls, path: str) -> LogFile:
         name, folder = decision_name(path)
         prefix, number = numbered(name) or ("", None)
         return cls(path, folder.lower(), prefix.lower(), number)
@@ -53,10 +53,10 @@ def scope(folder: str) -> str:
     return "".join(f"{name}/" for name in names)
 
 
-def sort_into_logs(entries: Iterable[Entry], folders: Folders) -> dict[Entry, Log]:
+def sort_into_logs(entries: Iterable[LogFile], folders: Folders) -> dict[LogFile, Log]:
     """Each entry's log, with the main log's entries first. Folders that go on from each other's numbers are one log."""
     homes = [folder_prefix(folder).lower().rstrip("/") for folder in folders.decisions]
-    groups: dict[tuple[str, str], list[Entry]] = defaultdict(list)
+    groups: dict[tuple[str, str], list[LogFile]] = defaultdict(list)
     for entry in entries:
         groups[entry.folder, entry.prefix].append(entry)
     tops = {folder: _top(folder, homes) for folder, _ in groups}
@@ -80,7 +80,7 @@ def sort_into_logs(entries: Iterable[Entry], folders: Folders) -> dict[Entry, Lo
 
     logs: list[Log] = []
     at_top: dict[tuple[str, str], Log] = {}
-    found: dict[Entry, Log] = {}
+    found: dict[LogFile, Log] = {}
     for key in sorted(groups, key=rank):
         (folder, prefix), group = key, groups[key]
         numbers = {entry.number for entry in group if entry.number is not None}

@@ -10,7 +10,7 @@ from typing import Any
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.classify import decision_name, doc_id, is_copy, numbered
-from oxflow_brain.records.logs import Entry, sort_into_logs
+from oxflow_brain.records.logs import LogFile, sort_into_logs
 from oxflow_brain.records.plan.names import is_archived, stem
 from oxflow_brain.records.recaps_and_reviews import review_id
 from oxflow_brain.settings.repo import Folders
@@ -57,12 +57,12 @@ def settle_ids(
     return changes, findings
 
 
-def log_entry(decision: Record) -> Entry:
+def log_entry(decision: Record) -> LogFile:
     path = decision.source or ""
-    entry, label = Entry.of(path), numbered(decision.own_label or "")
+    entry, label = LogFile.of(path), numbered(decision.own_label or "")
     if decision.section_line:
         number = int(decision.id) if decision.id.isdecimal() else None
-        return Entry(f"{path}#{decision.section_line}", doc_id(path).lower(), "", number, is_lesser=True)
+        return LogFile(f"{path}#{decision.section_line}", doc_id(path).lower(), "", number, is_lesser=True)
     if label and label.is_proposal:
         return entry._replace(prefix=label.prefix.lower(), is_lesser=True)
     return entry

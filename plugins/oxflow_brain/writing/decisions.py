@@ -12,7 +12,7 @@ from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.classify import Classifier, decision_number, numbered
-from oxflow_brain.records.logs import Entry, Log, sort_into_logs
+from oxflow_brain.records.logs import Log, LogFile, sort_into_logs
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.support.errors import UsageError
@@ -41,7 +41,7 @@ def decision_files(settings: Settings) -> list[Path]:
 
 def _logs(settings: Settings, paths: Iterable[Path]) -> dict[Path, Log]:
     """Each file's log, with the main log's files first."""
-    entries = (Entry.of(path.relative_to(settings.docs_root).as_posix()) for path in sorted(set(paths)))
+    entries = (LogFile.of(path.relative_to(settings.docs_root).as_posix()) for path in sorted(set(paths)))
     return {settings.docs_root / entry.path: log for entry, log in sort_into_logs(entries, settings.folders).items()}
 
 

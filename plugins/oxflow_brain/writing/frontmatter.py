@@ -12,7 +12,7 @@ import frontmatter
 import yaml
 
 from oxflow_brain.reading.frontmatter import split_frontmatter
-from oxflow_brain.reading.frontmatter_handlers import Handler
+from oxflow_brain.reading.yaml_text import Handler
 
 # Text to PyYAML, but a number or a truth value under YAML 1.2 or to other tools: 089, 1e5, y.
 _AMBIGUOUS = re.compile(r"[-+.]?\d[\d_.eEo+-]*|[yYnN]")

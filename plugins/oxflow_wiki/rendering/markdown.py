@@ -7,9 +7,9 @@ from html import escape
 
 import nh3
 
-from oxflow_brain.markdown.parser import parse_html
+from oxflow_brain.markdown.dialects import alert_for
+from oxflow_brain.markdown.parser import blank_code, parse_html
 from oxflow_brain.reading.limits import MAX_NESTING
-from oxflow_wiki.rendering.admonitions import as_alerts, has_admonitions
 from oxflow_wiki.rendering.footnotes import with_footnotes_last
 from oxflow_wiki.rendering.math import with_mathml
 
@@ -51,6 +51,8 @@ _MAY_STAY_OPEN |= {"rp", "rt", "wbr"}
 _NESTS = {*_TAGS, *_IF_CLOSED, "font"} - _MAY_STAY_OPEN
 _NESTING = re.compile(rf"<(/?+)(?!(?:p|li|td|tr)>)({'|'.join(sorted(_NESTS))})(?=[\s/>])", re.I)
 _DEEPEST = 3 * MAX_NESTING
+_ADMONITION = re.compile(r'^(?:(?:!!!|\?\?\?\+?) +([\w-]+)[\w -]*+|=== +(?="))(?:"(.*)")?[ \t]*+$', re.M)
+_DEEPEST_ADMONITION = 4
 
 
 def _allowed_value(_tag: str, attribute: str, value: str) -> str | None:
@@ -76,17 +78,48 @@ def to_html(text: str) -> str:
 
 
 def _sanitised(text: str) -> str:
-    if "<" not in text and not has_admonitions(text):
+    if "<" not in text and not _has_admonitions(text):
         html = with_footnotes_last(parse_html(text))
         # Without raw HTML, only an address, an id or a callout's title could be unsafe.
         return _CLEANER.clean(html) if "<a " in html or "<img" in html or "-title" in html else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
-    prepared = as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text))
+    prepared = _as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text))
     html = with_footnotes_last(parse_html(prepared))
     wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
     html = _UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, "")
-    is_too_deep = (text.count("<") > MAX_NESTING or has_admonitions(text)) and _is_too_deep(html)
+    is_too_deep = (text.count("<") > MAX_NESTING or _has_admonitions(text)) and _is_too_deep(html)
     return f"<pre><code>{escape(text)}</code></pre>" if is_too_deep else _CLEANER.clean(html)
+
+
+def _has_admonitions(text: str) -> bool:
+    return "!!! " in text or "???" in text or '=== "' in text
+
+
+def _as_alerts(text: str, depth: int = 0) -> str:
+    """Rewrites MkDocs' `!!! note` blocks and `=== "Tab"` blocks as GitHub's alerts and quotes."""
+    if depth > _DEEPEST_ADMONITION or not _has_admonitions(text):
+        return text
+    lines, outside_code = text.split("\n"), blank_code(text).split("\n")
+    result, index = [], 0
+    while index < len(lines):
+        opening = _ADMONITION.match(lines[index]) if outside_code[index][:1].strip() else None
+        if not opening:
+            result.append(lines[index])
+            index += 1
+            continue
+        end = index + 1
+        while end < len(lines) and (lines[end].startswith(("    ", "\t")) or not lines[end].strip()):
+            end += 1
+        body = "\n".join(line[1:] if line[:1] == "\t" else line[4:] for line in lines[index + 1 : end])
+        result += ["", *(f"> {line}" for line in _heading(opening) + _as_alerts(body, depth + 1).split("\n")), ""]
+        index = end
+    return "\n".join(result)
+
+
+def _heading(opening: re.Match[str]) -> list[str]:
+    kind, title = opening.groups()
+    alert = [f"[!{alert_for(kind).upper()}]"] if kind else []
+    return alert + ([f"**{title.strip()}**", ""] if title else [])
 
 
 def _is_too_deep(html: str) -> bool:

@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from html import escape, unescape
+from textwrap import dedent
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from oxflow_brain.kinds import DECISIONS_VALIDATED, KNOWLEDGE_DELTA
 from oxflow_brain.linking.resolver import Target, TargetKind
-from oxflow_brain.markdown import name_key
-from oxflow_brain.markdown.anchors import Anchors
+from oxflow_brain.markdown import Document, name_key
+from oxflow_brain.markdown.anchors import Anchors, slug
 from oxflow_brain.model import Record
-from oxflow_wiki.rendering.embeds import excerpt
-from oxflow_wiki.rendering.highlight import highlight
 from oxflow_wiki.rendering.links import WIKI_LINK, Links, reference
 from oxflow_wiki.rendering.markdown import to_html
 from oxflow_wiki.site import Site, routes
@@ -39,6 +40,8 @@ _ANY_TAG = re.compile(r"<[^<>]*>")
 _NO_PROSE = frozenset({"a", "code", "math", "pre", "script", "style", "svg", "textarea"})
 _LISTS_OF_PATHS = frozenset(map(name_key, KNOWLEDGE_DELTA + DECISIONS_VALIDATED))
 _MOST_HIGHLIGHTED = 300_000
+# Some lexers take quadratic time, so a dump or a minified line stays plain.
+_LONGEST_BLOCK, _LONGEST_LINE = 20_000, 1_000
 _MOST_INLINED = 20_000_000
 _MOST_EMBEDDED = 1_000_000
 _DEEPEST_EMBED = 3
@@ -115,12 +118,9 @@ class _Walk:
     def _token(self, token: re.Match[str]) -> str:
         if token["code"] is not None:
             return self._links.in_code(token["code"]) if self._lists_paths and not self._inside else token[0]
-        if token["block"] is not None:
-            is_diagram = "mermaid" in (token["diagram"], token["language"])
-            return self._diagram(token["block"]) if is_diagram else self._code_block(token)
-        if token["video"]:
-            return self._video(token)
-        html = self._tag(token) if token["name"] else token[0]
+        if token["block"] is not None and "mermaid" in (token["diagram"], token["language"]):
+            return self._diagram(token["block"])
+        html = self._rewritten(token)
         if token["name"] in _NO_PROSE:
             self._inside = max(0, self._inside + (-1 if token["end"] else 1))
         return html
@@ -132,13 +132,7 @@ class _Walk:
         script = f' data-ox="mermaid" data-mermaid="{escape(address)}"' if address else ""
         return f'<div class="ox-mermaid"{script}><pre><code>{source}</code></pre></div>'
 
-    def _code_block(self, token: re.Match[str]) -> str:
-        return token[0]
-
-    def _tag(self, token: re.Match[str]) -> str:
-        return token[0]
-
-    def _video(self, token: re.Match[str]) -> str:
+    def _rewritten(self, token: re.Match[str]) -> str:
         return token[0]
 
 
@@ -165,6 +159,11 @@ class _RecordWalk(_Walk):
                 done = after
         return "".join(parts) + super()._text(html[done:])
 
+    def _rewritten(self, token: re.Match[str]) -> str:
+        if token["block"] is not None:
+            return self._code_block(token["block"], token["language"])
+        return self._video(token) if token["video"] else self._tag(token) if token["name"] else token[0]
+
     def _embed(self, html: str) -> str | None:
         """Obsidian's `![[…]]`. None leaves it to become a plain link."""
         link, target = self._links.wiki(html)
@@ -177,7 +176,7 @@ class _RecordWalk(_Walk):
         if record in outer or (record is self._origin and not target.fragment):
             return None
         self._embedded += len(record.body.text) + 1000
-        if not (text := excerpt(record.body, target.fragment)):
+        if not (text := _excerpt(record.body, target.fragment)):
             return None
         source = reference(self._site, record, escape(link.label or record.title), self._links.of(target))
         self._outer, self._origin, self._links = (*outer, self._origin), record, Links(self._site, record)
@@ -193,11 +192,11 @@ class _RecordWalk(_Walk):
     def _address(self, target: Target) -> str | None:
         return self._links.of(target, as_image=self._inlined < _MOST_INLINED)
 
-    def _code_block(self, token: re.Match[str]) -> str:
-        code = token["block"]
-        if token["language"] and (room := self._room - len(code)) > 0:
-            language = token["language"].partition(",")[0]
-            self._room, code = room, highlight(unescape(code), language)
+    def _code_block(self, code: str, language: str | None) -> str:
+        if language and len(code) < self._room:
+            self._room, text = self._room - len(code), unescape(code)
+            is_small = len(text) <= _LONGEST_BLOCK and max(map(len, text.split("\n"))) <= _LONGEST_LINE
+            code = _highlighter(language.partition(",")[0].lower())(text) if is_small else escape(text)
         return f'<div class="highlight"><pre><code tabindex="0">{code}</code></pre></div>'
 
     def _tag(self, token: re.Match[str]) -> str:
@@ -238,6 +237,37 @@ class _RecordWalk(_Walk):
         if address and not self._inside:
             return f'<a class="ox-image" href="{escape(address)}">{escape(label)}</a>'
         return f'<span class="ox-image">{escape(label)}</span>'
+
+
+def _excerpt(body: Document, fragment: str) -> str:
+    """The Markdown of the whole text, of one section, or of the block with an id such as `^a1b2c3`."""
+    if not fragment:
+        return body.text.strip()
+    if not fragment.startswith("^"):
+        return next((section.text for section in body.sections if slug(section.title) == fragment), "")
+    lines = body.lines
+    for block in body.blocks:
+        if any(span.address == fragment for span in block.spans):
+            first = block.line - body.line
+            end = next((index for index in range(first, len(lines)) if fragment in lines[index]), first) + 1
+            if block.text.strip() in ("", fragment):  # On a line of its own, it names the list, quote or table above.
+                return "\n".join(lines[:first]).rstrip().rpartition("\n\n")[2]
+            return dedent("\n".join(lines[first:end]))
+    return ""
+
+
+@lru_cache(maxsize=256)
+def _highlighter(language: str) -> Callable[[str], str]:
+    """Gives the HTML for the inside of a `<code>` element, in the classes that Material styles."""
+    import pygments
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # For a name that it does not know, Pygments would search every installed package.
+    if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
+        return escape
+    lexer, formatter = get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)
+    return lambda code: pygments.highlight(code, lexer, formatter)
 
 
 def _sized(label: str) -> tuple[str, dict[str, str]]:

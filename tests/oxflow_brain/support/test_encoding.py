@@ -11,7 +11,7 @@ HEAD = "---\nauthor: ada\n---\n\n# TL;DR\n\n"
     ("codec", "text"),
     [
         *((codec, "Zoë’s café 数据") for codec in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
-        ("cp1252", "café"),
+        ("cp1252", "Le café est déjà prêt à être servi."),
         ("cp1252", "Größe geändert für Müller"),
         ("cp1252", "It’s “done” – costs €5…"),
         ("cp1252", "José añadió la exportación"),

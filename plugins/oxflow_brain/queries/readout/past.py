@@ -16,7 +16,7 @@ from oxflow_brain.reading.files import read_bytes
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.records.classify import Classifier
-from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, Reading
+from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading
 from oxflow_brain.records.plan.files import is_tracker, read_entries
 from oxflow_brain.records.plan.merge import gather, merge
 from oxflow_brain.records.plan.names import is_archived, is_plan_data
@@ -92,7 +92,7 @@ def _plans(settings: Settings, versions: list[Version], today: int) -> Iterator[
     # Skip the days on which the tracker was broken or being moved, or its stories would seem to have been reopened.
     tracked = [index for index, (readings, _) in enumerate(trackers) if _live(readings)]
     gaps = set(range(tracked[0], tracked[-1])).difference(tracked) if tracked else set()
-    others: dict[str, Reading] = {}
+    others: dict[str, PlanReading] = {}
     for index, ((readings, listed), changed) in enumerate(zip(trackers, documents, strict=True)):
         others |= _read(settings, changed)
         # A plan is empty while its files are being moved between folders.
@@ -102,14 +102,14 @@ def _plans(settings: Settings, versions: list[Version], today: int) -> Iterator[
 
 def _replay_trackers(
     settings: Settings, changes: Sequence[_Files], today: int
-) -> Iterator[tuple[dict[str, Reading], list[Listed]]]:
+) -> Iterator[tuple[dict[str, PlanReading], list[Listed]]]:
     """After each change: the trackers as last parsed, and their stories if they give every status and name.
 
     They never do beside a second plan that has no tracker, so they must also account for the stories of `today`.
     """
     newest = _read(settings, {path: data for files in changes for path, data in files.items()})
     is_whole_plan = today <= sum(e.kind is Kind.STORY for reading in newest.values() for e in reading.entries)
-    texts, unparsed, readings = dict[str, bytes](), dict[str, bytes](), dict[str, Reading]()
+    texts, unparsed, readings = dict[str, bytes](), dict[str, bytes](), dict[str, PlanReading]()
     listed: list[Listed] = []
     rows: _Rows = {}
     for files in changes:
@@ -141,7 +141,7 @@ def _patched(listed: list[Listed], rows: _Rows, old: _Files, new: _Files) -> lis
     return listed
 
 
-def _stories(readings: Iterable[Reading]) -> tuple[list[Listed], _Rows]:
+def _stories(readings: Iterable[PlanReading]) -> tuple[list[Listed], _Rows]:
     items = merge(gather(readings)[0])
     stories = {id_: item for (kind, id_), item in items.items() if kind is Kind.STORY and item.tracked}
     sources = enumerate(item.entries for item in stories.values())
@@ -149,7 +149,7 @@ def _stories(readings: Iterable[Reading]) -> tuple[list[Listed], _Rows]:
     return [Listed(id_, item.name, item.status, item.epic) for id_, item in stories.items()], rows
 
 
-def _live(trackers: Mapping[str, Reading]) -> list[PlanEntry]:
+def _live(trackers: Mapping[str, PlanReading]) -> list[PlanEntry]:
     return [entry for path, reading in trackers.items() if not is_archived(path) for entry in reading.entries]
 
 
@@ -177,6 +177,6 @@ def _contents(settings: Settings, changes: Sequence[Mapping[str, str | None]]) -
     return ({path: next(data) if blob else b"" for path, blob in blobs.items()} for blobs in changes)
 
 
-def _read(settings: Settings, files: _Files) -> dict[str, Reading]:
+def _read(settings: Settings, files: _Files) -> dict[str, PlanReading]:
     sources = {path: read_bytes(path, data, settings) if data else None for path, data in files.items()}
     return {path: read_entries(source) if source else NOTHING for path, source in sources.items()}

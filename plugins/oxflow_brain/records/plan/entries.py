@@ -64,7 +64,7 @@ class PlanEntry:
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class PlanReading:
     """One file's entries. The first is the file's subject."""
 
     entries: tuple[PlanEntry, ...] = ()
@@ -80,4 +80,4 @@ class Reading:
     """Used instead of `entries` if the file's folder has a `tickets.toml` or a `stories.yaml`."""
 
 
-NOTHING = Reading()
+NOTHING = PlanReading()

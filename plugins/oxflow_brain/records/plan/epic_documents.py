@@ -15,8 +15,8 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.contents import criteria, epic_intro
-from oxflow_brain.records.plan.entries import NOTHING, Phase, PlanEntry, Rank, Reading
-from oxflow_brain.records.plan.outline import Heading, Part, outline
+from oxflow_brain.records.plan.entries import NOTHING, Phase, PlanEntry, PlanReading, Rank
+from oxflow_brain.records.plan.outline import Heading, PlanSection, outline
 from oxflow_brain.records.plan.phases import find_phases, in_phases
 from oxflow_brain.records.plan.story_files import STATUS_LABELS, first_heading, stated_status, whole_file
 
@@ -25,7 +25,7 @@ _WRITTEN_AS_STORIES = re.compile(r"acceptance criteria|\bas an?\b[^\n]{0,200}\s{
 _WORK_FOLDER = re.compile(r"(?:sprint|implementation)[-_]artifacts/", re.I)
 
 
-def read_epic_document(source: Source) -> Reading:
+def read_epic_document(source: Source) -> PlanReading:
     name, heading = names.epic_name(source.stem), first_heading(source)
     if heading and heading.kind is not Kind.EPIC:
         heading = None
@@ -56,10 +56,10 @@ def read_epic_document(source: Source) -> Reading:
     entries = tuple(_entries(source, parts, rank))
     if phases:
         entries = tuple(in_phases(entries, phases))
-    return Reading(entries, tuple(_numbers_used_twice(entries, parts)))
+    return PlanReading(entries, tuple(_numbers_used_twice(entries, parts)))
 
 
-def _numbers_used_twice(entries: Sequence[PlanEntry], parts: list[Part]) -> Iterator[Finding]:
+def _numbers_used_twice(entries: Sequence[PlanEntry], parts: list[PlanSection]) -> Iterator[Finding]:
     """Within one plan, as where a new epic was given the number of the last."""
     first: dict[tuple[Phase | None, str], PlanEntry] = {}
     under = {part.block.line: part.epic.heading.title for part in parts if part.is_heading and part.epic}
@@ -71,7 +71,7 @@ def _numbers_used_twice(entries: Sequence[PlanEntry], parts: list[Part]) -> Iter
             yield Code.DUPLICATE_ID.at(story.path, story.line, cause, "Renumber it, or give each plan its own file.")
 
 
-def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) -> Reading:
+def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) -> PlanReading:
     parts = outline(source.body)
     stories = [part for part in parts if part.heading.kind is Kind.STORY and part.heading.id.startswith(f"{id_}.")]
     own = [part.heading for part in parts if part.heading[:2] == (Kind.EPIC, id_) and part.heading.defines]
@@ -87,14 +87,14 @@ def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) ->
     entries = (epic, *_entries(source, parts, epic.rank, id_))
     hints = names.hints_at_notes(slug)
     if names.says_notes(slug) or (not own and not stories and names.says_notes(title)):
-        return Reading(entries, notes_words=frozenset(names.words(slug) or names.words(title)))
+        return PlanReading(entries, notes_words=frozenset(names.words(slug) or names.words(title)))
     if not hints:
-        return Reading(entries)
+        return PlanReading(entries)
     plausible = bool(own) and hints <= set(names.words(title)) and (bool(stories) or not names.is_only_notes(title))
-    return Reading(entries, notes_words=frozenset(hints), last_resort=plausible)
+    return PlanReading(entries, notes_words=frozenset(hints), last_resort=plausible)
 
 
-def _entries(source: Source, parts: list[Part], rank: Rank, shard: str | None = None) -> Iterator[PlanEntry]:
+def _entries(source: Source, parts: list[PlanSection], rank: Rank, shard: str | None = None) -> Iterator[PlanEntry]:
     """An entry for each section. Where an epic has two, the one that holds its stories gets more weight."""
     stories = _stories(parts, shard, rank is Rank.EPICS_DOCUMENT or "stories" in names.words(source.stem))
     sizes: Counter[int] = Counter()
@@ -112,7 +112,7 @@ def _entries(source: Source, parts: list[Part], rank: Rank, shard: str | None = 
                 yield _entry(source, part, own_rank, epic_intro(part.body), size * (1 + heading.defines))
 
 
-def _stories(parts: list[Part], shard: str | None, all_stories: bool) -> list[Part]:
+def _stories(parts: list[PlanSection], shard: str | None, all_stories: bool) -> list[PlanSection]:
     """The stories that stand under their epic's heading; with `all_stories`, those under no epic too."""
     found = []
     for part in parts:
@@ -126,7 +126,7 @@ def _stories(parts: list[Part], shard: str | None, all_stories: bool) -> list[Pa
     return [part for part in found if part.is_heading or part.heading.id.rpartition(".")[0] not in headed]
 
 
-def _entry(source: Source, part: Part, rank: Rank, head: Document, weight: int) -> PlanEntry:
+def _entry(source: Source, part: PlanSection, rank: Rank, head: Document, weight: int) -> PlanEntry:
     kind, id_, title, _, marker = part.heading
     status = _status(source, head)
     # Criteria may speak of the product's own statuses: "- Status: completed".

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.plan import names
-from oxflow_brain.records.plan.entries import NOTHING, Reading
+from oxflow_brain.records.plan.entries import NOTHING, PlanReading
 from oxflow_brain.records.plan.epic_documents import read_epic_document
 from oxflow_brain.records.plan.story_files import read_named_file, read_story_file
 from oxflow_brain.records.plan.tickets import folder_entry, read_listing
@@ -28,7 +28,7 @@ def is_tracker(path: str) -> bool:
     return names.is_plan_data(path) and "status" in names.file_name(path).lower()
 
 
-def read_entries(source: Source) -> Reading:
+def read_entries(source: Source) -> PlanReading:
     if names.in_notes_folder(source.path):
         return NOTHING
     if names.is_plan_data(source.path):

@@ -9,15 +9,15 @@ from functools import lru_cache
 
 from oxflow_brain.findings import Finding
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.records.plan import folders, names, several
-from oxflow_brain.records.plan.entries import PlanEntry, Rank, Reading
+from oxflow_brain.records.plan import folders, multiple_plans, names
+from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.statuses import parse_status, status_of_epic
 
 Key = tuple[Kind, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class PlanItem:
     """An epic or a story, merged from every file that describes it."""
 
     entries: Sequence[PlanEntry]
@@ -33,13 +33,13 @@ class Item:
         return next((entry.title for entry in self.entries if entry.title), "")
 
 
-def gather(readings: Iterable[Reading], hidden: Set[Key] = frozenset()) -> tuple[list[PlanEntry], list[Finding]]:
+def gather(readings: Iterable[PlanReading], hidden: Set[Key] = frozenset()) -> tuple[list[PlanEntry], list[Finding]]:
     """Every file's entries under their final ids."""
     entries, findings = collect(readings)
-    return several.keep_apart([entry for entry in entries if (entry.kind, entry.id) not in hidden]), findings
+    return multiple_plans.keep_apart([entry for entry in entries if (entry.kind, entry.id) not in hidden]), findings
 
 
-def collect(readings: Iterable[Reading]) -> tuple[list[PlanEntry], list[Finding]]:
+def collect(readings: Iterable[PlanReading]) -> tuple[list[PlanEntry], list[Finding]]:
     """Every file's entries as if there were one plan, without those of files that turn out to be notes."""
     readings = [reading for reading in readings if reading.entries or reading.in_folder]
     in_folders = [e for r in readings for e in (*r.entries, r.in_folder) if e and e.folder is not None]
@@ -53,7 +53,7 @@ def collect(readings: Iterable[Reading]) -> tuple[list[PlanEntry], list[Finding]
     return _without_stray_names(entries), findings
 
 
-def merge(entries: Iterable[PlanEntry]) -> dict[Key, Item]:
+def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
     groups: dict[Key, list[PlanEntry]] = defaultdict(list)
     for entry in sorted(entries, key=lambda e: (_precedence(e.path, e.rank, e.weight), e.line)):
         groups[entry.kind, entry.id].append(entry)
@@ -68,22 +68,22 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, Item]:
         e for group in stories.values() for e in group if e.rank is Rank.TRACKER and not names.is_archived(e.path)
     )
     with_tracker = {entry.plan for entry in tracked}
-    items: dict[Key, Item] = {}
-    members: dict[str | None, list[Item]] = defaultdict(list)
+    items: dict[Key, PlanItem] = {}
+    members: dict[str | None, list[PlanItem]] = defaultdict(list)
     for id_, group in stories.items():
         epic = parents[id_]
         if all(_is_stale(entry, listed_in[epic]) for entry in group):
             continue
         abandoned = epic in epics and _stated(epics[epic]) is Status.DROPPED
         status = _stated(group) or (Status.DROPPED if abandoned else Status.BACKLOG)
-        items[Kind.STORY, id_] = Item(group, status, epic, group[0].plan not in with_tracker or _is_listed(group))
+        items[Kind.STORY, id_] = PlanItem(group, status, epic, group[0].plan not in with_tracker or _is_listed(group))
         members[epic].append(items[Kind.STORY, id_])
     for id_, group in epics.items():
         if members[id_] or any(entry.rank < Rank.EPIC_LIST for entry in group):
             in_scope = [story for story in members[id_] if story.tracked]
             status = _stated(group) or status_of_epic(story.status for story in in_scope or members[id_])
             is_tracked = group[0].plan not in with_tracker or bool(in_scope) or _is_listed(group)
-            items[Kind.EPIC, id_] = Item(group, status, None, is_tracked)
+            items[Kind.EPIC, id_] = PlanItem(group, status, None, is_tracked)
     return items
 
 
@@ -187,7 +187,7 @@ def _settle_ids(entries: list[PlanEntry]) -> list[PlanEntry]:
     return [settled(entry) for entry in entries]
 
 
-def _confirmed(doubtful: list[Reading], sure: list[PlanEntry]) -> list[PlanEntry]:
+def _confirmed(doubtful: list[PlanReading], sure: list[PlanEntry]) -> list[PlanEntry]:
     titles: dict[Key, list[set[str]]] = defaultdict(list)
     for entry in sure:
         titles[entry.kind, entry.id].append(set(names.words(entry.title)))

@@ -95,11 +95,11 @@ def split_marker(title: str) -> tuple[str, str]:
 
 
 @dataclass(slots=True)
-class Part:
+class PlanSection:
     heading: Heading
     block: Block
     document: Document
-    epic: Part | None
+    epic: PlanSection | None
     """For a story that stands under its epic's heading: that epic's part."""
     end: int = 0
     """The line after its last."""
@@ -121,10 +121,10 @@ class Part:
         return document.excerpt(first, max(first, end - 2) if ends_in_a_rule else end)
 
 
-def outline(document: Document) -> list[Part]:
+def outline(document: Document) -> list[PlanSection]:
     """Every part, in order. An epic's part includes those of its stories."""
-    parts: list[Part] = []
-    stack: list[Part] = []
+    parts: list[PlanSection] = []
+    stack: list[PlanSection] = []
     for block, heading in _marks(document):
         if heading and not heading.defines and any(part.heading[:2] == heading[:2] for part in stack):
             heading = None  # "Epic 1 Stories", inside epic 1.
@@ -135,7 +135,7 @@ def outline(document: Document) -> list[Part]:
             stack.pop().end = block.line
         if heading:
             epic = next((part for part in reversed(stack) if _belongs(heading, part.heading)), None)
-            stack.append(Part(heading, block, document, epic))
+            stack.append(PlanSection(heading, block, document, epic))
             parts.append(stack[-1])
     for part in stack:
         part.end = document.line + len(document.lines)
@@ -171,7 +171,7 @@ def _listed(block: Block, document: Document) -> Heading | None:
     return heading._replace(status=Field("Done", block.line)) if "[x]" in line[:12].lower() else heading
 
 
-def _is_story_section(part: Part) -> bool:
+def _is_story_section(part: PlanSection) -> bool:
     return part.is_heading and part.heading.kind is Kind.STORY
 
 
@@ -179,7 +179,7 @@ def _belongs(story: Heading, epic: Heading) -> bool:
     return story.kind is Kind.STORY and epic.kind is Kind.EPIC and story.id.startswith(f"{epic.id}.")
 
 
-def _ends(part: Part, block: Block, heading: Heading | None) -> bool:
+def _ends(part: PlanSection, block: Block, heading: Heading | None) -> bool:
     if heading and _belongs(heading, part.heading):
         return False  # Stories may stand at the level of their epic.
     if heading and (part.heading.kind is Kind.STORY or not part.is_heading):

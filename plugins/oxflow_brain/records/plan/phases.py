@@ -11,10 +11,10 @@ from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
 from oxflow_brain.records.plan.entries import Phase, PlanEntry
 from oxflow_brain.records.plan.names import compare_titles
-from oxflow_brain.records.plan.outline import Part
+from oxflow_brain.records.plan.outline import PlanSection
 
 
-def find_phases(body: Document, parts: Sequence[Part]) -> list[Phase]:
+def find_phases(body: Document, parts: Sequence[PlanSection]) -> list[Phase]:
     """Empty for a document with one plan. A later number that occurs twice is a slip, and starts none."""
     stories: dict[int, dict[str, str]] = {}
     for part in parts:
@@ -22,7 +22,7 @@ def find_phases(body: Document, parts: Sequence[Part]) -> list[Phase]:
             stories.setdefault(part.epic.block.line, {})[part.heading.id] = part.heading.title
     epics = [part for part in parts if part.is_heading and part.block.line in stories]
 
-    def compare(one: Part, other: Part) -> tuple[int, list[int]]:
+    def compare(one: PlanSection, other: PlanSection) -> tuple[int, list[int]]:
         own, others = stories[one.block.line], stories[other.block.line]
         verdicts = [compare_titles(own[id_], others[id_]) for id_ in own.keys() & others.keys()]
         return compare_titles(one.heading.title, other.heading.title), verdicts
@@ -33,11 +33,11 @@ def find_phases(body: Document, parts: Sequence[Part]) -> list[Phase]:
         found = (compare(a, b) for a in following for b in epics[:index] if a.heading.id == b.heading.id)
         return any(of_epics > 0 and sum(verdicts) > 0 for of_epics, verdicts in found)
 
-    def differ(one: Part, other: Part) -> bool:
+    def differ(one: PlanSection, other: PlanSection) -> bool:
         of_epics, verdicts = compare(one, other)
         return bool(verdicts) and of_epics < 1 and sum(verdicts) <= 0 and of_epics + sum(verdicts) < 0
 
-    starts: dict[int, Part] = {}
+    starts: dict[int, PlanSection] = {}
     for index, epic in enumerate(epics):
         may_start = epic.heading.id in ("1", epics[0].heading.id)
         earlier = [other for other in epics[:index] if other.heading.id == epic.heading.id] if may_start else []
@@ -57,7 +57,7 @@ def in_phases(entries: Sequence[PlanEntry], phases: Sequence[Phase]) -> Iterator
         yield replace(entry, phase=next(same, entry).phase) if is_listed else entry
 
 
-def _phase(body: Document, after: int, epic: Part, number: int) -> Phase:
+def _phase(body: Document, after: int, epic: PlanSection, number: int) -> Phase:
     """It starts at the highest heading between the plan before it and its first epic."""
     between = (b for b in body.blocks if b.kind is BlockKind.HEADING and after <= b.line < epic.block.line)
     above = [block for block in between if block.level <= epic.block.level]

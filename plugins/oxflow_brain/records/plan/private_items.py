@@ -12,7 +12,7 @@ from oxflow_brain.model import Kind
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.contents import cut
-from oxflow_brain.records.plan.entries import PlanEntry, Rank, Reading
+from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.merge import Key, collect, epic_of
 from oxflow_brain.records.plan.outline import outline
 from oxflow_brain.records.plan.story_files import first_heading
@@ -31,7 +31,7 @@ class PrivateItems:
     """The public part of each partly private title. It overrides the tracker's slug, which spells out all of it."""
 
 
-def find_private_items(public: Mapping[str, Reading], unfiltered: Mapping[str, Reading]) -> PrivateItems:
+def find_private_items(public: Mapping[str, PlanReading], unfiltered: Mapping[str, PlanReading]) -> PrivateItems:
     """Compares what files say before and after the privacy filter. Both are by path.
 
     Ids are taken before two plans are told apart, since hiding a file could change which plan another is in. So a
@@ -65,7 +65,7 @@ def find_private_items(public: Mapping[str, Reading], unfiltered: Mapping[str, R
     return PrivateItems(frozenset(hidden), titles)
 
 
-def is_about(source: Source, reading: Reading, hidden: Set[Key]) -> bool:
+def is_about(source: Source, reading: PlanReading, hidden: Set[Key]) -> bool:
     """Whether a whole file is about something private, as its story file or its retrospective is."""
     if any(entry.source and (entry.kind, entry.id) in hidden for entry in reading.entries[:1]):
         return True
@@ -87,13 +87,13 @@ def censor(body: Document, hidden: Set[Key]) -> Document:
     return body if lines == body.lines else Document("\n".join(lines), body.line)
 
 
-def _all_cut(before: PlanEntry, after: Reading) -> bool:
+def _all_cut(before: PlanEntry, after: PlanReading) -> bool:
     """Whether a private span took a file's whole text, so that only its name is left."""
     sources = [entry.source for entry in (before, *after.entries[:1], after.in_folder) if entry and entry.source]
     return {bool(source.body.text.strip()) for source in sources} == {True, False}
 
 
-def _trusted(reading: Reading) -> Reading:
+def _trusted(reading: PlanReading) -> PlanReading:
     """Treats a private file as its story's own file, which hides the story, unless it is clearly only notes."""
     words = " ".join(sorted(reading.notes_words or ()))
     is_notes = bool(reading.entries) and (names.says_notes(reading.entries[0].path) or names.hints_at_notes(words))

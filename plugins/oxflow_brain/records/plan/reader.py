@@ -13,9 +13,9 @@ from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.plan import records
 from oxflow_brain.records.plan.contents import cut
-from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, Rank, Reading
+from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.files import is_tracker, read_entries
-from oxflow_brain.records.plan.merge import Item, Key, collect, gather, merge
+from oxflow_brain.records.plan.merge import Key, PlanItem, collect, gather, merge
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.private_items import censor, find_private_items, is_about
 from oxflow_brain.records.plan.tracker import check_tracker, last_updated
@@ -44,7 +44,7 @@ class Plan:
     """When the tracker says that it last changed."""
 
 
-def read_plan(files: Iterable[tuple[Source, Reading]], unfiltered: Iterable[Source] = ()) -> Plan:
+def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[Source] = ()) -> Plan:
     """Takes each public file with its `read_entries`.
 
     `unfiltered` holds the private files and those with private spans. Only ids are taken from them.
@@ -105,7 +105,7 @@ def read_plan(files: Iterable[tuple[Source, Reading]], unfiltered: Iterable[Sour
     )
 
 
-def _public_title(key: Key, item: Item, titles: Mapping[Key, str]) -> str | None:
+def _public_title(key: Key, item: PlanItem, titles: Mapping[Key, str]) -> str | None:
     title = titles.get(key, titles.get((key[0], key[1].removeprefix(f"{item.entries[0].plan}-"))))
     return title if any(entry.title == title for entry in item.entries) else None
 

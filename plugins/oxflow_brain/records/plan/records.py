@@ -14,7 +14,7 @@ from oxflow_brain.records.code_files import other_cited_files
 from oxflow_brain.records.header import Header
 from oxflow_brain.records.plan import contents, names
 from oxflow_brain.records.plan.entries import PlanEntry, Rank
-from oxflow_brain.records.plan.merge import Item, Key
+from oxflow_brain.records.plan.merge import Key, PlanItem
 from oxflow_brain.records.plan.statuses import parse_status
 from oxflow_brain.records.values import parse_date
 
@@ -26,7 +26,7 @@ _OWN_FIELDS = frozenset({"title", "status", "tags", "author", "authors", "branch
 _STATUSES = "backlog, ready, in-progress, review, done, blocked or dropped"
 
 
-def main_entry(item: Item) -> PlanEntry:
+def main_entry(item: PlanItem) -> PlanEntry:
     """The source of the page's text. A build plan is used only for a story that has no file."""
     own_file = any(entry.source and entry.rank is not Rank.BUILD_PLAN for entry in item.entries)
     for entry in item.entries:
@@ -35,7 +35,7 @@ def main_entry(item: Item) -> PlanEntry:
     return item.entries[0]
 
 
-def to_record(key: Key, item: Item, title: str | None, stories: Iterable[PlanEntry]) -> Record:
+def to_record(key: Key, item: PlanItem, title: str | None, stories: Iterable[PlanEntry]) -> Record:
     """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source."""
     kind, id_ = key
     main = main_entry(item)
@@ -76,7 +76,7 @@ def _is_rival(entry: PlanEntry, main: PlanEntry) -> bool:
     return entry.rank is main.rank is Rank.STORY_FILE and names.compare_titles(entry.title, main.title) < 0
 
 
-def _own_label(key: Key, item: Item) -> str | None:
+def _own_label(key: Key, item: PlanItem) -> str | None:
     """ "Story PAY.1" for a named id, and "Story 1.2 (admin)" outside the main plan."""
     (kind, id_), first = key, item.entries[0]
     if first.plan:
@@ -95,7 +95,7 @@ def _title(titles: list[str]) -> str:
     return max(same, key=len, default="")
 
 
-def findings(record: Record, item: Item) -> Iterator[Finding]:
+def findings(record: Record, item: PlanItem) -> Iterator[Finding]:
     name = record.label or record.title
     stated = [(entry, entry.status, parse_status(entry.status.text)) for entry in item.entries if entry.status]
     for entry, field, status in stated:

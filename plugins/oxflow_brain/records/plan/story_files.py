@@ -13,7 +13,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.contents import has_criteria
-from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, Rank, Reading
+from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.outline import Heading, outline, read_heading, title_text
 from oxflow_brain.records.plan.statuses import parse_status
 
@@ -56,7 +56,7 @@ def whole_file(source: Source, kind: Kind, id_: str, rank: Rank) -> PlanEntry:
     return PlanEntry(kind, id_, rank, source.path, block.line if block else 1, title, status, body, source)
 
 
-def read_story_file(source: Source) -> Reading:
+def read_story_file(source: Source) -> PlanReading:
     name, heading = names.story_file_name(source.path), first_heading(source)
     if heading and heading.kind is not Kind.STORY:
         heading = None
@@ -86,16 +86,18 @@ def read_story_file(source: Source) -> Reading:
     # With no words to compare, as in `1.2.md`, only its place can speak for a file.
     if not (sure or notes_words or in_place):
         return NOTHING
-    return Reading((entry,), notes_words=None if sure else frozenset(notes_words))
+    return PlanReading((entry,), notes_words=None if sure else frozenset(notes_words))
 
 
-def read_named_file(source: Source) -> Reading:
+def read_named_file(source: Source) -> PlanReading:
     """`pay-1-take-a-card.md` with no "Story PAY.1" heading. It is that story only if the plan gives it these words."""
     if not (name := names.named_story(source.stem)) or not (stated_status(source) or has_criteria(source.body)):
         return NOTHING
     id_, slug = _id_and_slug(name, None)
     entry = whole_file(source, Kind.STORY, id_, Rank.STORY_FILE)
-    return Reading((replace(entry, title=entry.title or names.slug_title(slug)),), notes_words=frozenset(slug.split()))
+    return PlanReading(
+        (replace(entry, title=entry.title or names.slug_title(slug)),), notes_words=frozenset(slug.split())
+    )
 
 
 def _title_block(body: Document) -> Block | None:

@@ -16,7 +16,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
-from oxflow_brain.records.plan.entries import PlanEntry, Rank, Reading
+from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.story_files import whole_file
 
 _LEAF_TYPES = ("story", "spike", "bug")
@@ -25,15 +25,15 @@ _TOML_TABLE = re.compile(r"^(?=[ \t]*\[\[(?:entry|epic)\]\])", re.M)
 _YAML_ENTRY = re.compile(r"^(?=- )", re.M)
 
 
-def read_listing(source: Source) -> Reading:
+def read_listing(source: Source) -> PlanReading:
     """Reads a listing whole, or else entry by entry, so that one slip does not take an epic's stories away."""
     is_toml = source.path.lower().endswith(".toml")
     read = _toml_entries if is_toml else _yaml_entries
     try:
-        return Reading(tuple(read(source, source.text)))
+        return PlanReading(tuple(read(source, source.text)))
     except (LimitError, RecursionError):
         cause, fix = "The file nests or repeats too much to be read.", "Write it as a flat list of entries."
-        return Reading(findings=(Code.OVER_LIMIT.at(source.path, 1, cause, fix),))
+        return PlanReading(findings=(Code.OVER_LIMIT.at(source.path, 1, cause, fix),))
     except BadYamlError as error:
         line, problem = error.line, error.problem
     except ValueError as error:
@@ -46,7 +46,7 @@ def read_listing(source: Source) -> Reading:
             continue
     cause = f"The file is not valid {'TOML' if is_toml else 'YAML'}: {problem}. Its broken entries are left out."
     finding = Code.BROKEN_PLAN.at(source.path, line, cause, "Fix that line; text needs quotes.")
-    return Reading(tuple(entries), (finding,))
+    return PlanReading(tuple(entries), (finding,))
 
 
 def folder_entry(source: Source) -> PlanEntry | None:

@@ -16,7 +16,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
-from oxflow_brain.records.plan.entries import PlanEntry, Rank, Reading
+from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.statuses import is_bare_status, parse_status
 from oxflow_brain.records.values import parse_date
 
@@ -41,7 +41,7 @@ class _Subject(NamedTuple):
     slug: str
 
 
-def read_tracker(source: Source) -> Reading:
+def read_tracker(source: Source) -> PlanReading:
     entries: list[PlanEntry] = []
     text = source.text
     comments = {names.to_id(id_): _SIZE.sub("", title).strip() for id_, title in reversed(_EPIC_COMMENT.findall(text))}
@@ -61,7 +61,7 @@ def read_tracker(source: Source) -> Reading:
             inside = -1 if value else indent
         elif not 0 <= inside <= indent - (key != "status") and _is_work(key, value):
             unread.append(line)
-    return Reading(tuple(entries), tuple(_findings(source, unread, bool(tables))))
+    return PlanReading(tuple(entries), tuple(_findings(source, unread, bool(tables))))
 
 
 def _confirmed(subject: _Subject, value: str, below: Iterable[_Subject | None]) -> _Subject | None:
