@@ -22,6 +22,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.snapshot import Arriving
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
+from oxflow_brain.support.remotes import repo_name
 
 _DECISIONS, _ENTRIES = 10, 8
 
@@ -103,7 +104,7 @@ def _handoff(source: Source) -> Work:
     text = "\n".join(f"**{section.title}**\n{flatten(section.text)}" for section in sections) or _text(source.body)
     about = ", ".join(source.values("author", "timestamp"))
     branches, authors = tuple(source.values("branch")), tuple(source.values("author"))
-    return Work(source.path, branches, source.value("repo"), authors, f"{about}\n{text}".strip())
+    return Work(source.path, branches, repo_name(source.value("repo") or ""), authors, f"{about}\n{text}".strip())
 
 
 def _shared_handoff(page: Record) -> Work:

@@ -7,7 +7,6 @@ from collections.abc import Iterable
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
-from oxflow_brain.records.classify import Classifier
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_hooks.runtime import state
@@ -44,8 +43,12 @@ def handoff_of(settings: Settings, session_id: str) -> str | None:
 
 def in_store(settings: Settings, paths: Iterable[str]) -> list[str]:
     """The paths, counted from the docs root, that hold a record of a kind that agents write down."""
+    if not (paths := list(filter(is_markdown, paths))):
+        return []
+    from oxflow_brain.records.classify import Classifier  # Slow to import, and most hooks find no such file.
+
     classifier = Classifier(settings.folders)
-    found = (path for path in paths if is_markdown(path) and (match := classifier.of(path)) and match.kind in _STORE)
+    found = (path for path in paths if (match := classifier.of(path)) and match.kind in _STORE)
     return [path for path in found if may_read(path, settings)]
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
-from oxflow_brain.linking.references import keys_in_branch
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.secrets import Scrubber
@@ -14,7 +13,6 @@ from oxflow_brain.snapshot import Snapshot
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
-from oxflow_brain.support.remotes import repo_name
 from oxflow_brain.support.text import cut, first_few
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
@@ -96,8 +94,12 @@ class _BranchView:
         """The branch's story, else that of its latest recaps."""
         stories, over = self.briefing.stories, self.briefing.finished if self._on_trunk else set()
         worked_on = (key for recap in self._recaps[:_RECAPS] for key in recap.stories if key not in over)
-        keys = [key for key in (*keys_in_branch(self.branch or ""), *worked_on) if key in stories]
-        return [self.part(stories[key]) for key in keys[:1]]
+        keys = list(worked_on)
+        if stories and self.branch and not self._on_trunk:
+            from oxflow_brain.linking.references import keys_in_branch  # Its patterns are slow to compile.
+
+            keys[:0] = keys_in_branch(self.branch)
+        return [self.part(stories[key]) for key in keys if key in stories][:1]
 
     def _reviews(self) -> list[Work]:
         """Those of this branch. On a trunk, those of the branch that the developer was last on."""
@@ -105,8 +107,7 @@ class _BranchView:
         return [it for it in self._here(self.briefing.reviews) if branch in it.branches and branch not in self._trunks]
 
     def _here(self, works: Iterable[Work]) -> Iterator[Work]:
-        ours = (it for it in works if not it.repo or self._repo in (None, repo_name(it.repo)))
-        return (it for it in ours if it.source not in self._changed)
+        return (it for it in works if it.source not in self._changed and (not it.repo or self._repo in (None, it.repo)))
 
     def _is_own(self, work: Work) -> bool:
         return not self._names.isdisjoint(map(str.lower, work.authors))
