@@ -20,7 +20,8 @@ from known_items import known_items
 from lunr import lunr
 
 from oxflow_brain import load
-from oxflow_brain.queries.search import Search
+from oxflow_brain.queries.search.indexing import records_index
+from oxflow_brain.queries.search.ranking import search
 
 Documents = Sequence[dict[str, Any]]
 Engine = Callable[[Documents, Sequence[str], Path], list[list[int]]]
@@ -63,9 +64,9 @@ def known(repos: tuple[Path, ...], each: int, seed: int, misses: bool) -> None:
     """How often a record is among the first three results of a query that was made from it."""
     outcomes: dict[str, list[bool]] = defaultdict(list)
     for repo in repos:
-        search = Search(load(repo))
-        for kind, query, key in known_items(search.brain, each, seed):
-            first = [hit.record.key for hit in search.find(query).hits[:3]]
+        index = records_index(brain := load(repo))
+        for kind, query, key in known_items(brain, each, seed):
+            first = [hit.entry.record.key for hit in search(index, query).hits[:3]]
             outcomes[kind].append(key in first)
             if misses and key not in first:
                 print(f"{repo.name}: {query!r} should give {key}, and gives {first}", file=sys.stderr)
@@ -84,8 +85,8 @@ def _ours(documents: Documents, questions: Sequence[str], scratch: Path) -> list
     ids = {f"research/note{each['id']}.md": each["id"] for each in documents}
     for path, each in zip(ids, documents, strict=True):
         (scratch / path).write_text(f"# {each['title']}\n\n{each['text']}\n", "utf-8")
-    search = Search(load(scratch))
-    return [[ids[hit.record.source or ""] for hit in search.find(text).hits[:10]] for text in questions]
+    index = records_index(load(scratch))
+    return [[ids[hit.entry.record.source or ""] for hit in search(index, text).hits[:10]] for text in questions]
 
 
 def _lunr(documents: Documents, questions: Sequence[str], scratch: Path) -> list[list[int]]:

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 from oxflow_brain import Kind, load
 from oxflow_brain.queries.commits import commits_of
 from oxflow_brain.queries.commits.rewrites import final_blobs, log_line
-from oxflow_brain.queries.search import Search
+from oxflow_brain.queries.search.indexing import records_index
+from oxflow_brain.queries.search.ranking import search
 from oxflow_brain.queries.why import why
 from oxflow_brain.reading import code_log
 from oxflow_brain.settings import load_settings
@@ -224,9 +225,9 @@ def test_without_the_code_the_recaps_still_tell(app, docs):
         assert "Write the export" in wiki[route]
     brain = load(docs)
     assert keys(brain, hash_[:7]) == keys(brain, "src/export.py:2") == [RECAP_KEY, "story/8.2"]
-    search = Search(brain, commits_of(brain))
+    index = records_index(brain, commits_of(brain))
     for query in (hash_, hash_[:7].upper()):
-        assert {hit.record.key for hit in search.find(query).hits} == {RECAP_KEY, "story/8.2"}
+        assert {hit.entry.record.key for hit in search(index, query).hits} == {RECAP_KEY, "story/8.2"}
     assert "not at hand" in why(brain, "src/export.py:2").note
 
 
@@ -262,7 +263,7 @@ def test_two_code_repos_keep_their_paths_and_links(app, docs, tmp_path):
     assert (links["↗"], links["PR #42"][-17:]) == ("https://x.dev/w/blob/main/src/export.py", "review/web-pr-42/")
     in_web = ["session/2026-04-21-web", "review/web-pr-42"]
     assert keys(load(web), "src/export.py") == keys(load(docs), "repo:web src/export.py") == in_web
-    assert {hit.record.key for hit in Search(load(docs)).find("repo:Web").hits} == set(in_web)
+    assert {hit.entry.record.key for hit in search(records_index(load(docs)), "repo:Web").hits} == set(in_web)
 
 
 def test_no_page_lists_without_bound(tmp_path):

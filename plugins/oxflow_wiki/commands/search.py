@@ -6,42 +6,45 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.queries.search.filters import FILTERS
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 
 _SHOWN = 20
+_HELP = f"""Search the records, as the wiki's search box does.
+
+Records with every word come first, then the closest. Quotes find a phrase, and an id (ADR-3, 8.2, #42) puts its own
+record first. A commit's hash finds its records. The filters are {", ".join(f"{name}:" for name in FILTERS)}. A minus in
+front negates one. in:chats searches what was said in the full chats.
+
+\b
+oxflow-wiki search why do we retry uploads author:ada
+oxflow-wiki search '"connection reset" in:chats'
+oxflow-wiki search kind:story epic:8 -status:done
+"""
 
 
 # A query may start with a dash: `-status:done`, or `--force` in a pasted error. With no `-h`, none is an option.
-@click.command("search", context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
+@click.command("search", help=_HELP, context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help=f"Default: {_SHOWN} results; with --json, all.")
 @root_option
 @json_option
 def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_json: bool) -> None:
-    """Search the records, as the wiki's search box does.
-
-    Records with every word come first, then the closest. Quotes find a phrase, and an id (ADR-3, 8.2, #42) puts its own
-    record first. A commit's hash finds its records. The filters are author:, branch:, repo:, kind:, status:, epic:,
-    story:, tag:, file:, after: and before:. A minus in front negates one. in:chats searches what was said in the full
-    chats.
-
-    \b
-    oxflow-wiki search why do we retry uploads author:ada
-    oxflow-wiki search '"connection reset" in:chats'
-    oxflow-wiki search kind:story epic:8 -status:done
-    """
-    from oxflow_brain.queries.search import Search, wording
+    from oxflow_brain.queries.search import wording
+    from oxflow_brain.queries.search.indexing import chats_index, records_index
+    from oxflow_brain.queries.search.query import asks_for_chats
+    from oxflow_brain.queries.search.ranking import search
     from oxflow_wiki.site import registry
     from oxflow_wiki.site.opening import open_site
-    from oxflow_wiki.site.search.results import own_fields
 
-    site = open_site(open_settings(root))
-    search = Search(site.brain, site.commits)
-    results = search.find(" ".join(query))
+    site, text = open_site(open_settings(root)), " ".join(query)
+    results = search(chats_index(site.brain) if asks_for_chats(text) else records_index(site.brain, site.commits), text)
     shown = results.hits[: limit or (None if as_json else _SHOWN)]
-    rows = [registry.entry(hit.record, site.route(hit.record)) | own_fields(site, hit.entry) for hit in shown]
-    for (_, entry, missing), row in zip(shown, rows, strict=True):
+    rows = []
+    for entry, missing in shown:
+        url = site.route(record := site.brain.records[entry.record.key])
+        rows.append(row := registry.entry(record, url) | registry.own_fields(entry, url))
         if entry.is_chat:
             row["passage"] = wording.passage(entry, results.matches)[1]
         if missing:
@@ -49,10 +52,10 @@ def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_jso
     if as_json:
         echo_json(rows)
         return
-    for (record, entry, missing), row in zip(shown, rows, strict=True):
+    for (entry, missing), row in zip(shown, rows, strict=True):
         notes = (str(row.get("passage", entry.summary)), f"Lacks: {', '.join(missing)}" if missing else "")
-        echo(registry.describe(row, record.label, "\n  ".join(filter(None, notes))))
-    for remark in wording.remarks(results, has_chats=search.has_chats):
+        echo(registry.describe(row, entry.record.label, "\n  ".join(filter(None, notes))))
+    for remark in wording.remarks(results):
         echo(remark, err=True)
     if len(shown) < len(results.hits):
         echo(f"{len(shown)} of {len(results.hits)} results. Use --limit for more.", err=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -12,9 +13,13 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Record, Relation
 from oxflow_brain.queries.branch_context import of_branch
-from oxflow_brain.queries.commits import commits_of
+from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_brain.queries.readout import Sprints, as_markdown
-from oxflow_brain.queries.search import Hit, Results, Search, wording
+from oxflow_brain.queries.search import wording
+from oxflow_brain.queries.search.index import Card, Index
+from oxflow_brain.queries.search.indexing import chats_index, records_index
+from oxflow_brain.queries.search.query import asks_for_chats
+from oxflow_brain.queries.search.ranking import Hit, Results, search
 from oxflow_brain.queries.why import why
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.reading.mirrors import read_messages
@@ -33,15 +38,11 @@ class Answers:
     def __init__(self, root: Path | None) -> None:
         self._root = root
         self._repo = Repo()
-        self._search: Search | None = None
 
     def search(self, query: str) -> Answer:
-        commits = commits_of(self._brain())
-        if self._search is None or self._search.commits is not commits:
-            self._search = Search(commits.with_people(), commits)
-        results = self._search.find(query)
+        results = search(_index(commits_of(self._brain()), of_chats=asks_for_chats(query)), query)
         total = [f"Matches: {len(results.hits)}"] if results.hits else []
-        heading = "\n".join([*total, *wording.remarks(results, has_chats=self._search.has_chats)])
+        heading = "\n".join([*total, *wording.remarks(results)])
         return Answer(heading, (_hit(hit, results) for hit in results.hits))
 
     def chat(self, name: str, start: int = 1) -> Answer:
@@ -92,6 +93,11 @@ class Answers:
         return self._repo.open(with_code_repo(load_settings(self._root))).load()
 
 
+@lru_cache(maxsize=2)
+def _index(commits: Commits, *, of_chats: bool) -> Index:
+    return chats_index(commits.with_people()) if of_chats else records_index(commits.with_people(), commits)
+
+
 def _find(brain: Brain, name: str) -> Record:
     """Only what was loaded can be named, so no path reaches the disk, and a private record is simply not there."""
     if record := brain.records.get(name) or brain.resolver.by_path.get(name):
@@ -102,15 +108,15 @@ def _find(brain: Brain, name: str) -> Record:
 
 
 def _hit(hit: Hit, results: Results) -> str:
-    record, entry, missing = hit
+    entry, missing = hit
     note = entry.summary
     if entry.is_chat:
         number, text = wording.passage(entry, results.matches)
         note = f"Message {number + 1}: {text}"
-    return f"- {_line(record, entry.title)}\n  {note}" + (f"\n  Lacks: {', '.join(missing)}" if missing else "")
+    return f"- {_line(entry.record, entry.title)}\n  {note}" + (f"\n  Lacks: {', '.join(missing)}" if missing else "")
 
 
-def _line(record: Record, title: str | None = None) -> str:
+def _line(record: Record | Card, title: str | None = None) -> str:
     facts = (record.status, record.date, *record.authors[:3], record.branch, record.source)
     return f"{record.key}: {shorten(title or record.title, 160)} ({' · '.join(str(f) for f in facts if f)})"
 

@@ -8,10 +8,12 @@ from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 
-import orjson
+from msgspec import json
 
 from oxflow_brain.kinds import Kind, Trait, having
 from oxflow_brain.linking.targets import TargetKind
+from oxflow_brain.queries.search import filters, index, matching, query, ranking, words
+from oxflow_brain.support import remotes
 from oxflow_wiki.pages.branding import brand_css
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import File, Output
@@ -28,7 +30,7 @@ _OUR_FILE = re.compile(rf"""["`](?:\.\.?/|[^"`\s]*?{routes.ASSETS})[^"`\s]*?\.js
 def version() -> str:
     """Changes with our scripts and styles, and with nothing in a repo."""
     files = sorted(path for path in _FOLDER.rglob("*") if path.is_file())
-    return hashlib.sha256(b"".join([*map(Path.read_bytes, files), _kinds_module()])).hexdigest()[:8]
+    return hashlib.sha256(b"".join([*map(Path.read_bytes, files), _kinds_module(), _search_rules()])).hexdigest()[:8]
 
 
 def versioned(text: str) -> str:
@@ -39,6 +41,7 @@ def versioned(text: str) -> str:
 def outputs(site: Site) -> Iterator[Output]:
     yield File(STYLESHEET, partial(_stylesheet, site))
     yield File(f"{routes.ASSETS}kinds.js", _kinds_module)
+    yield File(f"{routes.ASSETS}search/rules.js", _search_rules)
     yield from _own_mermaid(site)
     for script in sorted((_FOLDER / "js").rglob("*.js")):
         yield File(routes.ASSETS + script.relative_to(_FOLDER / "js").as_posix(), partial(_module, script))
@@ -67,8 +70,23 @@ def missing_mermaid(site: Site) -> list[str]:
 
 def _kinds_module() -> bytes:
     """What the scripts need from the table of kinds."""
-    names, columns = orjson.dumps({kind.value: kind.spec.one for kind in Kind}), orjson.dumps(having(Trait.IN_GRAPH))
-    return b"export const NAMES = %b;\nexport const COLUMNS = %b;\n" % (names, columns)
+    return _exports({"NAMES": {kind.value: kind.spec.one for kind in Kind}, "COLUMNS": having(Trait.IN_GRAPH)})
+
+
+def _search_rules() -> bytes:
+    """The search's patterns, numbers and table of filters, so that each is written once."""
+    modules = (filters, index, matching, query, ranking, remotes, words)
+    constants = {name: value for module in modules for name, value in vars(module).items() if name.isupper()}
+    return _exports({name: value for name, value in constants.items() if not name.startswith("_")})
+
+
+def _exports(values: dict[str, object]) -> bytes:
+    def source(value: object) -> bytes:
+        if isinstance(value, re.Pattern):
+            return b'new RegExp(%b, "u")' % json.encode(value.pattern)
+        return json.encode(value)
+
+    return b"".join(b"export const %b = %b;\n" % (name.encode(), source(value)) for name, value in values.items())
 
 
 def _stylesheet(site: Site) -> bytes:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import quote
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Link, Record
+from oxflow_brain.queries.search.index import Entry
 from oxflow_wiki.site import routes
 
 SCHEMA = 1
@@ -28,6 +30,16 @@ def entry(record: Record, url: str | None = None) -> dict[str, Any]:
         "summary": record.summary or None,
         "meta": dict(record.meta),
     }
+
+
+def own_fields(found: Entry, url: str) -> dict[str, Any]:
+    """The fields that a chat, or one entry of a memory file, has in place of its record's, which is at `url`."""
+    if found.is_chat:
+        return {"url": routes.chat(found.record)}
+    if not found.anchor:
+        return {}
+    facts = {"summary": found.summary or None, "date": found.date and str(found.date), "authors": list(found.authors)}
+    return {"title": found.title, "url": f"{url}#{quote(found.anchor)}", **facts}
 
 
 def describe(row: Mapping[str, Any], label: str | None, note: str) -> str:

@@ -9,6 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from oxflow_brain.model import Kind, Record
+from oxflow_brain.queries.search.index import Card
 
 HOME = ""
 SPRINT = "sprint/"
@@ -33,14 +34,14 @@ _UNSAFE = re.compile(r'[\x00-\x1f\x7f\\:*?"<>|\ud800-\udfff]|^\.|[. ]$|^$|(?<=^i
 _LONGEST_NAME = 200
 
 
-def of(record: Record) -> str:
+def of(record: Record | Card) -> str:
     """The route of a record's page."""
     return _of_id(record.kind, record.id)
 
 
 @lru_cache(maxsize=65536)
-def _of_id(kind: Kind, id_: str) -> str:
-    name = id_.zfill(3) if kind is Kind.DECISION and id_.isdecimal() else id_
+def _of_id(kind: str, id_: str) -> str:
+    name = id_.zfill(3) if kind == Kind.DECISION and id_.isdecimal() else id_
     return f"{kind}/{from_path(name)}/"
 
 
@@ -63,7 +64,7 @@ def tag(name: str) -> str:
     return f"tag/{from_path(name.casefold())}/"
 
 
-def chat(recap: Record) -> str:
+def chat(recap: Record | Card) -> str:
     return f"{of(recap)}chat.html"
 
 

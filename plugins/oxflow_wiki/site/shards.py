@@ -6,13 +6,13 @@ a browser reaches from one index is therefore of one build, however long its hos
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from hashlib import blake2b
+from itertools import accumulate
 from typing import Any, NamedTuple
+from zlib import crc32
 
-import orjson
-
-from oxflow_brain.support.runs import runs
+from msgspec import json
 
 INDEX = "index.json"
 _SHARD_BYTES = 48_000
@@ -35,7 +35,7 @@ def dataset(tables: Mapping[str, Iterable[Shard]], **facts: object) -> Iterator[
         if len(names) > _MOST_LISTED:
             names, depth = (yield from _named(table(names.items(), _LIST_BYTES))), 1
         listed[table_name] = {"depth": depth, "shards": list(names.items())}
-    yield INDEX, orjson.dumps({"tables": listed, **facts})  # Last, so that it never names a file that is yet to come.
+    yield INDEX, json.encode({"tables": listed, **facts})  # Last, so that it never names a file that is yet to come.
 
 
 def _named(shards: Iterable[Shard]) -> Generator[tuple[str, bytes], None, dict[str | int, str]]:
@@ -49,12 +49,29 @@ def _named(shards: Iterable[Shard]) -> Generator[tuple[str, bytes], None, dict[s
 
 def table(rows: Iterable[tuple[Any, object]], limit: int = _SHARD_BYTES) -> Iterator[Shard]:
     """Shards of `[key, value]` pairs. The keys are all text or all whole numbers."""
-    # orjson leaves 4 KB or more unused in each result, which a copy gives back.
-    by_key = {row[0]: bytearray(orjson.dumps(row)) for row in rows}
+    by_key = {row[0]: json.encode(row) for row in rows}
     keys = sorted(by_key, key=_as_javascript_sorts)
     dumped = [by_key[key] for key in keys]
     for run in runs(keys, map(len, dumped), limit):
         yield Shard(keys[run.start], b"[%b]" % b",".join(dumped[run]))
+
+
+def runs(keys: Sequence[str | int], sizes: Iterable[int], limit: int) -> Iterator[slice]:
+    """Cut sorted keys into runs whose sizes add up to `limit` at most, unless a run has only one key.
+
+    A run that is too large is cut before the key with the lowest hash. So a change to one row moves only the
+    boundaries next to it, where filling each run in turn would move all that follow.
+    """
+    ranks = [crc32(str(key).encode()) for key in keys]
+    before = [0, *accumulate(sizes)]
+    waiting = [(0, len(keys))] if keys else []
+    while waiting:
+        start, stop = waiting.pop()
+        if before[stop] - before[start] <= limit or stop - start == 1:
+            yield slice(start, stop)
+        else:
+            cut = ranks.index(min(ranks[start + 1 : stop]), start + 1)
+            waiting += (cut, stop), (start, cut)
 
 
 def _as_javascript_sorts(key: str | int) -> bytes | int:

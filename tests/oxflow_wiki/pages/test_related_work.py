@@ -9,7 +9,8 @@ from oxflow_brain import load
 from oxflow_brain.model import Kind
 from oxflow_brain.queries import branch_context
 from oxflow_brain.queries.related_work import behind
-from oxflow_brain.queries.search import Search
+from oxflow_brain.queries.search.indexing import records_index
+from oxflow_brain.queries.search.ranking import search
 from oxflow_brain.queries.why import why
 from oxflow_wiki.site import routes
 from support import EXAMPLE, build, write
@@ -124,7 +125,7 @@ def test_why_and_the_branch_context_reach_what_is_behind_a_story(untidy):
 
 def test_the_page_the_filter_and_the_graph_agree(wiki, page):
     brain, url = wiki
-    search, by_address = Search(brain), {url + routes.of(record): record for record in brain.records.values()}
+    index, by_address = records_index(brain), {url + routes.of(record): record for record in brain.records.values()}
     page.goto(f"{url}graph/")
     page.locator(".ox-diagram").first.wait_for()
     for item in (*brain.of_kind(Kind.EPIC), *brain.of_kind(Kind.STORY)):
@@ -133,8 +134,8 @@ def test_the_page_the_filter_and_the_graph_agree(wiki, page):
         rows = re.findall(r'class="ox-row-title">.*?href="([^"]+)"', html)
         on_page = keys(by_address[urljoin(address, href)] for href in rows)
         assert on_page == keys(behind(brain, item))
-        found = search.find(f"{item.kind}:{item.id} kind:recap kind:review kind:decision").hits
-        assert keys(hit.record for hit in found) == on_page
+        found = search(index, f"{item.kind}:{item.id} kind:recap kind:review kind:decision").hits
+        assert keys(brain.records[hit.entry.record.key] for hit in found) == on_page
         graph_link = re.search(r'class="ox-source".*?href="([^"]+)">Graph<', html, re.S)[1]
         assert drawn(page, urljoin(address, graph_link)) == on_page
         if item.kind is Kind.EPIC:

@@ -129,7 +129,7 @@ def test_excerpts_show_a_wiki_link_as_its_page_does(tmp_path):
 
 def test_search_holds_a_wiki_link_as_its_page_shows_it(tmp_path):
     text = '---\nup: "[[queue|Home]]"\n---\n# Use\n\n## On [[queue]]\n\nSee [[queue|the line]] and `[[ -f x ]]`.'
-    [entry] = entries_of(load(write(tmp_path, VAULT | {"notes/use.md": text})).records["doc/notes/use"])
+    [(entry, *_)] = entries_of(load(write(tmp_path, VAULT | {"notes/use.md": text})).records["doc/notes/use"])
     assert entry.text.split("\n")[-4:] == ["On queue", "See the line and [[ -f x ]].", "", "notes · Home"]
 
 

@@ -1,9 +1,9 @@
 """Shards keep their names when other rows change, and a browser reads all of one answer from one build."""
 
+import json
 import random
 import shutil
 
-import orjson
 import pytest
 
 from oxflow_wiki.site.shards import INDEX, dataset, table
@@ -19,7 +19,7 @@ def files_of(rows, limit=2000):
 
 def test_shards_hold_every_row_in_order_within_the_limit():
     shards = list(table(ROWS.items(), 2000))
-    assert [tuple(row) for shard in shards for row in orjson.loads(shard.data)] == sorted(ROWS.items())
+    assert [tuple(row) for shard in shards for row in json.loads(shard.data)] == sorted(ROWS.items())
     assert max(len(shard.data) for shard in shards) < 2100
 
 

@@ -7,7 +7,6 @@ that has to do with something private.
 from __future__ import annotations
 
 import datetime as dt
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -19,22 +18,17 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.queries.commits.authors import Authors
 from oxflow_brain.queries.commits.messages import cleaner
-from oxflow_brain.queries.commits.rewrites import SHORT
 from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties, began
 from oxflow_brain.reading import code_log
 from oxflow_brain.reading.code_repos import Checkout, checkouts
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.people import People
 from oxflow_brain.support.git import LogEntry
+from oxflow_brain.support.remotes import SHORT
 
-__all__ = ["SHORT", "Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "hash_in", "may_be_named"]
+__all__ = ["Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "may_be_named"]
 
 _MOST_PER_PATH = 20
-# A commit's page on GitHub, GitLab, Bitbucket, Gitea or Azure Repos, also as one of a pull request's commits.
-_HASH = re.compile(
-    rf"(https?://\S{{1,300}}(?:/commits?/|/pull/[0-9]+/changes/|[?&]commit_id=))?([0-9a-f]{{{SHORT},64}})"
-    r"(?(1)(?:\.patch|\.diff|/)?(?:[?#&]\S*)?)"
-)
 
 
 class Commit(NamedTuple):
@@ -66,12 +60,6 @@ class TiedCommit:
     entry: LogEntry
     repo: RepoLog
     ties: Ties
-
-
-def hash_in(text: str) -> str | None:
-    """The hash, if the whole text is one or is a commit's web address, as in `assets/js/search/query.js`."""
-    match = _HASH.fullmatch(text.lower())
-    return match[2] if match else None
 
 
 def commits_of(brain: Brain) -> Commits:

@@ -17,9 +17,8 @@ from typing import TypeVar
 
 from oxflow_brain.model import Record
 from oxflow_brain.support.git import LogEntry
+from oxflow_brain.support.remotes import SHORT
 
-SHORT = 7
-"""The length of a hash as people quote it."""
 BLOB = 10
 """How much of a blob's id a recap keeps."""
 

@@ -1,92 +1,138 @@
-"""Which entries hold each term, pair of words and facet. `oxflow_wiki/site/search/` writes this to files."""
+"""Which entries hold each term, pair of words and facet, as plain data that can be saved whole."""
 
 from __future__ import annotations
 
+import datetime as dt
+import string
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from functools import cached_property
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
-from oxflow_brain.brain import Brain, successors
-from oxflow_brain.model import Kind
-from oxflow_brain.queries.commits import Commits
-from oxflow_brain.queries.search.entries import Entry
-from oxflow_brain.queries.search.facets import FACETS
-from oxflow_brain.queries.search.postings import Postings
-from oxflow_brain.queries.search.query import Span, id_name
-from oxflow_brain.queries.search.refs import Ref as Ref
-from oxflow_brain.queries.search.refs import by_ref, length
+from msgspec import Struct, json
 
-K1, _B = 1.2, 0.75
-"""BM25's usual constants, which are lunr's too."""
+Ref = str
+"""Names an entry, in `DIGITS`. Refs sort newest first. The last digit is the text's length on a coarse scale."""
+
+DIGITS = "".join(sorted(string.digits + string.ascii_letters + "-_"))
+MOST_COUNTED, IN_SUMMARY, IN_HEADING = 31, 32, 64
+"""A term's weight in an entry is how often the text holds it, up to `MOST_COUNTED`, plus each flag that applies."""
+K1 = 1.2
+"""BM25's usual constant, which is lunr's too."""
 
 
-class Index:
-    def __init__(self, name: str, brain: Brain, entries: Iterable[Entry], commits: Commits | None = None) -> None:
-        """`name` tells it from a brain's other index. With `commits`, a hash is one more id of its records."""
-        self._name, self.brain, self._commits = name, brain, commits
-        self.entries = by_ref(entries, brain.records)
-        self._facets: dict[str, dict[str, list[Ref]]] = {}
+class Span(NamedTuple):
+    """A range of facets (strings such as `author:ada`) in sorted order, from `low` up to but not including `high`."""
 
-    @cached_property
-    def postings(self) -> Postings:
-        return Postings({ref: entry.terms for ref, entry in self.entries.items()})
+    low: str
+    high: str
 
-    @cached_property
-    def vocabulary(self) -> list[str]:
-        return sorted(set().union(*self.postings.terms.values()))
 
-    @cached_property
-    def damping(self) -> dict[str, float]:
-        """BM25's allowance for a text's length, by the last digit of its ref."""
-        lengths = {digit: length(digit) for digit in {ref[-1] for ref in self.entries}}
-        average = sum(lengths[ref[-1]] for ref in self.entries) / max(len(self.entries), 1)
-        return {digit: round(K1 * (1 - _B + _B * lengths[digit] / average), 2) for digit in sorted(lengths)}
+class Card(Struct, frozen=True, array_like=True, gc=False):
+    """The fields of a `Record` that an answer shows."""
 
-    @cached_property
-    def replaced(self) -> dict[Ref, list[Ref]]:
-        """For each decision that has been replaced, the decisions in force that took its place."""
-        brain, in_force = self.brain, set(self.brain.decisions_in_force())
-        decisions = {brain.records[e.key]: ref for ref, e in self.entries.items() if e.key.startswith(Kind.DECISION)}
-        lines = {ref: in_force.intersection(successors(brain, old)) for old, ref in decisions.items()}
-        return {ref: sorted(decisions[new] for new in line) for ref, line in lines.items() if line}
+    key: str
+    kind: str
+    id: str
+    label: str | None
+    title: str
+    source: str | None
+    status: str | None
+    date: dt.date | None
+    authors: tuple[str, ...]
+    branch: str | None
+    summary: str
+    packed_meta: bytes
+
+    @property
+    def meta(self) -> dict[str, Any]:
+        return json.decode(self.packed_meta, type=dict[str, Any])
+
+
+class Part(Struct, frozen=True, array_like=True):
+    """A passage of a record, or a message of a chat with its speaker as the heading."""
+
+    anchor: str
+    heading: str
+    text: str
+    sort: str = "section"
+    done: bool | None = None
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """What a search can find: a record, one dated entry of a memory file, or a recap's full chat."""
+
+    record: Card
+    title: str
+    heading: str
+    """The title with the id. A chat has none, since only what was said in it counts."""
+    summary: str
+    date: dt.date | None
+    authors: tuple[str, ...]
+    tags: tuple[str, ...]
+    anchor: str
+    """Where an entry of a memory file stands on its record's page."""
+    packed_parts: bytes
+    """As JSON. Few entries are ever asked for their parts, and a site writes them out as they are."""
+
+    @property
+    def parts(self) -> list[Part]:
+        return json.decode(self.packed_parts, type=list[Part])
+
+    @property
+    def is_chat(self) -> bool:
+        return not self.heading
+
+    @property
+    def text(self) -> str:
+        return text_of(self.parts, with_headings=not self.is_chat)
+
+
+def text_of(parts: Sequence[Part], *, with_headings: bool = True) -> str:
+    """Passages that share a heading have it once."""
+    is_new = (with_headings and (not n or part.anchor != parts[n - 1].anchor) for n, part in enumerate(parts))
+    return "\n".join(f"{p.heading}\n{p.text}" if new else p.text for p, new in zip(parts, is_new, strict=True))
+
+
+class Table(Struct, frozen=True):
+    """Rows by sorted keys. Two lists load far quicker than a dict, and can be searched for a range."""
+
+    keys: list[str]
+    rows: list[str]
+
+    def between(self, low: str, high: str) -> slice:
+        return slice(bisect_left(self.keys, low), bisect_left(self.keys, high))
 
     def starting_with(self, prefix: str) -> list[str]:
-        terms = self.vocabulary
-        return terms[bisect_left(terms, prefix) : bisect_left(terms, prefix + "\U0010ffff")]
+        return self.keys[self.between(prefix, prefix + "\U0010ffff")]
+
+
+class Index(Struct, frozen=True):
+    entries: dict[Ref, Entry]
+    terms: Table
+    """A row has a line for each weight: the weight, and then the refs of the entries in which the term has it."""
+    pairs: list[bytes]
+    """By the first half of a pair's hash: for each entry that has the pair, the second half and then the ref."""
+    facets: Table
+    """The refs of the entries that have each value, under keys such as `author:ada`."""
+    damping: dict[str, float]
+    """BM25's allowance for a text's length, by the last digit of its ref."""
+    replaced: dict[Ref, list[Ref]]
+    """For each decision that has been replaced, the decisions in force that took its place."""
+    choices: dict[str, dict[str, str]]
+    """For each filter that has a fixed set of values, the value that each name stands for."""
+    has_chats: bool
 
     def weights(self, term: str) -> dict[Ref, int]:
-        rows = self.postings.terms.items()
-        return {ref: weight for weight, terms in rows for ref in terms.get(term, b"").decode().split()}
-
-    def with_pairs(self, pairs: Collection[int]) -> dict[int, set[Ref]]:
-        """For each hash of two words, the entries that have it."""
-        found: dict[int, set[Ref]] = {pair: set() for pair in pairs}
-        wanted = set(pairs)
-        for ref, entry in self.entries.items() if pairs else ():
-            for pair in wanted.intersection(entry.terms.pairs):
-                found[pair].add(ref)
+        found: dict[Ref, int] = {}
+        for row in self.terms.rows[self.terms.between(term, term + "\0")]:
+            for weight, *refs in map(str.split, row.split("\n")):
+                found.update(dict.fromkeys(refs, int(weight)))
         return found
 
-    def facet(self, name: str) -> dict[str, list[Ref]]:
-        """The entries that have each value, under keys such as `author:ada`."""
-        if name not in self._facets:
-            found: dict[str, list[Ref]] = defaultdict(list)
-            self._facets[name] = found
-            values_of, records = FACETS[name], self.brain.records
-            for ref, entry in self.entries.items():
-                for value in set(values_of(self.brain, records[entry.key], entry)):
-                    found[f"{name}:{value}"].append(ref)
-                if name == "id" and self._commits and not entry.anchor:
-                    for short in self._commits.short_hashes(records[entry.key]):
-                        found[f"id:{id_name(short)}"].append(ref)
-        return self._facets[name]
+    def with_pair(self, pair: int) -> set[Ref]:
+        """The entries that have this hash of two words."""
+        rest = DIGITS[pair >> 6 & 63] + DIGITS[pair & 63]
+        return {item[2:] for item in self.pairs[pair >> 12].decode().split() if item.startswith(rest)}
 
     def having(self, spans: Iterable[Span]) -> set[Ref]:
-        return {
-            ref
-            for low, high in spans
-            for facet, refs in self.facet(low.partition(":")[0]).items()
-            if low <= facet < high
-            for ref in refs
-        }
+        return {ref for span in spans for row in self.facets.rows[self.facets.between(*span)] for ref in row.split()}

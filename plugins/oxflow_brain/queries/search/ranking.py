@@ -8,26 +8,22 @@ from itertools import pairwise
 from math import floor
 from typing import NamedTuple
 
-from oxflow_brain.model import Record
-from oxflow_brain.queries.search.entries import Entry
-from oxflow_brain.queries.search.index import Index, Ref
+from oxflow_brain.queries.search.filters import Filter, possible_filters, suggest
+from oxflow_brain.queries.search.index import Entry, Index, Ref
 from oxflow_brain.queries.search.matching import Match, match_words
-from oxflow_brain.queries.search.query import Filter, Query, parse, possible_filters, tidy
-from oxflow_brain.queries.search.suggestions import suggest
-from oxflow_brain.queries.search.terms import pair_hashes, terms_in_order
-from oxflow_brain.queries.search.words import UNSPACED, query_terms
+from oxflow_brain.queries.search.query import Query, parse, tidy
+from oxflow_brain.queries.search.words import UNSPACED, pair_hashes, query_terms, terms_in_order
 
-_MOST_CLOSEST = 50
-_MOST_PAIRS = 16
-_SHORTEST_LINE, _SURELY_PASTED = 3, 5
+MOST_CLOSEST = 50
+MOST_PAIRS = 16
+SHORTEST_LINE, SURELY_PASTED = 3, 5
 """In terms. Fewer are words that happen to stand together."""
-_FEWEST_AROUND_PASTED_QUOTES = 4
+FEWEST_AROUND_PASTED_QUOTES = 4
 """In terms. With so many outside the quotes, these may be an error's own, as in `File "app.py", line 3, in main`."""
-_PAIR_BONUS, _HALF_PAIR_BONUS, _TITLE_BONUS = 0.4, 0.05, 3
+PAIR_BONUS, HALF_PAIR_BONUS, TITLE_BONUS = 0.4, 0.05, 3
 
 
 class Hit(NamedTuple):
-    record: Record
     entry: Entry
     missing: list[str]
     """The query's words that it lacks."""
@@ -41,6 +37,7 @@ class Results(NamedTuple):
     """The query was searched without its quotes."""
     suggestions: dict[str, str]
     """For each filter whose value no record has, the one that may have been meant."""
+    has_chats: bool
 
     @property
     def corrections(self) -> dict[str, str]:
@@ -49,7 +46,8 @@ class Results(NamedTuple):
 
 def search(index: Index, text: str) -> Results:
     text = tidy(text)
-    filters = [each for each in possible_filters(text) if _is_meant(index, each, text)]
+    possible = list(possible_filters(index, text))
+    filters = [each for each in possible if _is_meant(index, each, text)]
     query = parse(text, filters)
     if unquoted := _has_pasted_quotes(index, query):
         query = parse(text.replace('"', " "), filters)
@@ -73,19 +71,18 @@ def search(index: Index, text: str) -> Results:
     ranked = sorted(
         found, key=lambda r: (r not in own, r not in in_line, bool(missing[r]), r not in named, -scores[r], r)
     )
-    _lift_successors(index, ranked, missing, named | (in_line if len(query.terms) >= _SURELY_PASTED else set()))
+    _lift_successors(index, ranked, missing, named | (in_line if len(query.terms) >= SURELY_PASTED else set()))
     if query.phrases:
         ranked = [ref for ref in ranked if _holds(index.entries[ref], query.phrases)]
     else:
-        ranked = ranked[: sum(not words for words in missing.values()) + _MOST_CLOSEST]
-    entries = [(index.entries[ref], _as_words(missing[ref], query.terms)) for ref in ranked]
-    hits = [Hit(index.brain.records[entry.key], entry, lacking) for entry, lacking in entries]
-    return Results(hits, matches, filters, unquoted, suggest(index, text))
+        ranked = ranked[: sum(not words for words in missing.values()) + MOST_CLOSEST]
+    hits = [Hit(index.entries[ref], _as_words(missing[ref], query.terms)) for ref in ranked]
+    return Results(hits, matches, filters, unquoted, suggest(index, possible), index.has_chats)
 
 
 def _has_pasted_quotes(index: Index, query: Query) -> bool:
     """An error quotes paths and values, which differ from one run to the next. As phrases they would find nothing."""
-    is_long = len(query.terms) - sum(map(len, query.phrases)) >= _FEWEST_AROUND_PASTED_QUOTES
+    is_long = len(query.terms) - sum(map(len, query.phrases)) >= FEWEST_AROUND_PASTED_QUOTES
     return bool(query.phrases) and is_long and not set.intersection(*(_may_hold(index, p) for p in query.phrases))
 
 
@@ -103,10 +100,12 @@ def _as_words(missing: Sequence[str], terms: Sequence[str]) -> list[str]:
 
 def _is_meant(index: Index, candidate: Filter, text: str) -> bool:
     """Tells a filter from the same characters in a pasted text, by what the records hold."""
+    if not candidate.span:
+        return False
     can_match = candidate.name in ("in", "after", "before") or bool(index.having([candidate.span]))
     if candidate.is_spaced:
         terms = query_terms(text)
-        return can_match and not (len(terms) > _SHORTEST_LINE and _may_hold(index, terms))
+        return can_match and not (len(terms) > SHORTEST_LINE and _may_hold(index, terms))
     is_sure = can_match or candidate.is_negated or candidate.name in ("kind", "status")
     terms = query_terms(candidate.text)
     return is_sure or len(terms) < 2 or not _may_hold(index, terms)
@@ -115,9 +114,9 @@ def _is_meant(index: Index, candidate: Filter, text: str) -> bool:
 def _may_hold(index: Index, phrase: Sequence[str]) -> set[Ref]:
     """The entries in which each word of a phrase is somewhere followed by the next."""
     if len(phrase) == 1:
-        terms = index.starting_with(phrase[0]) if UNSPACED.match(phrase[0]) else phrase
+        terms = index.terms.starting_with(phrase[0]) if UNSPACED.match(phrase[0]) else phrase
         return {ref for term in terms for ref in index.weights(term)}
-    return set.intersection(*index.with_pairs(pair_hashes(phrase)[:_MOST_PAIRS]).values())
+    return set.intersection(*map(index.with_pair, pair_hashes(phrase)[:MOST_PAIRS]))
 
 
 def _holds(entry: Entry, phrases: Sequence[Sequence[str]]) -> bool:
@@ -138,17 +137,17 @@ def _scores(index: Index, query: Query, matches: Sequence[Match]) -> tuple[Count
     # A title that says all of the query outweighs any text. One that shares a word with a long question does not.
     whole = sum(match.rarity for match in matches if match.scores)
     for ref, held in in_heading.items():
-        scores[ref] += floor(_TITLE_BONUS * held * (held / whole) * (held / whole))
+        scores[ref] += floor(TITLE_BONUS * held * (held / whole) * (held / whole))
 
     by_typed = {match.word.term: match for match in matches}
-    terms = query.terms[: _MOST_PAIRS + 1]
+    terms = query.terms[: MOST_PAIRS + 1]
     pairs = pair_hashes(by_typed[term].term if term in by_typed else term for term in terms)
-    holders = index.with_pairs(pairs)
+    holders = {pair: index.with_pair(pair) for pair in pairs}
     for pair, both in dict(zip(pairs, pairwise(terms), strict=True)).items():
         rarities = [by_typed[term].rarity for term in both if term in by_typed]
-        bonus = floor((_PAIR_BONUS if len(rarities) == 2 else _HALF_PAIR_BONUS) * min(rarities, default=0))
+        bonus = floor((PAIR_BONUS if len(rarities) == 2 else HALF_PAIR_BONUS) * min(rarities, default=0))
         scores.update(dict.fromkeys(holders[pair], bonus))
-    return scores, set.intersection(*holders.values()) if len(terms) >= _SHORTEST_LINE else set()
+    return scores, set.intersection(*holders.values()) if len(terms) >= SHORTEST_LINE else set()
 
 
 def _lift_successors(index: Index, ranked: list[Ref], missing: Mapping[Ref, list[str]], asked_for: Set[Ref]) -> None:

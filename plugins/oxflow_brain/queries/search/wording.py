@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from oxflow_brain.queries.search.entries import Entry
+from oxflow_brain.queries.search.index import Entry
 from oxflow_brain.queries.search.matching import Match
 from oxflow_brain.queries.search.ranking import Results
-from oxflow_brain.queries.search.terms import terms_in_order
+from oxflow_brain.queries.search.words import terms_in_order
 
 _FEW = 3
 _WINDOW, _STEP = 40, 15
 """In words."""
 
 
-def remarks(results: Results, *, has_chats: bool) -> Iterator[str]:
+def remarks(results: Results) -> Iterator[str]:
     """How the query was understood, and what to try next."""
     if not results.hits:
         yield "Nothing matches."
@@ -29,7 +29,7 @@ def remarks(results: Results, *, has_chats: bool) -> Iterator[str]:
     if results.hits and results.hits[0].missing:
         yield "None has every word, so these are the closest."
     is_little = sum(not hit.missing for hit in results.hits) < _FEW
-    if has_chats and is_little and results.matches and all(each.name != "in" for each in results.filters):
+    if results.has_chats and is_little and results.matches and all(each.name != "in" for each in results.filters):
         yield "Add in:chats to search the full chats."
 
 

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from operator import add
+from zlib import crc32
 
 # Scripts whose words run together: Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
 UNSPACED = re.compile(f"[{_UNSPACED}]")
 # A dot between digits stays, so that 8.2 is one word.
-_WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+")
+WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LEADING_ZEROS = re.compile(r"^0+(?=[0-9])")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"})
 _DECIMAL_POINT = re.compile(rb"\.(?<=[0-9]\.)(?=[0-9])")
 # UTF-8 never has the byte FF, so it can stand for a decimal point while all other ASCII punctuation becomes a space.
 _ASCII_BREAKS = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(255)) + b"."
-_LONGEST = 64
+LONGEST = 64
 _UNUSUAL_CHUNK = re.compile(rb" (?! |[A-Za-z1-9][a-z0-9]{0,63}+ |[A-Z]{2,64}+ )([^ ]++)")
 _MOST_REMEMBERED = 50_000
+TWO_TYPOS_FROM = 8
 
 
 class _Letters(dict[int, str]):
@@ -66,10 +68,27 @@ class Words:
         """The same as `query_terms`."""
         return self._terms(_typed_as)
 
+    def pairs(self) -> list[int]:
+        return _pair_hashes(self.in_order())
+
     def _terms(self, of_chunk: Callable[[bytes], bytes]) -> list[bytes]:
         pieces = self._pieces.copy()
         pieces[1::2] = map(of_chunk, pieces[1::2])
         return b" ".join(pieces).lower().split()
+
+
+def terms_in_order(text: str) -> list[str]:
+    """The same as `query_terms`, and quicker on long texts."""
+    return list(map(bytes.decode, Words(text).in_order()))
+
+
+def pair_hashes(terms: Iterable[str]) -> list[int]:
+    """The first 24 bits of the CRC-32 of each term joined to the next."""
+    return _pair_hashes(list(map(str.encode, terms)))
+
+
+def _pair_hashes(terms: list[bytes]) -> list[int]:
+    return [checksum >> 8 for checksum in map(crc32, terms[1:], map(crc32, terms))]
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
@@ -86,7 +105,7 @@ def _word_terms(word: str) -> list[str]:
     if UNSPACED.match(word):
         # With the last character on its own, every character starts some term, and can be found as a prefix.
         return _pairs(word) + [word[-1]] * (len(word) > 1)
-    parts = _HUMP.split(word) if len(word) <= _LONGEST else [word]
+    parts = _HUMP.split(word) if len(word) <= LONGEST else [word]
     # parseConfigFile is found as parse, config, file, parseconfigfile and configfile.
     return [_fold(part) for part in parts + ["".join(parts[start:]) for start in range(len(parts) - 1)]]
 
@@ -94,7 +113,7 @@ def _word_terms(word: str) -> list[str]:
 def _words(text: str) -> list[str]:
     if text.isascii() and text.isalnum():
         return [text]
-    return _WORD.findall(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_LETTERS)))
+    return WORD.findall(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_LETTERS)))
 
 
 def _pairs(run: str) -> list[str]:
@@ -102,7 +121,7 @@ def _pairs(run: str) -> list[str]:
 
 
 def _fold(word: str) -> str:
-    return _LEADING_ZEROS.sub("", word.lower().translate(_PLAIN_LETTERS))[:_LONGEST]
+    return _LEADING_ZEROS.sub("", word.lower().translate(_PLAIN_LETTERS))[:LONGEST]
 
 
 def is_common(term: str) -> bool:
@@ -117,3 +136,20 @@ def stem(term: str) -> str:
     from lunr.stemmer import PorterStemmer
 
     return re.sub("y$", "i", PorterStemmer().stem(term)) if term.isascii() and term.isalpha() else term
+
+
+def most_typos(text: str) -> int:
+    return 1 + (len(text) >= TWO_TYPOS_FROM)
+
+
+def distance(a: str, b: str) -> int:
+    """How many letters must be added, dropped, changed or swapped with the next."""
+    older, last = [0], list(range(len(b) + 1))
+    for i, letter in enumerate(a):
+        row = [i + 1]
+        for j, other in enumerate(b):
+            row.append(min(row[j] + 1, last[j + 1] + 1, last[j] + (letter != other)))
+            if i and j and letter == b[j - 1] and a[i - 1] == other:
+                row[-1] = min(row[-1], older[j - 1] + 1)
+        older, last = last, row
+    return last[-1]

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.commits import SHORT, Commit, Commits, How, Tie, TiedCommit, commits_of, hash_in, may_be_named
+from oxflow_brain.queries.commits import Commit, Commits, How, Tie, TiedCommit, commits_of, may_be_named
 from oxflow_brain.queries.why.paths import Mention, Question, matching, mentions, names, through_commits, with_renames
 from oxflow_brain.queries.why.trails import Trails, name_of, sentence
 from oxflow_brain.reading.code_log import LineVersion, is_shallow, line_history, tracked_files
 from oxflow_brain.reading.code_repos import Checkout, this_repo
 from oxflow_brain.support.git import GitError
+from oxflow_brain.support.remotes import SHORT, hash_in
 
 INFERRED = "Inferred"
 FILES_WITH_COMMITS, COMMITS_PER_FILE = 30, 5

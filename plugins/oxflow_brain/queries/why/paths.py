@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.commits import SHORT, Commits, How, TiedCommit
+from oxflow_brain.queries.commits import Commits, How, TiedCommit
+from oxflow_brain.support.remotes import SHORT
 
 _VERBS = {Kind.SESSION: "touched", Kind.STORY: "lists"}
 _REPO = re.compile(r"repo:(\S+)\s+", re.I)

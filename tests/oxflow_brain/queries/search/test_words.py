@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oxflow_brain.queries.search.query import parse, tidy
-from oxflow_brain.queries.search.terms import terms_in_order
-from oxflow_brain.queries.search.words import query_terms
+from oxflow_brain.queries.search.words import query_terms, terms_in_order
 from support.findable import text_terms
 
 

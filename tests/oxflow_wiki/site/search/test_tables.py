@@ -1,5 +1,6 @@
 """The index as files, on a generated repo that needs several shards."""
 
+import datetime as dt
 import json
 import random
 import subprocess
@@ -11,10 +12,11 @@ from lunr.index import Index as LunrIndex
 from playwright.sync_api import expect
 
 from oxflow_brain import load
-from oxflow_brain.queries.search import Search
+from oxflow_brain.queries.search.indexing import records_index
+from oxflow_brain.queries.search.ranking import search
 from oxflow_brain.queries.search.words import is_common, stem
+from oxflow_wiki.pages.search import index_files
 from oxflow_wiki.site import Site, routes
-from oxflow_wiki.site.search.tables import index_files
 from support import PROJECT, build
 from support.browser import hosted
 
@@ -41,8 +43,8 @@ def root(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def search(root):
-    return Search(load(root))
+def index(root):
+    return records_index(load(root))
 
 
 @pytest.fixture(scope="module")
@@ -51,12 +53,12 @@ def url(root, tmp_path_factory):
         yield address
 
 
-def files_of(search):
-    return dict(index_files(Site(search.brain), search.records, has_chats=False))
+def files_of(root):
+    return dict(index_files(Site(brain := load(root)), records_index(brain)))
 
 
-def test_each_shard_of_terms_is_a_lunr_index(search):
-    files = files_of(search)
+def test_each_shard_of_terms_is_a_lunr_index(root, index):
+    files = files_of(root)
     listed = json.loads(files["index.json"])["tables"]["terms"]["shards"]
     assert len(listed) > 3
     for first, name in listed:
@@ -64,38 +66,34 @@ def test_each_shard_of_terms_is_a_lunr_index(search):
         query = shard.create_query()
         query.term(first, use_pipeline=False)
         hits = [(hit["match_data"].metadata[first]["text"]["entries"][0], hit["score"]) for hit in shard.query(query)]
-        assert {ref: score for refs, score in hits for ref in refs.split()} == search.records.weights(first)
+        assert {ref: score for refs, score in hits for ref in refs.split()} == index.weights(first)
 
 
-def test_the_size_of_the_segments_changes_no_file(root, search, monkeypatch):
-    monkeypatch.setattr("oxflow_brain.queries.search.postings._SEGMENT", 7)
-    assert files_of(Search(load(root))) == files_of(search)
-
-
-def test_two_new_words_change_a_few_files(root, search):
+def test_two_new_words_change_a_few_files(root):
     recap = sorted(root.glob("status/sessions/*.md"))[50]
     text = recap.read_text()
     recap.write_text(text.replace("# Key steps\n\n- ", "# Key steps\n\n- Quokka zebra "))
-    after = files_of(Search(load(root)))
+    after = files_of(root)
     recap.write_text(text)
-    assert len(after) > 100
+    assert len(after) > 50
     # Two shards of terms, two of spellings, one of results, and one for each of three new pairs and one that is gone.
-    assert 0 < len(after.keys() - files_of(search).keys()) <= 11
+    assert 0 < len(after.keys() - files_of(root).keys()) <= 11
 
 
-def test_a_new_record_leaves_the_others_refs_alone(root, search):
-    (note := root / "status/sessions/2024-01-05-new-bob.md").write_text("# TL;DR\n\nQuokka.")
-    after = Search(load(root)).records
+def test_the_next_recap_leaves_the_others_refs_alone(root, index):
+    day = load(root).today + dt.timedelta(days=1)
+    (note := root / f"status/sessions/{day}-new-bob.md").write_text("# TL;DR\n\nQuokka.")
+    after = records_index(load(root))
     note.unlink()
-    assert len(after.entries.keys() ^ search.records.entries.keys()) == 1
+    assert len(after.entries.keys() ^ index.entries.keys()) == 1
 
 
-def test_the_browser_ranks_across_shards_as_the_command_does(search, url, page):
+def test_the_browser_ranks_across_shards_as_the_command_does(index, url, page):
     rng = random.Random(1)
-    lines = [rng.choice(entry.parts).text[:90] for entry in rng.sample(list(search.records.entries.values()), 8)]
+    lines = [rng.choice(entry.parts).text[:90] for entry in rng.sample(list(index.entries.values()), 8)]
     page.goto(url)
     for query in (*QUERIES, *lines):
-        expected = [[routes.of(hit.record), hit.missing] for hit in search.find(query).hits]
+        expected = [[routes.of(hit.entry.record), hit.missing] for hit in search(index, query).hits]
         found = page.evaluate(
             """async ([root, query]) => {
                 window.ask ??= (await import(`${root}assets/oxflow/search/index.js`)).openSearch(root);
@@ -123,7 +121,7 @@ def test_both_stemmers_and_lists_of_common_words_agree(url, page):
     page.goto(url)
     in_browser = page.evaluate(
         """async ([root, words]) => {
-            await (await import(`${root}assets/oxflow/search/library.js`)).loadLunr(root);
+            await (await import(`${root}assets/oxflow/search/words.js`)).loadLunr(root);
             const { stem, isCommon } = await import(`${root}assets/oxflow/search/words.js`);
             return words.map((word) => [stem(word), isCommon(word)]);
         }""",
@@ -137,7 +135,7 @@ def test_lunr_js_keeps_every_term_with_digits(url, page):
     page.goto(url)
     kept = page.evaluate(
         """async ([root, terms]) => {
-            const { loadLunr } = await import(`${root}assets/oxflow/search/library.js`);
+            const { loadLunr } = await import(`${root}assets/oxflow/search/words.js`);
             return (await loadLunr(root)).TokenSet.fromArray(terms).toArray();
         }""",
         [url, terms],

@@ -1,11 +1,10 @@
 // Looks up in the site's shards what `oxflow_brain/queries/search/index.py` looks up in memory.
 
 import { Dataset, past } from "../shards.js";
-import { loadLunr } from "./library.js";
 import { asksForChats } from "./query.js";
 import { search } from "./ranking.js";
-
-const DIGITS = "-0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ_abcdefghijklmnopqrstuvwxyz";
+import { DIGITS } from "./rules.js";
+import { loadLunr } from "./words.js";
 
 /** Gives a function that resolves to a query's first `limit` results, or to null where the text asks for nothing. */
 export function openSearch(root) {

@@ -1,13 +1,7 @@
 // Finds the terms that one word stands for, and scores them, as `oxflow_brain/queries/search/matching.py` does.
 
-import { UNSPACED, isCommon, stem } from "./words.js";
-
-const K1 = 1.2;
-const [MOST_COUNTED, IN_SUMMARY, IN_HEADING] = [31, 32, 64];
-const [EXACT, OTHER_FORM, COMPLETION] = [1, 0.85, 0.4];
-const [SUMMARY_BONUS, HEADING_BONUS] = [0.25, 0.5];
-const [SHORTEST_TYPO, TWO_TYPOS_FROM, LONGEST_TYPO] = [4, 8, 30];
-const MOST_GUESSES = 6;
+import * as R from "./rules.js";
+import { distance, isCommon, mostTypos, stem } from "./words.js";
 
 /** Of several Sets or Maps, the keys that all have. */
 export const inAll = ([first = [], ...rest]) => [...first.keys()].filter((key) => rest.every((each) => each.has(key)));
@@ -30,25 +24,25 @@ async function match(index, word, term) {
     word.isQuoted ? [] : forms(index, term),
   ]);
   const terms = new Map([
-    ...completions.map((each) => [each, COMPLETION]),
-    ...otherForms.map((each) => [each, OTHER_FORM]),
-    [term, EXACT],
+    ...completions.map((each) => [each, R.COMPLETION]),
+    ...otherForms.map((each) => [each, R.OTHER_FORM]),
+    [term, R.EXACT],
   ]);
   const [closest, inSummary, inHeading, times] = [new Map(), new Map(), new Map(), new Map()];
   for (const [each, closeness] of [...terms].sort((a, b) => a[1] - b[1])) {
     for (const [ref, weight] of await index.weights(each)) {
       closest.set(ref, closeness);
-      times.set(ref, (times.get(ref) ?? 0) + (weight & MOST_COUNTED) * (closeness === COMPLETION ? 0.25 : 1));
-      if (weight & IN_SUMMARY) inSummary.set(ref, closeness);
-      if (weight & IN_HEADING) inHeading.set(ref, closeness);
+      times.set(ref, (times.get(ref) ?? 0) + (weight & R.MOST_COUNTED) * (closeness === R.COMPLETION ? 0.25 : 1));
+      if (weight & R.IN_SUMMARY) inSummary.set(ref, closeness);
+      if (weight & R.IN_HEADING) inHeading.set(ref, closeness);
     }
   }
-  const holders = [...closest.values()].filter((closeness) => closeness > COMPLETION).length || closest.size;
+  const holders = [...closest.values()].filter((closeness) => closeness > R.COMPLETION).length || closest.size;
   const rarity = 1 + Math.floor(10_000 * Math.log(1 + (index.size - holders + 0.5) / (holders + 0.5)));
   const scores = new Map();
   for (const [ref, closeness] of closest) {
-    const text = (closeness * (K1 + 1) * times.get(ref)) / (times.get(ref) + index.damping[ref.at(-1)]);
-    const bonus = SUMMARY_BONUS * (inSummary.get(ref) ?? 0) + HEADING_BONUS * (inHeading.get(ref) ?? 0);
+    const text = (closeness * (R.K1 + 1) * times.get(ref)) / (times.get(ref) + index.damping[ref.at(-1)]);
+    const bonus = R.SUMMARY_BONUS * (inSummary.get(ref) ?? 0) + R.HEADING_BONUS * (inHeading.get(ref) ?? 0);
     scores.set(ref, Math.floor(rarity * (text + bonus)));
   }
   return { word, term, forms: [term, ...otherForms], rarity, scores, inHeading };
@@ -65,27 +59,12 @@ async function forms(index, term) {
 async function nearest(index, term) {
   const letters = [...term];
   const { length } = letters;
-  if (length < SHORTEST_TYPO || length > LONGEST_TYPO || /\P{L}/u.test(term) || UNSPACED.test(term)) return [];
+  if (length < R.SHORTEST_TYPO || length > R.LONGEST_TYPO || /\P{L}/u.test(term) || R.UNSPACED.test(term)) return [];
   const most = mostTypos(letters);
   const words = (await index.wordsOfLength(length - most, length + most)).filter((word) => !isCommon(word));
   const distances = words.map((word) => distance(letters, [...word]));
   const least = distances.reduce((a, b) => Math.min(a, b), most);
   const startsAlike = (word) => word.startsWith(letters[0]);
   const found = words.filter((_, n) => distances[n] === least).sort();
-  return found.sort((a, b) => startsAlike(b) - startsAlike(a)).slice(0, MOST_GUESSES);
-}
-
-export const mostTypos = (letters) => 1 + (letters.length >= TWO_TYPOS_FROM);
-
-export function distance(a, b) {
-  let [older, last] = [[], [...Array(b.length + 1).keys()]];
-  for (const [i, letter] of a.entries()) {
-    const row = [i + 1];
-    for (const [j, other] of b.entries()) {
-      const swapped = letter === b[j - 1] && a[i - 1] === other ? older[j - 1] + 1 : Infinity;
-      row.push(Math.min(row[j] + 1, last[j + 1] + 1, last[j] + (letter !== other), swapped));
-    }
-    [older, last] = [last, row];
-  }
-  return last.at(-1);
+  return found.sort((a, b) => startsAlike(b) - startsAlike(a)).slice(0, R.MOST_GUESSES);
 }

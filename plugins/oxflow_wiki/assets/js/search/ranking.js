@@ -1,22 +1,18 @@
 // Answers a query, as `oxflow_brain/queries/search/ranking.py` does, which gives the reasons.
 
 import { past } from "../shards.js";
+import { possibleFilters, suggest } from "./filters.js";
 import { inAll, matchWords } from "./matching.js";
-import { parse, possibleFilters, tidy } from "./query.js";
-import { suggest } from "./suggestions.js";
-import { UNSPACED, pairHashes, queryTerms } from "./words.js";
+import { parse, tidy } from "./query.js";
+import * as R from "./rules.js";
+import { pairHashes, queryTerms } from "./words.js";
 
-const MOST_CLOSEST = 50;
-const MOST_PAIRS = 16;
-const [SHORTEST_LINE, SURELY_PASTED] = [3, 5];
-const [PAIR_BONUS, HALF_PAIR_BONUS, TITLE_BONUS] = [0.4, 0.05, 3];
-const FEWEST_AROUND_PASTED_QUOTES = 4;
 const CHECKED_AT_ONCE = 10;
 
 export async function search(index, typed, limit) {
   const text = tidy(typed);
-  const possible = possibleFilters(text, index.choices);
-  const meant = await Promise.all(possible.map((each) => isMeant(index, each, text)));
+  const possible = possibleFilters(index, text);
+  const meant = await Promise.all(possible.map((each) => each.span && isMeant(index, each, text)));
   const filters = possible.filter((_, n) => meant[n]);
   const asTyped = parse(text, filters);
   const unquoted = await hasPastedQuotes(index, asTyped);
@@ -51,26 +47,26 @@ export async function search(index, typed, limit) {
     .map((ref) => [tier(ref), scores.get(ref) ?? 0, ref])
     .sort((a, b) => b[0] - a[0] || b[1] - a[1] || (a[2] < b[2] ? -1 : 1))
     .map(([, , ref]) => ref);
-  liftSuccessors(index, ranked, missing, new Set([...named, ...(query.terms.length >= SURELY_PASTED ? inLine : [])]));
+  liftSuccessors(index, ranked, missing, new Set([...named, ...(query.terms.length >= R.SURELY_PASTED ? inLine : [])]));
 
   const { refs, isEstimate } = query.phrases.length
     ? await holding(index, ranked, query.phrases, limit)
-    : { refs: ranked.slice(0, found.filter(isFull).length + MOST_CLOSEST) };
+    : { refs: ranked.slice(0, found.filter(isFull).length + R.MOST_CLOSEST) };
   const hit = async (ref) => ({ ...(await index.row(ref)), missing: asWords(missing.get(ref), query.terms) });
   const hits = await Promise.all(refs.slice(0, limit).map(hit));
   const full = refs.filter(isFull).length;
-  const reading = { matches, filters, unquoted, suggestions: await suggest(index, text) };
+  const reading = { matches, filters, unquoted, suggestions: await suggest(index, possible, text) };
   return { hits, full, closest: refs.length - full, isEstimate, ...reading, hasChats: index.hasChats };
 }
 
 async function hasPastedQuotes(index, { terms, phrases }) {
-  if (!phrases.length || terms.length - phrases.flat().length < FEWEST_AROUND_PASTED_QUOTES) return false;
+  if (!phrases.length || terms.length - phrases.flat().length < R.FEWEST_AROUND_PASTED_QUOTES) return false;
   return !inAll(await Promise.all(phrases.map((phrase) => mayHold(index, phrase)))).length;
 }
 
 function asWords(missing, terms) {
   const overlap = (a, b) =>
-    UNSPACED.test(a) && [...a][1] === [...b][0] && terms.some((term, n) => term === a && terms[n + 1] === b);
+    R.UNSPACED.test(a) && [...a][1] === [...b][0] && terms.some((term, n) => term === a && terms[n + 1] === b);
   const words = [];
   for (const [n, term] of missing.entries()) {
     words.push(n && overlap(missing[n - 1], term) ? words.pop() + [...term].slice(1).join("") : term);
@@ -81,17 +77,17 @@ function asWords(missing, terms) {
 async function isMeant(index, { name, span, text, isSpaced, isNegated }, whole) {
   const canMatch = ["in", "after", "before"].includes(name) || (await index.having([span])).size > 0;
   const terms = queryTerms(isSpaced ? whole : text);
-  if (isSpaced) return canMatch && !(terms.length > SHORTEST_LINE && (await mayHold(index, terms)).size);
+  if (isSpaced) return canMatch && !(terms.length > R.SHORTEST_LINE && (await mayHold(index, terms)).size);
   const isSure = canMatch || isNegated || ["kind", "status"].includes(name);
   return isSure || terms.length < 2 || !(await mayHold(index, terms)).size;
 }
 
 async function mayHold(index, phrase) {
   if (phrase.length === 1) {
-    const terms = UNSPACED.test(phrase[0]) ? await index.startingWith(phrase[0]) : phrase;
+    const terms = R.UNSPACED.test(phrase[0]) ? await index.startingWith(phrase[0]) : phrase;
     return new Set((await Promise.all(terms.map((term) => index.weights(term)))).flat().map(([ref]) => ref));
   }
-  const pairs = pairHashes(phrase).slice(0, MOST_PAIRS);
+  const pairs = pairHashes(phrase).slice(0, R.MOST_PAIRS);
   return new Set(inAll(await Promise.all(pairs.map((pair) => index.withPair(pair)))));
 }
 
@@ -101,7 +97,7 @@ async function holding(index, ranked, phrases, limit) {
   const long = phrases.filter((phrase) => phrase.length > 1).map(spaced);
   const holds = async (ref) => {
     const { heading, parts } = await index.row(ref);
-    const body = parts.map(([, title, text]) => (heading ? `${title}\n${text}` : text)).join("\n");
+    const body = parts.map(([anchor, title, text], n) => (heading && anchor !== parts[n - 1]?.[0] ? `${title}\n${text}` : text)).join("\n");
     const text = [heading, body].map((each) => spaced(queryTerms(each))).join("\n");
     return long.every((phrase) => text.includes(phrase)) ? ref : [];
   };
@@ -121,18 +117,18 @@ async function score(index, query, matches) {
     for (const [ref, closeness] of match.inHeading) add(inHeading, ref, closeness * match.rarity);
   }
   const whole = matches.reduce((sum, match) => sum + (match.scores.size ? match.rarity : 0), 0);
-  for (const [ref, held] of inHeading) add(scores, ref, Math.floor(TITLE_BONUS * held * (held / whole) * (held / whole)));
+  for (const [ref, held] of inHeading) add(scores, ref, Math.floor(R.TITLE_BONUS * held * (held / whole) * (held / whole)));
 
   const byTyped = new Map(matches.map((match) => [match.word.term, match]));
-  const terms = query.terms.slice(0, MOST_PAIRS + 1);
+  const terms = query.terms.slice(0, R.MOST_PAIRS + 1);
   const pairs = pairHashes(terms.map((term) => byTyped.get(term)?.term ?? term));
   const holders = await Promise.all(pairs.map((pair) => index.withPair(pair)));
   for (const n of new Map(pairs.map((pair, n) => [pair, n])).values()) {
     const rarities = terms.slice(n, n + 2).flatMap((term) => byTyped.get(term)?.rarity ?? []);
-    const bonus = rarities.length && Math.floor((rarities.length === 2 ? PAIR_BONUS : HALF_PAIR_BONUS) * Math.min(...rarities));
+    const bonus = rarities.length && Math.floor((rarities.length === 2 ? R.PAIR_BONUS : R.HALF_PAIR_BONUS) * Math.min(...rarities));
     for (const ref of holders[n]) add(scores, ref, bonus);
   }
-  return [scores, terms.length >= SHORTEST_LINE ? inAll(holders) : []];
+  return [scores, terms.length >= R.SHORTEST_LINE ? inAll(holders) : []];
 }
 
 function liftSuccessors({ replaced }, ranked, missing, askedFor) {

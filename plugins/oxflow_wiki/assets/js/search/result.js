@@ -3,7 +3,8 @@
 
 import { facts, fullTitle } from "../cards.js";
 import { el } from "../dom.js";
-import { UNSPACED, fold } from "./words.js";
+import { UNSPACED } from "./rules.js";
+import { fold } from "./words.js";
 
 const LEAD_IN = 40;
 const LENGTH = 180;
@@ -14,9 +15,9 @@ export function result(hit, words, root) {
   const title = fullTitle(hit);
   const isChat = !hit.heading;
   const inTitle = isChat ? [] : hits(title, words);
-  const passages = hit.parts.map(([anchor, heading, text], n) => {
+  const passages = hit.parts.map(([anchor, heading, text]) => {
     const found = passage(text, words, isChat ? [] : hits(heading, words));
-    return { ...found, heading, anchor: n || isChat ? anchor : "" }; // The first part is at the top already.
+    return { ...found, heading, anchor };
   });
   const best = passages.reduce(better, passage("", words));
   const opensAtPart = best.anchor && best.covered > distinct(inTitle);

@@ -1,12 +1,11 @@
-// Cuts a query into terms, by the rules of `oxflow_brain/queries/search/words.py` and `terms.py`.
+// Cuts a query into terms, by the rules of `oxflow_brain/queries/search/words.py`.
 
-const RUN_TOGETHER =
-  "\\u0e00-\\u0eff\\u1000-\\u109f\\u1780-\\u17ff" +
-  "\\u3005\\u3040-\\u30ff\\u3400-\\u9fff\\uac00-\\ud7a3\\u{20000}-\\u{3ffff}";
-export const UNSPACED = new RegExp(`[${RUN_TOGETHER}]`, "u");
-const WORD = new RegExp(`[${RUN_TOGETHER}]+|(?:[^ .${RUN_TOGETHER}]|(?<=[0-9])\\.(?=[0-9]))+`, "gu");
+import { el } from "../dom.js";
+import { LONGEST, TWO_TYPOS_FROM, UNSPACED, WORD } from "./rules.js";
+
 const PLAIN_LETTERS = { ß: "ss", æ: "ae", œ: "oe", ø: "o", ł: "l", đ: "d", ı: "i", ς: "σ" };
-const LONGEST = 64;
+
+export const every = (pattern, text) => [...text.matchAll(new RegExp(pattern, "gu"))];
 
 /** Lower case without accents, and a space for whatever is no part of a word. */
 export function fold(text) {
@@ -20,12 +19,36 @@ export function fold(text) {
 }
 
 export function queryTerms(text) {
-  return (fold(text).match(WORD) ?? []).flatMap((word) =>
+  return every(WORD, fold(text)).flatMap(([word]) =>
     UNSPACED.test(word) ? pairs([...word]) : [...word.replace(/^0+(?=[0-9])/, "")].slice(0, LONGEST).join(""),
   );
 }
 
 const pairs = (run) => (run.length === 1 ? run : run.slice(1).map((second, i) => run[i] + second));
+
+let lunrLoaded;
+
+/** lunr.js is a classic script, which a module cannot import. */
+export function loadLunr(root) {
+  lunrLoaded ??= new Promise((resolve, reject) => {
+    const load = () => resolve(mended(window.lunr));
+    const error = () => {
+      lunrLoaded = null;
+      reject(new Error("lunr.js could not be loaded"));
+    };
+    document.body.append(el("script", { src: new URL("assets/oxflow/lunr.js", root), load, error }));
+  });
+  return lunrLoaded;
+}
+
+/** lunr 2.3.9 names a node by its labels and ids run together, so among terms with digits it takes one for another. */
+function mended(lunr) {
+  lunr.TokenSet.prototype.toString = function () {
+    const edges = Object.keys(this.edges).sort();
+    return this._str ?? [this.final, ...edges.map((label) => label + this.edges[label].id)].join(" ");
+  };
+  return lunr;
+}
 
 // These two need lunr.js to have been loaded.
 export const isCommon = (term) => /^[a-z]$/.test(term) || !lunr.stopWordFilter(new lunr.Token(term));
@@ -42,4 +65,19 @@ function crc32(text) {
     for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (sum & 1 ? 0xedb88320 : 0);
   }
   return ~sum;
+}
+
+export const mostTypos = (letters) => 1 + (letters.length >= TWO_TYPOS_FROM);
+
+export function distance(a, b) {
+  let [older, last] = [[], [...Array(b.length + 1).keys()]];
+  for (const [i, letter] of a.entries()) {
+    const row = [i + 1];
+    for (const [j, other] of b.entries()) {
+      const swapped = letter === b[j - 1] && a[i - 1] === other ? older[j - 1] + 1 : Infinity;
+      row.push(Math.min(row[j] + 1, last[j + 1] + 1, last[j] + (letter !== other), swapped));
+    }
+    [older, last] = [last, row];
+  }
+  return last.at(-1);
 }

@@ -1,1 +1,0 @@
-"""The search index as files for the browser."""
