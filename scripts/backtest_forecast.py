@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from oxflow_brain.model import Status
-from oxflow_brain.queries.readout.past import Snapshot
-from oxflow_brain.queries.readout.periods import Period
 from oxflow_brain.queries.readout.progress import Outlook, Progress
-from oxflow_brain.queries.readout.renumbering import Story
 from oxflow_brain.queries.readout.timeline import Timeline
+from oxflow_brain.records.past import Snapshot
+from oxflow_brain.records.past.periods import Period
+from oxflow_brain.records.past.renumbering import Story
 
 START = dt.date(2026, 1, 5)
 TEAMS = ("steady", "uneven", "batched", "growing")

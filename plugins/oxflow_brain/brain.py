@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from oxflow_brain.findings import Finding
     from oxflow_brain.linking.resolver import Resolver
     from oxflow_brain.reading.history import History
+    from oxflow_brain.records.past import Past
     from oxflow_brain.records.plan.reader import Plan
     from oxflow_brain.settings import Settings
 
@@ -70,6 +71,12 @@ class Brain:
     @property
     def root(self) -> Path:
         return self.settings.docs_root
+
+    @cached_property
+    def past(self) -> Past:
+        from oxflow_brain.records.past import Past
+
+        return Past(self.settings, self.history, self.plan, self.records.values())
 
     def of_kind(self, kind: Kind) -> Sequence[Record]:
         """Every record of a kind, in id order."""

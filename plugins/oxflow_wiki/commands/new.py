@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from oxflow_brain.queries.readout.periods import period_of
 from oxflow_brain.reading.branches import checked_out, with_code_repo
 from oxflow_brain.reading.files import scrubber_for
+from oxflow_brain.records.past.periods import period_of
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, root_option

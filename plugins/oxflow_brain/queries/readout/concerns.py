@@ -13,9 +13,9 @@ from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import Document, Item
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.model import Line
-from oxflow_brain.queries.readout.renumbering import Story, likeness, wording
 from oxflow_brain.queries.readout.revisions import Revisions
 from oxflow_brain.queries.readout.work import plain
+from oxflow_brain.records.past.renumbering import Story, likeness, wording
 from oxflow_brain.records.plan.statuses import CLOSED
 
 SHIPPED = "shipped with an open concern"

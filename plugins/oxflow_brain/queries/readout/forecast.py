@@ -16,7 +16,7 @@ from math import ceil
 from statistics import fmean, quantiles, variance
 from typing import NamedTuple
 
-from oxflow_brain.queries.readout.periods import brief
+from oxflow_brain.records.past.periods import brief
 
 _WINDOW_DAYS = 84
 _FEWEST_DAYS, _FEWEST_STORIES = 28, 5

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from oxflow_brain.model import Record
 from oxflow_brain.queries.readout.forecast import Forecast
 from oxflow_brain.queries.readout.notes import Note
-from oxflow_brain.queries.readout.periods import Period
+from oxflow_brain.records.past.periods import Period
 
 
 class Line(NamedTuple):

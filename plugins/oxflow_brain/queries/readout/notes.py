@@ -10,8 +10,8 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.readout.periods import Period, period_of
 from oxflow_brain.records.classify import is_index
+from oxflow_brain.records.past.periods import Period, period_of
 from oxflow_brain.records.values import parse_date
 from oxflow_brain.settings.site import SPRINT_NOTES
 from oxflow_brain.support.text import listed

@@ -11,10 +11,10 @@ from oxflow_brain.brain import Brain, natural_order
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.forecast import Forecast, pace_of
 from oxflow_brain.queries.readout.model import EpicBar, Line, Listing
-from oxflow_brain.queries.readout.past import Snapshot
-from oxflow_brain.queries.readout.periods import Period
-from oxflow_brain.queries.readout.renumbering import Story
 from oxflow_brain.queries.readout.timeline import Timeline
+from oxflow_brain.records.past import Snapshot
+from oxflow_brain.records.past.periods import Period
+from oxflow_brain.records.past.renumbering import Story
 from oxflow_brain.records.plan.statuses import CLOSED, UNDER_WAY, is_bare_status
 
 _ROOM_FOR_EPICS = 12

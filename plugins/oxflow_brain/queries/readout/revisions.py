@@ -9,10 +9,10 @@ from collections.abc import Iterator, Sequence
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Record
-from oxflow_brain.queries.readout.mainline import Version, contents
-from oxflow_brain.queries.readout.periods import period_of
 from oxflow_brain.reading.files import read_bytes
 from oxflow_brain.records.classify import Classification
+from oxflow_brain.records.past.mainline import contents
+from oxflow_brain.records.past.periods import period_of
 from oxflow_brain.records.readers import read_draft
 from oxflow_brain.support.git import GitError
 
@@ -21,8 +21,8 @@ UNCOMMITTED = dt.date.max
 
 
 class Revisions:
-    def __init__(self, brain: Brain, mainline: Sequence[Version]) -> None:
-        self._brain = brain
+    def __init__(self, brain: Brain) -> None:
+        self._brain, mainline = brain, brain.past.mainline
         self._first_day = mainline[0].day if mainline else None
         self.last_day = mainline[-1].day if mainline else None
         self._by_path: dict[str, list[tuple[dt.date, str]]] = defaultdict(list)

@@ -12,14 +12,12 @@ from oxflow_brain.model import EVENTS, Kind, Record, Status
 from oxflow_brain.profiles import Censor
 from oxflow_brain.queries.readout import work
 from oxflow_brain.queries.readout.concerns import Concerns
-from oxflow_brain.queries.readout.mainline import read_mainline
 from oxflow_brain.queries.readout.model import Line, Listing, Point, Readout
 from oxflow_brain.queries.readout.notes import Note, read_notes
-from oxflow_brain.queries.readout.periods import Period, period_of
 from oxflow_brain.queries.readout.progress import Names, Outlook, Progress, epic_bars, story_listings
 from oxflow_brain.queries.readout.revisions import UNCOMMITTED, Revisions
 from oxflow_brain.queries.readout.timeline import make_timeline
-from oxflow_brain.reading.branches import checked_out
+from oxflow_brain.records.past.periods import Period, period_of
 from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.text import counted
@@ -34,20 +32,17 @@ class Sprints:
     def __init__(self, whole: Brain, published: Brain | None = None) -> None:
         self._whole, self._published = whole, published or whole
         self._for_team = self._published is whole
-        head, settings = whole.history.head, whole.settings
-        trunks = (*settings.code.trunks, checked_out(whole.root) or "") if head else ()
-        mainline = read_mainline(whole.root, head, trunks) if head else []
-        self._revisions = Revisions(whole, mainline)
+        self._revisions = Revisions(whole)
         self._concerns = Concerns(whole, self._revisions)
         self._decisions = self._revisions.read(whole.of_kind(Kind.DECISION))
         self._decided = work.decided(self._decisions)
         self._notes = read_notes(whole)
         others = (kind for kind in EVENTS if kind not in (Kind.REVIEW, Kind.DECISION))
         self._days = {record: self._revisions.day_of(record) for kind in others for record in whole.of_kind(kind)}
-        self.timeline = make_timeline(whole, mainline, set(filter(None, self._active_days())) - {UNCOMMITTED})
+        self.timeline = make_timeline(whole, set(filter(None, self._active_days())) - {UNCOMMITTED})
         self._names = Names(self.timeline.today, self._published)
         self._stories = work.StoriesOf(whole, self.timeline)
-        periods = {period_of(day, settings.sprint) for day in self.timeline.active_days}
+        periods = {period_of(day, whole.settings.sprint) for day in self.timeline.active_days}
         self.periods = sorted(periods, key=lambda period: period.start)
         """The sprints in which anything happened. The last is the current one."""
         self.current = self.periods[-1] if self.periods else None

@@ -4,20 +4,16 @@ from __future__ import annotations
 
 import datetime as dt
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
-from operator import attrgetter
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Status
-from oxflow_brain.queries.readout.mainline import Version
-from oxflow_brain.queries.readout.past import Snapshot, read_past
-from oxflow_brain.queries.readout.periods import Period
-from oxflow_brain.queries.readout.renumbering import Story
-from oxflow_brain.records.plan.merge import Key
+from oxflow_brain.records.past import Snapshot
+from oxflow_brain.records.past.periods import Period
+from oxflow_brain.records.past.renumbering import Story
 from oxflow_brain.records.plan.records import COMPLETED, STARTED
 from oxflow_brain.records.values import parse_date
 
@@ -103,13 +99,10 @@ class Timeline:
         return max(bisect_right(self._days, day), 1) if day < self.latest else len(self.snapshots)
 
 
-def make_timeline(brain: Brain, mainline: Sequence[Version], other_days: Iterable[dt.date]) -> Timeline:
+def make_timeline(brain: Brain, other_days: Iterable[dt.date]) -> Timeline:
     """`other_days` are those on which anything happened outside the plan."""
-    snapshots, today = read_past(brain, mainline)
+    snapshots, today = brain.past.stories
     records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in today.items()}
-    if brain.plan and brain.plan.hidden:
-        snapshots = _without_private(snapshots, today, brain.plan.hidden)
-    snapshots = [next(same) for stories, same in groupby(snapshots, key=attrgetter("stories")) if stories]
     # In a shallow clone, a single snapshot does not prove that the plan never changed.
     recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
     recorded_from = snapshots[0].day if recorded else None
@@ -130,20 +123,13 @@ def make_timeline(brain: Brain, mainline: Sequence[Version], other_days: Iterabl
         # Edits that are not committed yet are the newest thing there is.
         latest = max(latest, snapshots[-1].day) if snapshots else latest
         days |= {latest} - {dt.date.min}
-        snapshots.append(Snapshot(latest, today))
+        snapshots = [*snapshots, Snapshot(latest, today)]
     if snapshots[0].day <= latest and recorded:
         days.add(snapshots[0].day)
     if dates:
         known = Snapshot(min(snapshots[0].day, latest), first)
         snapshots = [*_before_git(known, dates), known, *snapshots[1:]]
     return Timeline(snapshots, sorted(days), recorded_from, from_the_start, bool(dates))
-
-
-def _without_private(snapshots: list[Snapshot], today: Mapping[int, Story], hidden: Set[Key]) -> list[Snapshot]:
-    """Remove the stories that are private today from every past snapshot too, whatever their numbers were."""
-    last_seen = {serial: story for _, stories in snapshots for serial, story in stories.items() if serial not in today}
-    private = {n for n, s in last_seen.items() if (Kind.STORY, s.id) in hidden or (Kind.EPIC, s.epic_id) in hidden}
-    return [Snapshot(day, {n: s for n, s in stories.items() if n not in private}) for day, stories in snapshots]
 
 
 def _written_dates(stories: Mapping[int, Story], records: Mapping[int, Record]) -> _Dates:

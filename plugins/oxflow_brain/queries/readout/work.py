@@ -12,9 +12,9 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.model import Line
-from oxflow_brain.queries.readout.periods import period_of
 from oxflow_brain.queries.readout.timeline import Timeline
 from oxflow_brain.queries.related_work import plan_items
+from oxflow_brain.records.past.periods import period_of
 from oxflow_brain.records.plan.names import NUMBER, to_id
 from oxflow_brain.records.statuses import read_status
 from oxflow_brain.support.text import counted

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from oxflow_brain.queries.readout.periods import period_of
+from oxflow_brain.records.past.periods import period_of
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.errors import UsageError
 from support import write

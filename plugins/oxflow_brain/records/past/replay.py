@@ -5,24 +5,21 @@ from __future__ import annotations
 import datetime as dt
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.queries.readout.mainline import Version, commit_by_commit, contents
-from oxflow_brain.queries.readout.renumbering import Listed, Story, StoryMatcher
 from oxflow_brain.reading.files import read_bytes
-from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.records.classify import Classifier
+from oxflow_brain.records.past.mainline import Version, commit_by_commit, contents
+from oxflow_brain.records.past.renumbering import Listed
 from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading
 from oxflow_brain.records.plan.files import is_tracker, read_entries
 from oxflow_brain.records.plan.merge import gather, merge
 from oxflow_brain.records.plan.names import is_archived, is_plan_data
+from oxflow_brain.records.plan.reader import Plan
 from oxflow_brain.records.plan.statuses import parse_status
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.git import GitError
 
 _PLAN_NAME = re.compile(r"epic|stor(?:y|ies)|prd|backlog/|(?:^|/)(?:spec-)?\d{1,3}[a-z]?[-_.]\d", re.I)
 _ROW = re.compile(rb"(\s*[\w.-]+: +)([\w-]+)\s*(?:#[^<]*)?")
@@ -33,59 +30,15 @@ _Rows = Mapping[tuple[str, int], int]
 """Where in a list of stories each one is that a single line of a tracker describes, by that line's path and number."""
 
 
-class Snapshot(NamedTuple):
-    """The plan at the end of a day."""
+def replay(
+    settings: Settings, mainline: Sequence[Version], plan: Plan, docs: Collection[str | None], today: int
+) -> Iterator[tuple[dt.date, list[Listed]]]:
+    """The stories in scope after each change. Documents are read only where the trackers do not say it all.
 
-    day: dt.date
-    stories: Mapping[int, Story]
-    """By serial number."""
-
-
-def read_past(brain: Brain, mainline: Sequence[Version]) -> tuple[list[Snapshot], Mapping[int, Story]]:
-    """The plan after each change, none if git fails, and then today's stories under the same serial numbers."""
-    if not (plan := brain.plan) or not (stories := [story for story in brain.of_kind(Kind.STORY) if story.tracked]):
-        return [], {}
-    today = [Listed(s.id, plan.names.get(s.id, ""), s.status or Status.BACKLOG, plan.epics.get(s.id)) for s in stories]
-    matcher = StoryMatcher()
-    try:
-        plans = _plans(brain.settings, _plan_versions(brain, mainline), len(today))
-        snapshots = [Snapshot(day, matcher.follow(listed)) for day, listed in plans]
-    except GitError:
-        snapshots = []
-    return snapshots, matcher.follow(today)
-
-
-def _plan_versions(brain: Brain, mainline: Sequence[Version]) -> list[Version]:
-    """The first commit that has a plan file, then the end of each day on which one changed."""
-    paths = {*(brain.plan.paths if brain.plan else ()), *_former_plan_files(brain)}
-
-    def of_the_plan(versions: Sequence[Version]) -> list[Version]:
-        kept = (v._replace(blobs={path: v.blobs[path] for path in v.blobs if path in paths}) for v in versions)
-        return [version for version in kept if version.blobs]
-
-    if not (days := of_the_plan(mainline)):
-        return []
-    first, *rest = of_the_plan(commit_by_commit(brain.root, days[0]))
-    rest_of_day = [Version(first.day, {path: blob for v in rest for path, blob in v.blobs.items()})] * bool(rest)
-    return [first, *rest_of_day, *days[1:]]
-
-
-def _former_plan_files(brain: Brain) -> Iterator[str]:
-    """The docs and deleted files whose name says that they may have been plans. What is private today stays unread."""
-    places, docs = Classifier(brain.settings.folders), {doc.source for doc in brain.of_kind(Kind.DOC)}
-    used = brain.plan.used if brain.plan else ()
-    for path in brain.history.paths:
-        if not is_plan_data(path):
-            place = places.of(path) if _PLAN_NAME.search(path) and is_markdown(path) else None
-            if not place or place.kind is not Kind.DOC:
-                continue
-        is_public = path in docs or (path in used and is_plan_data(path))
-        if is_public or (may_read(path, brain.settings) and not os.path.lexists(brain.root / path)):
-            yield path
-
-
-def _plans(settings: Settings, versions: list[Version], today: int) -> Iterator[tuple[dt.date, list[Listed]]]:
-    """The stories in scope after each version. Documents are read only where the trackers do not say it all."""
+    `docs` are the files that are plain documents now, and `today` is how many stories there are now.
+    """
+    paths = {*plan.paths, *_former_plan_files(settings, {path for v in mainline for path in v.blobs}, plan, docs)}
+    versions = _plan_versions(settings, mainline, paths)
     changes = list(_contents(settings, [_only(version, tracker=True) for version in versions]))
     trackers = list(_replay_trackers(settings, changes, today))
     documents = _contents(settings, _defer_changes(versions, [bool(listed) for _, listed in trackers]))
@@ -98,6 +51,30 @@ def _plans(settings: Settings, versions: list[Version], today: int) -> Iterator[
         # A plan is empty while its files are being moved between folders.
         if index not in gaps and (listed := listed or _stories((others | readings).values())[0]):
             yield versions[index].day, listed
+
+
+def _plan_versions(settings: Settings, mainline: Sequence[Version], paths: Collection[str]) -> list[Version]:
+    """The first commit that has a plan file, then the end of each day on which one changed."""
+
+    def of_the_plan(versions: Sequence[Version]) -> list[Version]:
+        kept = (v._replace(blobs={path: v.blobs[path] for path in v.blobs if path in paths}) for v in versions)
+        return [version for version in kept if version.blobs]
+
+    if not (days := of_the_plan(mainline)):
+        return []
+    first, *rest = of_the_plan(commit_by_commit(settings.docs_root, days[0])) or days[:1]
+    rest_of_day = [Version(first.day, {path: blob for v in rest for path, blob in v.blobs.items()})] * bool(rest)
+    return [first, *rest_of_day, *days[1:]]
+
+
+def _former_plan_files(settings: Settings, paths: set[str], plan: Plan, docs: Collection[str | None]) -> Iterator[str]:
+    """The docs and deleted files whose name says that they may have been plans. What is private today stays unread."""
+    places = Classifier(settings.folders)
+    for path in paths:
+        if is_plan_data(path) or (_PLAN_NAME.search(path) and (place := places.of(path)) and place.kind is Kind.DOC):
+            is_public = path in docs or (path in plan.used and is_plan_data(path))
+            if is_public or (may_read(path, settings) and not os.path.lexists(settings.docs_root / path)):
+                yield path
 
 
 def _replay_trackers(
