@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
 from itertools import islice
+from urllib.parse import unquote
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.checks.references import occurrences
@@ -20,7 +21,8 @@ from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Record
 from oxflow_brain.reading.source import Source
 
-_MAY_HAVE_ONE = re.compile(r"#(?:(?<=\]\(#)|(?<=\.md#)|(?<=\]: #)|(?<![#\s]#)[^\[\]\n#]{1,300}+\]\])")
+_MAY_HAVE_ONE = re.compile(r"#(?:(?<=[^#\s]#)|(?<=\]: #))")
+_TO_A_HEADING = re.compile(r"\[\[[^\[\]\n#]{0,300}+#")
 _MARKED_ID = re.compile(r"\{:? ?#([^\s{}]++)")
 # GitHub's own anchors, a template's placeholder, and a route of an application.
 _NOT_A_HEADING = re.compile(r"(?:top|readme|L\d+(?:-L\d+)?|fn(?:ref)?[-:].*|[/!:].*|.*[{}<>=].*)?", re.S)
@@ -45,11 +47,17 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
         return cause, f"Did you mean `#{near[0]}`?" if near else "Correct the link, or restore the heading."
 
     for record in brain.records.values():
-        if not record.source or record.section_line or not _MAY_HAVE_ONE.search(record.body.text):
+        body = record.body
+        if not record.source or record.section_line or not _MAY_HAVE_ONE.search(body.text):
             continue
-        links = occurrences(record.body).items()
-        verdicts = ((places, fault(record, *link)) for link, places in links if link[0] in _LINKS and "#" in link[1])
-        dead = ((place.line, verdict) for places, verdict in verdicts if verdict for place in places)
+        # Finding the lines is slow, so that waits until a link is dead.
+        links = (unquote(span.address) for block in body.blocks for span in block.spans if "#" in span.address)
+        if not _TO_A_HEADING.search(body.text) and not any(fault(record, Form.LINK, link) for link in set(links)):
+            continue
+        cited = ((link, places) for link, places in occurrences(body).items() if link[0] in _LINKS and "#" in link[1])
+        dead = (
+            (place.line, verdict) for link, places in cited if (verdict := fault(record, *link)) for place in places
+        )
         found = (Code.DEAD_ANCHOR.at(record.source, line, *verdict) for line, verdict in dead)
         yield from islice(found, _MOST_PER_FILE)
 

@@ -30,8 +30,18 @@ class Reference(NamedTuple):
     name: str
 
 
-_HINT = re.compile(r"[0-9.\[E](?:(?<=[0-9])(?<!<h.)(?<!</h.)|(?<=\.)[Mm](?:[Dd]|ark)|(?<=\[)\[|(?<=E)pic [A-Z]{2})")
-"""Every reference holds a digit, `.md`, `[[` or `Epic`, which are far cheaper to search for. The text may hold tags."""
+_HINT = re.compile(
+    r"""[0-9.\[E](?:
+        (?<=[0-9])(?<![0-9].)(?:
+            (?<=[A-Za-z_\#‑–-].)(?<![</]h.) | (?<=[A-Z]\..)  # ADR-3, or PAY.1; not the tag <h2>
+            | (?<=(?i:ry|es|ic|cs|dr|rs|pr|st|ts|f[cd]|[ei]p)\s.) | (?<=\s\s.)  # after a keyword such as Story
+            | [\w-]{7}  # the start of a long name
+        )
+        | (?<=\.)[Mm](?:[Dd]|ark) | (?<=\[)\[ | (?<=E)pic\ [A-Z]{2}
+    )""",
+    re.X,
+)
+"""Every reference holds such a number, `.md`, `[[` or `Epic`, which are far cheaper to search for."""
 
 _LONGEST_WIKI_LINK = 300
 _N = r"[0-9]{1,6}+"
