@@ -79,10 +79,8 @@ class Build:
         self._shell = self.renderer.shell = Shell(env, self._config, self._nav, self.finish)
 
     def check_theme(self) -> None:
-        theme.check(self._shell.themed(2), self._config.theme.dirs)
-
-    def finish_host_page(self, html: str, base: str, section: str | None = None) -> str:
-        return self.finish(html, base, section)
+        own = self._config.theme.custom_dir or self._config.theme.name != "material"
+        theme.check(self._shell.themed(2), has_own_templates=bool(own))
 
     def finish(self, html: str, base: str, section: str | None = None) -> str:
         render = self.renderer.templates.render
@@ -125,9 +123,6 @@ class MountedBuild(Build):
         self.docs_dir.keep_used_assets(files)
         nav = navigation.top_level(self._nav, self.site.mount)  # Only now has every page been read for its title.
         self._shell = self.renderer.shell = Shell(env, self._own_config(), nav, self.finish, self.site.mount)
-
-    def finish_host_page(self, html: str, base: str, section: str | None = None) -> str:
-        return html
 
     def _own_config(self) -> MkDocsConfig:
         """The host's configuration as the wiki's pages see it: with our assets, and our search in place of its own."""

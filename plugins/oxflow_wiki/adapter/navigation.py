@@ -58,15 +58,12 @@ def top_level(nav: Navigation, mount: str) -> Navigation:
 
 def for_every_page(nav: Navigation) -> Navigation:
     """The nav that generated pages repeat. Where it is long, each section becomes a link to its first page."""
-    return Navigation([_folded(item) for item in nav.items], nav.pages) if len(nav.pages) > _LONGEST else nav
+    folded = [Link(item.title, _first_url(item)) if item.children else item for item in nav.items]
+    return Navigation(folded, nav.pages) if len(nav.pages) > _LONGEST else nav
 
 
 def _links(items: list[Any]) -> list[Link]:
     return [link for item in items for link in ([item] if item.is_link else _links(item.children or []))]
-
-
-def _folded(item: Any) -> Any:
-    return Link(item.title, _first_url(item)) if item.children else item
 
 
 def _first_url(item: Any) -> str:

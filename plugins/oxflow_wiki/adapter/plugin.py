@@ -111,12 +111,13 @@ class OxflowPlugin(BasePlugin[Options]):
         self.build.take_theme(env, files)
 
     def on_post_page(self, output: str, /, *, page: Page, config: MkDocsConfig) -> str:
-        return self.build.finish_host_page(output, routes.base(page.url), page.url)
+        return output if self.build.site.mount else self.build.finish(output, routes.base(page.url), page.url)
 
     def on_post_template(self, output: str, /, *, template_name: str, config: MkDocsConfig) -> str:
-        html = self.build.finish_host_page(output, urlsplit(config.site_url or "/").path)
-        is_lost = template_name == "404.html" and not (config.site_url or self.build.site.mount)
-        return theme.relocatable(html) if is_lost else html
+        if self.build.site.mount:
+            return output
+        html = self.build.finish(output, urlsplit(config.site_url or "/").path)
+        return theme.relocatable(html) if template_name == "404.html" and not config.site_url else html
 
     @event_priority(100)  # So that other plugins find the whole site.
     def _write_wiki(self, *, config: MkDocsConfig) -> None:

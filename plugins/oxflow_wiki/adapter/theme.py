@@ -7,7 +7,6 @@ import re
 from pathlib import Path
 
 import jinja2
-import material  # type: ignore[import-untyped]
 import mkdocs
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
@@ -49,12 +48,7 @@ _HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-hea
 _FIRST_ENTRY = re.compile(r'(<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>)(.*?</li>)', re.S)
 _NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
 _FROM_TOP = re.compile(r"""( (?:href|src|action)="|"base": ?")/(?!/)""")
-_SPLICES = {
-    "the search box": (_HEADER_END, ("partials/header.html",)),
-    "the sidebar": (_FIRST_ENTRY, ("partials/nav.html", "partials/nav-item.html")),
-    "the page's content": (re.compile("OXFLOW_CONTENT"), ("partials/content.html",)),
-}
-"""What we add to Material's HTML: the pattern that finds its place, and the partials that make that place."""
+_PLACES = {"the search box": _HEADER_END, "the sidebar": _FIRST_ENTRY, "the content": re.compile("OXFLOW_CONTENT")}
 
 
 def is_material(theme: Theme) -> bool:
@@ -114,20 +108,12 @@ def drop_unused_files(files: Files) -> None:
             files.remove(file)
 
 
-def check(html: str, dirs: list[str]) -> None:
+def check(html: str, *, has_own_templates: bool) -> None:
     """Stop if a themed page has no place for one of our parts. A site's own template may leave one out on purpose."""
-    stock = (Path(material.__path__[0]), Path(mkdocs.__path__[0]))
-    own_dirs = [folder for folder in map(Path, dirs) if not any(map(folder.is_relative_to, stock))]
-    for part, (place, partials) in _SPLICES.items():
-        if place.search(html):
-            continue
-        files = (folder / name for name in (*partials, "main.html", "base.html") for folder in own_dirs)
-        if not (own := next(filter(Path.is_file, files), None)):
-            raise OxflowError(
-                f"Material {material.__version__} has no place for {part}: its HTML has changed. "
-                "Upgrade oxflow-wiki, or install an earlier mkdocs-material."
-            )
-        echo(f"note: {own} replaces Material's template and has no place for {part}, which is left out.", err=True)
+    for part in (part for part, place in _PLACES.items() if not place.search(html)):
+        if not has_own_templates:
+            raise OxflowError(f"This Material has no place for {part}. Upgrade oxflow-wiki, or pin mkdocs-material.")
+        echo(f"note: The site's own templates have no place for {part}, which is left out.", err=True)
 
 
 def finish(html: str, search_box: str, sidebar: str, *, keeps_first: bool) -> str:

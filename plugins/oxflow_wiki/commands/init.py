@@ -59,8 +59,12 @@ def _repo_here() -> Path:
 def _warnings(root: Path, origin: Origin, steps: Sequence[FileOutcome]) -> Iterator[str]:
     """The gaps that `init` may not close by itself."""
     is_written = any(step.path == WORKFLOW and step.action is not Action.KEPT for step in steps)
-    if is_written and (problem := _out_of_reach(origin)):
-        yield f"{problem} Put an https address in {WORKFLOW} and {PRE_COMMIT} before you push."
+    if is_written and (origin == UNKNOWN or not origin.url.startswith("https://")):
+        place = "a placeholder" if origin == UNKNOWN else origin.url
+        yield (
+            f"The workflow installs oxflow-wiki from {place}, which GitHub's runners cannot reach. "
+            f"Put an https address in {WORKFLOW} and {PRE_COMMIT} before you push."
+        )
     if ask_git(root, "rev-parse", "--show-prefix"):
         yield "This folder lies inside a larger repo, but GitHub and pre-commit read their files only at its top."
     fixes = {
@@ -93,11 +97,3 @@ def _next_steps(root: Path) -> str:
     where = "" if root == Path.cwd().resolve() else f", from {os.path.relpath(root)}"
     lines = (f"  {n}. {text}\n       {command}".rstrip() for n, (text, command) in enumerate(steps, 1))
     return "\n".join([f"Next steps{where}:", *lines])
-
-
-def _out_of_reach(origin: Origin) -> str | None:
-    if origin == UNKNOWN:
-        return "This copy of oxflow-wiki does not know its git address, so the workflow holds a placeholder."
-    if not origin.url.startswith("https://"):
-        return f"The workflow installs oxflow-wiki from {origin.url}, which GitHub's runners cannot reach."
-    return None

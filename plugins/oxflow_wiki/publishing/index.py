@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from oxflow_brain.settings import load_settings
@@ -49,21 +47,16 @@ def _fetch(repo: Path, ref: str) -> str:
 
 
 def _commit_index(repo: Path, parent: str) -> str | None:
-    with _scratch_checkout(repo, parent) as checkout:
-        index = SessionIndex(load_settings(checkout))
-        if index.is_current():
-            return None
-        git(checkout, "add", "--force", "--", str(index.write()))
-        git(checkout, "commit", "--no-verify", "--message", _MESSAGE, env=_BOT)
-        return git(checkout, "rev-parse", "HEAD")
-
-
-@contextmanager
-def _scratch_checkout(repo: Path, commit: str) -> Iterator[Path]:
-    """The folder `repo` as it is at `commit`. The caller's own files and branch stay as they are."""
+    """Works in a checkout of its own, so that the caller's files and branch stay as they are."""
     with tempfile.TemporaryDirectory(prefix="oxflow-index-") as scratch:
-        git(repo, "worktree", "add", "--detach", scratch, commit, timeout=480)
+        git(repo, "worktree", "add", "--detach", scratch, parent, timeout=480)
         try:
-            yield Path(scratch, git(repo, "rev-parse", "--show-prefix"))
+            checkout = Path(scratch, git(repo, "rev-parse", "--show-prefix"))
+            index = SessionIndex(load_settings(checkout))
+            if index.is_current():
+                return None
+            git(checkout, "add", "--force", "--", str(index.write()))
+            git(checkout, "commit", "--no-verify", "--message", _MESSAGE, env=_BOT)
+            return git(checkout, "rev-parse", "HEAD")
         finally:
             git(repo, "worktree", "remove", "--force", scratch)

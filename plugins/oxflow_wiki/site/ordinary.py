@@ -39,9 +39,7 @@ def expected_routes(brain: Brain, *, every_kind: bool = False) -> dict[str, str]
             continue
         if not (mount or every_kind) and would_stall_mkdocs(record.body.text):
             continue
-        if path.startswith(
-            posts
-        ):  # Only Material's blog knows a post's address, so commands give the one under `doc/`.
+        if path.startswith(posts):  # Only the blog knows a post's address, so commands give the one under `doc/`.
             continue
         folder, name = posixpath.split(posixpath.splitext(path)[0])
         if name == "README" and prefix + posixpath.join(folder, "index.md") in brain.resolver.by_path:
