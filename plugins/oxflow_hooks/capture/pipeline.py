@@ -32,7 +32,7 @@ from oxflow_hooks.sharing import sending
 def capture(
     settings: Settings, transcript: Path, *, session_id: str = "", author: str = "", use_model: bool = True
 ) -> Outcome:
-    """Capture a chat. A failure is recorded for `status`, and then raised. What can be mended is left for a retry."""
+    """Capture a chat. A failure is recorded for `status`. One that the user can mend is raised, and retried."""
     session_id = session_id or session_id_of(transcript)
     with _workspace(session_id) as folder:
         outcome = outcomes.load(session_id)
@@ -52,9 +52,8 @@ def capture(
             outcome.end(*_run(settings, transcript, folder, outcome, use_model))
         except Exception as error:
             outcome.end(State.FAILED, outcomes.cause_of(error))
-            if not isinstance(error, OxflowError | OSError):
-                queue.remove(queue.TAKEN, session_id)
-            raise
+            if isinstance(error, OxflowError | OSError):
+                raise
         if outcome.state is not State.INCOMPLETE:
             queue.remove(queue.TAKEN, session_id)
         return outcome

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import select
 import sys
 from collections import Counter
 from contextlib import suppress
@@ -12,6 +11,7 @@ import click
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
+from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
 from oxflow_hooks.agents.transcript import chats_in
@@ -27,7 +27,7 @@ from oxflow_hooks.runtime import state
 @author_option
 @no_model_option
 @click.option("--dry-run", is_flag=True, help="Show what would be published, and stop.")
-@click.option("--yes", "-y", is_flag=True, help="Publish without asking. Only a terminal is asked.")
+@click.option("--yes", "-y", is_flag=True, help="Publish without asking. Needed where there is no terminal.")
 @root_option
 @json_option
 def command(
@@ -36,7 +36,7 @@ def command(
     """Capture this repo's past chats, after showing what that will publish.
 
     FOLDER holds .jsonl transcripts, or a folder of them for each project; the default is Claude Code's own. Chats that
-    opted out are skipped, and a recap that no model has summarised is upgraded. It asks first only at a terminal.
+    opted out are skipped, and a recap that no model has summarised is upgraded.
     """
     given = chats_in(folder.resolve()) if folder else []
     settings = settings_for(root, next(iter(given), None))
@@ -66,17 +66,9 @@ def command(
 
 
 def _agrees() -> bool:
-    """Ask at a terminal. Elsewhere the answer is yes, unless something else is piped in."""
-    if sys.stdin is None:
-        return True
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         return click.confirm("Publish?", abort=True, err=True)
-    with suppress(OSError):  # Some streams cannot be polled, and are simply read.
-        if not select.select([sys.stdin], [], [], 1)[0]:
-            return True
-    if sys.stdin.readline().strip().lower() not in ("", "y", "yes"):
-        raise click.Abort
-    return True
+    raise OxflowError("Nothing was published, since there is no terminal to ask at. To publish these, add --yes.")
 
 
 def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
@@ -89,8 +81,6 @@ def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
 
 
 def _capture(settings: Settings, chat: past.Past, handle: str, no_model: bool) -> status.Row:
-    try:
-        outcome = capture(settings, chat.transcript, author=handle, use_model=not no_model)
-    except Exception:  # Its cause is in the outcome, and one bad chat must not stop the rest.
-        outcome = outcomes.load(chat.session_id)
-    return status.row(outcome)
+    with suppress(OxflowError, OSError):  # Its cause is in the outcome, and one bad chat must not stop the rest.
+        capture(settings, chat.transcript, author=handle, use_model=not no_model)
+    return status.row(outcomes.load(chat.session_id))

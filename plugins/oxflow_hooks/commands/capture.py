@@ -19,42 +19,31 @@ from oxflow_hooks.runtime import queue
 _LABELS = {outcomes.State.INCOMPLETE: "Waiting", outcomes.State.HELD: "Held"}
 
 
-def _print_template(ctx: click.Context, _: click.Parameter, wanted: bool) -> None:
-    if wanted:
-        echo(built_in_template().rstrip())
-        ctx.exit()
-
-
 @click.command("capture")
-@click.argument("transcript")
+@click.argument("transcript", default="")
 @author_option
 @no_model_option
-@click.option(
-    "--print-template",
-    is_flag=True,
-    is_eager=True,
-    expose_value=False,
-    callback=_print_template,
-    help="Print the summariser's instructions, as a start for the team's own.",
-)
+@click.option("--print-template", is_flag=True, help="Print the summariser's instructions, as a start for your own.")
 @root_option
 @json_option
-def command(transcript: str, author: str | None, no_model: bool, root: Path | None, as_json: bool) -> None:
+def command(
+    transcript: str, author: str | None, no_model: bool, print_template: bool, root: Path | None, as_json: bool
+) -> None:
     """Capture one chat now, in the foreground.
 
     TRANSCRIPT is a chat's .jsonl file, or its session id. The chat is scrubbed, summarised, written as a recap and a
     mirror, shared and archived. Capturing it again updates the same recap, and keeps edits made by hand.
     """
+    if print_template:
+        echo(built_in_template().rstrip())
+        return
     file = _find(transcript)
     settings = settings_for(root, file)
     handle = handle_for(settings, author) if author is not None else ""
     take_as_consent(settings)
-    try:
-        outcome = capture(settings, file, author=handle, use_model=not no_model)
-    except (OxflowError, OSError):
-        raise
-    except Exception as error:
-        raise OxflowError(outcomes.cause_of(error)) from None
+    outcome = capture(settings, file, author=handle, use_model=not no_model)
+    if outcome.state is outcomes.State.FAILED:
+        raise OxflowError(outcome.cause)
     row = status.row(outcome)
     if as_json:
         echo_json(vars(row))
@@ -77,11 +66,8 @@ def _find(name: str) -> Path:
         if not any(turns) and turns.broken:
             raise UsageError(f"{name} is no Claude Code transcript: none of its lines is a JSON object in UTF-8.")
         return Path(name).resolve()
-    if "/" not in name:
+    if name and "/" not in name:
         job = queue.get(queue.RUNNING, name)
         if found := Path(job.transcript) if job else find_transcript(name):
             return found
-    hint = (
-        "For a folder, use `oxflow-hooks backfill`." if Path(name).is_dir() else "Give a .jsonl file or a session id."
-    )
-    raise UsageError(f"There is no transcript {name}. {hint}")
+    raise UsageError(f"There is no transcript {name}. Give a .jsonl file or a session id, or a folder to `backfill`.")

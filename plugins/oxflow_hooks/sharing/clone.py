@@ -25,7 +25,6 @@ class Clone:
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._read: dict[str, bytes] = {}
 
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return git(self.root, *args, stdin=stdin, env={**_LITERAL, **(env or {})})
@@ -115,17 +114,12 @@ class Clone:
 
     def unpushed_versions(self, path: str, pushed: str | None) -> set[str]:
         """The blobs that a file has in stashes, and on the local branches that changed it after `pushed`."""
-        stashes = self.git("stash", "list", "--format=%H %P").splitlines()
-        stashed = [line.split()[0] for line in stashes]
-        branches = self.git("for-each-ref", "--format=%(objectname)", "refs/heads").split()
-        found: set[str] = set()
-        for tip in (*stashed, *branches):
-            last = ("rev-list", "-1", tip, *([f"^{pushed}"] if pushed else []), "--", path)
-            found.update(self.blobs(self.git(*last), [path]).values())
         # A stash keeps untracked files in a third parent.
-        for untracked in (commit for line in stashes for commit in line.split()[3:]):
-            found.update(self.blobs(untracked, [path]).values())
-        return found
+        stashes = [line.split() for line in self.git("stash", "list", "--format=%H %P").splitlines()]
+        tips = [commit for stash in stashes for commit in (stash[0], *stash[3:])]
+        tips += self.git("for-each-ref", "--format=%(objectname)", "refs/heads").split()
+        last = (self.git("rev-list", "-1", tip, *[f"^{pushed}"] * bool(pushed), "--", path) for tip in tips)
+        return {blob for commit in last for blob in self.blobs(commit, [path]).values()}
 
     def ignored(self, paths: Collection[str]) -> set[str]:
         """Those of `paths` that git does not track and is told to ignore, whether or not they exist."""
@@ -144,15 +138,7 @@ class Clone:
 
     def read(self, blob: str | None) -> bytes:
         """Empty for no blob, and for one that no commit holds and git has since cleaned up."""
-        if blob and blob not in self._read:
-            self.read_all([blob])
-        return self._read.get(blob or "", b"")
-
-    def read_all(self, blobs: Iterable[str]) -> dict[str, bytes]:
-        ids = list(blobs)
-        found = {blob: data for blob, data in zip(ids, read_blobs(self.root, ids), strict=True) if data is not None}
-        self._read |= found
-        return found
+        return next(read_blobs(self.root, [blob])) or b"" if blob else b""
 
     def text(self, blob: str | None) -> str:
         return decode(self.read(blob))

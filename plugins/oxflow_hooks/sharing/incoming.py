@@ -7,7 +7,7 @@ import time
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, read_blobs
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Outbox
 
@@ -29,13 +29,10 @@ def recaps(settings: Settings, limit: int | None = 200) -> dict[str, bytes | Non
     listed = ask_git(clone.root, *changed) if folders and clone.remote else None
     if paths := sorted(filter(is_markdown, (listed or "").split("\0")), reverse=True)[:limit]:
         tip = clone.resolve(clone.tracking)
-        theirs, fork, disk = (
-            clone.blobs(tip, paths),
-            clone.blobs(clone.fork(tip), paths),
-            clone.on_disk(paths, keep=False),
-        )
-        contents = clone.read_all(theirs.values())
-        found = {path: contents.get(theirs.get(path, "")) for path in paths if disk.get(path) == fork.get(path)}
+        theirs, fork = clone.blobs(tip, paths), clone.blobs(clone.fork(tip), paths)
+        disk = clone.on_disk(paths, keep=False)
+        contents = dict(zip(theirs, read_blobs(clone.root, [*theirs.values()]), strict=True))
+        found = {path: contents.get(path) for path in paths if disk.get(path) == fork.get(path)}
     for path, entry in outbox.entries.items():
         if is_markdown(path) and (entry.stored or entry.mode is Mode.DELETE):
             found[path] = outbox.content(path)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import shutil
+import hashlib
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import msgspec
 
 from oxflow_brain.support.files import write_atomically
 from oxflow_hooks.runtime import state
@@ -18,8 +20,6 @@ VersionStep = tuple[str, str]
 
 def version(text: str) -> str:
     """A digest of a file's text. It ignores white space, which git and formatters change. No file is the empty text."""
-    import hashlib
-
     return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:20]
 
 
@@ -72,7 +72,7 @@ class Outbox:
         self.path = state.folder("outboxes") / f"{state.key(docs_root)}.json"
         self._contents = self.path.with_suffix("")
         stored = state.read(self.path)
-        self.entries = {path: _entry(values) for path, values in stored.get("entries", {}).items()}
+        self.entries = msgspec.convert(stored.get("entries", {}), dict[str, Outgoing])
         self.is_old = stored.get("format") == 1
         self.old_entries: dict[str, dict[str, Any]] = stored.get("files", {})
         """In format 1, until `upgrade` has converted them."""
@@ -117,8 +117,6 @@ class Outbox:
         fetch = {"fetch_failed": self.fetch_failed, "fetched_at": self.fetched_at}
         state.write(self.path, {"format": 2, "entries": entries, **fetch})
         needed = {self._file(path) for path, entry in self.entries.items() if entry.stored}
-        if not needed:
-            shutil.rmtree(self._contents, ignore_errors=True)
         for file in set(self._contents.glob("*")) - needed:
             file.unlink()
 
@@ -131,9 +129,3 @@ def lock(docs_root: Path) -> AbstractContextManager[object]:
     from filelock import FileLock
 
     return FileLock(state.folder("outboxes") / f"{state.key(docs_root)}.lock", is_singleton=True)
-
-
-def _entry(values: dict[str, Any]) -> Outgoing:
-    entry = Outgoing(**{f.name: values[f.name] for f in fields(Outgoing) if f.name in values})
-    entry.mode, entry.steps = Mode(entry.mode), [(before, after) for before, after in entry.steps]
-    return entry

@@ -68,7 +68,7 @@ def test_backfill_shows_its_plan_takes_only_this_repos_chats_and_upgrades_later(
     for chat in (*wanted, *others):
         save_as_the_client(chat)
 
-    plan = quick.command("backfill", stdin="n\n", expect=1).stdout
+    plan = quick.command("backfill", stdin="y\n", expect=1).stdout
     assert all(part in plan for part in ("publishes 2 chats as ada", "pushed", "Claude plan", "opted out"))
     assert (KEY in plan, quick.recaps, model.requests) == (False, [], [])
 
@@ -76,7 +76,7 @@ def test_backfill_shows_its_plan_takes_only_this_repos_chats_and_upgrades_later(
         rows = json.loads(quick.command("backfill", "--json", *args).stdout)
         return {row["session_id"]: row["action"] for row in rows if row["action"] != "skip"}
 
-    assert actions("--no-model") == {chat.id: "new" for chat in wanted}
+    assert actions("--no-model", "--yes") == {chat.id: "new" for chat in wanted}
     assert actions("--yes") == {chat.id: "upgrade" for chat in wanted}
     assert actions() == {}
     assert ["summarised_by: haiku" in path.read_text() for path in quick.recaps] == [True, True]
@@ -87,9 +87,9 @@ def test_backfill_takes_this_repos_chats_from_a_folder_of_projects_but_none_that
     files = [chat.save(tmp_path / "backup" / chat.id[:4]) for chat in (wanted, unwanted, foreign)]
     quick.command("forget", files[1])
     args = ["backfill", str(tmp_path / "backup"), "--root", str(quick.code), "--no-model"]
-    assert CliRunner().invoke(group, args, input="n\n", catch_exceptions=False).exit_code == 1
+    assert CliRunner().invoke(group, args, catch_exceptions=False).exit_code == 1
     assert quick.recaps == []
-    CliRunner().invoke(group, args, catch_exceptions=False)
+    CliRunner().invoke(group, [*args, "--yes"], catch_exceptions=False)
     assert quick.recap["session_id"] == wanted.id
 
 

@@ -203,9 +203,7 @@ def test_if_scrubbing_fails_nothing_is_written_and_no_value_is_told(ada, run, mo
 
     monkeypatch.setattr(Scrubber, "redact_json", fail)
     chat = Chat(ada.code).works()
-    with pytest.raises(ValueError, match="sk-ant"):
-        run(chat)
-    outcome = outcomes.load(chat.id)
+    outcome = run(chat)
     assert (outcome.state, KEY in outcome.cause, ada.is_clean, ada.recaps) == ("failed", False, True, [])
     assert not list(Path.home().rglob("*.jsonl"))
 
