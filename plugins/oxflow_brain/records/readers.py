@@ -12,7 +12,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records import decisions, recaps_and_reviews
 from oxflow_brain.records.classify import LOG_FOLDER, Classification, decision_name, doc_id, is_index, numbered
 from oxflow_brain.records.code_files import cited_files
-from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, title_from, without_export_id
+from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, title_from
 from oxflow_brain.records.one_file_logs import read_sections
 from oxflow_brain.records.people import handle_of
 from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
@@ -33,8 +33,6 @@ _NO_APPROVAL = re.compile(
     r"\W*(?:stable|active|final|published|locked|implement|committed|amended|refined|extended|in (?:force|effect))",
     re.I,
 )
-_STOCK_NAMES = frozenset({"design", "notes", "plan", "proposal", "requirements", "research", "spec", "tasks", "todo"})
-_STOCK_FOLDERS = frozenset({"", "changes", "doc", "docs", "openspec", "spec", "specs"})
 
 
 def confirm(by_path: Classification, source: Source) -> Classification:
@@ -131,15 +129,9 @@ def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
 
 
 def _title_from_path(source: Source) -> str:
-    """A stock name says little without its folder, so `add-basket/proposal.md` is "add-basket: Proposal"."""
-    folders = without_export_id(source.folder).split("/")
-    if is_index(source.path) and (folder := folders[-1].strip("._")):
-        return title_from(folder)
-    if source.stem.lower() not in _STOCK_NAMES or folders[-1].lower() in _STOCK_FOLDERS:
-        return title_from(source.stem)
-    # OpenSpec repeats `specs/shop/` in each change that touches the shop.
-    names = folders[-3::2] if folders[-2:-1] == ["specs"] and len(folders) > 2 else folders[-1:]
-    return f"{' / '.join(name for name in names if name.lower() not in _STOCK_FOLDERS)}: {title_from(source.stem)}"
+    """A README goes by its folder."""
+    folder = source.folder.rpartition("/")[2].strip("._") if is_index(source.path) else ""
+    return title_from(folder or source.stem)
 
 
 def _own_status(text: str) -> Status | None:

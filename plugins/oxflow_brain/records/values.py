@@ -100,8 +100,6 @@ def read_number(text: str, *, whole: bool = False) -> float:
 
 def read_minutes(text: str) -> float:
     """`45`, `45 min` or `1h 30m`."""
-    if text.isdecimal() and len(text) < 10:
-        return int(text)
     match = _DURATION.fullmatch(text.strip()[:_LONGEST])
     if not match or not any(match.groups()):
         raise (AmbiguousError if re.fullmatch(r"\d\d?:\d\d", text) else ValueError)(text)

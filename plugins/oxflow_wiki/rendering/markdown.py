@@ -10,7 +10,6 @@ import nh3
 from oxflow_brain.markdown.dialects import alert_for
 from oxflow_brain.markdown.parser import blank_code, parse_html
 from oxflow_brain.reading.limits import MAX_NESTING
-from oxflow_wiki.rendering.footnotes import with_footnotes_last
 from oxflow_wiki.rendering.math import with_mathml
 
 _TAGS = frozenset(
@@ -53,6 +52,12 @@ _NESTING = re.compile(rf"<(/?+)(?!(?:p|li|td|tr)>)({'|'.join(sorted(_NESTS))})(?
 _DEEPEST = 3 * MAX_NESTING
 _ADMONITION = re.compile(r'^(?:(?:!!!|\?\?\?\+?) +([\w-]+)[\w -]*+|=== +(?="))(?:"(.*)")?[ \t]*+$', re.M)
 _DEEPEST_ADMONITION = 4
+_FOOTNOTE_MARK = re.compile(r'<sup class="footnote-reference"><a href="#([^"]*)">\d+</a></sup>')
+_FOOTNOTE = re.compile(
+    r'<div class="footnote-definition" id="([^"]*+)"><sup class="footnote-definition-label">\d+</sup>'
+    r"(.*?)(?:(?:^|(?<=</sup>))</div>\n|\Z)",
+    re.S | re.M,
+)
 
 
 def _allowed_value(_tag: str, attribute: str, value: str) -> str | None:
@@ -79,16 +84,43 @@ def to_html(text: str) -> str:
 
 def _sanitised(text: str) -> str:
     if "<" not in text and not _has_admonitions(text):
-        html = with_footnotes_last(parse_html(text))
+        html = _with_footnotes_last(parse_html(text))
         # Without raw HTML, only an address, an id or a callout's title could be unsafe.
         return _CLEANER.clean(html) if "<a " in html or "<img" in html or "-title" in html else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
     prepared = _as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text))
-    html = with_footnotes_last(parse_html(prepared))
+    html = _with_footnotes_last(parse_html(prepared))
     wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
     html = _UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, "")
     is_too_deep = (text.count("<") > MAX_NESTING or _has_admonitions(text)) and _is_too_deep(html)
     return f"<pre><code>{escape(text)}</code></pre>" if is_too_deep else _CLEANER.clean(html)
+
+
+def _with_footnotes_last(html: str) -> str:
+    """As on GitHub: at the end, in the order of their first use, linked back, and only those that are used."""
+    if 'class="footnote-definition"' not in html:
+        return html
+    notes = {name.casefold(): note for name, note in reversed(_FOOTNOTE.findall(html))}
+    numbers: dict[str, int] = {}
+    used: list[str] = []
+
+    def refer(reference: re.Match[str]) -> str:
+        if (name := reference[1].casefold()) not in notes:
+            return reference[0]
+        way_back = ""
+        if name not in numbers:
+            used.append(name)
+            numbers[name] = len(used)
+            way_back = f' id="fnref-{len(used)}"'
+        return f'<sup class="footnote-reference"{way_back}><a href="#fn-{numbers[name]}">{numbers[name]}</a></sup>'
+
+    text, items = _FOOTNOTE_MARK.sub(refer, _FOOTNOTE.sub("", html)), []
+    for number, name in enumerate(used, 1):  # A note may use another, which makes the list longer.
+        note = _FOOTNOTE_MARK.sub(refer, notes[name]).strip()
+        back = f' <a class="footnote-backref" href="#fnref-{number}" title="Back to the text">↩\ufe0e</a>'
+        note = f"{note.removesuffix('</p>')}{back}</p>" if note.endswith("</p>") else note + back
+        items.append(f'<li id="fn-{number}">{note}</li>\n')
+    return f'{text}<ol class="footnote-list">\n{"".join(items)}</ol>\n' if items else text
 
 
 def _has_admonitions(text: str) -> bool:

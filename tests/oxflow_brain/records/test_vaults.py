@@ -56,9 +56,9 @@ def test_a_documents_own_status(tmp_path, text, status):
     assert read(tmp_path, {"a.md": text}).records["doc/a"].status == status
 
 
-def test_an_untitled_file_with_a_stock_name_is_named_for_its_folder(tmp_path):
+def test_an_untitled_file_goes_by_its_name(tmp_path):
     brain = read(tmp_path, dict.fromkeys(("changes/add-cart/tasks.md", "changes/add-cart/specs/shop/spec.md"), "Text"))
-    assert [record.title for record in brain.of_kind(Kind.DOC)] == ["add-cart / shop: Spec", "add-cart: Tasks"]
+    assert [record.title for record in brain.of_kind(Kind.DOC)] == ["Spec", "Tasks"]
 
 
 def test_fixtures_are_no_records_and_get_no_findings(tmp_path):

@@ -91,25 +91,8 @@ def test_stakeholders_get_no_text_through_an_embed(tmp_path):
     assert "Hush" not in Wiki(tmp_path, files, profile="stakeholder")["decision/001/"]
 
 
-@pytest.mark.parametrize(
-    ("text", "formulas"),
-    [
-        (r"The \(n\)th is \( a_{n} * b_{n} < x^2 \) \(roughly\).", ["inline", "inline"]),
-        ("Then\n\\[\n\\frac{x}{2} \\\\\n= y\n\\]\nholds, see \\[1\\].", ["block"]),
-        (r"- Costs \(\alpha x\), or $5.", ["inline"]),
-        (r"Point \(a\), \[x\], \[^1\], \(in C:\Users\ada\), \(my\_name\) and `\(x^2\)`.", []),
-        ("Code:\n\n    \\(x^2\\)", []),
-        (r"Big \(about 10^6 rows\), \(max 2^16\), \[HEAD^1\] and \(a\).", []),
-        (r"Look \(\Windows\System32\) or \[%APPDATA%\Code\].", []),
-        (r"By \(\Delta x\) and \(x \Rightarrow y\).", ["inline", "inline"]),
-        (r"It takes \(x^2 log x\) or \(rate^{x}\).", ["inline", "inline"]),
-    ],
-)
-def test_escaped_brackets_are_math_only_around_clear_tex(text, formulas):
-    html = to_html(text)
-    assert [attributes["display"] for tag, attributes in Html(html).tags if tag == "math"] == formulas
-    assert "span" not in html
-    assert ("<mi>x</mi>" in html) == bool(formulas)
+def test_escaped_brackets_are_brackets_as_on_github():
+    assert Html(to_html(r"Point \(a\), \[x^2\] and \(in C:\Users\).")).text == r"Point (a), [x^2] and (in C:\Users)."
 
 
 def test_a_short_block_id_is_an_anchor_and_stays_in_sight_if_it_may_be_prose(tmp_path):
@@ -182,7 +165,7 @@ def test_emoji_codes_and_rare_tags():
 
 
 def test_footnotes_come_last_in_order_of_use_and_link_back():
-    html = to_html("[^a]: First written.\n\n[^c]: Unused.\n\n[^b]: First used.\n\nOne[^B], two[^a].\n\nEnd.")
+    html = to_html("[^a]: First written.\n\n[^c]: Unused.\n\n[^d]:\n\n[^b]: First used.\n\nOne[^B], two[^a].\n\nEnd.")
     assert Html(html).text.replace("↩\ufe0e ", "").startswith("One1, two2. End. First used. First written.")
     assert "Unused" not in html
     assert 'id="fnref-1"><a href="#fn-1">' in html
