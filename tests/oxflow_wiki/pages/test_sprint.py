@@ -137,13 +137,11 @@ def printed(page, paper="A4"):
     return subprocess.run([program("pdftotext"), "-", "-"], input=pdf, capture_output=True, check=True).stdout.decode()
 
 
-def test_print_cuts_no_title_has_what_was_opened_and_is_dark_on_white(page, url):
+def test_print_cuts_no_title_and_is_dark_on_white(page, url):
     page.emulate_media(color_scheme="dark")
     page.goto(url)
-    assert "PR #1" not in printed(page)
-    page.locator("#concerns summary").click()
     text = printed(page)
-    assert ("PR #1" in text, "…" in text) == (True, False)
+    assert ("PR #8" in text, "PR #1" in text, "and 5 more" in text, "…" in text) == (True, False, True, False)
     page.emulate_media(media="print")
     expect(page.locator("body")).to_have_css("background-color", "rgb(255, 255, 255)")
     expect(page.locator("#epics a").first).to_have_css("color", "rgb(28, 33, 40)")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.linking.citations import is_aside
@@ -24,8 +23,6 @@ _SHORT_FORM = re.compile(
     re.I | re.M,
 )
 _TRAILER = re.compile(rf"^story(?:-id)?: *({_ID})\b", re.I | re.M)
-_HINT = re.compile(r"[0-9\].](?:(?<!\.)|[Mm])")
-_UP_TO_LAST_HINT = re.compile(rf".*(?:{_HINT.pattern})\S*")
 # The messages that git, GitHub, GitLab, Bitbucket, Gitea and Azure Repos give a merge or a squash.
 _NUMBER = re.compile(
     r"^Merge pull request #([0-9]{1,9})|^Merged PR ([0-9]{1,9}):|\((?:pull request )?#([0-9]{1,9})\)(?:$| from )"
@@ -71,14 +68,6 @@ def cleaner(settings: Settings) -> Callable[[str], str]:
     return clean
 
 
-def named_in(message: str) -> Names:
-    subject, _, rest = message.partition("\n")
-    # Only the words around a number or a link can name anything, and a story's commits repeat those.
-    opening = _UP_TO_LAST_HINT.match(subject)
-    start = f"{opening[0]} " if opening else ""
-    return _named_in(f"{start}\n{rest}" if _HINT.search(rest) else start)
-
-
 def own_words(entry: LogEntry) -> str:
     """The message without what it only quotes: release notes name every story, and a bot's name another project's."""
     subject, _, body = entry.message.partition("\n")
@@ -90,8 +79,7 @@ def own_words(entry: LogEntry) -> str:
     return "\n".join([subject, *(trailer[0] for trailer in _TRAILER.finditer(body))])
 
 
-@lru_cache(maxsize=4096)
-def _named_in(message: str) -> Names:
+def named_in(message: str) -> Names:
     end = len(message.partition("\n")[0])
     lead: list[Name] = []
     body: list[Name] = []
@@ -104,8 +92,7 @@ def _named_in(message: str) -> Names:
         is_lead = short.start() < end and not names_a_story
         ids = short[short.lastindex or 0].split(",")
         (lead if is_lead else body).extend((Form.STORY, cited_id(id_.strip())) for id_ in ids)
-    if "story" in message[end:].lower():
-        lead += [(Form.STORY, cited_id(id_)) for id_ in _TRAILER.findall(message)]
+    lead += [(Form.STORY, cited_id(id_)) for id_ in _TRAILER.findall(message)]
     return tuple(lead), tuple(body), tuple(asides)
 
 

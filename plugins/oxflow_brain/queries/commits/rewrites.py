@@ -26,7 +26,7 @@ _EMPTY_BLOB = "e69de29bb2"
 _MOST_BLOBS = 8
 _TELLING_SUBJECT = 16
 """A shorter subject, such as "Fix tests", could be any commit's."""
-_HASH, _AUTHORED = attrgetter("hash"), attrgetter("authored")
+_HASH = attrgetter("hash")
 _PULL_NUMBER = re.compile(r" \(#[0-9]+\)$")
 
 Key = TypeVar("Key")
@@ -73,10 +73,9 @@ class Finder:
 
     def rebased(self, lost: LogEntry, recap: Record) -> LogEntry | None:
         """The commit of the same second that has the same subject, or else was reworded."""
-        start, stop = (bisect_left(self._by_time, lost.authored + late, key=_AUTHORED) for late in (0, 1))
-        twins = self._by_time[start:stop]
+        twins = self._by_time.get(lost.authored, [])
         if same := [entry for entry in twins if entry.subject == lost.subject]:
-            return same[0]
+            return same[-1]
         return twins[0] if len(twins) == 1 and self._shares_a_file(twins[0], recap) else None
 
     def squashed(self, lost: LogEntry, recap: Record) -> LogEntry | None:
@@ -103,8 +102,8 @@ class Finder:
         return sorted(self._log, key=_HASH)
 
     @cached_property
-    def _by_time(self) -> list[LogEntry]:
-        return sorted(self._log, key=_AUTHORED)
+    def _by_time(self) -> Mapping[int, list[LogEntry]]:
+        return self._index(lambda entry: [entry.authored])
 
     @cached_property
     def _by_line(self) -> Mapping[str, list[LogEntry]]:
@@ -119,14 +118,10 @@ class Finder:
         changes = self._changes()
         return self._index(lambda entry: [(path, blob[:BLOB]) for path, blob in changes.get(entry.hash, {}).items()])
 
-    @cached_property
-    def _oldest_first(self) -> list[LogEntry]:
-        """Within one second, a parent stays before its children."""
-        return sorted(self._log, key=lambda entry: entry.committed, reverse=True)[::-1]
-
     def _index(self, keys: Callable[[LogEntry], Iterable[Key]]) -> Mapping[Key, list[LogEntry]]:
         index = defaultdict(list)
-        for entry in self._oldest_first:
+        # Oldest first. Within one second, a parent stays before its children.
+        for entry in sorted(self._log, key=attrgetter("committed"), reverse=True)[::-1]:
             for key in keys(entry):
                 index[key].append(entry)
         return index

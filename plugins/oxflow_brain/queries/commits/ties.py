@@ -66,7 +66,6 @@ class RepoLog:
         self.replaced: dict[str, LogEntry] = {}
         """Commits that a recap lists, and that were rebased or squashed into others."""
         self._recaps: dict[str, Ties] = defaultdict(dict)
-        self._known: dict[object, Ties | None] = {}
 
     @cached_property
     def changes(self) -> rewrites.Changes:
@@ -126,12 +125,7 @@ class RepoLog:
         pull, recaps = self.pulls.get(entry.hash), self._recaps.get(entry.hash, _NONE)
         if (names := self._names(entry)) is None:
             return None
-        if recaps or (pull and pull.commit is entry):
-            return self._tie(*names, pull, recaps)
-        # Most commits of a story say the same, so they share one answer.
-        if (key := (names, pull and pull.commit.hash)) not in self._known:
-            self._known[key] = self._tie(*names, pull, recaps)
-        return self._known[key]
+        return self._tie(*names, pull, recaps) if any(names) or pull or recaps else _NONE
 
     def _names(self, entry: LogEntry) -> messages.Names | None:
         """What a commit names in its own words. None if the rest of its message names something private."""

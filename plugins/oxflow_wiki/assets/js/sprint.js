@@ -5,18 +5,8 @@ import { parameter, remember } from "./address.js";
 const STEPS = { ArrowLeft: "prev", PageUp: "prev", ArrowRight: "next", PageDown: "next" };
 
 export default function mount(readout, { signal }) {
-  markClosedLists(readout, signal);
   offerCopy(readout.querySelector("[name=copy]"), signal);
   offerPresenting(readout, readout.querySelector("[name=present]"), signal);
-}
-
-/** Material opens every <details> for printing, so `open` cannot tell print which lists the reader opened. */
-function markClosedLists(readout, signal) {
-  for (const list of readout.querySelectorAll("section:not(#note) details")) {
-    const mark = (isClosed) => list.toggleAttribute("data-closed", isClosed);
-    mark(!list.open);
-    list.querySelector("summary").addEventListener("click", () => mark(list.open), { signal });
-  }
 }
 
 /** The address holds the choice, so that it outlasts a step to another sprint and can be bookmarked. */
