@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from oxflow_brain.brain import Brain
@@ -25,16 +26,13 @@ from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.file_cache import FileCache
 from oxflow_brain.support.files import stamp
-from oxflow_brain.support.pool import Pool
+
+_LISTED = attrgetter("folders", "excluded", "findings")
 
 
 def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> Brain:
     """Read the docs repo at `root`, or the one that the current folder is in or points at."""
     return Loader(settings or load_settings(None if root is None else Path(root))).load()
-
-
-def open_cache(settings: Settings, pool: Pool | None = None) -> FileCache:
-    return FileCache.open(settings.repo, settings.content_key, pool)
 
 
 class Loader:
@@ -49,12 +47,13 @@ class Loader:
         settings: Settings,
         pages_dir: Path | None = None,
         skip: Iterable[Path] = (),
-        cache: FileCache | None = None,
         *,
+        cached: bool = False,
         checked: bool = True,
         arriving: Mapping[str, bytes | None] | None = None,
     ) -> None:
-        self.settings, self._checked, self._cache = settings, checked, cache or FileCache()
+        self.settings, self._checked = settings, checked
+        self._cache = FileCache.open(settings.repo, settings.content_key) if cached else FileCache()
         self._pages_dir, self._skip, self._arriving = pages_dir, tuple(skip), arriving or {}
         self._tree: Tree | None = None
         self._stamps: dict[str, str] = {}
@@ -124,9 +123,7 @@ class Loader:
         return tree, {path: stamp(f"{tree.root}/{path}") for path in tree.files}
 
     def _differs(self, tree: Tree, stamps: dict[str, str]) -> bool:
-        if not (self._tree and self._brain) or stamps != self._stamps or tree.findings != self._tree.findings:
-            return True
-        return not self._brain.resolver.files.holds_in(tree)
+        return not self._tree or stamps != self._stamps or _LISTED(tree) != _LISTED(self._tree)
 
     def _parse(self, tree: Tree, stamps: Mapping[str, str]) -> dict[str, ParsedFile]:
         paths = sorted(path for path in tree.files if is_markdown(path) or is_plan_data(path))

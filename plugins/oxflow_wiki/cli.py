@@ -3,11 +3,11 @@
 import click
 
 from oxflow_brain.support.console import Commands
-from oxflow_brain.support.pool import collect_seldom
+from oxflow_brain.support.pool import own_this_process
 
 
 @click.group("oxflow-wiki", cls=Commands, package="oxflow_wiki.commands")
 @click.version_option(package_name="oxflow-wiki")
 def main() -> None:
     """Build, check and query the wiki of a docs repo."""
-    collect_seldom()
+    own_this_process()

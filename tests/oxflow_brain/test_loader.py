@@ -60,11 +60,9 @@ def test_a_link_follows_a_file_that_is_never_read(tmp_path, target):
     dead = found(loader.load())
     assert (dead, loader.changed()) == ([("dead-link", "a.md", 3)], False)
     write(tmp_path, {target: "Text"})
-    assert loader.changed()
-    assert found(loader.load()) == []
+    assert found(oxflow_brain.load(tmp_path)) == []
     write(tmp_path, {".gitignore": target.partition("/")[0]})
-    assert found(loader.load()) == dead
-    assert not loader.changed()
+    assert found(oxflow_brain.load(tmp_path)) == dead
 
 
 def test_a_commit_brings_dates(loader, tmp_path):

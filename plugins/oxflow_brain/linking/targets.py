@@ -58,14 +58,6 @@ class Files:
     def __init__(self, tree: Tree, withheld: Set[str], chat_folders: tuple[str, ...]) -> None:
         self._tree, self.withheld, self._chat_folders = tree, withheld, chat_folders
         self.root_name = tree.root.name
-        self._unlisted: dict[str, TargetKind] = {}
-        """What was said of each path that is not listed, such as `AGENTS.md` or a folder."""
-
-    def holds_in(self, tree: Tree) -> bool:
-        """Whether all that was said of unlisted paths is still true in a later look at the repo."""
-        later = Files(tree, self.withheld, self._chat_folders)
-        # A copy, since `serve` renders pages in other threads.
-        return all(later.kind(path) is kind for path, kind in self._unlisted.copy().items())
 
     def join(self, origin: str | None, path: str) -> str:
         """The path from the root that `path` means in the file `origin`."""
@@ -96,12 +88,6 @@ class Files:
 
     def kind(self, path: str) -> TargetKind:
         """Classify a path at which there is no record."""
-        kind = self._kind(path)
-        if path not in self._tree.files:
-            self._unlisted.setdefault(path, kind)
-        return kind
-
-    def _kind(self, path: str) -> TargetKind:
         tree = self._tree
         if is_credential(path) or path in self.withheld or not tree.excluded.isdisjoint(_with_folders(path)):
             return TargetKind.PRIVATE

@@ -53,18 +53,10 @@ def read_bytes(path: str, data: bytes, settings: Settings) -> Source | None:
 
 
 def read_file(path: str, settings: Settings) -> Source | None:
-    """Read one file by its path from the root. None as for `read_bytes`, and where it may not be read.
-
-    This asks git what it ignores. For many files, give `read_path` the paths of one `Tree`.
-    """
+    """One file by its path from the root. None as for `read_bytes`, and where it may not be read."""
     real = os.path.relpath(os.path.realpath(settings.docs_root / path), settings.docs_root.resolve())
-    return read_path(path, settings).source if path in Tree(settings, within=(path, real)).files else None
-
-
-def read_path(path: str, settings: Settings) -> Reading:
-    """Read a file that a `Tree` lists."""
-    content = content_of(path, settings)
-    return content if isinstance(content, Reading) else read_data(path, content, settings)
+    content = content_of(path, settings) if path in Tree(settings, within=(path, real)).files else None
+    return read_bytes(path, content, settings) if isinstance(content, bytes) else None
 
 
 def content_of(path: str, settings: Settings) -> bytes | Reading:

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from oxflow_brain.brain import Brain, id_order, time_order
-from oxflow_brain.loader import Loader, open_cache
+from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Status
@@ -28,7 +28,7 @@ _DECISIONS, _ENTRIES = 10, 8
 
 
 def loader_for(settings: Settings, arriving: Arriving) -> Loader:
-    return Loader(settings, cache=open_cache(settings), checked=False, arriving=arriving)
+    return Loader(settings, cached=True, checked=False, arriving=arriving)
 
 
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:

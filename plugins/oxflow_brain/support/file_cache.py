@@ -10,16 +10,16 @@ import os
 import sqlite3
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import closing, contextmanager, suppress
-from functools import cache, partial
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 from msgspec import MsgspecError, msgpack
 
+from oxflow_brain.support import pool
 from oxflow_brain.support.fingerprint import digest, fingerprint, installed_code
-from oxflow_brain.support.pool import Pool
 
 T = TypeVar("T")
 
@@ -32,7 +32,6 @@ PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMOR
 CREATE TABLE IF NOT EXISTS results (path TEXT, step TEXT, checksum INTEGER, inputs TEXT, data BLOB,
     PRIMARY KEY (path, step));
 """
-_JOB_SIZE = 16
 _ABANDONED_AFTER = 30 * 24 * 3600
 
 _Row = tuple[str, str, int, str, bytes]
@@ -47,13 +46,13 @@ def user_folder() -> Path:
 class FileCache:
     """With no file, it only shares the work with the pool. Threads and workers may all use one."""
 
-    def __init__(self, file: Path | None = None, pool: Pool | None = None) -> None:
-        self.file, self.pool = file, pool or Pool()
+    def __init__(self, file: Path | None = None) -> None:
+        self.file = file
         self._public: Set[str] = frozenset()
         self._held: list[_Row] | None = None
 
     @classmethod
-    def open(cls, repo: Path, rules: object, pool: Pool | None = None) -> FileCache:
+    def open(cls, repo: Path, rules: object) -> FileCache:
         """A repo's cache: in the user's cache folder, or where `OXFLOW_CACHE_DIR` says.
 
         New `rules`, such as settings, or new code start a new file, and the old one is deleted.
@@ -67,7 +66,7 @@ class FileCache:
                 is_outdated = other.name.startswith(stem) and other.suffix == ".sqlite"
                 if is_outdated or (not chosen and time.time() - other.stat().st_mtime > _ABANDONED_AFTER):
                     other.unlink()
-        return cls(file, pool)
+        return cls(file)
 
     def map(self, function: Callable[..., T], items: Mapping[str, object], *args: object) -> dict[str, T]:
         """`function(item, *args)` for each item, by the path of the file that it comes from.
@@ -75,13 +74,14 @@ class FileCache:
         The function reads nothing else, and returns only text that has passed the privacy filter.
         """
         if not self.file:
-            return dict(zip(items, self._run(function, list(items.values()), args), strict=True))
+            made = dict(pool.each(lambda item: function(item, *args), list(items.values())))
+            return {path: made[index] for index, path in enumerate(items)}
         step, shared = function.__qualname__, fingerprint(args)
         inputs = {path: shared + fingerprint(item) for path, item in items.items()}
         results: dict[str, T] = dict(self._read(function, inputs))
         missing, rows = [path for path in items if path not in results], []
-        made = self._run(partial(_encoded, function), [items[path] for path in missing], args)
-        for path, data in zip(missing, made, strict=True):
+        for index, data in pool.each(lambda path: _encoded(function(items[path], *args)), missing):
+            path = missing[index]
             # A new result is decoded too, so that a cold run and a warm one work with the very same values.
             try:
                 results[path] = _decoder(function).decode(data)
@@ -110,10 +110,6 @@ class FileCache:
             self._write(self._held)
         finally:
             self._held = None
-
-    def _run(self, function: Callable[..., T], items: Sequence[object], args: Sequence[object]) -> list[T]:
-        jobs = dict(self.pool.run(partial(_job, function, items, args), -(-len(items) // _JOB_SIZE)))
-        return [result for number in sorted(jobs) for result in jobs[number]]
 
     def _read(self, function: Callable[..., T], inputs: Mapping[str, str]) -> list[tuple[str, T]]:
         query, found = "SELECT checksum, data FROM results WHERE path = ? AND step = ? AND inputs = ?", []
@@ -158,13 +154,8 @@ class FileCache:
         self.file = None
 
 
-def _job(function: Callable[..., T], items: Sequence[object], args: Sequence[object], number: int) -> list[T]:
-    return [function(item, *args) for item in items[number * _JOB_SIZE : (number + 1) * _JOB_SIZE]]
-
-
-def _encoded(function: Callable[..., object], *args: object) -> bytes:
+def _encoded(result: object) -> bytes:
     """Empty for a result that MessagePack cannot hold, such as half of a surrogate pair or a 30-digit number."""
-    result = function(*args)
     try:
         return msgpack.encode(result, enc_hook=lambda value: value.__reduce__()[1])
     except (UnicodeError, OverflowError, RecursionError):

@@ -1,4 +1,4 @@
-"""Shares numbered jobs between this process and Python's standard process pool, once they prove slow enough."""
+"""Shares a long list of jobs between this process and forked workers, which get the brain at no cost."""
 
 from __future__ import annotations
 
@@ -7,136 +7,86 @@ import gc
 import os
 import sys
 import threading
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-if TYPE_CHECKING:
-    from multiprocessing.sharedctypes import Synchronized
-
+S = TypeVar("S")
 T = TypeVar("T")
 
 _MOST_WORKERS = 3
-_PAYS_AFTER = {"fork": 0.1, "spawn": 1.5}
-"""Seconds of work that make up for a worker's start. A spawned one imports our code and unpickles its job first."""
+_FEWEST_JOBS = 100
+"""Fewer are done before a worker has started."""
 
-_assignment: tuple[Callable[[int], Any], Synchronized[int], int] | None = None
-"""While jobs are being shared: what to do, the number of the next job that nobody has taken, and how many there are."""
-
-
-@dataclass(frozen=True)
-class Pool:
-    """With no workers, every job runs here. A spawned worker imports `__main__`, so only our commands may use one."""
-
-    workers: int = 0
-
-    @classmethod
-    def for_this_machine(cls) -> Pool:
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        return cls(min(cores - 1, _MOST_WORKERS))
-
-    def run(self, work: Callable[[int], T], count: int) -> Iterator[tuple[int, T]]:
-        """Each job's number and result, in any order. `work` and its results must be picklable.
-
-        Put slow jobs first: the last ones are timed here, to tell whether the rest are worth sharing.
-        """
-        left, started = count, 0.0
-        while left:
-            left -= 1
-            yield left, work(left)
-            started = started or time.monotonic()  # The first job also pays for imports, so it is not timed.
-            each = (time.monotonic() - started) / max(1, count - left - 1)
-            if self.workers and not _assignment and left > 1 and each * left > _PAYS_AFTER[start_method()]:
-                yield from self._share(work, left)
-                return
-
-    def _share(self, work: Callable[[int], T], count: int) -> Iterator[tuple[int, T]]:
-        import multiprocessing
-        from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-
-        global _assignment
-        context, undone = multiprocessing.get_context(start_method()), set(range(count))
-        try:
-            taken = context.Value("q", 0)
-            pool = ProcessPoolExecutor(self.workers, context, _start_worker, (_Parcel(work), taken, count))
-            shares = [pool.submit(_do_share) for _ in range(self.workers)]
-        except (OSError, ImportError, NotImplementedError, BrokenExecutor):  # Some containers have no shared memory.
-            pass
-        else:
-            _assignment = work, taken, count
-            try:
-                for number in _take(taken, count):
-                    undone.remove(number)
-                    yield number, work(number)
-                for share in shares:
-                    with suppress(BrokenExecutor):  # A worker was killed, say for memory. Its jobs are done below.
-                        undone -= share.result().keys()
-                        yield from share.result().items()
-            finally:
-                _assignment, taken.value = None, count
-                pool.shutdown()
-        yield from ((number, work(number)) for number in sorted(undone))
+_workers = 0
+_jobs: Callable[[], Iterator[tuple[int, Any]]] | None = None
+"""While jobs are being shared: does those that no other process has taken."""
 
 
-def collect_seldom() -> None:
-    """For a process of our own. Nearly all that a build makes lives to its end, so looking for garbage is wasted work.
+def own_this_process() -> None:
+    """For our commands and for `mkdocs`: use every core, and seldom look for garbage. A library may do neither.
 
-    In a forked worker, it also copies every page of memory that it looks at.
+    Nearly all that a build makes lives to its end, and in a worker the collector copies each page that it looks at.
     """
+    global _workers
+    if sys.platform == "linux":  # Elsewhere a fork is not safe.
+        _workers = min(len(os.sched_getaffinity(0)) - 1, _MOST_WORKERS)
     gc.set_threshold(500_000, 100)
     atexit.register(gc.freeze)
 
 
-def start_method() -> str:
-    """A fork shares the brain at no cost, but is safe only on Linux, and only while no other thread runs."""
-    return "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+def each(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
+    """Each item's index and result, in any order. Put slow items first. Results must be picklable."""
+    undone = set(range(len(items)))
+    if _workers and not _jobs and len(items) >= _FEWEST_JOBS and threading.active_count() == 1:
+        for index, result in _shared(work, items):
+            undone.remove(index)
+            yield index, result
+    yield from ((index, work(items[index])) for index in sorted(undone))
 
 
-class _Parcel:
-    """Reaches a spawned worker as bytes. Unpickled as it arrives, it would keep us waiting for the worker's imports."""
+def _shared(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
+    """Leaves out the jobs of a worker that was killed, say for memory, and all of them if none can start."""
+    import multiprocessing
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 
-    def __init__(self, work: Callable[[int], Any]) -> None:
-        self._work, self._pickled = work, b""
+    def jobs() -> Iterator[tuple[int, T]]:
+        while True:
+            with taken.get_lock():
+                index, taken.value = taken.value, taken.value + 1
+            if index >= len(items):
+                return
+            yield index, work(items[index])
 
-    def __call__(self, number: int) -> Any:
-        return self._work(number)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        import pickle
-
-        self._pickled = self._pickled or pickle.dumps(self._work)
-        return pickle.loads, (self._pickled,)
-
-
-def _take(taken: Synchronized[int], count: int) -> Iterator[int]:
-    while True:
-        with taken.get_lock():
-            number, taken.value = taken.value, taken.value + 1
-        if number >= count:
-            return
-        yield number
+    global _jobs
+    try:
+        context, _jobs = multiprocessing.get_context("fork"), jobs
+        taken, pool = context.Value("q", 0), ProcessPoolExecutor(_workers, context, _start_worker)
+        shares = [pool.submit(_do_share) for _ in range(_workers)]
+    except (OSError, ImportError, NotImplementedError, BrokenExecutor):  # Some containers have no shared memory.
+        return
+    try:
+        yield from jobs()
+        for share in shares:
+            with suppress(BrokenExecutor):
+                yield from share.result()
+    finally:
+        _jobs, taken.value = None, len(items)
+        pool.shutdown()
 
 
-def _start_worker(work: Callable[[int], Any], taken: Synchronized[int], count: int) -> None:
+def _start_worker() -> None:
+    import multiprocessing
     import signal
 
-    global _assignment
-    _assignment = work, taken, count
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the main one answers it.
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _end_with_parent() -> None:
-    import multiprocessing
-
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _do_share() -> dict[int, Any]:
-    assert _assignment
-    work, taken, count = _assignment
-    return {number: work(number) for number in _take(taken, count)}
+def _do_share() -> list[tuple[int, Any]]:
+    return list(_jobs()) if _jobs else []

@@ -13,7 +13,6 @@ from mkdocs.utils import CountHandler
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
-from oxflow_brain.support.pool import Pool
 from oxflow_wiki.building.output_folder import replacing
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.building.writer import Summary, Writer
@@ -37,11 +36,11 @@ class Output:
         previous = None if self._key or _has_later_readers(self._config) else self.folder
         self._summary = Writer(renderer, Path(self._config.site_dir), previous).write()
 
-    def finish(self, pool: Pool) -> Summary:
+    def finish(self) -> Summary:
         if self._key:
             from oxflow_wiki.locking.folder import lock
 
-            size = lock(Path(self._config.site_dir), self._draft.folder, self._key, pool)
+            size = lock(Path(self._config.site_dir), self._draft.folder, self._key)
             self._summary = replace(self._summary, size=size)
         self._draft.kept = self._summary.reused
         # In strict mode, MkDocs counts the warnings and stops only after the last event.

@@ -23,7 +23,7 @@ from oxflow_brain.profiles import PROFILES
 from oxflow_brain.settings import FILE_NAME
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError
-from oxflow_brain.support.pool import Pool, collect_seldom
+from oxflow_brain.support.pool import own_this_process
 from oxflow_wiki.adapter import theme
 from oxflow_wiki.adapter.build import Build, MountedBuild
 from oxflow_wiki.adapter.inputs import log, report_findings, settings_of, skipped_files
@@ -58,9 +58,9 @@ class OxflowPlugin(BasePlugin[Options]):
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
-        # A program that calls MkDocs' `build` itself does not come here, and so gets no workers that would import it.
-        collect_seldom()
-        self._repo = Repo(cached=self.uses_cache, pool=Pool.for_this_machine())
+        # A program that calls MkDocs' `build` itself does not come here, and keeps its process as it is.
+        own_this_process()
+        self._repo = Repo(cached=self.uses_cache)
         if command == "serve":
             from oxflow_wiki.adapter.server import OnRequest
 
@@ -134,7 +134,7 @@ class OxflowPlugin(BasePlugin[Options]):
         self._depth -= 1
         if self._output and not self._depth:
             with _as_plugin_errors():
-                summary, self._output = self._output.finish(self.build.site.team_brain.cache.pool), None
+                summary, self._output = self._output.finish(), None
             notes = self._notes + ["The site is locked."] * self.config.lock
             self.summary = " ".join([summary.line(time.monotonic() - self._started), *notes])
             log.info(self.summary)

@@ -38,10 +38,6 @@ class Shell:
         self.themed = cache(self._render)
         self._rendered: dict[tuple[str, str], list[str]] = {}
 
-    def __getstate__(self) -> dict[str, object]:
-        """A spawned worker gets the shells that have been rendered, and nothing of MkDocs."""
-        return {"_rendered": self._rendered, "_address": self._address}
-
     def __call__(self, page: Page, content: str) -> str:
         key = routes.base(page.route), page.section
         if key not in self._rendered:

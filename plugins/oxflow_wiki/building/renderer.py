@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import cached_property
 
 from oxflow_wiki.pages import all_outputs
@@ -18,7 +17,7 @@ Shell = Callable[[Page, str], str]
 
 class Renderer:
     def __init__(self, site: Site, shell: Shell, extra: tuple[File, ...] = ()) -> None:
-        self.site, self.templates, self.shell, self._extra = site, Templates(site), shell, extra
+        self.site, self.templates, self.shell = site, Templates(site), shell
         everything = [*all_outputs(site), *extra]
         site.output_routes = {output.route for output in everything}
         self.pages = {output.route: output for output in everything if isinstance(output, Page)}
@@ -29,13 +28,6 @@ class Renderer:
         self.outputs += [page for page in moved_pages(site) if not site.has_page(page.route)]
         self._bundles = [output for output in everything if isinstance(output, Bundle)]
         self._made: dict[str, dict[str, bytes]] = {}
-
-    def __reduce__(self) -> tuple[type[Renderer], tuple[Site, Shell, tuple[File, ...]]]:
-        """A spawned worker has no theme, so the shell is first made for every place where a page can be."""
-        for page in {(page.route.count("/"), page.section): page for page in self.pages.values()}.values():
-            for route in (page.route, f"{page.route}_/"):
-                self.shell(replace(page, route=route), "")
-        return Renderer, (self.site, self.shell, self._extra)
 
     def make(self, output: Output) -> Iterator[tuple[str, bytes]]:
         """Each of an output's files, by its path in the site folder."""

@@ -10,13 +10,12 @@ from pathlib import Path
 
 from isal import isal_zlib  # Three times as fast as zlib, which took most of the time.
 
-from oxflow_brain.support.pool import Pool
+from oxflow_brain.support import pool
 from oxflow_wiki.locking.keys import NONCE_BYTES, Key
 
 _BROWSER = Path(__file__).parent / "browser"
 _WORKER, _SEALED, _BUTTON = "oxflow-worker.js", "sealed", "oxflow-lock.js"
 _BUILD = ".build"
-_BATCH = 128
 _FOR_THE_HOST = "CNAME"  # Pages reads a custom domain from it.
 
 # Python's own table, since the machine's differs from one builder to the next.
@@ -29,12 +28,12 @@ _TYPES = mimetypes.MimeTypes().types_map[True] | {
 }
 
 
-def lock(plain: Path, locked: Path, key: Key, pool: Pool | None = None) -> int:
+def lock(plain: Path, locked: Path, key: Key) -> int:
     """Fill `locked` with the sealed files of `plain`, and with what opens them. Returns its size in bytes."""
     (sealed := locked / _SEALED).mkdir(parents=True, exist_ok=True)
     files = (os.path.join(folder, name) for folder, _, names in os.walk(plain) for name in names)
     paths = [file[len(str(plain)) + 1 :].replace(os.sep, "/") for file in files]
-    list((pool or Pool()).run(partial(_seal_batch, sealed, key, plain, paths), -(-len(paths) // _BATCH)))
+    list(pool.each(partial(_seal_file, sealed, key, plain), paths))
     _seal(sealed, key, _BUTTON, _script("button.js").encode())
     stored = [_nonce_and_size(f"{sealed}/{name}") for name in sorted(os.listdir(sealed))]
     # The worker asks for this file to test its key, and to tell one build's files from another's.
@@ -52,10 +51,9 @@ def lock(plain: Path, locked: Path, key: Key, pool: Pool | None = None) -> int:
     return sum(size for _, size in stored)
 
 
-def _seal_batch(sealed: Path, key: Key, plain: Path, paths: list[str], number: int) -> None:
-    for path in paths[number * _BATCH : (number + 1) * _BATCH]:
-        with open(f"{plain}/{path}", "rb", buffering=0) as file:
-            _seal(sealed, key, path, file.readall())
+def _seal_file(sealed: Path, key: Key, plain: Path, path: str) -> None:
+    with open(f"{plain}/{path}", "rb", buffering=0) as file:
+        _seal(sealed, key, path, file.readall())
 
 
 def _seal(sealed: Path, key: Key, path: str, data: bytes) -> None:

@@ -6,18 +6,16 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from oxflow_brain.loader import Loader, open_cache
+from oxflow_brain.loader import Loader
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.support.file_cache import FileCache
-from oxflow_brain.support.pool import Pool
 from oxflow_wiki.site import Site, ordinary
 
 
 class Repo:
     """Stays open under `serve` and MCP, so that only the files that changed are read again."""
 
-    def __init__(self, *, cached: bool = True, checked: bool = True, pool: Pool | None = None) -> None:
-        self._cached, self._checked, self._pool = cached, checked, pool
+    def __init__(self, *, cached: bool = True, checked: bool = True) -> None:
+        self._cached, self._checked = cached, checked
         self.loader: Loader
         self._opened_with: object = None
 
@@ -28,14 +26,14 @@ class Repo:
             if root := file.plugins.get("oxflow", {}).get("root"):
                 settings = _with_root(settings, (file.path.parent / str(root)).resolve())
         if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir)) != self._opened_with:
-            cache = open_cache(settings, pool=self._pool) if self._cached else FileCache(pool=self._pool)
-            self.loader, self._opened_with = Loader(settings, docs_dir, skip, cache, checked=self._checked), key
+            self.loader = Loader(settings, docs_dir, skip, cached=self._cached, checked=self._checked)
+            self._opened_with = key
         return self.loader
 
 
 def open_site(settings: Settings, *, checked: bool = False) -> Site:
     """The records and addresses of the team's site, and if `checked` its findings. Nothing is rendered."""
-    brain = Repo(checked=checked, pool=Pool.for_this_machine()).open(settings).load()
+    brain = Repo(checked=checked).open(settings).load()
     return Site(brain, ordinary=ordinary.expected_routes(brain))
 
 
