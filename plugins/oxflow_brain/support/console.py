@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import pkgutil
 import re
+from collections.abc import Iterable, Mapping
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -26,23 +27,22 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 
 
 class Commands(click.Group):
-    """Offers the `command` of each module in a package, and imports only the one that runs."""
+    """Offers the commands of a package, and imports only the module of the one that runs.
 
-    def __init__(self, *args: Any, package: str, **kwargs: Any) -> None:
+    A module is named after its command, unless `several` lists its commands.
+    """
+
+    def __init__(self, *args: Any, package: str, several: Mapping[str, Iterable[str]] = {}, **kwargs: Any) -> None:
         super().__init__(*args, context_settings={"help_option_names": ["-h", "--help"]}, **kwargs)
-        self._package = package
-        paths = import_module(package).__path__
-        # `import_.py` offers `import`, which cannot name a module.
-        self._modules = {m.name.rstrip("_").replace("_", "-"): m.name for m in pkgutil.iter_modules(paths)}
+        found = (module.name for module in pkgutil.iter_modules(import_module(package).__path__))
+        self._modules = {name: f"{package}.{module}" for module in found for name in several.get(module, [module])}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(self._modules)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self._modules:
-            return None
-        command: click.Command = import_module(f"{self._package}.{self._modules[cmd_name]}").command
-        return command
+        offered = vars(import_module(self._modules[cmd_name])).values() if cmd_name in self._modules else ()
+        return next((one for one in offered if isinstance(one, click.Command) and one.name == cmd_name), None)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

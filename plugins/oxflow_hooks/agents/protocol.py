@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from oxflow_brain.settings import Settings
@@ -18,36 +18,23 @@ if TYPE_CHECKING:
 PROGRAM = "oxflow-hooks"
 
 
-class Agent(NamedTuple):
+class Agent:
     """A part is imported when it is first used, since a hook runs on every tool call and needs only `events`."""
 
-    name: str
-    """Also the name of its folder."""
-    title: str
-    hooks_file: str
-    """Where a repo wires its hooks."""
-    is_captured: bool
-    """Whether its chats are guarded and become recaps. Only then does it have `storage` and `client`."""
+    events: Events
+    turns: Turns
+    wiring: Wiring
+    storage: Storage
+    client: Client
 
-    @property
-    def events(self) -> Events:
-        return cast(Events, self._part("events"))
+    def __init__(self, name: str, title: str, hooks_file: str, *, is_captured: bool) -> None:
+        """`name` is also its folder's. Only an agent whose chats are captured has `storage` and `client`."""
+        self.name, self.title, self.hooks_file, self.is_captured = name, title, hooks_file, is_captured
 
-    @property
-    def turns(self) -> Turns:
-        return cast(Turns, self._part("turns"))
-
-    @property
-    def wiring(self) -> Wiring:
-        return cast(Wiring, self._part("wiring"))
-
-    @property
-    def storage(self) -> Storage:
-        return cast(Storage, self._part("storage"))
-
-    @property
-    def client(self) -> Client:
-        return cast(Client, self._part("client"))
+    def __getattr__(self, part: str) -> object:
+        if part not in Agent.__annotations__:
+            raise AttributeError(part)
+        return import_module(f"{__package__}.{self.name}.{part}")
 
     def is_wired(self, repo: Path) -> bool:
         from oxflow_brain.writing.patching import read_raw
@@ -57,9 +44,6 @@ class Agent(NamedTuple):
     def file(self, name: str) -> str:
         """`sample.jsonl` is the invented chat that `doctor` captures, and `views.sql` lets DuckDB read a transcript."""
         return (Path(__file__).with_name(self.name) / name).read_text("utf-8")
-
-    def _part(self, module: str) -> object:
-        return import_module(f"{__package__}.{self.name}.{module}")
 
 
 class Events(Protocol):
@@ -99,8 +83,6 @@ class Wiring(Protocol):
 
 class Storage(Protocol):
     """Where the client keeps its chats, and what of them may be archived."""
-
-    def home(self) -> Path: ...
 
     def chats(self) -> list[Path]:
         """The main transcripts of every project on this machine."""

@@ -7,19 +7,16 @@ The answer is kept on this machine, for one checkout (with its worktrees) and th
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any
 
 from oxflow_brain.support.worktrees import main_checkout, shared_git_folder
 from oxflow_hooks.runtime import state
 
+if TYPE_CHECKING:
+    from oxflow_brain.settings import Settings
+    from oxflow_hooks.runtime.project import Project
 
-class Repos(Protocol):
-    """Both `Settings` and `Project` are one."""
-
-    @property
-    def repo(self) -> Path | str: ...
-    @property
-    def docs_root(self) -> Path | str: ...
+    Repos = Settings | Project
 
 
 def is_given(repos: Repos) -> bool:

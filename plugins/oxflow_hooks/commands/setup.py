@@ -1,22 +1,29 @@
-"""`oxflow-hooks install`."""
+"""The commands that wire a repo, check it and unwire it, and the one that its hooks call."""
 
 from __future__ import annotations
 
 import os
 import shutil
+import sys
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
-from oxflow_brain.settings import find_repo
-from oxflow_brain.support.console import FOLDER, echo
+from oxflow_brain.settings import Settings, find_repo, load_settings
+from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.origin import parse
+from oxflow_hooks import dispatch
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.agents.registry import AGENTS, DEFAULT
 from oxflow_hooks.capture.options import disclosure
 from oxflow_hooks.install import installer
+from oxflow_hooks.install.checks import Check, inspect
+from oxflow_hooks.install.self_test import self_test
+from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime.verdicts import Result
 
 
 def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -51,7 +58,7 @@ def _parse_agents(_context: click.Context, _option: click.Parameter, values: tup
     metavar="ADDRESS",
     help="The git address that teammates and CI install oxflow-wiki from. Default: where this copy came from.",
 )
-def command(
+def install_command(
     repo: Path | None,
     docs: Path | None,
     author: str | None,
@@ -90,3 +97,62 @@ def _locate(docs: Path, repo: Path) -> Path:
     if not found:
         raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
     return found.resolve()
+
+
+@click.command("uninstall")
+@click.argument("repo", required=False, type=FOLDER)
+@click.option("--team", is_flag=True, help="Also take our parts out of the files that the team has committed.")
+def uninstall_command(repo: Path | None, team: bool) -> None:
+    """Stop the hooks for you. Your teammates' go on.
+
+    With --team, or if the wiring was never committed, it undoes all of `install`: a file that has not changed since
+    gets its old bytes back, and from the others only our parts are taken out. Recaps, memory and the archive stay.
+    """
+    repo = repo.resolve() if repo else find_repo(Path.cwd())
+    if installer.wiring_is_committed(repo) and not team:
+        installer.leave(repo)
+        echo(f"The hooks no longer capture or scrub your chats in {repo}. `oxflow-hooks install` brings them back.")
+        echo("The team's files are unchanged. To unwire the repo for everyone, add --team.")
+        return
+    changed = installer.unwire(repo)
+    echo(f"Unwired {repo}:" if changed else f"Nothing of ours is installed in {repo}, and no hook will act there.")
+    for path in changed:
+        echo(f"  {os.path.relpath(path, repo)}")
+
+
+@click.command("doctor")
+@click.argument("repo", required=False, type=FOLDER)
+@click.option("--model", "use_model", is_flag=True, help="Summarise the test chat too. It is one call on your plan.")
+@json_option
+def doctor_command(repo: Path | None, use_model: bool, as_json: bool) -> None:
+    """Check every link from a chat to the docs repo, and name the fix for each broken one.
+
+    It also plays an invented chat through the hooks, in scratch repos. Yours are not changed.
+    """
+    settings, checks = load_settings(repo or find_repo(Path.cwd())), []
+    for check in _checks(settings, use_model):
+        checks.append(check)
+        if not as_json:
+            echo(f"{check.result:8}{check.name}: {check.detail}" + (f"\n{'':8}Fix: {check.fix}" if check.fix else ""))
+    if as_json:
+        echo_json([vars(check) for check in checks])
+    else:
+        echo(f"\nThe hooks log to {state.log_path()}.")
+    sys.exit(1 if any(check.result is Result.BROKEN for check in checks) else 0)
+
+
+def _checks(settings: Settings, use_model: bool) -> Iterator[Check]:
+    yield from inspect(settings)
+    yield self_test(settings, use_model)
+
+
+@click.command("run")
+@click.argument("event")
+@click.option("--agent", default="claude", show_default=True, help="Whose formats to use: claude or antigravity.")
+def run_command(event: str, agent: str) -> None:
+    """Handle one hook. The agent calls this, with the event's JSON on stdin.
+
+    EVENT is the agent's name for it, such as SessionEnd. The exit code is always 0; failures go to the log that
+    `doctor` names.
+    """
+    dispatch.run(event, agent)
