@@ -57,7 +57,7 @@ def test_the_context_has_the_branchs_work_first_and_nothing_of_other_branches(ad
         *("Escape quotes", "Streams the rows.", "Began the export.", "- Quote commas"),
         *("Export CSV (in-progress)", "Opens in Excel", "Uncommitted files: export.py", "ADR-002: Use CSV"),
         *("Money is in cents: Floats drift.", "bakeries", "how invoices are made", "Excel needs a BOM"),
-        *("Staging is down.", "ada: Update", "nothing to record", "its page in .knowledge/"),
+        *("Staging is down.", "ada: Update", "Never record a secret", "goes in .knowledge/"),
     ]
     assert sorted(expected, key=text.index) == expected
     assert "OTHER" not in text
@@ -97,7 +97,7 @@ def test_it_keeps_to_its_budget_and_names_what_it_left_out(ada, budget):
     assert re.search(r"Left out: .*Knowledge map.* finds it\.$", text)
     if budget == 8000:
         assert len(text) > 7000
-        assert "Unfinished work | `oxflow-hooks handoff" in text
+        assert "unfinished work in `oxflow-hooks handoff" in text
         assert "Excel needs a BOM" in text
 
 

@@ -7,7 +7,7 @@ import pytest
 from oxflow_brain.settings.hooks import Keeper
 from oxflow_hooks.agents.claude.turns import parse_turn
 from oxflow_hooks.agents.transcript import Transcript
-from oxflow_hooks.memory.keeper.decision_phrases import stated_phrase
+from oxflow_hooks.memory.keeper import stated_phrase
 from support import commit, git, shared, write
 from support.team import Talk, desk
 

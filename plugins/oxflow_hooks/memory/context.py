@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
@@ -13,15 +14,24 @@ from oxflow_brain.snapshot import Snapshot
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
-from oxflow_brain.support.text import cut, first_few
+from oxflow_brain.support.text import cut, first_few, share_out
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
 from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
-from oxflow_hooks.memory.context.layout import Part, bullets, fit
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.sharing import incoming
 
 _RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES = 3, 5, 5, 20
+_SMALLEST_PART = 240
+"""Characters: a heading and a line or two."""
+
+
+class Part(NamedTuple):
+    title: str
+    text: str
+    where: str = ""
+    """The file or the command that gives all of it."""
+    older: int = 0
 
 
 def context_for(
@@ -35,11 +45,11 @@ def context_for(
     sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
         "handoff": list(view.handoffs()),
         "recaps": [view.latest_recaps()],
-        "follow-ups": [Part("Open follow-ups", bullets(view.follow_ups()))],
+        "follow-ups": [Part("Open follow-ups", _bullets(view.follow_ups()))],
         "story": view.story(),
         "unfinished": [Part("Unfinished work", "\n".join(_unfinished(settings, session_id, now, view)))],
         "commits": [Part("Recent commits", _commits(settings))],
-        "rule": [Part("Where each fact goes", rule, vital=True)],
+        "rule": [Part("Where each fact goes", rule)],
     }
     head = (
         f"# Team memory for branch {view.branch}" if view.branch else "# Team memory",
@@ -48,7 +58,33 @@ def context_for(
         snapshot.changed and "Notes that have just changed are left out. `oxflow-hooks read` prints them too.",
     )
     parts = [part for name in dict.fromkeys(settings.context.sections) for part in sections[name] if part.text]
-    return fit("\n".join(line for line in head if line), parts, settings.context.budget)
+    room = budget = settings.context.budget
+    while True:  # The footer's length depends on what is cut, and the client counts an emoji as two characters.
+        text = _arrange("\n".join(line for line in head if line), parts, room).encode(errors="replace").decode()
+        excess = len(text.encode("utf-16-le")) // 2 + 1 - budget
+        if excess <= 0 or room <= 0:
+            return text[: budget - 1]
+        room -= min(excess, budget // 20) + 10
+
+
+def _arrange(head: str, parts: list[Part], room: int) -> str:
+    """A handoff gets up to a quarter of the room before the rest is shared out. What does not fit is named."""
+    texts = [f"\n\n## {part.title}{part.where and f' ({part.where})'}\n{part.text}" for part in parts]
+    first = [min(len(text), room // 4) * (part.title == "Handoff") for part, text in zip(parts, texts, strict=True)]
+    sizes = [len(text) - size for text, size in zip(texts, first, strict=True)]
+    shares = map(sum, zip(first, share_out(sizes, room - len(head) - sum(first), _SMALLEST_PART), strict=True))
+    left_out = []
+    for part, text, share in zip(parts, texts, shares, strict=True):
+        head += cut(text, share, "\n[…]")
+        if share < len(text):
+            left_out.append(f"the rest of {part.title}" if share else part.title)
+        elif part.older:
+            left_out.append(f"{part.older} older in {part.title}")
+    return head + (f"\n\nLeft out: {'; '.join(left_out)}. `oxflow-wiki search` finds it." if left_out else "")
+
+
+def _bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
 
 
 class _BranchView:
@@ -71,10 +107,10 @@ class _BranchView:
     def handoffs(self) -> Iterator[Part]:
         here = (it for it in self._here(self.briefing.handoffs) if _first_branch(it) == self.branch)
         if own := next((it for it in here if not self._on_trunk or self._is_own(it)), None):
-            yield Part("Handoff", own.text, own.source, vital=True)
+            yield Part("Handoff", own.text, own.source)
         for shared in self._here(filter(None, [self.briefing.shared_handoff])):
             if _first_branch(shared) in (None, self.branch):
-                yield Part("Shared handoff", shared.text, shared.source, vital=not own)
+                yield Part("Shared handoff", shared.text, shared.source)
 
     def latest_recaps(self) -> Part:
         lines = []
@@ -124,7 +160,7 @@ def _commits(settings: Settings) -> str:
         from oxflow_brain.reading.privacy import strip_private  # It brings the Markdown parser with it.
 
         lines = list(map(strip_private, lines))
-    return bullets(cut(scrubber.redact(line).text, 120, "…") for line in lines)
+    return _bullets(cut(scrubber.redact(line).text, 120, "…") for line in lines)
 
 
 def _unfinished(
