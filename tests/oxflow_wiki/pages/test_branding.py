@@ -29,8 +29,8 @@ def branded(root, text):
             [f"{BOTH} {{ --color-primary: rgb(1, 2, 3); --ox-accent: rgb(1, 2, 3); }}"],
         ),
         (
-            "```css\n:root { --ox-bg: #fed }\n@media (prefers-color-scheme: dark) { :root { --ox-bg: #111 } }\n```",
-            [f"{LIGHT} {{ --ox-bg: #fed; }}", f"{DARK} {{ --ox-bg: #111; }}"],
+            "```css\n:root { --ox-bg: #fffdf8 }\n@media (prefers-color-scheme: dark) { :root { --ox-bg: #111 } }\n```",
+            [f"{LIGHT} {{ --ox-bg: #fffdf8; }}", f"{DARK} {{ --ox-bg: #111; }}"],
         ),
         ('| Name | Value |\n|-|-|\n| Font | `"Inter", serif` |', [f'{BOTH} {{ --ox-font: "Inter", serif; }}']),
         (
@@ -93,3 +93,20 @@ def test_a_value_that_is_not_css_is_reported_and_ignored(tmp_path, row):
 )
 def test_a_table_that_markdown_reads_otherwise_is_reported(tmp_path, text, lines):
     assert found(branded(tmp_path, text)) == [("bad-branding", "BRANDING.md", line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("rows", "scheme"),
+    [
+        ("| Background | #101820 | |", LIGHT),
+        ("| Background | #101820 | |\n| Text | #f2f2f2 | |", LIGHT),
+        ("| Background | navy | |\n| Accent | blue | |", LIGHT),
+        ("| Background | | ivory |", DARK),
+    ],
+)
+def test_a_background_against_its_schemes_grain_leaves_every_colour_readable(tmp_path, rows, scheme):
+    css = brand_css(branded(tmp_path, f"| Name | Light | Dark |\n|-|-|-|\n{rows}"))
+    (rule,) = (line for line in css.splitlines() if line.startswith(scheme))
+    colours = dict(re.findall(r"--ox-(\w+): ([^;]+);", rule))
+    for ink in ("text", "muted", "accent", "green", "blue", "purple", "amber", "red"):
+        assert min(Color(colours[ink]).contrast(colours[ground]) for ground in ("bg", "surface")) >= 4.5, ink
