@@ -27,10 +27,17 @@ function foldSidebar() {
   const fold = (isFolded) => document.documentElement.classList.toggle("ox-folded", isFolded);
   fold(Boolean(window.__md_get?.("folded")));
   document.querySelector('.md-header [for="__drawer"]')?.addEventListener("click", (event) => {
-    if (!matchMedia("(min-width: 76.25em)").matches) return;
+    if (!matchMedia("(min-width: 76.25em)").matches) return showCurrentPage();
     event.preventDefault();
     window.__md_set("folded", fold());
   });
+}
+
+/** A phone's drawer is taller than its screen. */
+function showCurrentPage() {
+  const here = [...document.querySelectorAll(".ox-sidebar [aria-current]")].at(-1);
+  const list = here?.closest(".md-nav__list");
+  if (list) list.scrollTop += here.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2;
 }
 
 if (window.document$) window.document$.subscribe(start);

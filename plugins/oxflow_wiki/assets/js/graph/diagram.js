@@ -17,11 +17,11 @@ export async function diagram(view, { table, root, grow }) {
 
   for (const [place, column] of view.columns.entries()) {
     const parts = column.groups.flatMap((group, i) => [
-      untangled(columns[place][i], edges).map((node) => (node.element = box(node, column, root))),
+      group.title !== column.groups[i - 1]?.title && el("h3", {}, group.title),
+      untangled(columns[place][i], edges).map((node) => (node.element = box(node, { ...column, ...group }, root))),
       group.keys.length > group.limit && moreButton(group, grow),
     ]);
-    const title = column.title && parts.length > 0 && el("h3", {}, column.title);
-    element.append(el("div", { class: "ox-column" }, title, parts.flat()));
+    element.append(el("div", { class: "ox-column" }, parts.flat()));
   }
   const paths = edges.map(([a, b]) => {
     const path = lines.appendChild(document.createElementNS(SVG, "path"));

@@ -18,16 +18,19 @@ const RELATIONS = {
 const groups = (keys, limit) =>
   [...new Set(keys.map(kindOf))].map((kind) => ({ kind, limit, keys: keys.filter((key) => kindOf(key) === kind) }));
 
-/** One record between those that point at it and those that it points at. */
+/** One record between its neighbours: first those that point at it, then those that it points at. */
 export function neighbourhood(key, [, incoming, outgoing]) {
-  const side = (title, links, direction) => ({
-    title,
-    groups: groups(Object.keys(links), 5),
-    note: (other) => RELATIONS[links[other]]?.[direction],
-  });
+  const side = (title, links, direction) =>
+    groups(Object.keys(links), 5).map((group) => ({ ...group, title, note: (it) => RELATIONS[links[it]]?.[direction] }));
+  const all = [...side("Links here", incoming, 0), ...side("Links to", outgoing, 1)];
+  // Nearly all of an epic's links point at it, so the columns are cut by height and not by direction.
+  const height = (some) => some.reduce((sum, group) => sum + Math.min(group.keys.length, group.limit + 1), 0);
+  const tallest = (cut) => Math.max(height(all.slice(0, cut)), height(all.slice(cut)));
+  const byDirection = groups(Object.keys(incoming)).length;
+  const cut = tallest(byDirection) <= 8 ? byDirection : [...all.keys()].sort((a, b) => tallest(a) - tallest(b))[0];
   const middle = { groups: groups([key], 1), centre: true };
   return {
-    columns: [side("Links here", incoming, 0), middle, side("Links to", outgoing, 1)],
+    columns: [{ groups: all.slice(0, cut) }, middle, { groups: all.slice(cut) }],
     joined: (a, b) => (a.column === 1) !== (b.column === 1),
   };
 }
