@@ -127,8 +127,9 @@ class _CitationChecker:
         if f"{form}/{name}" in self._resolver.hidden:
             return None
         if form is Form.REVIEW:
-            if not self._brain.of_kind(Kind.REVIEW):
-                return None
+            reviews = (review for review in self._brain.of_kind(Kind.REVIEW) if review.belongs_to(record.repo))
+            if not any(int(review.meta.get("pr_number") or 0) < int(name) for review in reviews):
+                return None  # It is from before the team's first review.
             return Code.UNREVIEWED_PR, f"PR #{name} has no review.", "Review it, or correct the number."
         if form in (Form.PATH, Form.WIKI, Form.NAME):
             dead = self._is_dead_name(record, citation)
