@@ -27,15 +27,20 @@ _STANDARD_FILE = re.compile(
 
 
 def stalled_stories(brain: Brain) -> Iterator[Finding]:
-    for story, last in stalled(brain):
+    for story, last in stalled(brain, brain.today):
         since = f"its last recap is of {last}" if last else "it has no recap"
         cause = f"{story.label or story.title} is in progress, but {since}."
         yield Code.STALLED_STORY.at(*place_of(story), cause, "Pick it up, or change its status.")
 
 
 def unreviewed_stories(brain: Brain) -> Iterator[Finding]:
-    for story in brain.of_kind(Kind.STORY) if brain.of_kind(Kind.REVIEW) else ():
-        if story.status is Status.DONE and story.source and not behind(brain, story, Kind.REVIEW):
+    """Only work that is known to be from the time since the team's first review."""
+    reviews = brain.of_kind(Kind.REVIEW)
+    began = min((review.date for review in reviews if review.date), default=dt.date.min)
+    for story in brain.of_kind(Kind.STORY) if reviews else ():
+        last_work = max((r.date for r in behind(brain, story, Kind.SESSION) if r.date), default=story.date)
+        is_due = story.status is Status.DONE and (last_work or dt.date.min) >= began
+        if is_due and story.source and not behind(brain, story, Kind.REVIEW):
             cause = f"{story.label or story.title} is done, but no review covers it."
             yield Code.UNREVIEWED_STORY.at(*place_of(story), cause, "Review it, or name it in its review.")
 

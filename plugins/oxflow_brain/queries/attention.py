@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import datetime as dt
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from oxflow_brain.brain import Brain, time_order
-from oxflow_brain.model import WORK, Kind, Record, Relation, Status
+from oxflow_brain.brain import Brain
+from oxflow_brain.model import WORK, Kind, Record, Status
 from oxflow_brain.queries.follow_ups import is_stale, open_follow_ups
+from oxflow_brain.queries.owners import Owners
 from oxflow_brain.queries.readout import Sprints
 from oxflow_brain.queries.readout.progress import why_blocked
 from oxflow_brain.queries.related_work import behind
 
 STALLED_AFTER = dt.timedelta(days=10)
-
-_ASSIGNED = re.compile(r"(?<![\w.])@(\w[\w-]*)|\((\w[\w -]{0,30})\)\W{0,2}$|^(\w[\w-]{0,30})(?::| to )")
 
 
 class Waiting(NamedTuple):
@@ -27,35 +26,47 @@ class Waiting(NamedTuple):
     """Handles."""
     since: dt.date | None
     note: str = ""
+    left_by: tuple[str, ...] = ()
+    """Its owners, where all of them have left the team."""
 
 
 def waiting(brain: Brain, sprints: Sprints) -> dict[str, list[Waiting]]:
     """Each group by its key. What has waited longest comes first, except among the stale, where it matters least."""
-    today, follow_ups = sprints.timeline.latest, list(_follow_ups(brain))
+    today, owners = sprints.timeline.latest, Owners(brain)
+    follow_ups = [Waiting(text, r, owners.of_follow_up(text, r), r.date) for text, r in follow_ups_in(brain)]
     groups = {
-        "blocked": _blocked(brain, sprints),
-        "stalled": (_story(brain, story, since) for story, since in stalled(brain)),
-        "concerns": _concerns(brain, sprints),
-        "decisions": (
+        "blocked": list(_blocked(brain, sprints)),
+        "stalled": [_story(brain, story, since) for story, since in stalled(brain, today)],
+        "concerns": list(_concerns(brain, sprints)),
+        "decisions": [
             Waiting(decision.title, decision, decision.authors, decision.date)
             for decision in brain.of_kind(Kind.DECISION)
             if decision.status is Status.PROPOSED
-        ),
-        "follow-ups": (each for each in follow_ups if not is_stale(each.source, today)),
+        ],
+        "follow-ups": [each for each in follow_ups if not is_stale(each.source, today)],
+    }
+    listed = {each.source for each in (*groups["blocked"], *groups["stalled"])}
+    open_stories = (s for s in brain.of_kind(Kind.STORY) if s.status not in (Status.DONE, Status.DROPPED))
+    others = [_story(brain, story, None) for story in open_stories if owners.gone and story not in listed]
+    groups = {key: [_without_leavers(each, owners.gone) for each in group] for key, group in groups.items()}
+    candidates = chain(*groups.values(), (_without_leavers(each, owners.gone) for each in others))
+    groups = {"unowned": [each for each in candidates if each.left_by]} | {
+        key: [each for each in group if key == "blocked" or not each.left_by] for key, group in groups.items()
     }
     oldest_first = {key: sorted(group, key=lambda each: each.since or today) for key, group in groups.items()}
-    return oldest_first | {"stale": [each for each in follow_ups if is_stale(each.source, today)]}
+    stale = (each for each in follow_ups if is_stale(each.source, today))
+    return oldest_first | {"stale": [_without_leavers(each, owners.gone) for each in stale]}
 
 
-def stalled(brain: Brain) -> Iterator[tuple[Record, dt.date | None]]:
+def stalled(brain: Brain, today: dt.date | None) -> Iterator[tuple[Record, dt.date | None]]:
     """The stories in progress with no recent recap, each with the day of its last."""
     first_recap = min((recap.date for recap in brain.of_kind(Kind.SESSION) if recap.date), default=None)
-    if not first_recap or not brain.today:
+    if not first_recap or not today:
         return
     for story in brain.of_kind(Kind.STORY):
         if story.status is Status.IN_PROGRESS and story.tracked:
             last = max((r.date for r in behind(brain, story, Kind.SESSION) if r.date), default=None)
-            if brain.today - (last or first_recap) >= STALLED_AFTER:
+            if today - (last or first_recap) >= STALLED_AFTER:
                 yield story, last
 
 
@@ -76,28 +87,17 @@ def _blocked(brain: Brain, sprints: Sprints) -> Iterator[Waiting]:
 
 
 def _story(brain: Brain, story: Record, since: dt.date | None) -> Waiting:
-    """It waits for whoever last worked on it."""
-    latest = max(behind(brain, story, Kind.SESSION), key=time_order, default=story)
-    return Waiting(story.title, story, latest.authors or story.authors, since)
+    return Waiting(story.title, story, Owners(brain).of_story(story), since)
 
 
 def _concerns(brain: Brain, sprints: Sprints) -> Iterator[Waiting]:
     for line in sprints.open_concerns():
         if review := line.record:
             since = sprints.open_since(line)
-            yield Waiting(line.text, review, _whose_work(brain, review), since, line.note.capitalize())
+            yield Waiting(line.text, review, Owners(brain).of_work(review), since, line.note.capitalize())
 
 
-def _follow_ups(brain: Brain) -> Iterator[Waiting]:
-    people: dict[str, str] = {}
-    for dev in brain.of_kind(Kind.DEV):
-        people |= dict.fromkeys(map(str.casefold, (dev.title.partition(" ")[0], dev.title, dev.id)), dev.id)
-    for text, record in follow_ups_in(brain):
-        named = ("".join(groups).casefold() for groups in _ASSIGNED.findall(text))
-        owners = tuple(dict.fromkeys(people[name] for name in named if name in people))
-        yield Waiting(text, record, owners or _whose_work(brain, record), record.date)
-
-
-def _whose_work(brain: Brain, record: Record) -> tuple[str, ...]:
-    """A recap's authors. What a review leaves open is for the author of the work, where that is known."""
-    return max(brain.targets(record, Relation.REVIEWS), key=time_order, default=record).authors or record.authors
+def _without_leavers(each: Waiting, gone: Set[str]) -> Waiting:
+    if staying := tuple(handle for handle in each.owners if handle not in gone):
+        return each._replace(owners=staying)
+    return each._replace(owners=(), left_by=each.owners)

@@ -14,7 +14,9 @@ SPRINT_NOTES = "status/sprints"
 
 @dataclass(frozen=True)
 class Site:
-    name: str | None = setting(None, "The wiki's name. Default: the README's title, else the folder's name.")
+    name: str | None = setting(
+        None, "The wiki's name. Default: the README's title, else the tracker's project or the folder's name."
+    )
     description: str | None = setting(
         None, "What the stakeholder home says that the project is. Default: the first sentence on the team's home."
     )

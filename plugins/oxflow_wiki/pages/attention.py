@@ -14,6 +14,7 @@ from oxflow_wiki.site.outputs import Output, Page
 
 _MOST_ROWS = 200
 _GROUPS = {
+    "unowned": ("Needs an owner", "These belonged to someone who has left the team."),
     "blocked": ("Blocked stories", ""),
     "stalled": ("Stalled stories", f"In progress, with no recap for {STALLED_AFTER.days} days."),
     "concerns": ("Open concerns", "Tick one in its review to close it."),

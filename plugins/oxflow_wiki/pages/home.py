@@ -8,12 +8,12 @@ from typing import Any
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import Trait
-from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.settings import FILE_NAME
 from oxflow_wiki.pages import people
 from oxflow_wiki.pages.explorer import reading_order
 from oxflow_wiki.pages.lists import newest_first
-from oxflow_wiki.pages.progress import in_flight, progress, unfinished
+from oxflow_wiki.pages.progress import in_flight, is_over, progress, unfinished
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Output, Page
 from oxflow_wiki.site.overview import for_stakeholders
@@ -43,6 +43,11 @@ def _counts(record: Record) -> bool:
     return record.kind not in (Kind.EPIC, Kind.STORY) or (record.tracked and record.status is not Status.DROPPED)
 
 
+def _current(items: list[Record]) -> list[Record]:
+    """What is unfinished, or else what was finished last."""
+    return [item for item in items if not is_over(item)] or items[:1]
+
+
 def _context(site: Site) -> dict[str, Any]:
     brain = site.brain
     latest = {kind: _first(brain, kind) for kind in (Kind.SESSION, Kind.REVIEW, Kind.DECISION)}
@@ -53,15 +58,20 @@ def _context(site: Site) -> dict[str, Any]:
     if is_a_log:
         latest = {Kind.DECISION: _first(brain, Kind.DECISION, 10)}
     finished = [epic for epic in reversed(brain.of_kind(Kind.EPIC)) if _counts(epic)]
+    open_stories = [story for story in brain.of_kind(Kind.STORY) if not is_over(story)]
+    team = people.most_recently_active(site)
     return {
         "is_a_log": is_a_log,
         "is_finished": not unfinished(brain),
+        "untracked": [story for story in open_stories if not story.tracked],
+        "loose": [s for s in open_stories if s.tracked and not brain.targets(s, Relation.PART_OF)],
         "purpose": _purpose(site),
         "counts": {kind: count for kind in Kind if (count := sum(map(_counts, brain.of_kind(kind))))},
         "in_force": sorted(brain.decisions_in_force(), key=time_order, reverse=True),
         "epics": [progress(brain, epic) for epic in in_flight(brain) or unfinished(brain) or finished],
         "has_begun": bool(in_flight(brain)),
-        "team": [(dev, people.working_on(site, dev)[:2]) for dev in people.most_recently_active(site)[:_PEOPLE]],
+        "team": [(dev, _current(people.working_on(site, dev))) for dev in team[:_PEOPLE]],
+        "others": len(team[_PEOPLE:]),
         "is_set_up": (brain.root / FILE_NAME).is_file(),
         "latest": {kind: records for kind, records in latest.items() if records},
         "is_new": all(record.kind in (Kind.DOC, Kind.DEV) for record in brain.records.values()),

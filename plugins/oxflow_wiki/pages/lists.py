@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import datetime as dt
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import groupby
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from msgspec import json
 
@@ -13,6 +16,7 @@ from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.related_work import plan_items
+from oxflow_brain.queries.smaller_decisions import SmallerDecision, find_smaller_decisions, smaller_decisions
 from oxflow_wiki.site import Site, labels, routes
 from oxflow_wiki.site.outputs import File, Output, Page
 
@@ -22,13 +26,28 @@ IN_ID_ORDER = having(Trait.IN_ID_ORDER)
 _BY_MONTH = having(Trait.BY_MONTH)
 
 
+class _Row(NamedTuple):
+    """One line of a list, with what it is filtered and sorted by."""
+
+    shown: Record | SmallerDecision
+    heading: str
+    title: str
+    date: dt.date | None
+    authors: tuple[str, ...]
+    items: Sequence[Record]
+    """Its epics and stories."""
+    status: Status | None
+    is_in_force: bool
+
+
 def outputs(site: Site) -> Iterator[Output]:
-    for kind in filter(site.brain.of_kind, Kind):
-        listing = _Listing(site.brain, kind)
-        yield File(f"{routes.LISTS[kind]}rows.json", listing.rows)
-        for number in range(1, listing.last_page + 1):
-            title, context = labels.MANY[kind] + (f", page {number}" * (number > 1)), partial(listing.page, number)
-            yield Page(routes.list_page(kind, number), title, "list.html", context, routes.LISTS[kind])
+    brain = site.brain
+    has_smaller = any(find_smaller_decisions(brain))
+    for kind in Kind:
+        if brain.of_kind(kind) or (kind is Kind.DECISION and has_smaller):
+            yield from _Listing(brain, kind, routes.LISTS[kind], labels.MANY[kind], _records).outputs()
+    if has_smaller:
+        yield from _Listing(brain, Kind.DECISION, routes.SMALLER_DECISIONS, "Smaller decisions", _smaller).outputs()
 
 
 def newest_first(brain: Brain, kind: Kind) -> list[Record]:
@@ -44,53 +63,82 @@ def _epics_of(brain: Brain, record: Record) -> list[Record]:
     return sorted({epic for epic in named + parents if epic.kind is Kind.EPIC}, key=id_order)
 
 
-class _Listing:
-    def __init__(self, brain: Brain, kind: Kind) -> None:
-        self._brain, self._kind = brain, kind
-        self.last_page = -(-len(brain.of_kind(kind)) // PAGE_SIZE)
+def _records(brain: Brain, kind: Kind) -> Iterator[_Row]:
+    if kind in IN_ID_ORDER:
+        records = sorted(brain.of_kind(kind), key=lambda record: record.id.rpartition("/")[0])
+    else:
+        records = newest_first(brain, kind)
+    by_month = kind in _BY_MONTH and any(record.date for record in records)
+    for r in records:
+        epics, heading = _epics_of(brain, r), r.id.rpartition("/")[0] if Trait.NESTED in kind.spec.traits else ""
+        if kind is Kind.STORY:
+            heading = next((f"{epic.label or 'Epic'}: {epic.title}" for epic in epics), "In no epic")
+        in_force = kind is Kind.DECISION and r.counts_as_accepted
+        yield _Row(r, _month(r.date) if by_month else heading, r.title, r.date, r.authors, epics, r.status, in_force)
 
-    def page(self, number: int) -> dict[str, Any]:
-        records = self._records[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
+
+def _smaller(brain: Brain, _: Kind) -> Iterator[_Row]:
+    for decision in smaller_decisions(brain):
+        day, authors = decision.passage.date, decision.passage.authors
+        yield _Row(decision, _month(day), "", day, authors, decision.items, None, not decision.fell_with)
+
+
+def _month(day: dt.date | None) -> str:
+    return f"{day:%B %Y}" if day else "Undated"
+
+
+@dataclass
+class _Listing:
+    brain: Brain
+    kind: Kind
+    route: str
+    title: str
+    find: Callable[[Brain, Kind], Iterable[_Row]]
+
+    def outputs(self) -> Iterator[Output]:
+        yield File(f"{self.route}rows.json", self._json)
+        yield replace(self._page(1), below=lambda: map(self._page, range(2, self._last_page + 1)))
+
+    def _page(self, number: int) -> Page:
+        title = self.title + f", page {number}" * (number > 1)
+        route, context = routes.list_page(self.route, number), partial(self._context, number)
+        return Page(route, title, "list.html", context, routes.LISTS[self.kind])
+
+    def _context(self, number: int) -> dict[str, Any]:
+        rows = self._rows[(number - 1) * PAGE_SIZE : number * PAGE_SIZE]
         return {
-            "kind": self._kind,
-            "total": len(self._records),
-            "has_folders": Trait.NESTED in self._kind.spec.traits,
+            "kind": self.kind,
+            "title": self.title,
+            "route": self.route,
+            "total": len(self._rows),
+            "has_folders": Trait.NESTED in self.kind.spec.traits,
+            "smaller": smaller_decisions(self.brain) if self.kind is Kind.DECISION else [],
             "choices": self._choices,
-            "groups": [(heading, list(group)) for heading, group in groupby(records, self._heading)],
+            "groups": [(name, [row.shown for row in group]) for name, group in groupby(rows, attrgetter("heading"))],
             "number": number,
-            "near": sorted({1, self.last_page, *range(max(1, number - 2), min(self.last_page, number + 2) + 1)}),
+            "near": sorted({1, self._last_page, *range(max(1, number - 2), min(self._last_page, number + 2) + 1)}),
         }
 
-    def rows(self) -> bytes:
+    def _json(self) -> bytes:
         """What `list.js` filters by. It takes a row's HTML from the page that the row is on."""
-        rows = [(r.date, r.authors, [epic.id for epic in self._epics[r]], r.status, r.title) for r in self._records]
+        rows = [(r.date, r.authors, [i.key for i in r.items], r.status, r.title, r.is_in_force) for r in self._rows]
         return json.encode({"pageSize": PAGE_SIZE, "rows": rows})
 
     @cached_property
-    def _records(self) -> list[Record]:
-        if self._kind in IN_ID_ORDER:
-            return sorted(self._brain.of_kind(self._kind), key=lambda record: record.id.rpartition("/")[0])
-        return newest_first(self._brain, self._kind)
+    def _rows(self) -> list[_Row]:
+        return list(self.find(self.brain, self.kind))
 
-    @cached_property
-    def _epics(self) -> dict[Record, list[Record]]:
-        return {record: _epics_of(self._brain, record) for record in self._records}
+    @property
+    def _last_page(self) -> int:
+        return max(1, -(-len(self._rows) // PAGE_SIZE))
 
     @cached_property
     def _choices(self) -> dict[str, Any]:
-        authors = {author for record in self._records for author in record.authors}
-        epics = {epic for epics in self._epics.values() for epic in epics}
-        statuses = {record.status for record in self._records}
+        epics = {item for row in self._rows for item in row.items if item.kind is Kind.EPIC}
+        statuses = {row.status for row in self._rows}
         return {
-            "author": sorted(authors) if self._kind is not Kind.DEV else [],
-            "epic": sorted(epics, key=id_order) if self._kind is not Kind.EPIC else [],
+            "author": sorted({name for row in self._rows for name in row.authors}) if self.kind is not Kind.DEV else [],
+            "epic": sorted(epics, key=id_order) if self.kind is not Kind.EPIC else [],
             "status": [status for status in Status if status in statuses],
-            "date": any(record.date for record in self._records),
+            "date": any(row.date for row in self._rows),
         }
-
-    def _heading(self, record: Record) -> str:
-        if self._kind in _BY_MONTH:
-            return f"{record.date:%B %Y}" if record.date else "Undated" * self._choices["date"]
-        if self._kind is Kind.STORY:
-            return next((f"{epic.label or 'Epic'}: {epic.title}" for epic in self._epics[record]), "In no epic")
-        return record.id.rpartition("/")[0] if Trait.NESTED in self._kind.spec.traits else ""

@@ -5,12 +5,16 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 from collections import Counter
+from itertools import chain, filterfalse
 from typing import Any
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.attention import follow_ups_in
 from oxflow_brain.queries.commits import How
+from oxflow_brain.queries.owners import Owners, has_left, left_on
+from oxflow_brain.queries.smaller_decisions import smaller_decisions
+from oxflow_wiki.pages.progress import is_over
 from oxflow_wiki.site import Site
 
 _RECENT_RECAPS = 30
@@ -24,13 +28,16 @@ def activity(brain: Brain, dev: Record) -> dict[str, Any]:
     recaps = by_kind.get(Kind.SESSION, [])[:_RECENT_RECAPS]
     return {
         "authored": {kind: (records[:_SHOWN], len(records)) for kind, records in by_kind.items()},
+        "has_left": has_left(dev),
+        "left_on": left_on(dev),
+        "smaller": [decision for decision in smaller_decisions(brain) if dev.id in decision.passage.authors],
         "areas": _areas(recaps),
         "follow_ups": [found for found in follow_ups_in(brain) if found[1] in recaps[:5]][:_SHOWN],
     }
 
 
 def working_on(site: Site, dev: Record) -> list[Record]:
-    """The stories of a person's last few recaps and commits, newest first; or their epics, where they name no story."""
+    """A person's unfinished stories, then those of their last few recaps and commits. Failing those, epics."""
     brain, commits = site.brain, site.commits
     recaps = brain.sources(dev, Relation.AUTHORED_BY, Kind.SESSION)[:-4:-1]
     work = [(recap.date, brain.targets(recap, Relation.WORKED_ON)) for recap in recaps]
@@ -38,12 +45,13 @@ def working_on(site: Site, dev: Record) -> list[Record]:
         items = [record for record, tie in commit.ties.items() if tie.how is not How.MENTIONED]
         work.append((commits.show(commit).date, [item for item in items if item.kind in (Kind.STORY, Kind.EPIC)]))
     work.sort(key=lambda pair: pair[0] or dt.date.min, reverse=True)
-    latest = dict.fromkeys(item for _, items in work for item in items)
-    return ([item for item in latest if item.kind is Kind.STORY] or list(latest))[:3]
+    own = Owners(brain).started_by(dev.id)
+    latest = sorted(dict.fromkeys(chain(own, *(items for _, items in work))), key=is_over)
+    return ([item for item in latest if item.kind is Kind.STORY] or latest)[: max(3, len(own))]
 
 
 def most_recently_active(site: Site) -> list[Record]:
-    """Everybody, by the date of the last thing that they wrote or committed."""
+    """Everybody who is on the team, by the date of the last thing that they wrote or committed."""
     brain, commits = site.brain, site.commits
 
     def last_active(dev: Record) -> dt.date:
@@ -51,7 +59,7 @@ def most_recently_active(site: Site) -> list[Record]:
         days = [*(record.date for record in written), *(commits.show(last).date for last in commits.by(dev.id)[:1])]
         return max(filter(None, days), default=dt.date.min)
 
-    return sorted(brain.of_kind(Kind.DEV), key=last_active, reverse=True)
+    return sorted(filterfalse(has_left, brain.of_kind(Kind.DEV)), key=last_active, reverse=True)
 
 
 def _areas(recaps: list[Record]) -> list[str]:

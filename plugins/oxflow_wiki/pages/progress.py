@@ -38,9 +38,13 @@ def in_flight(brain: Brain) -> list[Record]:
 
 
 def unfinished(brain: Brain) -> list[Record]:
-    """Not an epic whose stories are all done: a tracker often keeps that open until its retrospective."""
-    epics = (e for e in brain.of_kind(Kind.EPIC) if e.tracked and e.status not in (Status.DONE, Status.DROPPED))
-    return [it.epic for it in (progress(brain, epic) for epic in epics) if it.done < it.total or not it.total]
+    """By their stories: a tracker may keep an epic open until its retrospective, or close it with a story blocked."""
+    epics = (progress(brain, e) for e in brain.of_kind(Kind.EPIC) if e.tracked and e.status is not Status.DROPPED)
+    return [it.epic for it in epics if (it.done < it.total if it.total else not is_over(it.epic))]
+
+
+def is_over(item: Record) -> bool:
+    return item.status in (Status.DONE, Status.DROPPED)
 
 
 def _has_begun(brain: Brain, epic: Record) -> bool:

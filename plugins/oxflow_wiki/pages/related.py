@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any
 
 from oxflow_brain.brain import Brain, id_order
 from oxflow_brain.findings import Code
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.related_work import behind, plan_items
+from oxflow_brain.queries.smaller_decisions import SmallerDecision, smaller_decisions
 from oxflow_wiki.pages import people
 from oxflow_wiki.pages.progress import BOARD, progress
 
@@ -26,6 +29,7 @@ def _epic(brain: Brain, epic: Record) -> dict[str, Any]:
     tracked = [story for story in stories if story.tracked]
     return {
         "progress": progress(brain, epic),
+        "smaller": _smaller_by_item(brain).get(epic, []),
         "board": {status: column for status in BOARD if (column := [s for s in tracked if s.status is status])},
         "untracked": [story for story in stories if not story.tracked],
         "decisions": [record for record in chain if record.kind is Kind.DECISION],
@@ -39,6 +43,7 @@ def _story(brain: Brain, story: Record) -> dict[str, Any]:
     return {
         "epic": next(iter(brain.targets(story, Relation.PART_OF)), None),
         "chain": chain,
+        "smaller": _smaller_by_item(brain).get(story, []),
         "people": _people(chain),
         "mismatches": _causes(brain, story, Code.STATUS_MISMATCH),
         # A story's file may leave its criteria to the epic document.
@@ -81,6 +86,15 @@ def _decision(brain: Brain, decision: Record) -> dict[str, Any]:
 
 def _knowledge(brain: Brain, page: Record) -> dict[str, Any]:
     return {"stale": _causes(brain, page, Code.STALE_KNOWLEDGE)}
+
+
+@lru_cache(maxsize=1)
+def _smaller_by_item(brain: Brain) -> dict[Record, list[SmallerDecision]]:
+    by_item = defaultdict(list)
+    for decision in smaller_decisions(brain):
+        for item in decision.items:
+            by_item[item].append(decision)
+    return by_item
 
 
 def _causes(brain: Brain, record: Record, code: Code) -> list[str]:

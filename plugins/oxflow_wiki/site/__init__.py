@@ -15,7 +15,7 @@ from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
 from oxflow_wiki.site.cards import qualifiers
-from oxflow_wiki.site.overview import Overview, find_readme, overview
+from oxflow_wiki.site.overview import Overview, overview, project_name
 from oxflow_wiki.site.repos import WebRepo, code_repos, docs_repo
 
 
@@ -55,10 +55,11 @@ class Site:
 
     @cached_property
     def name(self) -> str:
-        readme = find_readme(self.team_brain)
-        return (
-            self.team_brain.settings.site.name or self.title or (readme.title if readme else self.team_brain.root.name)
-        )
+        return self.team_brain.settings.site.name or self.title or self.project
+
+    @cached_property
+    def project(self) -> str:
+        return project_name(self.team_brain)
 
     @cached_property
     def overview(self) -> Overview:

@@ -42,6 +42,14 @@ def find_readme(brain: Brain) -> Record | None:
     return next((brain.records[key] for name in _READMES if (key := f"doc/{name}") in brain.records), None)
 
 
+def project_name(brain: Brain) -> str:
+    """The README's title, unless that is only its file's name; else the tracker's project, or the folder's name."""
+    readme = find_readme(brain)
+    if readme and name_key(readme.title.rpartition(":")[2]) not in ("readme", "index", "docs"):
+        return readme.title
+    return (brain.plan and brain.plan.project) or brain.root.name
+
+
 def overview(brain: Brain) -> Overview:
     readme = find_readme(brain)
     docs = brain.of_kind(Kind.DOC)

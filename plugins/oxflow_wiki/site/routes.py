@@ -14,6 +14,7 @@ from oxflow_brain.queries.search.index import Card
 HOME = ""
 SPRINT = "sprint/"
 ATTENTION = "attention/"
+SMALLER_DECISIONS = "smaller-decisions/"
 FEED = "feed.xml"
 FILES = "files/"
 GRAPH = "graph/"
@@ -49,9 +50,9 @@ def sprint(first_day: dt.date) -> str:
     return f"{SPRINT}{first_day}/"
 
 
-def list_page(kind: Kind, number: int) -> str:
+def list_page(first: str, number: int) -> str:
     # A file beside the first page: a folder could collide with a record's, as under `research/`.
-    return LISTS[kind] + (f"page-{number}.html" if number > 1 else "")
+    return first + (f"page-{number}.html" if number > 1 else "")
 
 
 def markdown(route: str) -> str:

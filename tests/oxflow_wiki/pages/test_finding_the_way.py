@@ -76,14 +76,14 @@ def test_an_epic_is_in_flight_once_work_has_begun(tmp_path, status, heading):
 def test_an_epic_whose_stories_are_all_done_is_not_in_flight(tmp_path):
     tracker = "development_status:\n  epic-1: in-progress\n  1-1-add: done\n"
     home = Html(Wiki(tmp_path, {"epics.md": EPICS, "sprint-status.yaml": tracker})[""])
-    assert "No epic has work left Epic 1 Price 1 of 1 done" in home.text
+    assert "Finished epics Epic 1 Price 1 of 1 done" in home.text
     assert "in flight" not in home.text
 
 
 def test_the_home_page_shows_who_was_active_last_and_counts_the_others(tmp_path):
     files = {f"status/sessions/2026-04-1{n}-x.md": recap(author=f"dev{n}", story="1.2") for n in range(9)}
     text = Html(Wiki(tmp_path, files | {"epics.md": EPICS})[""]).text
-    assert "Who works on what dev8 Story 1.2 Total dev7" in text
+    assert "Who works on what dev8 Story 1.2 Total Backlog dev7" in text
     assert "dev3 Story 1.2 Total and 3 more" in text
 
 

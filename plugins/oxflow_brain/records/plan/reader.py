@@ -18,7 +18,7 @@ from oxflow_brain.records.plan.files import is_tracker, read_entries
 from oxflow_brain.records.plan.merge import Key, PlanItem, collect, gather, merge
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.private_items import censor, find_private_items, is_about
-from oxflow_brain.records.plan.tracker import check_tracker, last_updated
+from oxflow_brain.records.plan.tracker import check_tracker, last_updated, project_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,8 @@ class Plan:
     """Every public file that says anything about the plan."""
     updated: dt.date | None
     """When the tracker says that it last changed."""
+    project: str | None
+    """What the tracker calls the project."""
 
 
 def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[Source] = ()) -> Plan:
@@ -102,6 +104,7 @@ def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[
         hidden=private.hidden | {(kind, f"{plan}-{id_}") for plan in plans for kind, id_ in private.hidden},
         paths=frozenset(path for path, reading in public.items() if reading.entries or reading.in_folder),
         updated=max(filter(None, map(last_updated, trackers)), default=None),
+        project=next(filter(None, map(project_of, trackers)), None),
     )
 
 

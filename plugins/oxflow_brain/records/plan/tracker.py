@@ -23,6 +23,7 @@ from oxflow_brain.records.values import parse_date
 _TABLE = re.compile(r"^[ \t]*[\"']?development[_ -]status[\"']?[ \t]*:", re.I | re.M)
 _OWN_TABLES = re.compile(r"^(?:epics|stories):", re.I | re.M)
 _UPDATED = re.compile(r"^last[_-]updated:(.*)", re.I | re.M)
+_PROJECT = re.compile(r"""^project(?:_name)?: *["']?(\w[^"'#\n]{0,80})""", re.M)
 _COMMENT = re.compile(r"(?:^|\s)#")
 _EPIC_COMMENT = re.compile(rf"^[ \t]*#+ ?{names.EPIC}[ -](\d[\w.]{{0,8}})(?: ?:| [-–—]) (.{{1,200}})", re.I | re.M)
 _SIZE = re.compile(r" \((?:P\d|[^()]{0,40}\d (?:stories|story|points|pts)\b).*", re.I)
@@ -95,6 +96,10 @@ def _findings(source: Source, unread: list[int], has_table: bool) -> Iterator[Fi
         yield Code.UNREAD_STATUS.at(source.path, 1, "The tracker has no `development_status`, so it is not read.", fix)
     for line in unread[:_MOST_UNREAD]:
         yield Code.UNREAD_STATUS.at(source.path, line, "This line names no epic or story, so it is not counted.", fix)
+
+
+def project_of(source: Source) -> str | None:
+    return match[1].strip() if (match := _PROJECT.search(source.text)) else None
 
 
 def last_updated(source: Source) -> dt.date | None:

@@ -7,8 +7,9 @@ import { el, latestOnly } from "./dom.js";
 const AT_ONCE = 50;
 const FILTERS = {
   author: (row, value) => row.authors.includes(value),
-  epic: (row, value) => row.epics.includes(value),
-  status: (row, value) => row.status === value,
+  epic: (row, value) => row.items.includes(`epic/${value}`),
+  story: (row, value) => row.items.includes(`story/${value}`),
+  status: (row, value) => (value === "in-force" ? row.isInForce : row.status === value),
   from: (row, value) => row.date && row.date >= value,
   to: (row, value) => row.date && row.date <= value,
 };
@@ -19,7 +20,7 @@ const ORDERS = {
   newest: by((row) => row.date, -1),
   oldest: by((row) => row.date),
   author: by((row) => row.authors[0]),
-  epic: by((row) => row.epics[0]),
+  epic: by((row) => row.items.find((key) => key.startsWith("epic/"))),
   status: by((row) => row.status),
   title: by((row) => row.title),
 };
@@ -36,9 +37,9 @@ async function loadRows() {
     return page.querySelectorAll(".ox-list .ox-row");
   }
   const page = (index) => (pages[index] ??= load(index));
-  return rows.map(([date, authors, epics, status, title], index) => {
+  return rows.map(([date, authors, items, status, title, isInForce], index) => {
     const element = async () => (await page(Math.floor(index / pageSize)))[index % pageSize].cloneNode(true);
-    return { date, authors, epics, status, title, element };
+    return { date, authors, items, status, title, isInForce, element };
   });
 }
 
