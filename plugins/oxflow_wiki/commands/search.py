@@ -13,7 +13,7 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 _SHOWN = 20
 _HELP = f"""Search the records, as the wiki's search box does.
 
-Records with every word come first, then the closest. Quotes find a phrase, and an id (ADR-3, 8.2, #42) puts its own
+A result need not have every word. Quotes find a phrase, and an id (ADR-3, 8.2, #42) puts its own
 record first. A commit's hash finds its records. The filters are {", ".join(f"{name}:" for name in FILTERS)}. A minus in
 front negates one. in:chats searches what was said in the full chats.
 

@@ -120,10 +120,9 @@ def test_the_page_says_that_it_dropped_the_quotes_of_a_pasted_error(url, page):
     expect(page.locator(".ox-result-missing").first).to_have_text("Lacks: srv")
 
 
-def test_the_closest_are_set_apart(url, page):
+def test_the_closest_say_what_they_lack(url, page):
     page.goto(f"{url}search/?q=ltree+queue")
     expect(page.locator("[data-ox=search] [role=status]")).to_have_text("1 result and 2 close matches")
-    expect(page.locator(".ox-results li").nth(1)).to_contain_text("Close matches")
     expect(page.locator(".ox-result-missing")).to_have_text(["Lacks: queue"] * 2)
 
 

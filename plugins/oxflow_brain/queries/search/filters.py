@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from oxflow_brain.queries.search.index import Index, Span
-from oxflow_brain.queries.search.words import distance, most_typos, query_terms
+from oxflow_brain.queries.search.words import nearest, query_terms
 
 
 class Spec(Struct, frozen=True):
@@ -46,7 +46,7 @@ FILTER = re.compile(
 )
 DATE = re.compile(r"^[0-9]{4}(-[0-9]{2}){0,2}$")
 NUMBERED = re.compile(r"^([a-z]*)[ #/-]*([0-9][0-9a-z.-]{0,20})$")
-SHORTEST_GUESSED, LONGEST_GUESSED = 3, 80
+SHORTEST_GUESSED, LONGEST_GUESSED = 3, 40
 
 
 class Filter(NamedTuple):
@@ -82,17 +82,10 @@ def suggest(index: Index, filters: Iterable[Filter]) -> dict[str, str]:
             continue
         # A browser must fetch the values that it compares, so of an open set only those with this first letter count.
         held = [key.partition(":")[2] for key in index.facets.starting_with(f"{name}:{'' if choices else value[0]}")]
-        if nearest := _nearest(value, [n for n, it in choices.items() if it in held] if choices else held):
-            found[each.text] = f"{'-' * each.is_negated}{name}:" + (f'"{nearest}"' if " " in nearest else nearest)
+        names = [alias for alias, meant in choices.items() if meant in held] if choices else held
+        if best := min(nearest(value, names) or [other for other in names if other.startswith(value)], default=None):
+            found[each.text] = f"{'-' * each.is_negated}{name}:" + (f'"{best}"' if " " in best else best)
     return found
-
-
-def _nearest(value: str, names: Iterable[str]) -> str | None:
-    """A name that is a typo away, or else the shortest that starts with the value."""
-    most = most_typos(value)
-    rough = (name for name in names if abs(len(name) - len(value)) <= most or name.startswith(value))
-    near = [(far, name) for name in rough if (far := distance(value, name)) <= most or name.startswith(value)]
-    return min(near)[1] if near else None
 
 
 def _span(index: Index, name: str, value: str) -> Span | None:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from math import floor, log
 from typing import NamedTuple
 
 from oxflow_brain.queries.search.index import IN_HEADING, IN_SUMMARY, K1, MOST_COUNTED, Index, Ref
 from oxflow_brain.queries.search.query import Word
-from oxflow_brain.queries.search.words import UNSPACED, distance, is_common, most_typos, stem
+from oxflow_brain.queries.search.words import UNSPACED, is_common, nearest, stem
 
 EXACT, OTHER_FORM, COMPLETION = 1.0, 0.85, 0.4
 SUMMARY_BONUS, HEADING_BONUS = 0.25, 0.5
@@ -35,8 +35,8 @@ def match_words(index: Index, words: Sequence[Word]) -> list[Match]:
     with_the_others = set(found[0]).intersection(*found) if found else set()
 
     def corrected(match: Match) -> Match:
-        nearest = [] if match.scores or match.word.is_quoted else _nearest(match.term, index.terms.keys)
-        guesses = [match_word(index, match.word._replace(prefix=None), term) for term in nearest]
+        meant = [] if match.scores or match.word.is_quoted else _corrections(index, match.term)
+        guesses = [match_word(index, match.word._replace(prefix=None), term) for term in meant]
         return max(guesses, key=lambda m: (len(with_the_others & m.scores.keys()), len(m.scores)), default=match)
 
     return [corrected(match) for match in matches]
@@ -87,16 +87,8 @@ def _forms(index: Index, term: str) -> list[str]:
     return [each for each in alike if stem(each) == root] if root[1:] else []
 
 
-def _nearest(term: str, vocabulary: Iterable[str]) -> list[str]:
+def _corrections(index: Index, term: str) -> list[str]:
     if len(term) < SHORTEST_TYPO or not can_be_misspelt(term):
         return []
-    most, letters = most_typos(term), set(term)
-    distances = {
-        other: distance(term, other)
-        for other in vocabulary
-        if abs(len(other) - len(term)) <= most and len(letters.symmetric_difference(other)) <= 2 * most
-        if can_be_misspelt(other) and not is_common(other)
-    }
-    least = min([most, *distances.values()])
-    nearest = [other for other, far in distances.items() if far == least]
-    return sorted(nearest, key=lambda other: (other[0] != term[0], other))[:MOST_GUESSES]
+    words = (other for other in index.terms.keys if can_be_misspelt(other) and not is_common(other))
+    return sorted(nearest(term, words), key=lambda other: (other[0] != term[0], other))[:MOST_GUESSES]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence
 from itertools import pairwise
 from math import floor
 from typing import NamedTuple
@@ -21,6 +21,9 @@ SHORTEST_LINE, SURELY_PASTED = 3, 5
 FEWEST_AROUND_PASTED_QUOTES = 4
 """In terms. With so many outside the quotes, these may be an error's own, as in `File "app.py", line 3, in main`."""
 PAIR_BONUS, HALF_PAIR_BONUS, TITLE_BONUS = 0.4, 0.05, 3
+EVERY_WORD_BONUS = 0.25
+TIER = 10**9
+"""More than any words can score."""
 
 
 class Hit(NamedTuple):
@@ -38,10 +41,6 @@ class Results(NamedTuple):
     suggestions: dict[str, str]
     """For each filter whose value no record has, the one that may have been meant."""
     has_chats: bool
-
-    @property
-    def corrections(self) -> dict[str, str]:
-        return {match.word.term: match.term for match in self.matches if match.term != match.word.term}
 
 
 def search(index: Index, text: str) -> Results:
@@ -67,16 +66,23 @@ def search(index: Index, text: str) -> Results:
 
     missing = {ref: [match.term for match in matches if lacks(ref, match)] for ref in found}
     scores, in_line = _scores(index, query, matches)
-    in_line = {ref for ref in in_line & found if not missing[ref]}
-    ranked = sorted(
-        found, key=lambda r: (r not in own, r not in in_line, bool(missing[r]), r not in named, -scores[r], r)
-    )
-    _lift_successors(index, ranked, missing, named | (in_line if len(query.terms) >= SURELY_PASTED else set()))
+    full = {ref for ref in found if not missing[ref]}
+    scores.update({ref: floor(scores[ref] * EVERY_WORD_BONUS) for ref in full})
+    for tier, refs in ((1, named & full), (2, in_line & full), (4, own)):
+        scores.update(dict.fromkeys(refs, tier * TIER))
+    # A decision in force goes above the one that it replaced, unless it has fewer of the words or that one is meant.
+    asked_for = named | (in_line if len(query.terms) >= SURELY_PASTED else set())
+    for old in sorted((index.replaced.keys() & found) - asked_for):
+        for new in found.intersection(index.replaced[old]):
+            if len(missing[new]) <= len(missing[old]):
+                scores[new] = max(scores[new], scores[old] + 1)
+    ranked = sorted(found, key=lambda ref: (-scores[ref], ref))
     if query.phrases:
         ranked = [ref for ref in ranked if _holds(index.entries[ref], query.phrases)]
     else:
-        ranked = ranked[: sum(not words for words in missing.values()) + MOST_CLOSEST]
-    hits = [Hit(index.entries[ref], _as_words(missing[ref], query.terms)) for ref in ranked]
+        too_far = set([ref for ref in ranked if missing[ref]][MOST_CLOSEST:])
+        ranked = [ref for ref in ranked if ref not in too_far]
+    hits = [Hit(index.entries[ref], _as_words(missing[ref])) for ref in ranked]
     return Results(hits, matches, filters, unquoted, suggest(index, possible), index.has_chats)
 
 
@@ -86,12 +92,11 @@ def _has_pasted_quotes(index: Index, query: Query) -> bool:
     return bool(query.phrases) and is_long and not set.intersection(*(_may_hold(index, p) for p in query.phrases))
 
 
-def _as_words(missing: Sequence[str], terms: Sequence[str]) -> list[str]:
+def _as_words(missing: Sequence[str]) -> list[str]:
     """Chinese and Japanese are matched in overlapping pairs of characters, which mean little until they are joined."""
-    overlapping = {(a, b) for a, b in pairwise(terms) if UNSPACED.match(a) and a[1:] == b[:1]}
     words: list[str] = []
     for before, term in pairwise(["", *missing]):
-        if (before, term) in overlapping:
+        if UNSPACED.match(term) and before[1:] == term[0]:
             words[-1] += term[1:]
         else:
             words.append(term)
@@ -148,12 +153,3 @@ def _scores(index: Index, query: Query, matches: Sequence[Match]) -> tuple[Count
         bonus = floor((PAIR_BONUS if len(rarities) == 2 else HALF_PAIR_BONUS) * min(rarities, default=0))
         scores.update(dict.fromkeys(holders[pair], bonus))
     return scores, set.intersection(*holders.values()) if len(terms) >= SHORTEST_LINE else set()
-
-
-def _lift_successors(index: Index, ranked: list[Ref], missing: Mapping[Ref, list[str]], asked_for: Set[Ref]) -> None:
-    """Put a decision in force above the one that it replaced, unless it matches fewer words or that one was named."""
-    for old in [ref for ref in ranked if ref in index.replaced and ref not in asked_for]:
-        for new in index.replaced[old]:
-            if new in missing and len(missing[new]) <= len(missing[old]) and ranked.index(new) > ranked.index(old):
-                ranked.remove(new)
-                ranked.insert(ranked.index(old), new)

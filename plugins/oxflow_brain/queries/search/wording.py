@@ -20,13 +20,14 @@ def remarks(results: Results) -> Iterator[str]:
         yield "Nothing matches."
     if results.unquoted:
         yield "Searched without the quotes, since no record has what they hold."
-    for typed, term in results.corrections.items():
-        yield f'Searched for "{term}", since "{typed}" occurs nowhere.'
+    for word, term, *_ in results.matches:
+        if term != word.term:
+            yield f'Searched for "{term}", since "{word.term}" occurs nowhere.'
     if results.filters and not results.hits:
         yield f"Read as filters: {', '.join(each.text for each in results.filters)}."
     for typed, meant in results.suggestions.items():
         yield f"Did you mean {meant}, and not {typed}?"
-    if results.hits and results.hits[0].missing:
+    if results.hits and all(hit.missing for hit in results.hits):
         yield "None has every word, so these are the closest."
     is_little = sum(not hit.missing for hit in results.hits) < _FEW
     if results.has_chats and is_little and results.matches and all(each.name != "in" for each in results.filters):

@@ -138,18 +138,14 @@ def stem(term: str) -> str:
     return re.sub("y$", "i", PorterStemmer().stem(term)) if term.isascii() and term.isalpha() else term
 
 
-def most_typos(text: str) -> int:
-    return 1 + (len(text) >= TWO_TYPOS_FROM)
+def nearest(text: str, names: Iterable[str]) -> list[str]:
+    """The names that are a typo away: a letter added, dropped, changed or swapped. A long text may have two."""
+    from lunr.token_set import TokenSet
 
-
-def distance(a: str, b: str) -> int:
-    """How many letters must be added, dropped, changed or swapped with the next."""
-    older, last = [0], list(range(len(b) + 1))
-    for i, letter in enumerate(a):
-        row = [i + 1]
-        for j, other in enumerate(b):
-            row.append(min(row[j] + 1, last[j + 1] + 1, last[j] + (letter != other)))
-            if i and j and letter == b[j - 1] and a[i - 1] == other:
-                row[-1] = min(row[-1], older[j - 1] + 1)
-        older, last = last, row
-    return last[-1]
+    most, letters = 1 + (len(text) >= TWO_TYPOS_FROM), set(text)
+    rough = [name for name in names if abs(len(name) - len(text)) <= most and len(letters ^ set(name)) <= 2 * most]
+    for typos in range(1, most + 1) if rough else ():
+        near = TokenSet.from_fuzzy_string(text, typos)
+        if found := [name for name in rough if TokenSet.from_string(name).intersect(near).to_list()]:
+            return found
+    return []

@@ -1,5 +1,7 @@
 // Keeps a page's state in its query string, so that the address can be shared and Back works.
 
+import { settled } from "./dom.js";
+
 export const parameter = (name) => new URLSearchParams(location.search).get(name) ?? "";
 
 /** Sets parameters without a new step in the history. An empty value removes one. */
@@ -69,4 +71,22 @@ export function follow(show, signal, extent = () => undefined) {
   for (const type of ["scroll", "pagehide"]) addEventListener(type, keep, { signal });
   addEventListener("popstate", () => location.pathname === here && draw(), { signal });
   draw();
+}
+
+/** Calls `ask` as a page's one field is typed in, on Enter, and as `follow` does. The address keeps the field's text. */
+export function askWith(input, ask, signal, extent) {
+  input.addEventListener("input", async () => {
+    remember({ [input.name]: input.value });
+    if (await settled(input)) ask();
+  });
+  input.form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    ask();
+  });
+  if (input.value) remember({ [input.name]: input.value });
+  const show = (limit) => {
+    input.value = parameter(input.name);
+    return ask(limit);
+  };
+  follow(show, signal, extent);
 }

@@ -1,8 +1,8 @@
 // The page that says why a source file is as it is, `files/?path=…`.
 
-import { follow, parameter, remember } from "./address.js";
+import { askWith } from "./address.js";
 import { day, facts, fullTitle } from "./cards.js";
-import { count, el, latestOnly, settled } from "./dom.js";
+import { count, el, latestOnly } from "./dom.js";
 import { Answers } from "./files/answer.js";
 import { Dataset } from "./shards.js";
 
@@ -83,14 +83,5 @@ export default function mount(page, { root, signal }) {
     ]);
   }
 
-  input.addEventListener("input", async () => {
-    remember({ path: input.value });
-    if (await settled(input)) ask();
-  });
-  page.addEventListener("submit", (event) => event.preventDefault());
-  if (input.value) remember({ path: input.value });
-  follow(() => {
-    input.value = parameter("path");
-    ask();
-  }, signal);
+  askWith(input, ask, signal, () => Math.max(answer.querySelectorAll(".ox-chain > li").length, STEP));
 }

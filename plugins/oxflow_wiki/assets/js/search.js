@@ -1,7 +1,7 @@
 // The page of results, `search/?q=…`.
 
-import { follow, parameter, remember } from "./address.js";
-import { el, latestOnly, settled } from "./dom.js";
+import { askWith } from "./address.js";
+import { el, latestOnly } from "./dom.js";
 import { openSearch } from "./search/index.js";
 import { chatsOffer, remarks, tally } from "./search/remarks.js";
 import { result } from "./search/result.js";
@@ -25,8 +25,6 @@ export default function mount(page, { root, signal }) {
     if (!found) return clear;
     return () => {
       const items = found.hits.map((hit) => el("li", {}, result(hit, found.matches, root)));
-      const firstClose = found.hits.findIndex((hit) => hit.missing.length);
-      if (firstClose > 0) items[firstClose].prepend(el("h2", { class: "ox-closest" }, "Close matches"));
       list.replaceChildren(...items);
       notes.replaceChildren(...remarks(found, root), ...chatsOffer(found, text, root));
       more.hidden = items.length === found.full + found.closest;
@@ -36,18 +34,10 @@ export default function mount(page, { root, signal }) {
   const search = latestOnly(prepare, status, clear);
 
   const links = () => [...list.querySelectorAll("a")];
-  input.addEventListener("input", async () => {
-    remember({ q: input.value });
-    if (await settled(input)) search();
-  });
   more.addEventListener("click", async () => {
     const shown = list.childElementCount;
     await search(shown + 2 * STEP);
     links()[shown]?.focus();
-  });
-  page.addEventListener("submit", (event) => {
-    event.preventDefault();
-    search();
   });
   page.addEventListener("keydown", (event) => {
     const stops = [input, ...links()];
@@ -56,10 +46,5 @@ export default function mount(page, { root, signal }) {
     event.preventDefault();
     stops[stops.indexOf(event.target) + step]?.focus();
   });
-  if (input.value) remember({ q: input.value });
-  const show = (limit) => {
-    input.value = parameter("q");
-    return search(limit);
-  };
-  follow(show, signal, () => Math.max(list.childElementCount, STEP));
+  askWith(input, search, signal, () => Math.max(list.childElementCount, STEP));
 }

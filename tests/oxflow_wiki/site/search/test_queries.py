@@ -228,11 +228,11 @@ def test_the_closest_say_what_they_lack(root, query, first, missing):
     assert (row["url"], row["missing"]) == (f"{first}/", missing)
 
 
-def test_records_with_every_word_come_before_the_closest(root):
-    rows = command_rows(root, "ltree download")
-    assert [(row["url"], "missing" in row) for row in rows[:1]] == [(f"{EXPORT}/", False)]
-    assert len(rows) > 3
-    assert all("missing" in row for row in rows[1:])
+def test_having_every_word_is_a_bonus_and_no_tier(tmp_path):
+    notes = {"a": "# Field encryption\n\nEach field.", "b": "# Notes\n\nA level field, and later some encryption."}
+    notes |= {"c": "# Notes\n\nA field, and later some more encryption.", "d": "# Other\n\nOne level."}
+    write(tmp_path, {f"research/{name}.md": text for name, text in notes.items()})
+    assert [row["id"] for row in command_rows(tmp_path, "encryption level field")] == ["a", "b", "c", "d"]
 
 
 def test_the_exact_form_ranks_above_another(tmp_path):

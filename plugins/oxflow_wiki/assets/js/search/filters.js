@@ -1,7 +1,7 @@
 // Reads a query's filters, as `oxflow_brain/queries/search/filters.py` does, which gives the reasons.
 
 import { DATE, FILTER, FILTERS, LONGEST_GUESSED, NUMBERED, SHORTEST_GUESSED } from "./rules.js";
-import { distance, every, mostTypos, queryTerms } from "./words.js";
+import { every, nearest, queryTerms } from "./words.js";
 
 export function possibleFilters(index, text) {
   return every(FILTER, text).flatMap(({ 0: whole, 2: minus, 3: name, 4: space, 5: quoted, 6: bare, index: start }) => {
@@ -19,19 +19,14 @@ export async function suggest(index, filters, whole) {
     if (!isAName || letters.length < SHORTEST_GUESSED || letters.length > LONGEST_GUESSED) return [];
     if (span && (choices || (await index.having([span])).size)) return [];
     const held = await index.values(name, choices ? "" : letters[0]);
-    const best = nearest(letters, choices ? Object.keys(choices).filter((each) => held.includes(choices[each])) : held);
+    const names = choices ? Object.keys(choices).filter((each) => held.includes(choices[each])) : held;
+    const near = nearest(value, names);
+    const [best] = (near.length ? near : names.filter((other) => other.startsWith(value))).sort();
     if (!best) return [];
     const meant = `${isNegated ? "-" : ""}${name}:${best.includes(" ") ? `"${best}"` : best}`;
     return { meant, query: whole.slice(0, start) + meant + whole.slice(start + text.length) };
   };
   return (await Promise.all(filters.map(one))).flat();
-}
-
-function nearest(letters, names) {
-  const near = names
-    .map((name) => [distance(letters, [...name]), name])
-    .filter(([far, name]) => far <= mostTypos(letters) || name.startsWith(letters.join("")));
-  return near.sort((a, b) => a[0] - b[0] || (a[1] < b[1] ? -1 : 1))[0]?.[1];
 }
 
 function span(index, name, value) {

@@ -1,7 +1,7 @@
 // Finds the terms that one word stands for, and scores them, as `oxflow_brain/queries/search/matching.py` does.
 
 import * as R from "./rules.js";
-import { distance, isCommon, mostTypos, stem } from "./words.js";
+import { isCommon, mostTypos, nearest, stem } from "./words.js";
 
 /** Of several Sets or Maps, the keys that all have. */
 export const inAll = ([first = [], ...rest]) => [...first.keys()].filter((key) => rest.every((each) => each.has(key)));
@@ -11,7 +11,7 @@ export async function matchWords(index, words) {
   const withTheOthers = inAll(matches.map(({ scores }) => scores).filter((scores) => scores.size));
   const shared = ({ scores }) => withTheOthers.filter((ref) => scores.has(ref)).length;
   const corrected = async (typed) => {
-    const terms = typed.scores.size || typed.word.isQuoted ? [] : await nearest(index, typed.term);
+    const terms = typed.scores.size || typed.word.isQuoted ? [] : await corrections(index, typed.term);
     const guesses = await Promise.all(terms.map((term) => match(index, { ...typed.word, prefix: null }, term)));
     return guesses.sort((a, b) => shared(b) - shared(a) || b.scores.size - a.scores.size)[0] ?? typed;
   };
@@ -56,15 +56,11 @@ async function forms(index, term) {
   return (await Promise.all(starts.map((start) => index.startingWith(start)))).flat().filter((t) => stem(t) === root);
 }
 
-async function nearest(index, term) {
+async function corrections(index, term) {
   const letters = [...term];
   const { length } = letters;
   if (length < R.SHORTEST_TYPO || length > R.LONGEST_TYPO || /\P{L}/u.test(term) || R.UNSPACED.test(term)) return [];
-  const most = mostTypos(letters);
-  const words = (await index.wordsOfLength(length - most, length + most)).filter((word) => !isCommon(word));
-  const distances = words.map((word) => distance(letters, [...word]));
-  const least = distances.reduce((a, b) => Math.min(a, b), most);
-  const startsAlike = (word) => word.startsWith(letters[0]);
-  const found = words.filter((_, n) => distances[n] === least).sort();
-  return found.sort((a, b) => startsAlike(b) - startsAlike(a)).slice(0, R.MOST_GUESSES);
+  const words = await index.wordsOfLength(length - mostTypos(term), length + mostTypos(term));
+  const found = nearest(term, words.filter((word) => !isCommon(word))).sort();
+  return found.sort((a, b) => b.startsWith(letters[0]) - a.startsWith(letters[0])).slice(0, R.MOST_GUESSES);
 }

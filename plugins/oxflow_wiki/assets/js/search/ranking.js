@@ -40,19 +40,24 @@ export async function search(index, typed, limit) {
     !cited.some(({ refs, terms }) => refs.has(ref) && terms.includes(word.term));
   const missing = new Map(found.map((ref) => [ref, matches.filter((m) => lacks(ref, m)).map(({ term }) => term)]));
   const isFull = (ref) => missing.get(ref)?.length === 0;
-  const [scores, inOrder] = await score(index, query, matches);
-  const inLine = new Set(inOrder.filter(isFull));
-  const tier = (ref) => 8 * own.has(ref) + 4 * inLine.has(ref) + 2 * isFull(ref) + named.has(ref);
-  const ranked = found
-    .map((ref) => [tier(ref), scores.get(ref) ?? 0, ref])
-    .sort((a, b) => b[0] - a[0] || b[1] - a[1] || (a[2] < b[2] ? -1 : 1))
-    .map(([, , ref]) => ref);
-  liftSuccessors(index, ranked, missing, new Set([...named, ...(query.terms.length >= R.SURELY_PASTED ? inLine : [])]));
+  const [scores, inLine] = await score(index, query, matches, found);
+  const add = (refs, tier) => refs.filter(isFull).forEach((ref) => scores.set(ref, scores.get(ref) + tier * R.TIER));
+  for (const ref of found.filter(isFull)) scores.set(ref, scores.get(ref) + Math.floor(scores.get(ref) * R.EVERY_WORD_BONUS));
+  add([...named], 1);
+  add(inLine, 2);
+  add([...own], 4);
+  const askedFor = new Set([...named, ...(query.terms.length >= R.SURELY_PASTED ? inLine : [])]);
+  for (const old of found.filter((ref) => Object.hasOwn(index.replaced, ref) && !askedFor.has(ref))) {
+    const asGood = index.replaced[old].filter((ref) => missing.get(ref)?.length <= missing.get(old).length);
+    for (const ref of asGood) scores.set(ref, Math.max(scores.get(ref), scores.get(old) + 1));
+  }
+  const ranked = found.sort((a, b) => scores.get(b) - scores.get(a) || (a < b ? -1 : 1));
+  const tooFar = new Set(ranked.filter((ref) => !isFull(ref)).slice(R.MOST_CLOSEST));
 
   const { refs, isEstimate } = query.phrases.length
     ? await holding(index, ranked, query.phrases, limit)
-    : { refs: ranked.slice(0, found.filter(isFull).length + R.MOST_CLOSEST) };
-  const hit = async (ref) => ({ ...(await index.row(ref)), missing: asWords(missing.get(ref), query.terms) });
+    : { refs: ranked.filter((ref) => !tooFar.has(ref)) };
+  const hit = async (ref) => ({ ...(await index.row(ref)), missing: asWords(missing.get(ref)) });
   const hits = await Promise.all(refs.slice(0, limit).map(hit));
   const full = refs.filter(isFull).length;
   const reading = { matches, filters, unquoted, suggestions: await suggest(index, possible, text) };
@@ -64,9 +69,8 @@ async function hasPastedQuotes(index, { terms, phrases }) {
   return !inAll(await Promise.all(phrases.map((phrase) => mayHold(index, phrase)))).length;
 }
 
-function asWords(missing, terms) {
-  const overlap = (a, b) =>
-    R.UNSPACED.test(a) && [...a][1] === [...b][0] && terms.some((term, n) => term === a && terms[n + 1] === b);
+function asWords(missing) {
+  const overlap = (a, b) => R.UNSPACED.test(b) && [...a][1] === [...b][0];
   const words = [];
   for (const [n, term] of missing.entries()) {
     words.push(n && overlap(missing[n - 1], term) ? words.pop() + [...term].slice(1).join("") : term);
@@ -109,8 +113,8 @@ async function holding(index, ranked, phrases, limit) {
   return { refs: [...refs, ...waiting], isEstimate: waiting.length > 0 };
 }
 
-async function score(index, query, matches) {
-  const [scores, inHeading] = [new Map(), new Map()];
+async function score(index, query, matches, found) {
+  const [scores, inHeading] = [new Map(found.map((ref) => [ref, 0])), new Map()];
   const add = (sums, ref, amount) => sums.set(ref, (sums.get(ref) ?? 0) + amount);
   for (const match of matches) {
     for (const [ref, amount] of match.scores) add(scores, ref, amount);
@@ -129,14 +133,4 @@ async function score(index, query, matches) {
     for (const ref of holders[n]) add(scores, ref, bonus);
   }
   return [scores, terms.length >= R.SHORTEST_LINE ? inAll(holders) : []];
-}
-
-function liftSuccessors({ replaced }, ranked, missing, askedFor) {
-  for (const old of ranked.filter((ref) => Object.hasOwn(replaced, ref) && !askedFor.has(ref))) {
-    for (const newer of replaced[old]) {
-      const [from, to] = [ranked.indexOf(newer), ranked.indexOf(old)];
-      if (from < to || missing.get(newer).length > missing.get(old).length) continue;
-      ranked.splice(to, 0, ...ranked.splice(from, 1));
-    }
-  }
 }

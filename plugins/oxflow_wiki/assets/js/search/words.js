@@ -50,10 +50,21 @@ function mended(lunr) {
   return lunr;
 }
 
-// These two need lunr.js to have been loaded.
+// What follows needs lunr.js to have been loaded.
 export const isCommon = (term) => /^[a-z]$/.test(term) || !lunr.stopWordFilter(new lunr.Token(term));
 
 export const stem = (term) => (/^[a-z]+$/.test(term) ? `${lunr.stemmer(new lunr.Token(term))}`.replace(/y$/, "i") : term);
+
+export const mostTypos = (text) => 1 + ([...text].length >= TWO_TYPOS_FROM);
+
+export function nearest(text, names) {
+  for (let typos = 1; typos <= mostTypos(text); typos++) {
+    const near = lunr.TokenSet.fromFuzzyString(text, typos);
+    const found = names.filter((name) => lunr.TokenSet.fromString(name).intersect(near).toArray().length);
+    if (found.length) return found;
+  }
+  return [];
+}
 
 /** The first 24 bits of the CRC-32 of each term joined to the next. */
 export const pairHashes = (terms) => terms.slice(1).map((second, i) => crc32(terms[i] + second) >>> 8);
@@ -65,19 +76,4 @@ function crc32(text) {
     for (let bit = 0; bit < 8; bit++) sum = (sum >>> 1) ^ (sum & 1 ? 0xedb88320 : 0);
   }
   return ~sum;
-}
-
-export const mostTypos = (letters) => 1 + (letters.length >= TWO_TYPOS_FROM);
-
-export function distance(a, b) {
-  let [older, last] = [[], [...Array(b.length + 1).keys()]];
-  for (const [i, letter] of a.entries()) {
-    const row = [i + 1];
-    for (const [j, other] of b.entries()) {
-      const swapped = letter === b[j - 1] && a[i - 1] === other ? older[j - 1] + 1 : Infinity;
-      row.push(Math.min(row[j] + 1, last[j + 1] + 1, last[j] + (letter !== other), swapped));
-    }
-    [older, last] = [last, row];
-  }
-  return last.at(-1);
 }
