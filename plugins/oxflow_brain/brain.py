@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import EVENTS, Kind, Link, Record, Relation, Status
+from oxflow_brain.records.past import Past
 from oxflow_brain.support.file_cache import FileCache
 
 if TYPE_CHECKING:
     from oxflow_brain.findings import Finding
     from oxflow_brain.linking.resolver import Resolver
     from oxflow_brain.reading.history import History
-    from oxflow_brain.records.past import Past
     from oxflow_brain.records.plan.reader import Plan
     from oxflow_brain.settings import Settings
 
@@ -74,9 +74,7 @@ class Brain:
 
     @cached_property
     def past(self) -> Past:
-        from oxflow_brain.records.past import Past
-
-        return Past(self.settings, self.history, self.plan, self.records.values())
+        return self.resolver.past or Past(self.settings, self.history, self.plan, self.records.values())
 
     def of_kind(self, kind: Kind) -> Sequence[Record]:
         """Every record of a kind, in id order."""

@@ -88,7 +88,7 @@ class Linker:
 
     def _add_work(self, record: Record, subjects: Iterable[tuple[Record, str]]) -> None:
         """What a field or a branch states wins. The text's `subjects` count only where those say less."""
-        stated = []
+        stated, day = [], self._resolver.past and self._resolver.past.day_of(record)
         fields = list(_field_citations(record))
         for citation in fields:
             if target := self._resolver.find(citation.form, citation.name, record):
@@ -96,7 +96,7 @@ class Linker:
             else:
                 self.unresolved.append(Unresolved(record, citation))
         stated += [
-            (item, f"On the branch {name}.") for name in record.branches if (item := self._resolver.branch(name))
+            (item, f"On the branch {name}.") for name in record.branches if (item := self._resolver.branch(name, day))
         ]
         items = {target for target, _ in stated}
         if not any(item.kind is Kind.STORY for item in items) and not any(c.form is Form.STORY for c in fields):

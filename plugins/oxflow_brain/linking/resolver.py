@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime as dt
 import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Set
@@ -17,6 +18,7 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import decision_name, numbered
 from oxflow_brain.records.draft import names_of
 from oxflow_brain.records.logs import scope
+from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.names import words
 from oxflow_brain.records.recaps_and_reviews import review_id
 from oxflow_brain.records.values import shared_folders
@@ -38,14 +40,16 @@ _LONGEST_PATH = 1000
 class Resolver:
     """`hidden` holds the keys of private records: a reference to one gets no link, and is not reported as dead."""
 
-    def __init__(self, records: Iterable[Record], files: Files, hidden: Set[str] = frozenset()) -> None:
+    def __init__(
+        self, records: Iterable[Record], files: Files, hidden: Set[str] = frozenset(), past: Past | None = None
+    ) -> None:
         self.records = {record.key: record for record in records}
-        self.files, self.hidden = files, hidden
+        self.files, self.hidden, self.past = files, hidden, past
         self._shown: Collection[str] = self.records
 
     def only(self, keys: Collection[str]) -> Resolver:
         """A resolver that finds only these keys, and treats every other record as private."""
-        narrowed = Resolver(self.records.values(), self.files, self.hidden)
+        narrowed = Resolver(self.records.values(), self.files, self.hidden, self.past)
         narrowed._shown = frozenset(keys)
         return narrowed
 
@@ -73,7 +77,8 @@ class Resolver:
         elif form is Form.REVIEW:
             record = self.review(name, origin.repo if origin else None)
         elif form in _NUMBERED:
-            record = self.records.get(f"{form}/{self._plan_of(origin)}{name}") or self.records.get(f"{form}/{name}")
+            keys = f"{form}/{self._plan_of(origin)}{name}", f"{form}/{name}"
+            record = self._as_numbered(keys, self.past and self.past.day_of(origin))
         elif form is Form.NAME:
             record = self._names.get(fold(name).rstrip("-_"))
             if not record and self._decisions and (id_ := _OWN_ID.fullmatch(name)):
@@ -132,9 +137,14 @@ class Resolver:
                 return Target(kind, path)
         return Target(TargetKind.MISSING)
 
-    def branch(self, name: str) -> Record | None:
+    def branch(self, name: str, day: dt.date | None = None) -> Record | None:
         """The story that a branch such as `feat/8-2-export` is for, or the epic of `epic-8`."""
-        return next((self.records[key] for key in keys_in_branch(name) if key in self._shown), None)
+        return self._as_numbered(keys_in_branch(name), day)
+
+    def _as_numbered(self, keys: Iterable[str], day: dt.date | None) -> Record | None:
+        """The first of some epics or stories, by the numbers that they had on a day."""
+        keys = (self.past.key_today(key, day) for key in keys) if self.past and day else keys
+        return next((self.records[key] for key in keys if key in self._shown), None)
 
     def _plan_of(self, origin: Record | None) -> str:
         """Where a repo has several plans: the start of the ids of the one that `origin` is part of, or is named for."""

@@ -22,6 +22,7 @@ from oxflow_brain.reading.tree import Tree
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.future_dates import correct_future_dates
 from oxflow_brain.records.identity import Identities
+from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.entries import NOTHING
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.reader import Plan, read_plan
@@ -52,7 +53,8 @@ def assemble(
     decisions = Resolver((record for record in records if record.kind is Kind.DECISION), files)
     succession = Succession(decisions, lambda decision: parsed[decision.source or ""].supersedes)
     records = [replace(r, status=Status.SUPERSEDED) if r in succession.retired else r for r in records]
-    resolver = Resolver(records, files, {r.key for r in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden})
+    private = {r.key for r in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
+    resolver = Resolver(records, files, private, Past(settings, history, plan, records))
     linked = _link(settings, resolver, parsed, plan, succession)
     brain = Brain(
         settings, {r.key: r for r in records}, tuple(linked.links.values()), resolver, history, plan=plan, cache=cache

@@ -19,7 +19,7 @@ _ID = r"[0-9]{1,3}(?:[.-][0-9]{1,3}){1,2}[a-z]?"
 # A squash lists the subjects of its commits as bullets, so each line is tried.
 _SHORT_FORM = re.compile(
     rf"^(?:[*-] |\w+! )*(?:\w+\((?:[\w-]+[/,] ?)??({_ID}(?:, ?{_ID})*)[)-]|(?:\w+: )?\[({_ID})\]|({_ID}): )"
-    rf"|(?<![\w.-])({_ID})-(?!alpha|beta|alpine|slim|snapshot|preview|nightly)[a-z]{{3}}",
+    rf"|(?<![\w.-])({_ID})(?=-([a-z][a-z0-9]{{1,40}}(?:-[a-z0-9-]{{1,80}}| [a-z]{{1,40}})?))",
     re.I | re.M,
 )
 _TRAILER = re.compile(rf"^story(?:-id)?: *({_ID})\b", re.I | re.M)
@@ -41,7 +41,14 @@ _RELEASE = re.compile(
 )
 _UPGRADE = re.compile(r"\w+\(deps[\w-]{0,9}\)|(?:\w+: )?(?:bump|upgrade|update dependency) ", re.I)
 
-Name = tuple[Form, str]
+
+class Name(NamedTuple):
+    form: Form
+    id: str
+    slug: str = ""
+    """The words after `8-2-`. They must be the story's own, or "a 1-2-day cache" would name one."""
+
+
 Names = tuple[tuple[Name, ...], tuple[Name, ...], tuple[Name, ...]]
 """The references in the subject and the trailers, those in the body, and asides such as "unlike Story 8.1"."""
 
@@ -86,13 +93,15 @@ def named_in(message: str) -> Names:
     asides: list[Name] = []
     for start, _, form, name in find_references(message):
         if form is not Form.NAME:
-            (asides if is_aside(message, start) else lead if start < end else body).append((form, name))
-    names_a_story = any(form is Form.STORY for form, _ in lead)
+            (asides if is_aside(message, start) else lead if start < end else body).append(Name(form, name))
+    names_a_story = any(form is Form.STORY for form, *_ in lead)
     for short in _SHORT_FORM.finditer(message):
         is_lead = short.start() < end and not names_a_story
-        ids = short[short.lastindex or 0].split(",")
-        (lead if is_lead else body).extend((Form.STORY, cited_id(id_.strip())) for id_ in ids)
-    lead += [(Form.STORY, cited_id(id_)) for id_ in _TRAILER.findall(message)]
+        ids, slug = next(filter(None, short.groups())).split(","), short[5] or ""
+        if slug and "." in ids[0] and "-" not in slug:
+            continue  # A version with a suffix, as in "TLS 1.3-only" or "8.2-beta".
+        (lead if is_lead else body).extend(Name(Form.STORY, cited_id(id_.strip()), slug) for id_ in ids)
+    lead += [Name(Form.STORY, cited_id(id_)) for id_ in _TRAILER.findall(message)]
     return tuple(lead), tuple(body), tuple(asides)
 
 

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
@@ -20,6 +20,7 @@ from oxflow_brain.queries.commits.messages import Name, Pull
 from oxflow_brain.reading import code_log
 from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.records.plan.names import compare_titles
 from oxflow_brain.support.git import LogEntry
 
 _WITH_FILES = 3_000
@@ -125,7 +126,7 @@ class RepoLog:
         pull, recaps = self.pulls.get(entry.hash), self._recaps.get(entry.hash, _NONE)
         if (names := self._names(entry)) is None:
             return None
-        return self._tie(*names, pull, recaps) if any(names) or pull or recaps else _NONE
+        return self._tie(entry, names, pull, recaps) if any(names) or pull or recaps else _NONE
 
     def _names(self, entry: LogEntry) -> messages.Names | None:
         """What a commit names in its own words. None if the rest of its message names something private."""
@@ -175,9 +176,8 @@ class RepoLog:
         later = (merge for merge in merges.get(recap.branch, ()) if merge.committed >= int(began(recap)))
         return min(later, key=lambda merge: merge.committed, default=None)
 
-    def _tie(
-        self, lead: Sequence[Name], body: Sequence[Name], asides: Sequence[Name], pull: Pull | None, recaps: Ties
-    ) -> Ties | None:
+    def _tie(self, entry: LogEntry, names: messages.Names, pull: Pull | None, recaps: Ties) -> Ties | None:
+        (lead, body, asides), named = names, partial(self._records, day=entry.day or dt.date.max)
         is_merged = pull and (pull.branch or len(pull.commit.parents) > 1)
         if (of_pull := self._names(pull.commit) if pull and is_merged else ((), (), ())) is None:
             return None
@@ -195,12 +195,12 @@ class RepoLog:
                 is_settled = how is not How.MENTIONED and any(record.kind is Kind.STORY for record in ties)
                 ties.update((r, Tie(how, via)) for r in fresh if not (is_settled and r.kind in (Kind.STORY, Kind.EPIC)))
 
-        tie(self._records(lead), How.NAMED)
+        tie(named(lead), How.NAMED)
         tie([review], How.REVIEWS)
-        tie(self._records(body), How.NAMED)
+        tie(named(body), How.NAMED)
         if is_merged:
-            tie([self._brain.resolver.branch(branch), *self._records(title)], How.PULL)
-            tie(self._records(description), How.PULL)
+            tie([self._brain.resolver.branch(branch, entry.day), *named(title)], How.PULL)
+            tie(named(description), How.PULL)
         for record in work:
             tie(self._brain.targets(record, Relation.WORKED_ON), How.THROUGH, record)
             tie(self._brain.targets(record, Relation.PRODUCED, Kind.DECISION), How.THROUGH, record)
@@ -208,15 +208,23 @@ class RepoLog:
         for story in [record for record in ties if record.kind is Kind.STORY]:
             for epic in self._brain.targets(story, Relation.PART_OF):
                 ties.setdefault(epic, Tie(How.THROUGH, story))
-        tie(self._records([*body, *asides]), How.MENTIONED)
+        tie(named([*body, *asides]), How.MENTIONED)
         return ties
 
-    def _records(self, names: Iterable[Name]) -> Iterator[Record]:
-        resolver = self._brain.resolver
-        for form, name in names:
-            record = resolver.review(name, self.name) if form is Form.REVIEW else resolver.find(form, name, None)
-            if record and record.kind in _NAMEABLE:
+    def _records(self, names: Iterable[Name], day: dt.date) -> Iterator[Record]:
+        """A number means what it meant on the commit's day."""
+        brain, resolver = self._brain, self._brain.resolver
+        for form, name, slug in names:
+            if form in (Form.STORY, Form.EPIC):
+                record = brain.records.get(brain.past.key_today(f"{form}/{name}", day))
+            else:
+                record = resolver.review(name, self.name) if form is Form.REVIEW else resolver.find(form, name, None)
+            if record and record.kind in _NAMEABLE and (not slug or self._is_slug_of(record, slug)):
                 yield record
+
+    def _is_slug_of(self, story: Record, slug: str) -> bool:
+        in_tracker = self._brain.plan.names.get(story.id, "") if self._brain.plan else ""
+        return any(compare_titles(slug, title) > 0 for title in (story.title, in_tracker))
 
     @cached_property
     def _by_number(self) -> dict[object, LogEntry]:
@@ -244,10 +252,10 @@ def names_something_private(brain: Brain, message: str) -> bool:
 def _is_private(brain: Brain, names: Sequence[Name], branch: str, work: Sequence[Record]) -> bool:
     """Whether a name, the branch, or the story of a recap or a review in `work` is a private record's."""
     resolver = brain.resolver
-    keys = [f"{form}/{name}" for form, name in names if form in _CONFIDENTIAL]
+    keys = [f"{form}/{name}" for form, name, _ in names if form in _CONFIDENTIAL]
     keys += (key for name in (branch, *(b for r in work for b in r.branches)) for key in keys_in_branch(name))
     keys += (f"{Kind.STORY}/{cited_id(story)}" for r in work if isinstance(story := r.meta.get("story"), str))
-    paths = (name for form, name in names if form is Form.PATH and name not in resolver.by_path)
+    paths = (name for form, name, _ in names if form is Form.PATH and name not in resolver.by_path)
     return any(key in resolver.hidden and key not in resolver.records for key in keys) or any(
         resolver.files.kind(path) is TargetKind.PRIVATE for path in paths
     )

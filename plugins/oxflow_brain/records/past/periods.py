@@ -5,7 +5,9 @@ from __future__ import annotations
 import datetime as dt
 from dataclasses import dataclass
 
-from oxflow_brain.settings.site import Sprint
+from oxflow_brain.model import Kind, Record
+from oxflow_brain.records.values import parse_date
+from oxflow_brain.settings.site import SPRINT_NOTES, Sprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,13 @@ def period_of(day: dt.date, calendar: Sprint) -> Period:
         else:
             return Period(sprint.start, _day(last), sprint.name)
     return Period(_day(start), _day(end))
+
+
+def sprint_of_note(record: Record, calendar: Sprint) -> Period | None:
+    """For a file among the lead's notes, the sprint that holds the day in its name."""
+    folder, _, name = (record.source or "").rpartition("/")
+    day = parse_date(name.rpartition(".")[0]) if record.kind is Kind.DOC and folder.lower() == SPRINT_NOTES else None
+    return period_of(day, calendar) if day else None
 
 
 def _day(ordinal: int) -> dt.date:

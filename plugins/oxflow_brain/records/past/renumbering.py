@@ -51,6 +51,8 @@ class StoryMatcher:
         self._stories: dict[int, Story] = {}
         self._gone: dict[int, Listed] = {}
         self._epics: dict[str, int] = {}
+        self.numbers: dict[str, int] = {}
+        """The serial number of each story's and epic's key. It stays the same object while only statuses change."""
 
     def follow(self, plan: Sequence[Listed]) -> dict[int, Story]:
         """The next version's stories, by serial number."""
@@ -67,6 +69,8 @@ class StoryMatcher:
             for serial, new in zip(serials, plan, strict=True)
         }
         self._listed, self._stories = dict(zip(serials, plan, strict=True)), stories
+        self.numbers = {f"epic/{s.epic_id}": s.epic for s in stories.values() if s.epic}
+        self.numbers |= {f"story/{story.id}": serial for serial, story in stories.items()}
         return stories
 
     def _story(self, listed: Listed) -> Story:

@@ -30,7 +30,7 @@ _Rows = Mapping[tuple[str, int], int]
 """Where in a list of stories each one is that a single line of a tracker describes, by that line's path and number."""
 
 
-def replay(
+def plans_over_time(
     settings: Settings, mainline: Sequence[Version], plan: Plan, docs: Collection[str | None], today: int
 ) -> Iterator[tuple[dt.date, list[Listed]]]:
     """The stories in scope after each change. Documents are read only where the trackers do not say it all.
