@@ -22,15 +22,16 @@ from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
 
 START = dt.date(2026, 1, 5)
-TEAMS = ("steady", "uneven", "batched", "growing")
-"""Stories of like size; sizes far apart, with holidays; the tracker updated once a sprint; a fifth more scope."""
+TEAMS = ("steady", "uneven", "batched", "growing", "replanned", "unrecorded")
+"""Stories of like size; sizes far apart, with holidays; the tracker updated once a sprint; a fifth more stories found
+on the way; a third of the epics planned only shortly before they start; and `growing`, dated by story files alone."""
 
 
 class Work(NamedTuple):
     epic: int
     started: dt.date
     finished: dt.date
-    planned: bool
+    planned: dt.date
 
 
 def simulate(kind: str, rng: random.Random) -> list[Work]:
@@ -38,7 +39,8 @@ def simulate(kind: str, rng: random.Random) -> list[Work]:
     usual, spread = rng.uniform(3, 8), 0.4 if kind == "steady" else 0.9
     lanes = rng.randint(1, 3)
     epics = [[epic] * rng.randint(5, 12) for epic in range(1, rng.randint(7, 14))]
-    work = []
+    late = {epic: kind == "replanned" and rng.random() < 1 / 3 for epic, *_ in epics}
+    planned, work = {}, []
     while epics:
         lane = rng.randrange(min(lanes, len(epics)))
         epic = epics[lane].pop()
@@ -47,7 +49,9 @@ def simulate(kind: str, rng: random.Random) -> list[Work]:
         end = start + usual * rng.lognormvariate(0, spread)
         heapq.heappush(free, end)
         reported = end // 10 * 10 + 9 if kind == "batched" else end
-        work.append(Work(epic, _day(start), _day(reported), kind != "growing" or rng.random() > 1 / 6))
+        planned.setdefault(epic, _day(start - 10) if late[epic] else dt.date.min)
+        is_found = kind in ("growing", "unrecorded") and rng.random() <= 1 / 6
+        work.append(Work(epic, _day(start), _day(reported), _day(start) if is_found else planned[epic]))
     return work
 
 
@@ -68,12 +72,12 @@ def outcomes(kind: str, seed: int) -> Iterator[tuple[str, str]]:
                 Status.DONE if each.finished <= when else Status.IN_PROGRESS if each.started <= when else Status.BACKLOG
             )
 
-        known = ((n, each) for n, each in enumerate(work) if each.planned or each.started <= when)
+        known = ((n, each) for n, each in enumerate(work) if each.planned <= (day if kind == "unrecorded" else when))
         return Snapshot(when, {n: Story(str(n), status(each), str(each.epic), each.epic) for n, each in known})
 
-    days = sorted({when for each in work for when in (each.started, each.finished) if when <= day})
+    days = sorted({when for each in work for when in each[1:] if START <= when <= day})
     snapshots = [on(when) for when in (START - dt.timedelta(1), *days)]
-    timeline = Timeline(snapshots, days, snapshots[0].day, True, False)
+    timeline = Timeline(snapshots, days, None if kind == "unrecorded" else snapshots[0].day, True)
     outlook = Outlook.of(Progress.over(snapshots[-1:], set()), timeline, Period(day, day))
     for epic, forecast in [(None, outlook.plan), *outlook.epics.items()]:
         if forecast:
@@ -94,4 +98,4 @@ if __name__ == "__main__":
     for team in TEAMS:
         for name, counts in backtest(team, int(sys.argv[1]) if sys.argv[1:] else 300).items():
             shares = ", ".join(f"{counts[word] / counts.total():.0%} {word}" for word in ("inside", "early", "late"))
-            print(f"{team:8} {name}: {shares}, of {counts.total()}")
+            print(f"{team:10} {name}: {shares}, of {counts.total()}")

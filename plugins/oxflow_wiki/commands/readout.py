@@ -25,12 +25,11 @@ def command(start: dt.datetime | None, end: dt.datetime | None, profile: str, ro
     It covers the sprint that holds the latest activity, and says what "Copy as text" on the wiki's read-out says.
     With --to alone, it starts on the first day of that day's sprint. In JSON no list is cut short.
     """
-    from oxflow_brain.profiles import publishable
     from oxflow_brain.queries import readout
     from oxflow_wiki.site.opening import open_site
 
     brain = open_site(open_settings(root)).brain
-    sprints = readout.Sprints(brain, publishable(brain, profile))
+    sprints = readout.Sprints(brain, profile)
     found = sprints.readout(sprints.between(start.date() if start else None, end.date() if end else None))
     if as_json:
         echo_json(readout.as_json(found))

@@ -33,7 +33,7 @@ def outputs(site: Site) -> Iterator[Output]:
 
 @lru_cache(maxsize=1)  # The feed and the page of what needs attention ask too.
 def sprints_of(site: Site) -> Sprints:
-    return Sprints(site.team_brain, site.brain)
+    return Sprints(site.team_brain, site.profile, site.brain)
 
 
 def title(period: Period) -> str:

@@ -51,7 +51,7 @@ class Concerns:
         return opened[-1] if opened else None
 
     def open_on(
-        self, day: dt.date, plan: Mapping[int, Story], stories_of: Callable[[Record, dt.date], Sequence[int]]
+        self, day: dt.date, plan: Mapping[int, Story], stories_of: Callable[[Record], Sequence[int]]
     ) -> list[Line]:
         """The unticked concerns in each pull request's latest review, newest first. Shipped ones come last."""
         written = [review for review in self._reviews if review.versions[0][0] <= day]
@@ -59,7 +59,7 @@ class Concerns:
         lines = []
         for record, versions in (r for r in reversed(written) if r is latest[r.record.repo, _number(r.record)]):
             if texts := next(texts for since, texts in reversed(versions) if since <= day):
-                stories = stories_of(record, versions[0][0])
+                stories = stories_of(record)
                 statuses = {plan[story].status if story in plan else None for story in stories}
                 label = f"PR #{_number(record)}" if _number(record).isdecimal() else ""
                 if statuses != {Status.DROPPED}:

@@ -32,7 +32,12 @@ class Listing:
     lines: Sequence[Line]
     room: int
     """How many lines fit on the page."""
-    empty: str = "None."
+    unknown: str = ""
+    """A sentence, where having no lines would not mean that there are none."""
+
+    @property
+    def empty(self) -> str:
+        return self.unknown or "None."
 
     @property
     def shown(self) -> Sequence[Line]:
@@ -101,6 +106,7 @@ class Readout:
     burn_up: Sequence[Point] = ()
     forecast: Forecast | None = None
     """For the whole plan."""
+    is_open_ended: bool = False
     untracked: int = 0
     """How many stories the tracker leaves out."""
 
@@ -108,7 +114,7 @@ class Readout:
     def outlook(self) -> str:
         """The plan's forecast as a sentence."""
         if not self.forecast:
-            return ""
+            return "No end is forecast: the plan has been growing too fast." * self.is_open_ended
         return f"The plan {'is' if self.is_current else 'was'} likely to be done {self.forecast.words}."
 
     @property

@@ -11,8 +11,7 @@ from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.classify import is_index
-from oxflow_brain.records.past.periods import Period, period_of
-from oxflow_brain.records.values import parse_date
+from oxflow_brain.records.past.periods import Period, sprint_of_note
 from oxflow_brain.settings.site import SPRINT_NOTES
 from oxflow_brain.support.text import listed
 
@@ -43,13 +42,13 @@ def read_notes(brain: Brain) -> dict[Period, Note]:
     return {
         period: Note(_field(record, "goal"), _health(record), _COMMENT.sub("", record.body.text), record)
         for record in filter(is_note, brain.of_kind(Kind.DOC))
-        if (period := _sprint(record, brain)) and _stem(record) == period.start.isoformat()
+        if (period := sprint_of_note(record, brain.settings.sprint)) and _stem(record) == period.start.isoformat()
     }
 
 
 def check_notes(brain: Brain) -> Iterator[Finding]:
     for record in filter(is_note, brain.of_kind(Kind.DOC)):
-        path, period = record.source or "", _sprint(record, brain)
+        path, period = record.source or "", sprint_of_note(record, brain.settings.sprint)
         if period and _stem(record) != period.start.isoformat():
             cause = "This note is in no read-out, since its name is not the first day of a sprint."
             yield Code.BAD_SPRINT_NOTE.at(path, 1, cause, f"Rename it to {period.start}.md.")
@@ -60,11 +59,6 @@ def check_notes(brain: Brain) -> Iterator[Finding]:
 
 def _stem(record: Record) -> str:
     return record.id.rpartition("/")[2]
-
-
-def _sprint(record: Record, brain: Brain) -> Period | None:
-    day = parse_date(_stem(record))
-    return period_of(day, brain.settings.sprint) if day else None
 
 
 def _field(record: Record, name: str) -> str:

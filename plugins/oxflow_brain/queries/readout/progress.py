@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 
 from oxflow_brain.brain import Brain, natural_order
 from oxflow_brain.model import Kind, Record, Status
-from oxflow_brain.queries.readout.forecast import Forecast, pace_of
+from oxflow_brain.queries.readout.forecast import Forecast, Growth, pace_of
 from oxflow_brain.queries.readout.model import EpicBar, Line, Listing
-from oxflow_brain.queries.readout.timeline import Timeline
+from oxflow_brain.queries.readout.timeline import Span, Timeline
 from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
@@ -63,6 +63,8 @@ class Outlook:
 
     plan: Forecast | None = None
     epics: Mapping[int | None, Forecast | None] = field(default_factory=dict)
+    is_open_ended: bool = False
+    """Whether the plan grows too fast to have a forecast."""
 
     @classmethod
     def of(cls, progress: Progress, timeline: Timeline, period: Period) -> Outlook:
@@ -72,17 +74,24 @@ class Outlook:
         baseline = timeline.snapshots[0]
         began = {stories[c.story].epic: c.day for c in reversed(changes)}
         began |= {story.epic: baseline.day for story in baseline.stories.values() if story.status in _BEGUN}
-        if not (pace := pace_of([*finished.values()], min(began.values(), default=day), day)):
+        at_once = len(progress.having(*UNDER_WAY))
+        if not (pace := pace_of([*finished.values()], min(began.values(), default=day), day, at_once)):
             return cls()
         left = Counter(story.epic for story in stories.values() if story.status is not Status.DONE)
         live = left.keys() & {story.epic for story in stories.values() if story.status in _BEGUN}
         days: dict[int | None, list[dt.date]] = defaultdict(list)
         for serial, finish in finished.items():
             days[stories[serial].epic].append(finish)
-        whole = pace.forecast(left.total())
-        epics = {e: pace.forecast_epic(left[e], days[e], began.get(e, day), len(live)) for e in live}
+        # What was planned before the first story was finished is the plan itself, and no growth.
+        since = max(min(finished.values()), day - dt.timedelta(pace.days), timeline.recorded_from or day)
+        seen = sum(finish > since for finish in finished.values())
+        added = [counts for when, *counts in timeline.additions if since < when <= day]
+        of_plan, of_epics = (Growth.of([counts[part] for counts in added], seen) for part in (0, 1))
+        whole = pace.forecast(left.total(), of_plan)
+        epics = {e: pace.forecast_epic(left[e], days[e], began.get(e, day), len(live), of_epics) for e in live}
         # An epic cannot end after the plan does: when the others are done, it has the team to itself.
-        return cls(whole, {e: Forecast(*map(min, own, whole)) if own and whole else own for e, own in epics.items()})
+        epics = {e: Forecast(*map(min, own, whole)) if own and whole else own for e, own in epics.items()}
+        return cls(whole, epics, is_open_ended=bool(left and of_plan.added and not whole))
 
 
 class Names:
@@ -145,13 +154,15 @@ def epic_bars(
     return [bars[i] for i in sorted(fit)], [each for i, each in enumerate(bars) if i not in fit]
 
 
-def story_listings(progress: Progress, names: Names, *, is_current: bool, changes_known: bool) -> list[Listing]:
+def story_listings(progress: Progress, names: Names, span: Span) -> list[Listing]:
     news = dict.fromkeys(progress.added, "added") | dict.fromkeys(progress.reopened, "reopened")
 
     def line(serial: int) -> Line:
         status, found = progress.end[serial].status, names.story(serial, progress.end[serial])
         state = {Status.REVIEW: "in review", Status.READY: "ready"}.get(status)
-        reason = why_blocked(found.record) if is_current and status is Status.BLOCKED and found.record else ""
+        # The reason is today's text, which is about this block only if no other came after it.
+        is_still_blocked = status is Status.BLOCKED and serial not in span.changed_later
+        reason = why_blocked(found.record) if is_still_blocked and found.record else ""
         return found._replace(note=", ".join(filter(None, [news.get(serial), state])), detail=reason)
 
     started = {progress.end[serial].epic for serial in progress.having(*_BEGUN)}
@@ -163,12 +174,12 @@ def story_listings(progress: Progress, names: Names, *, is_current: bool, change
             progress.end[serial].epic not in started,
         ),
     )
-    unknown = "None." if changes_known else "Unknown without the plan's history."
-    blocked = progress.having(Status.BLOCKED)
+    under_way, blocked = [*map(line, progress.having(*UNDER_WAY))], [*map(line, progress.having(Status.BLOCKED))]
+    no_history, undated = "Unknown without the plan's history.", "Unknown: the story files do not say."
     return [
-        Listing("finished", "Finished", [*map(line, progress.finished)], 6, unknown),
-        Listing("in-progress", "In progress", [*map(line, progress.having(*UNDER_WAY))], 6),
-        Listing("blocked", "Blocked", [*map(line, blocked)], len(blocked)),
+        Listing("finished", "Finished", [*map(line, progress.finished)], 8, no_history * (not span.changes_known)),
+        Listing("in-progress", "In progress", under_way, 6, undated * span.lacks_starts),
+        Listing("blocked", "Blocked", blocked, len(blocked), undated * span.lacks_blocks),
         Listing("next", "Next", [*map(line, waiting)], 4),
     ]
 

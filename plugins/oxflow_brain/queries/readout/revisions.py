@@ -5,11 +5,13 @@ from __future__ import annotations
 import datetime as dt
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Record
 from oxflow_brain.reading.files import read_bytes
+from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import Classification
 from oxflow_brain.records.past.mainline import contents
 from oxflow_brain.records.past.periods import period_of
@@ -69,6 +71,15 @@ class Revisions:
             later = [(max(day, first), version) for day, version in versions[1:]]
             found[record] = [(first, versions[0][1]), *later]
         return found
+
+    def first_versions(self, paths: Iterable[str]) -> dict[str, Source]:
+        """Some files as they were first committed. Their text may be private by now, so none of it may be shown."""
+        origins = {path: [*self._names(path)][-1] for path in paths}
+        blobs = {path: self._by_path[origin][0][1] for path, origin in origins.items() if origin in self._by_path}
+        with suppress(GitError):
+            data = contents(self._brain.root, [*blobs.values()])
+            return {path: source for path in blobs if (source := read_bytes(path, next(data), self._brain.settings))}
+        return {}
 
     def _parse(self, old: dict[Record, list[tuple[dt.date, str]]]) -> dict[Record, list[tuple[dt.date, Record]]]:
         wanted = [(record, day, blob) for record, versions in old.items() for day, blob in versions]

@@ -5,11 +5,11 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import EVENTS, Kind, Record, Status
-from oxflow_brain.profiles import Censor
+from oxflow_brain.profiles import TEAM, Censor, publishable
 from oxflow_brain.queries.readout import work
 from oxflow_brain.queries.readout.concerns import Concerns
 from oxflow_brain.queries.readout.model import Line, Listing, Point, Readout
@@ -27,21 +27,23 @@ _ROOM_WITHOUT_PLAN = 7
 
 
 class Sprints:
-    """Counts come from `whole`, the team's brain. Titles and links come from `published`, the audience's."""
+    """Counts come from `whole`, the team's brain. Titles and links come from what is `published` to the audience."""
 
-    def __init__(self, whole: Brain, published: Brain | None = None) -> None:
-        self._whole, self._published = whole, published or whole
-        self._for_team = self._published is whole
+    def __init__(self, whole: Brain, audience: str = TEAM, published: Brain | None = None) -> None:
+        self._whole, self._published = whole, published or publishable(whole, audience)
+        self._for_team = audience == TEAM
         self._revisions = Revisions(whole)
         self._concerns = Concerns(whole, self._revisions)
         self._decisions = self._revisions.read(whole.of_kind(Kind.DECISION))
         self._decided = work.decided(self._decisions)
+        self._undated = sum(not decision.date for decision in self._decisions)
         self._notes = read_notes(whole)
         others = (kind for kind in EVENTS if kind not in (Kind.REVIEW, Kind.DECISION))
         self._days = {record: self._revisions.day_of(record) for kind in others for record in whole.of_kind(kind)}
-        self.timeline = make_timeline(whole, set(filter(None, self._active_days())) - {UNCOMMITTED})
+        self._first_recap = min(filter(None, map(self._days.get, whole.of_kind(Kind.SESSION))), default=UNCOMMITTED)
+        self.timeline = make_timeline(whole, self._revisions, set(filter(None, self._active_days())) - {UNCOMMITTED})
         self._names = Names(self.timeline.today, self._published)
-        self._stories = work.StoriesOf(whole, self.timeline)
+        self._stories = partial(work.stories_of, whole)
         periods = {period_of(day, whole.settings.sprint) for day in self.timeline.active_days}
         self.periods = sorted(periods, key=lambda period: period.start)
         """The sprints in which anything happened. The last is the current one."""
@@ -62,32 +64,40 @@ class Sprints:
         """The read-out of a period. None gives today's state, for a repo where nothing has a date."""
         span, timeline = period or _ALL_TIME, self.timeline
         is_current = span.end >= timeline.latest
-        snapshots, known, caveat = timeline.during(span)
-        progress = Progress.over(snapshots, timeline.done_before(span.start))
+        during = timeline.during(span)
+        known, progress = during.changes_known, Progress.over(during.snapshots, timeline.done_before(span.start))
         may_forecast = period and known and (self._for_team or self._whole.settings.sprint.publish_forecast)
         outlook = Outlook.of(progress, timeline, span) if may_forecast else Outlook()
         epics, more_epics = epic_bars(progress, self._names, outlook, is_current=is_current)
         made = [work.decision_line(self._published, each) for each in self.decisions() if each.day in span]
         recaps = sorted((r for r, day in self._days.items() if day in span and r.kind is Kind.SESSION), key=time_order)
-        records = [Listing("decisions", "Decisions made", made, 4), *self._from_recaps(span, recaps)]
+        undated = f"{counted(self._undated, 'decision')} with no date cannot be placed in a sprint." * bool(
+            self._undated
+        )
+        records = [Listing("decisions", "Decisions made", made, 4, undated), *self._from_recaps(span, recaps, progress)]
         blank = Readout(period, is_current, "", self._note(span), changes_known=known)
         if not progress.end and not epics:
             # The lists have the page to themselves.
+            if proposed := self._proposed(span):
+                records.insert(1, Listing("proposed", "Decisions proposed", proposed, _ROOM_WITHOUT_PLAN))
             records = [replace(listing, room=_ROOM_WITHOUT_PLAN) for listing in records]
             records.sort(key=lambda listing: not listing.lines)
-            return replace(blank, headline=_headline_without_plan(len(recaps) * self._for_team, made), listings=records)
+            headline = _headline_without_plan(len(recaps) * self._for_team, len(made), len(proposed))
+            headline = headline or ("Nothing to report" if period else "Nothing has a date yet")
+            return replace(blank, headline=headline, caveat=during.caveat * bool(timeline.today), listings=records)
         headline, summary = _headline_and_summary(progress, known)
         untracked = len(self._whole.untracked_stories()) if is_current else 0
         return replace(
             blank,
             headline=headline,
             summary=summary,
-            caveat=" ".join(filter(None, [caveat, *(_doubts(self._whole, untracked) if is_current else ())])),
+            caveat=" ".join(filter(None, [during.caveat, *(_doubts(self._whole, untracked) if is_current else ())])),
             epics=epics,
             more_epics=more_epics,
-            listings=story_listings(progress, self._names, is_current=is_current, changes_known=known) + records,
+            listings=story_listings(progress, self._names, during) + records,
             burn_up=self._burn_up(span) if known else (),
             forecast=outlook.plan,
+            is_open_ended=outlook.is_open_ended,
             untracked=untracked,
         )
 
@@ -98,7 +108,7 @@ class Sprints:
 
     def open_concerns(self, day: dt.date = UNCOMMITTED) -> list[Line]:
         day = day if day < self.timeline.latest else UNCOMMITTED
-        return self._concerns.open_on(day, self.timeline.on(day), self._stories.of)
+        return self._concerns.open_on(day, self.timeline.on(day), self._stories)
 
     def open_since(self, concern: Line) -> dt.date | None:
         added = self._concerns.added_on(concern)
@@ -116,6 +126,12 @@ class Sprints:
             if period.start <= reached or is_draft:
                 yield period.start
 
+    def _proposed(self, span: Period) -> list[Line]:
+        """The decisions that were written in a period, and were still open at its end."""
+        settled = {each.decision for each in self.decisions() if each.day <= span.end}
+        new = (d for d, versions in self._decisions.items() if d.date and versions[0][0] in span and d not in settled)
+        return [Line(d.label or "", d.title, d) for d in (self._published.records[each.key] for each in new)]
+
     def _note(self, span: Period) -> Note | None:
         note = self._notes.get(span)
         if not note or self._for_team:
@@ -123,18 +139,30 @@ class Sprints:
         goal, text = (self._censor.clean(words, note.origin) for words in (note.goal, note.text))
         return note._replace(goal=goal, text=text)
 
-    def _from_recaps(self, span: Period, recaps: list[Record]) -> list[Listing]:
+    def _from_recaps(self, span: Period, recaps: list[Record], progress: Progress) -> list[Listing]:
         if not self._for_team and not self._whole.settings.sprint.quote_recaps:
             return []
-        lines = work.other_work(recap for recap in recaps if not self._stories.of(recap, span.end))
+        shown = {*progress.finished, *progress.having(Status.BLOCKED, *UNDER_WAY)}
+        apart = {recap: serials for recap in recaps if shown.isdisjoint(serials := self._stories(recap))}
+        lines = work.other_work({recap: self._idle_story(serials, progress) for recap, serials in apart.items()})
         if not self._for_team:
             quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
             return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
-        no_concerns = "None." if self._whole.of_kind(Kind.REVIEW) else "There are no reviews to go by."
+        is_reviewed = any(min(day, self.timeline.latest) <= span.end for day in self._concerns.active_days())
+        no_work = "" if lines or self._first_recap < span.end else "There are no recaps to go by."
+        no_concerns = "" if is_reviewed else "There are no reviews to go by."
         return [
-            Listing("other-work", "Other work", lines, 2),
+            Listing("other-work", "Other work", lines, 3, no_work),
             Listing("concerns", "Open concerns", self.open_concerns(span.end), 3, no_concerns),
         ]
+
+    def _idle_story(self, serials: list[int], progress: Progress) -> Line | None:
+        """A story that was worked on, although its status says that nobody is at it."""
+        if not (serial := next((serial for serial in serials if serial in progress.end), None)):
+            return None
+        story = progress.end[serial]
+        note = "marked done" if story.status is Status.DONE else f"still marked {story.status}"
+        return self._names.story(serial, story)._replace(note=note)
 
     def _burn_up(self, span: Period) -> list[Point]:
         """From the first known day to the last activity in the period."""
@@ -165,10 +193,10 @@ def _doubts(brain: Brain, untracked: int) -> Iterator[str]:
         yield f"The status of {counted(unreadable, 'story', 'stories')} could not be read."
 
 
-def _headline_without_plan(sessions: int, decisions: list[Line]) -> str:
+def _headline_without_plan(sessions: int, made: int, proposed: int) -> str:
     parts = [counted(sessions, "work session")] * bool(sessions)
-    parts += [f"{counted(len(decisions), 'decision')} made"] * bool(decisions)
-    return ", ".join(parts) or "Nothing to report"
+    parts += [f"{counted(n, 'decision')} {how}" for n, how in ((made, "made"), (proposed, "proposed")) if n]
+    return ", ".join(parts)
 
 
 def _headline_and_summary(progress: Progress, changes_known: bool) -> tuple[str, str]:

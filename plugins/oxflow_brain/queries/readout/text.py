@@ -6,6 +6,8 @@ import re
 from dataclasses import fields
 from typing import Any
 
+from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind
+from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.queries.readout.forecast import Forecast
 from oxflow_brain.queries.readout.model import EpicBar, Line, Readout
 
@@ -23,7 +25,7 @@ def as_markdown(readout: Readout, markup: re.Pattern[str] = _MARKUP) -> str:
     blocks = [f"# {escape(title)}", f"**{readout.headline}.** {readout.summary}".strip(), readout.caveat]
     if note := readout.note:
         facts = [f"**{note.health_label}.**" * bool(note.health), f"Goal: {escape(note.goal)}" * bool(note.goal)]
-        blocks += [" ".join(filter(None, facts)), note.text.strip()]
+        blocks += [" ".join(filter(None, facts)), markup.sub(r"\\\g<0>", _without_markup(note.text))]
     blocks.append(readout.outlook)
     if readout.epics:
         more = [f"- and {len(readout.more_epics)} more"] * bool(readout.more_epics)
@@ -47,6 +49,7 @@ def as_json(readout: Readout) -> dict[str, Any]:
         "summary": readout.summary or None,
         "caveat": readout.caveat or None,
         "changes_known": readout.changes_known,
+        "unknown": [each.key.replace("-", "_") for each in readout.listings if each.unknown and not each.lines],
         "note": note and {"goal": note.goal or None, "health": note.health, "text": note.text.strip() or None},
         "forecast": _range(readout.forecast),
         "untracked": readout.untracked,
@@ -57,6 +60,28 @@ def as_json(readout: Readout) -> dict[str, Any]:
         **{each.key.replace("-", "_"): [_with_key(line._asdict()) for line in each.lines] for each in readout.listings},
         "burn_up": [{"date": day.isoformat(), "scope": scope, "done": done} for day, scope, done in readout.burn_up],
     }
+
+
+def _without_markup(markdown: str) -> str:
+    """Text that reads the same in an email: lists keep their dashes, and a link to the web is spelt out."""
+    body, text, was_row = Document(markdown), "", False
+    for block in (block for block in body.blocks if block.text.strip()):
+        is_row = block.kind in (BlockKind.ITEM, BlockKind.HEAD, BlockKind.ROW)
+        words = _with_addresses(block).strip()
+        words = words if block.kind is BlockKind.CODE else " ".join(words.replace("\t", " | ").split())
+        bullet = f"{'  ' * (block.level - 1)}- {'[x] ' * bool(block.done)}" if block.kind is BlockKind.ITEM else ""
+        text += ("\n" if is_row and was_row else "\n\n") + bullet + words
+        was_row = is_row
+    return as_labels(text, body).strip()
+
+
+def _with_addresses(block: Block) -> str:
+    text = block.text
+    for span in sorted(block.spans, key=lambda span: -span.end):
+        if span.kind is SpanKind.LINK and span.address.startswith(("https://", "http://")):
+            address = f" ({span.address})" * (text[span.start : span.end] != span.address)
+            text = text[: span.end] + address + text[span.end :]
+    return text
 
 
 def _range(forecast: Forecast | None) -> dict[str, str] | None:

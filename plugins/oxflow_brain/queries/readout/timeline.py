@@ -4,23 +4,30 @@ from __future__ import annotations
 
 import datetime as dt
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.model import Kind, Status
+from oxflow_brain.queries.readout.revisions import Revisions
 from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
+from oxflow_brain.records.plan.files import is_tracker
 from oxflow_brain.records.plan.records import COMPLETED, STARTED
+from oxflow_brain.records.plan.tracker import last_updated
 from oxflow_brain.records.values import parse_date
 
 _FROM_FILES = "Dates come from the story files, which do not show changes of scope."
 _STARTS_LATE = "The plan's history starts on {}; changes before that are unknown."
 _STARTS_AFTER = "Changes in this period are unknown. This is the state on {}, the earliest known."
+_UNKNOWN = "The plan's history does not reach back to this period, so its stories are left out."
 _NO_HISTORY = "The plan has no history here, so changes are unknown. This is today's state."
+_NOT_BEGUN = (Status.BACKLOG, Status.READY, Status.DROPPED)
 
 _Dates = dict[int, tuple[dt.date | None, dt.date | None]]
 """When each story was started and finished."""
@@ -30,6 +37,17 @@ class StatusChange(NamedTuple):
     day: dt.date
     story: int
     status: Status
+
+
+class Span(NamedTuple):
+    """The plan from the start of a period to its end, and how much of that is known."""
+
+    snapshots: Sequence[Snapshot]
+    changes_known: bool = True
+    caveat: str = ""
+    changed_later: Set[int] = frozenset()
+    lacks_blocks: bool = False
+    lacks_starts: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,7 +60,14 @@ class Timeline:
     """The day after which git shows every change; None without history."""
     from_the_start: bool
     """Whether git saw the plan being written, so that nothing was finished before."""
-    dated_by_files: bool
+    files_until: dt.date | None = None
+    """Where dates in story files stand in for history: the day whose statuses are the first that are known in full."""
+    lacks_starts: bool = False
+    """Whether some of those files do not say when their story was started."""
+
+    @property
+    def dated_by_files(self) -> bool:
+        return self.files_until is not None
 
     @property
     def today(self) -> Mapping[int, Story]:
@@ -60,19 +85,24 @@ class Timeline:
     def on(self, day: dt.date) -> Mapping[int, Story]:
         return self.snapshots[self._count_until(day) - 1].stories
 
-    def during(self, period: Period) -> tuple[Sequence[Snapshot], bool, str]:
-        """The plan from the start of a period to its end, whether its changes are known, and any caveat."""
+    def during(self, period: Period) -> Span:
         since, last = self.recorded_from, self._count_until(period.end)
         snapshots = self.snapshots[max(bisect_left(self._days, period.start, hi=last) - 1, 0) : last]
+        span = Span(snapshots, changed_later={change.story for change in self.changes if change.day > period.end})
         if since and self.from_the_start and period.end < since:
-            return [Snapshot(period.end, {})], True, ""
+            return Span([Snapshot(period.end, {})])
         if since and (since < period.start or self.from_the_start):
-            return snapshots, True, ""
-        if self.dated_by_files:
-            return snapshots, True, _FROM_FILES
+            return span
+        if self.files_until:
+            early = period.end < self.files_until
+            return span._replace(caveat=_FROM_FILES, lacks_blocks=early, lacks_starts=early and self.lacks_starts)
+        # The earliest known state is that of the last period in which anything happened before it was recorded.
+        if any(period.end < day and (not since or day < since) for day in self.active_days):
+            return Span([Snapshot(period.end, {})], False, _UNKNOWN)
         if since and len(self.snapshots) > 1:
-            return snapshots, last > 1, (_STARTS_LATE if last > 1 else _STARTS_AFTER).format(since)
-        return self.snapshots[-1:], False, _NO_HISTORY
+            caveat = _STARTS_LATE if last > 1 else _STARTS_AFTER
+            return span._replace(changes_known=last > 1, caveat=caveat.format(since))
+        return Span(self.snapshots[-1:], False, _NO_HISTORY)
 
     def done_before(self, day: dt.date) -> set[int]:
         """The stories that were done when they were last in scope before a day."""
@@ -92,6 +122,19 @@ class Timeline:
         return changes
 
     @cached_property
+    def additions(self) -> list[tuple[dt.date, int, int]]:
+        """For each change of scope, how many stories it added less those it dropped: in all, and to existing epics."""
+        scopes = (
+            (day, Counter(story.epic for story in stories.values() if story.status is not Status.DROPPED))
+            for day, stories in self.snapshots
+        )
+        return [
+            (day, new.total() - old.total(), sum(new[epic] - old[epic] for epic in old.keys() & new.keys()))
+            for (_, old), (day, new) in pairwise(scopes)
+            if old != new
+        ]
+
+    @cached_property
     def _days(self) -> list[dt.date]:
         return [snapshot.day for snapshot in self.snapshots]
 
@@ -99,18 +142,17 @@ class Timeline:
         return max(bisect_right(self._days, day), 1) if day < self.latest else len(self.snapshots)
 
 
-def make_timeline(brain: Brain, other_days: Iterable[dt.date]) -> Timeline:
+def make_timeline(brain: Brain, revisions: Revisions, other_days: Iterable[dt.date]) -> Timeline:
     """`other_days` are those on which anything happened outside the plan."""
     snapshots, today = brain.past.stories
-    records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in today.items()}
     # In a shallow clone, a single snapshot does not prove that the plan never changed.
     recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
     recorded_from = snapshots[0].day if recorded else None
     first = snapshots[0].stories if snapshots else today
-    dates = _written_dates(first, records)
+    dates, as_of = _written_dates(brain, revisions)
 
     days = {*other_days, *(snapshot.day for snapshot in snapshots[1:])}
-    days |= {day for pair in dates.values() for day in pair if day}
+    days |= {day for pair in (*dates.values(), [as_of]) for day in pair if day}
     from_the_start = recorded and not brain.history.shallow and all(s.status is not Status.DONE for s in first.values())
     if from_the_start:
         days.add(snapshots[0].day)
@@ -126,27 +168,51 @@ def make_timeline(brain: Brain, other_days: Iterable[dt.date]) -> Timeline:
         snapshots = [*snapshots, Snapshot(latest, today)]
     if snapshots[0].day <= latest and recorded:
         days.add(snapshots[0].day)
-    if dates:
-        known = Snapshot(min(snapshots[0].day, latest), first)
-        snapshots = [*_before_git(known, dates), known, *snapshots[1:]]
-    return Timeline(snapshots, sorted(days), recorded_from, from_the_start, bool(dates))
+    if not as_of:
+        return Timeline(snapshots, sorted(days), recorded_from, from_the_start)
+    # Files state no day for a reopening, so it counts as late as it can, and leaves the ended sprints alone.
+    known = Snapshot(min(snapshots[0].day, latest), first)
+    finished = {serial: first[serial]._replace(status=Status.DONE) for serial, (_, day) in dates.items() if day}
+    stated = Snapshot(min(as_of, known.day), {**first, **finished})
+    snapshots = [*_before_git(stated, dates), stated, *[known] * (stated.stories != first), *snapshots[1:]]
+    lacks_starts = any(not dates[serial][0] for serial, story in first.items() if story.status not in _NOT_BEGUN)
+    return Timeline(snapshots, sorted(days), recorded_from, from_the_start, stated.day, lacks_starts)
 
 
-def _written_dates(stories: Mapping[int, Story], records: Mapping[int, Record]) -> _Dates:
-    """All or nothing: with one finish undated, the counts would be wrong."""
-    dates = {}
-    for serial, story in stories.items():
-        record = records.get(serial)
-        finished = _date(record, COMPLETED) if story.status is Status.DONE else None
+def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date | None]:
+    """The dates of the first known plan, and the day that it speaks of. All or nothing, or counts would be wrong."""
+    snapshots, today = brain.past.stories
+    first = snapshots[0].stories if snapshots else today
+    records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in today.items() if serial in first}
+    if not brain.plan or not any(_date(record.meta, COMPLETED) for record in records.values()):
+        return {}, None
+    # Reopening a story, or finishing it again, may have changed its dates.
+    later = (*(stories for _, stories in snapshots[1:]), today)
+    begun = {serial: first[serial].status for serial in records if first[serial].status not in _NOT_BEGUN}
+    changed = (n for n, status in begun.items() if any(n in plan and plan[n].status is not status for plan in later))
+    edited = {serial: records[serial].source or "" for serial in changed}
+    trackers = [path for path in brain.plan.paths if is_tracker(path)]
+    old = revisions.first_versions(filter(None, (*edited.values(), *trackers)))
+    dates: _Dates = {}
+    for serial, story in first.items():
+        source = old.get(edited.get(serial, ""))
+        fields = records[serial].meta if serial in records else {}
+        if source and (story.status is not Status.DONE or _date(source.fields, COMPLETED)):
+            fields = source.fields
+        # Agents write `completed:` when they hand a story over for review, which is not yet its finish.
+        finished = None if story.status in (*_NOT_BEGUN, Status.REVIEW) else _date(fields, COMPLETED)
         if story.status is Status.DONE and not finished:
-            return {}
-        is_planned = story.status in (Status.BACKLOG, Status.READY)
-        dates[serial] = None if is_planned else _date(record, STARTED), finished
-    return dates if any(finished for _, finished in dates.values()) else {}
+            return {}, None
+        dates[serial] = None if story.status in _NOT_BEGUN else _date(fields, STARTED), finished
+    if not any(story.status is Status.DONE for story in first.values()):
+        return {}, None
+    updated = [last_updated(old[path]) if path in old else brain.plan.updated for path in trackers]
+    as_of = max(day for pair in (*dates.values(), updated) for day in pair if day)
+    return dates, min(as_of, snapshots[0].day) if snapshots else as_of
 
 
-def _date(record: Record | None, keys: Sequence[str]) -> dt.date | None:
-    return next((parse_date(str(record.meta[key])) for key in keys if record and key in record.meta), None)
+def _date(fields: Mapping[str, object], keys: Sequence[str]) -> dt.date | None:
+    return next((parse_date(str(fields[key])) for key in keys if key in fields), None)
 
 
 def _before_git(known: Snapshot, dates: _Dates) -> list[Snapshot]:

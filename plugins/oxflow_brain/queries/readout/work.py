@@ -5,23 +5,20 @@ from __future__ import annotations
 import datetime as dt
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
+from oxflow_brain.linking.references import cited_id, keys_in_branch
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.model import Line
-from oxflow_brain.queries.readout.timeline import Timeline
 from oxflow_brain.queries.related_work import plan_items
-from oxflow_brain.records.past.periods import period_of
-from oxflow_brain.records.plan.names import NUMBER, to_id
 from oxflow_brain.records.statuses import read_status
 from oxflow_brain.support.text import counted
 
 _HASH = r"(?:[Cc]ommit )?(?<![\w.-])(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![\w-])"
 _COMMIT = re.compile(rf"(\s?\({_HASH}\))|{_HASH}")
-_STORY_ID = re.compile(rf"(?<![a-z0-9]){NUMBER}[-_.]{NUMBER}(?![a-z0-9])")
 _HEX = re.compile("[0-9a-f]{7}")
 
 
@@ -59,35 +56,24 @@ def decision_line(published: Brain, made: Decided) -> Line:
     return Line(decision.label or "", decision.title, decision, note)
 
 
-class StoriesOf:
-    """The stories that a recap or a review was about. Its numbers mean what they meant in its own sprint."""
-
-    def __init__(self, brain: Brain, timeline: Timeline) -> None:
-        self._brain, self._timeline = brain, timeline
-        self._today = {story.id for story in timeline.today.values()}
-        self._serials: dict[dt.date, dict[str, int]] = {}
-
-    def of(self, record: Record, day: dt.date) -> list[int]:
-        """Those that its branch or `story:` names, else every story that it is behind."""
-        end = period_of(day, self._brain.settings.sprint).end
-        if end not in self._serials:
-            plan = self._timeline.on(end)
-            self._serials[end] = {story.id: serial for serial, story in plan.items()}
-        serials = self._serials[end]
-        linked = [story.id for story in plan_items(self._brain, record, Kind.STORY)]
-        stated = f"{record.branch} {record.meta.get('story')}".lower()
-        # A number that no story has today is linked to nothing.
-        linked += [id_ for id_ in map(to_id, _STORY_ID.findall(stated)) if id_ not in self._today]
-        ids = [id_ for id_ in linked if id_ in serials]
-        return [serials[id_] for id_ in [i for i in ids if f".{i.lower()}." in f".{to_id(stated)}."] or ids]
+def stories_of(brain: Brain, record: Record) -> list[int]:
+    """By serial number, those that a recap's or a review's branch or `story:` names, else all that it is behind."""
+    past, story, day = brain.past, record.meta.get("story"), brain.past.day_of(record)
+    keys = [*keys_in_branch(record.branch or "")]
+    keys += [f"{Kind.STORY}/{cited_id(story)}"] if isinstance(story, str) else []
+    # A story that has since left the plan is linked to nothing, so the numbers are asked first.
+    named = [past.serial(key, day) for key in keys if key.startswith(Kind.STORY)]
+    linked = (past.serial(story.key) for story in plan_items(brain, record, Kind.STORY))
+    return list(filter(None, named if any(named) else linked))
 
 
-def other_work(recaps: Iterable[Record]) -> list[Line]:
-    """One line for each branch, the busiest first, which quotes its latest recap."""
-    branches: dict[str, list[Record]] = defaultdict(list)
-    for recap in recaps:
-        branches[recap.branch or "No branch"].append(recap)
-    return [
-        Line("", plain(name), group[-1], counted(len(group), "session"), plain(group[-1].summary, 140))
-        for name, group in sorted(branches.items(), key=lambda pair: (-len(pair[1]), pair[0]))
-    ]
+def other_work(recaps: Mapping[Record, Line | None]) -> list[Line]:
+    """One line for each story, and then for each branch, the busiest first. It quotes the latest recap."""
+    groups: dict[Line, list[Record]] = defaultdict(list)
+    for recap, story in recaps.items():
+        groups[story or Line("", plain(recap.branch or "No branch"), None)].append(recap)
+    lines = []
+    for line, group in sorted(groups.items(), key=lambda pair: (not pair[0].note, -len(pair[1]), pair[0].text)):
+        note = ", ".join(filter(None, [counted(len(group), "session"), line.note]))
+        lines.append(line._replace(record=group[-1], note=note, detail=plain(group[-1].summary, 140)))
+    return lines

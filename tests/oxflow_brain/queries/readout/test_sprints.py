@@ -8,7 +8,6 @@ from datetime import date
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.profiles import publishable
 from oxflow_brain.queries.readout import Sprints, as_json, as_markdown
 from support import commit, git, shared, write
 
@@ -32,7 +31,7 @@ def review(name, day, branch, concerns):
 
 def read(root, index=-1, profile="team"):
     brain = load(root)
-    sprints = Sprints(brain, publishable(brain, profile))
+    sprints = Sprints(brain, profile)
     return as_json(sprints.readout(sprints.periods[index] if sprints.periods else None))
 
 
@@ -325,7 +324,7 @@ def test_a_team_with_no_plan_gets_its_work_and_decisions(tmp_path):
     )
     sprints = Sprints(load(write(tmp_path, recap("2026-03-25", "chore/ci", "Tests run faster."))))
     text = as_markdown(sprints.readout(sprints.current))
-    assert "**1 work session, 1 decision made.**" in text
+    assert "**1 work session, 1 decision made, 1 decision proposed.**" in text
     assert "- chore/ci (1 session): Tests run faster." in text
     assert "\\<b>" in text
     assert "Finished" not in text

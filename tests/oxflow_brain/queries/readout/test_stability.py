@@ -150,7 +150,7 @@ def read_outs(root):
     sprints = Sprints(load(root))
     found = {period.start: as_json(sprints.readout(period)) for period in sprints.periods}
     for readout in found.values():
-        for rows in (value for value in readout.values() if isinstance(value, list)):
+        for rows in (value for key, value in readout.items() if isinstance(value, list) and key != "unknown"):
             for row in rows:
                 row.pop("key", None)
     return found
