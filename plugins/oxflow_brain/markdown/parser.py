@@ -51,6 +51,13 @@ def _is_no_formula(before: bytes, span: bytes, after: bytes) -> bool:
     return before.isalnum() or after.isalnum() or after in (b"{", b"(") or runs_into_code or b"**" in span
 
 
+def has_raw_html(text: str) -> bool:
+    if "<" not in text:
+        return False
+    parser, text = parser_for(text)
+    return any("Html" in event or "InlineHtml" in event for event in parser.events(text))
+
+
 def blank_code(text: str, *, any_block: bool = False) -> str:
     """`text` with spaces in place of inline code and of fenced blocks that are closed. No other character moves."""
     data, parts, done = text.encode(), [], 0

@@ -8,7 +8,7 @@ from html import escape
 import nh3
 
 from oxflow_brain.markdown.dialects import alert_for
-from oxflow_brain.markdown.parser import blank_code, parse_html
+from oxflow_brain.markdown.parser import blank_code, has_raw_html, parse_html
 from oxflow_brain.reading.limits import MAX_NESTING
 from oxflow_wiki.rendering.math import with_mathml
 
@@ -35,6 +35,8 @@ _ATTRIBUTES = {
     "td": _CELL,
     "th": _CELL,
 }
+# Without raw HTML, only an address with an unusual scheme, an id or a callout's title could be unsafe.
+_MAY_BE_UNSAFE = re.compile(r'<(?:(?:a href|img src)="(?!https?://|[^:"]*+")|a id=|div|details)')
 _PARSER_CLASS = re.compile(r"(?:language|markdown-alert|footnote|math math)-\S+")
 
 _NAME = rf"(?!(?:{'|'.join(sorted(_TAGS))}|source|font)[\s/>]|input disabled)([a-z][\w:-]*+)"
@@ -83,10 +85,9 @@ def to_html(text: str) -> str:
 
 
 def _sanitised(text: str) -> str:
-    if "<" not in text and not _has_admonitions(text):
+    if not _has_admonitions(text) and not has_raw_html(text):
         html = _with_footnotes_last(parse_html(text))
-        # Without raw HTML, only an address, an id or a callout's title could be unsafe.
-        return _CLEANER.clean(html) if "<a " in html or "<img" in html or "-title" in html else html
+        return _CLEANER.clean(html) if _MAY_BE_UNSAFE.search(html) else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
     prepared = _as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text))
     html = _with_footnotes_last(parse_html(prepared))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from html import escape, unescape
+from itertools import groupby
 from textwrap import dedent
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -259,15 +260,28 @@ def _excerpt(body: Document, fragment: str) -> str:
 @lru_cache(maxsize=256)
 def _highlighter(language: str) -> Callable[[str], str]:
     """Gives the HTML for the inside of a `<code>` element, in the classes that Material styles."""
-    import pygments
-    from pygments.formatters.html import HtmlFormatter
     from pygments.lexers import get_all_lexers, get_lexer_by_name
 
     # For a name that it does not know, Pygments would search every installed package.
     if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
         return escape
-    lexer, formatter = get_lexer_by_name(language, stripnl=False), HtmlFormatter(nowrap=True)
-    return lambda code: pygments.highlight(code, lexer, formatter)
+    lexer = get_lexer_by_name(language, stripnl=False)
+
+    def highlight(code: str) -> str:
+        runs = groupby(lexer.get_tokens(code), lambda token: _css_class(token[0]))
+        texts = ((name, escape("".join([text for _, text in run]), quote=False)) for name, run in runs)
+        return "".join([f'<span class="{name}">{text}</span>' if name else text for name, text in texts])
+
+    return highlight
+
+
+@cache
+def _css_class(kind: Any) -> str:
+    """Empty for plain text and white space."""
+    from pygments.token import STANDARD_TYPES
+
+    name: str = STANDARD_TYPES[kind] if kind in STANDARD_TYPES else _css_class(kind.parent)
+    return "" if name == "w" else name
 
 
 def _sized(label: str) -> tuple[str, dict[str, str]]:
