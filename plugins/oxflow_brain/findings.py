@@ -36,6 +36,8 @@ class Code(StrEnum):
     AMBIGUOUS_VALUE = "ambiguous-value", Severity.WARNING, "A date or a number can be read in two ways."
     UNKNOWN_STATUS = "unknown-status", Severity.WARNING, "A status is none of the known ones."
     UNREAD_STATUS = "unread-tracker-line", Severity.WARNING, "A line in the tracker names no epic or story."
+    UNREAD_LOG = "unread-decision-log", Severity.WARNING, "A file such as `decisions.md` gives no decision."
+    LFS_POINTER = "lfs-pointer", Severity.WARNING, "A file that is needed is only a Git LFS pointer."
     DEAD_ANCHOR = "dead-anchor", Severity.WARNING, "A link names a heading that its page does not have."
     DEAD_LINK = "dead-link", Severity.WARNING, "A link or an image leads to no file."
     DEAD_REFERENCE = "dead-reference", Severity.WARNING, "Text names a record that does not exist."

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from oxflow_brain.brain import Brain
 from oxflow_brain.checks import claims, drift, form
 from oxflow_brain.checks.anchors import dead_anchors
-from oxflow_brain.checks.references import dead_links
+from oxflow_brain.checks.references import dead_links, linked_pointers
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.model import Kind
@@ -24,6 +24,7 @@ def check(
     yield from form.missing_parts(drafts, brain.settings.folders)
     sources = {draft.source.path: draft.source for draft in drafts}
     yield from dead_links(brain, unresolved, sources)
+    yield from linked_pointers(brain, unresolved)
     yield from dead_anchors(brain, sources)
     yield from form.decision_gaps(brain)
     yield from form.decision_cycles(brain)

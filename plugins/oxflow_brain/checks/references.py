@@ -23,6 +23,7 @@ from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
+from oxflow_brain.reading.tree import pointer_finding
 from oxflow_brain.settings.repo import folder_prefix
 
 _MOST_PER_FILE = 100
@@ -89,6 +90,15 @@ def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mappin
             yield replace(finding, cause=cause, fix="Restore the folder, or correct the links.")
         else:
             yield finding
+
+
+def linked_pointers(brain: Brain, unresolved: Collection[Unresolved]) -> Iterator[Finding]:
+    resolver = brain.resolver
+    for record, (form, name, *_) in unresolved:
+        if form in (Form.LINK, Form.IMAGE, Form.WIKI):
+            target = resolver.wiki(WikiLink.parse(name), record) if form is Form.WIKI else resolver.link(name, record)
+            if target.kind is TargetKind.REPO and resolver.files.is_pointer(target.path):
+                yield pointer_finding(target.path)
 
 
 def _places(

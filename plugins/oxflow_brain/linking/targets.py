@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import posixpath
-import re
 import unicodedata
 from collections.abc import Iterator, Set
 from enum import StrEnum
@@ -12,13 +11,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from oxflow_brain.model import Record
-from oxflow_brain.reading.rules import is_credential, is_markdown
+from oxflow_brain.reading.rules import is_credential, is_markdown, is_picture
 from oxflow_brain.reading.tree import Tree
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.values import shared_folders
 
 _IMPLIED = ("", ".md", "/README.md", "/index.md")
-_PICTURE = re.compile(r"\.(?:a?png|avif|bmp|gif|jpe?g|svg|webp)$", re.I)
 
 
 class TargetKind(StrEnum):
@@ -44,7 +42,7 @@ class Target(NamedTuple):
 
     @property
     def is_picture(self) -> bool:
-        return self.kind is TargetKind.ASSET and _PICTURE.search(self.path) is not None
+        return self.kind is TargetKind.ASSET and is_picture(self.path)
 
 
 def fold(name: str) -> str:
@@ -95,12 +93,19 @@ class Files:
             real = tree.real(path)
             if is_credential(real) or real in self.withheld or fold(real).startswith(self._chat_folders):
                 return TargetKind.PRIVATE
-            return TargetKind.REPO if is_markdown(real) or is_plan_data(real) else TargetKind.ASSET
+            return (
+                TargetKind.REPO
+                if is_markdown(real) or is_plan_data(real) or self.is_pointer(path)
+                else TargetKind.ASSET
+            )
         if not self._is_inside(path):
             return TargetKind.REPO
         # What git ignores is missing from every other clone, so it is missing here too.
         exists = tree.ignored.isdisjoint(_with_folders(path)) and self._exists(path)
         return TargetKind.REPO if exists else TargetKind.MISSING
+
+    def is_pointer(self, path: str) -> bool:
+        return path in self._tree.files and self._tree.is_pointer(path)
 
     def has_folder(self, name: str) -> bool:
         return f"{name}/" in self._tree.folders

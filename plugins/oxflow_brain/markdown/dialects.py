@@ -1,4 +1,4 @@
-"""Syntax that the parser leaves as text: Obsidian's callouts and block ids, `{#heading-ids}` and `:emoji:` codes.
+"""Syntax that the parser leaves as text: Obsidian's callouts, `{#heading-ids}` and `:emoji:` codes.
 
 `extend` rewrites it in the parser's HTML, where code is already told apart from prose. The walk reads it by the same
 patterns.
@@ -23,9 +23,6 @@ _ALERTS = {
 CALLOUT = re.compile(r"\[!(?P<kind>[\w-]{1,40})(?:\|[^\]\n]{0,40})?\](?P<fold>[+-]?)")
 _QUOTE = re.compile(rf"<blockquote>\n<p>{CALLOUT.pattern}(?P<title>.*)\n|<(?P<end>/?)blockquote[^<>]*+>")
 _HEADING = re.compile(r"^(<h([1-6])>)(.{1,2000})(</h\2>)$", re.M)
-_BLOCK_ID = re.compile(r"(?:[ \n]|(?<=<p>))(\^[A-Za-z0-9-]{1,60}+)(?=</p>|</li>|\n<[ou]l[ >])")
-# "^18" may be a version, and "^C" a key. They can be linked to, and stay in sight.
-MAY_BE_PROSE = re.compile(r"\^(?:[\d-]{1,5}|[A-Za-z-]{1,3}|v\d{1,2})")
 _EMOJI = r":(?<![\w:/]:)[a-z0-9_+-]{2,50}+:(?![^\W_])"
 ANY_EMOJI = re.compile(_EMOJI)
 _EMOJI_IN_PROSE = re.compile(
@@ -41,16 +38,10 @@ def alert_for(kind: str) -> str:
 def extend(html: str) -> str:
     if "<p>[!" in html:
         html = _with_callouts(html)
-    if "^" in html:
-        html = _BLOCK_ID.sub(_block_anchor, html)
     has_emoji = ANY_EMOJI.search(html) is not None
     if has_emoji or "}</h" in html:
         html = _HEADING.sub(_with_own_id, html)
     return with_emoji(html) if has_emoji else html
-
-
-def _block_anchor(found: re.Match[str]) -> str:
-    return f'<a id="{found[1]}"></a>{found[0] if MAY_BE_PROSE.fullmatch(found[1]) else ""}'
 
 
 def _with_callouts(html: str) -> str:

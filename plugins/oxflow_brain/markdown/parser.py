@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from pyromark import Markdown, Options
@@ -18,6 +20,9 @@ _OPTIONS = (
 )
 _PARSER = Markdown(options=_OPTIONS)
 _MATH_PARSER = Markdown(options=_OPTIONS | Options.ENABLE_MATH)
+_WORD = re.compile(r"(?<![^\W\d_])(?!log|exp|sin|cos|tan|mod)[^\W\d_]{3}|\b(?:or|to|vs)\b")
+_OPERATOR = re.compile(r"[\\^_={}<>]")
+_WIKI_LINK_IN_A_ROW = re.compile(r"\[\[[^\[\]|\n]{1,300}+(?<!\\)(\|)[^\[\]|\n]{0,300}+\]\]")
 
 
 def parse_html(text: str) -> str:
@@ -28,8 +33,16 @@ def parse_html(text: str) -> str:
 
 def parser_for(text: str) -> tuple[Markdown, str]:
     """The parser that reads a text rightly, and the text as it needs it, on the same lines."""
+    if "[[" in text and _WIKI_LINK_IN_A_ROW.search(text):
+        text = "\n".join(map(_with_whole_links, text.split("\n"), blank_code(text, any_block=True).split("\n")))
     with_math = _only_math_dollars(text) if text.count("$") > 1 else None
     return (_MATH_PARSER, with_math) if with_math else (_PARSER, text)
+
+
+def _with_whole_links(line: str, prose: str) -> str:
+    """In a table's row, the bar of `[[note|label]]` would end the cell, and the last cell would be lost."""
+    bars = [link.start(1) for link in _WIKI_LINK_IN_A_ROW.finditer(prose)] if prose.count("|") > 1 else []
+    return "\\".join(line[start:end] for start, end in pairwise([0, *bars, len(line)]))
 
 
 def _only_math_dollars(text: str) -> str | None:
@@ -47,8 +60,10 @@ def _only_math_dollars(text: str) -> str | None:
 
 
 def _is_no_formula(before: bytes, span: bytes, after: bytes) -> bool:
+    tex = span.decode()[1:-1]  # Such as "10/month or 100"
+    is_price = tex[:1].isdigit() and not _OPERATOR.search(tex) and (after == b"/" or bool(_WORD.search(tex)))
     runs_into_code = b"`" in span and not (span.startswith(b"$`") and span.endswith(b"`$"))
-    return before.isalnum() or after.isalnum() or after in (b"{", b"(") or runs_into_code or b"**" in span
+    return is_price or before.isalnum() or after.isalnum() or after in (b"{", b"(") or runs_into_code or b"**" in span
 
 
 def has_raw_html(text: str) -> bool:

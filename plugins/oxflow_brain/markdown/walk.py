@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from oxflow_brain.markdown.anchors import slug
 from oxflow_brain.markdown.blocks import Block, BlockKind, Span, SpanKind
-from oxflow_brain.markdown.dialects import ANY_EMOJI, CALLOUT, HEADING_ID, MAY_BE_PROSE, with_emoji
+from oxflow_brain.markdown.dialects import ANY_EMOJI, CALLOUT, HEADING_ID, with_emoji
 from oxflow_brain.markdown.parser import parser_for
 from oxflow_brain.markdown.raw_html import RawHtml
 
@@ -24,7 +23,6 @@ _OPENS = {
 _NESTS = frozenset({"Strong", "Emphasis", "Strikethrough", "List", "BlockQuote"})
 _NO_DETAILS: Any = None
 _LABELS = {"Link": SpanKind.LINK, "Image": SpanKind.IMAGE}
-_BLOCK_ID = re.compile(r"(?:^|[ \n])(\^[A-Za-z0-9-]{1,60}+)$")
 
 
 def walk(source: str, line: int) -> tuple[list[Block], int]:
@@ -125,8 +123,10 @@ class _Walk:
             self.blocks += self.raw.blocks(text, block.line, block.level)
         elif block.kind is BlockKind.HEADING:
             self.blocks.append(self._with_own_id(block))
-        elif "^" in text or "[!" in text:
-            self.blocks += _with_obsidian_marks(block)
+        elif text.startswith("[!") and block.kind is BlockKind.PARAGRAPH and (callout := CALLOUT.match(block.prose)):
+            end = f"{text}\n".index("\n")
+            self.blocks += [block.slice(callout.end(), end), block.slice(end + 1, len(text))]
+            self.blocks[-2].kind = BlockKind.OTHER
         else:
             self.blocks.append(block)
 
@@ -139,16 +139,3 @@ class _Walk:
             written = self._data[self._offset : self._offset + 2000].decode(errors="ignore").partition("\n")[0]
             heading.anchor = slug(written.strip("# ")) if with_emoji(written) != written else ""
         return heading
-
-
-def _with_obsidian_marks(block: Block) -> Iterator[Block]:
-    """Parts a callout's title from its text, and makes an anchor of a `^block-id`."""
-    if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and (found := _BLOCK_ID.search(block.prose)):
-        block = block if MAY_BE_PROSE.fullmatch(found[1]) else block.slice(0, found.start())
-        block.spans += (Span(len(block.text), len(block.text), SpanKind.ANCHOR, found[1]),)
-    if block.kind is BlockKind.PARAGRAPH and (callout := CALLOUT.match(block.prose)):
-        end = f"{block.text}\n".index("\n")
-        title, block = block.slice(callout.end(), end), block.slice(end + 1, len(block.text))
-        title.kind = BlockKind.OTHER
-        yield title
-    yield block

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import Document
+from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.markdown.walk import walk
 from oxflow_brain.reading.frontmatter import Frontmatter, read_frontmatter
 from oxflow_brain.reading.limits import MAX_FILE_BYTES, MAX_NESTING, LimitError
@@ -17,7 +18,7 @@ from oxflow_brain.reading.near_misses import hides_file, near_misses
 from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
-from oxflow_brain.reading.tree import Tree
+from oxflow_brain.reading.tree import LFS_POINTER, Tree, pointer_finding
 from oxflow_brain.secrets.scrubber import ALLOW_MARKER, PLAIN_MARKER, Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Privacy
@@ -26,6 +27,8 @@ from oxflow_brain.support.encoding import decoded
 # Some keyboards and editors put one where a heading, a list item or a field needs a plain space.
 _NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[-*]|[\w-]{1,40}:)\u00a0", re.M)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")  # Left in text that was saved from a terminal.
+# Obsidian hides an id such as `^a1b2c3` at the end of a paragraph or a list item. Anywhere else that is text.
+_BLOCK_ID = re.compile(r"(?:^| )(\^[A-Za-z0-9-]{1,60}+) {0,9}+$(?=\n[ \t>]{0,80}+(?:$|[-*+#]|\d{1,9}[.)])|\Z)", re.M)
 _QUOTE = "Put quotes around values that hold `:`, `@` or `{`, and end the frontmatter with `---`."
 
 
@@ -74,6 +77,8 @@ def content_of(path: str, settings: Settings) -> bytes | Reading:
 def read_data(path: str, data: bytes, settings: Settings) -> Reading:
     try:
         _check_size(len(data))
+        if data.startswith(LFS_POINTER):
+            return Reading(None, (pointer_finding(path),))
         content = decoded(data)
         if content.is_binary:
             return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
@@ -108,6 +113,8 @@ def _read_text(path: str, raw: str, settings: Settings) -> Reading:
         fix = "It says `private:`, so the file is hidden until that is fixed."
         broken = (Code.BROKEN_FRONTMATTER.at(path, *front.problem, fix),) if front.problem else ()
         return Reading(None, broken, unfiltered)
+    if settings.is_vault and markdown and "^" in text:
+        text = text[: front.end] + _with_block_anchors(text[front.end :])
     source = _source(path, text, front)
     blocks, depth = walk(*source.body.content_key)
     source = replace(source, body=Document(*source.body.content_key, blocks))
@@ -119,6 +126,11 @@ def _read_text(path: str, raw: str, settings: Settings) -> Reading:
     ]
     findings += near_misses(path, text, front, cut) if markdown else ()
     return Reading(source, (*findings, *_form_findings(path, front, cut)), unfiltered, cut.gaps)
+
+
+def _with_block_anchors(body: str) -> str:
+    prose = blank_code(body, any_block=True)
+    return _BLOCK_ID.sub(lambda found: found[0] if prose[found.start(1)] == " " else f'<a id="{found[1]}"></a>', body)
 
 
 def _form_findings(path: str, front: Frontmatter, cut: Cut) -> list[Finding]:

@@ -40,6 +40,8 @@ class History:
     """Files that were already there where a shallow clone begins."""
     reformats: frozenset[str] = frozenset()
     """The commits in `.git-blame-ignore-revs`. They date no file."""
+    submodules: Mapping[str, History] = field(default_factory=dict)
+    """By folder, with a final slash. They only date their files."""
 
     @property
     def paths(self) -> Collection[str]:
@@ -65,6 +67,10 @@ class History:
 
     def _edits(self, path: str) -> tuple[str, list[FileVersion]]:
         """A file's first path, and the changes to its content under all its paths."""
+        for folder, inner in self.submodules.items():
+            if path.startswith(folder):
+                origin, found = inner._edits(path.removeprefix(folder))
+                return folder + origin, found
         edits: list[FileVersion] = []
         path = self._as_in_git(path)
         pending, seen = list(reversed(self.changes(path))), set()
@@ -103,7 +109,18 @@ def read_history(root: Path, known: History | None = None) -> History:
             if deleted := {path: old for _, path, old, new in entry.files if old and not new}:
                 added = {path: new for _, path, old, new in entry.files if new and not old}
                 moves |= {(entry.hash, path): move for path, move in _moves(deleted, added)}
-    return History(head or None, shallow == "true", dict(by_path), moves, inherited, _reformats(root, prefix))
+    inner = {folder: read_history(root / folder) for folder in submodules(root, prefix)}
+    inherited.update(folder + path for folder, history in inner.items() for path in history.inherited)
+    return History(head or None, shallow == "true", dict(by_path), moves, inherited, _reformats(root, prefix), inner)
+
+
+def submodules(root: Path, prefix: str) -> list[str]:
+    """The folders under `root` that are checked-out submodules. `prefix` is the path of `root` in its repo."""
+    listing = root / ("../" * prefix.count("/")) / ".gitmodules"
+    found = listing.is_file() and ask_git(root, "config", "-z", "--file", str(listing), "--get-regexp", r"\.path$")
+    paths = (entry.partition("\n")[2].strip("/") for entry in (found or "").split("\0"))
+    folders = (f"{path.removeprefix(prefix)}/" for path in paths if path.startswith(prefix))
+    return [f for f in folders if (root / f / ".git").exists() and root.resolve() in (root / f).resolve().parents]
 
 
 def _reformats(root: Path, prefix: str) -> frozenset[str]:

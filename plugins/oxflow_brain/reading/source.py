@@ -6,7 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from oxflow_brain.kinds import Kind
 from oxflow_brain.markdown import Document
+
+_KINDS = {name: kind for kind in Kind for name in (kind.value, *kind.spec.aliases)}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -33,6 +36,11 @@ class Source:
     @property
     def folder(self) -> str:
         return self.path.rpartition("/")[0]
+
+    @property
+    def kind(self) -> Kind | None:
+        """The kind that its frontmatter states, if that is one of ours."""
+        return _KINDS.get((self.value("kind") or "").lower())
 
     def value(self, *keys: str) -> str | None:
         """The text of the first of `keys` that is set; of a list, its first item."""

@@ -4,14 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.reading import rules
 from oxflow_brain.reading.ignores import Ignores, matcher
+from oxflow_brain.reading.limits import MAX_NESTING
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.settings.repo import folder_prefix
+
+LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+
+
+def pointer_finding(path: str) -> Finding:
+    cause = "This is only a Git LFS pointer, so the file is not published."
+    return Code.LFS_POINTER.at(path, 1, cause, "Run `git lfs pull`. In a workflow, check out with `lfs: true`.")
 
 
 def may_read(path: str, settings: Settings) -> bool:
@@ -64,6 +73,12 @@ class Tree:
         """Where a path leads once its links are followed."""
         return docs_prefix(self.root / path, self.root).rstrip("/")
 
+    def is_pointer(self, path: str) -> bool:
+        """Whether Git LFS has left a pointer in place of a file."""
+        with suppress(OSError), open(f"{self.root}/{path}", "rb", buffering=0) as file:
+            return file.read(len(LFS_POINTER)) == LFS_POINTER
+        return False
+
     def _may_follow(self, link: str) -> bool:
         """Follow a symlink only to a listed file, Markdown to Markdown, so that it cannot get around the rules."""
         real = self.real(link)
@@ -80,18 +95,29 @@ class Tree:
                 continue
             self.folders.add(prefix)
             ignores = ignores.entering(folder, prefix, entries, top=prefix == top)
+            only_pictures = rules.in_picture_folder(prefix)
             for name, entry in entries.items():
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = f"{prefix}{name}/" if is_folder else prefix + name
                 if not wanted and f"{prefix}{name}/".lower() not in self._on_the_way:
                     continue
+                if only_pictures and not (is_folder or rules.is_picture(name)):
+                    continue
                 if not self._admits(path, path[len(top) :], ignores):
                     continue
                 if is_folder:
-                    if path not in self._skip and not rules.skips_folder(name):
+                    if self._may_enter(path, name):
                         pending.append((path, ignores, wanted or path.lower() in self._within))
                 elif not rules.skips_file(name, not prefix):
                     self._add(path, entry)
+
+    def _may_enter(self, path: str, name: str) -> bool:
+        if path in self._skip or (rules.skips_folder(name) and not rules.in_picture_folder(f"{name}/")):
+            return False
+        if is_too_deep := path.count("/") > MAX_NESTING:
+            cause = f"Folders nest more than {MAX_NESTING} levels deep, so this one was skipped."
+            self.findings.append(Code.OVER_LIMIT.at(path, 1, cause, "Move it up, or exclude it in oxflow.toml."))
+        return not is_too_deep
 
     def _entries(self, prefix: str) -> dict[str, os.DirEntry[str]]:
         try:

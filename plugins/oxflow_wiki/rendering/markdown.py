@@ -29,7 +29,7 @@ _ATTRIBUTES = {
     "img": {"alt", "height", "src", "width"},
     "input": {"checked"},
     "ol": {"start"},
-    "source": {"src"},
+    "source": {"media", "src", "srcset"},
     "time": {"datetime"},
     "video": {"height", "src", "width"},
     "td": _CELL,

@@ -49,6 +49,8 @@ _DEEPEST_EMBED = 3
 _CALLOUT_TITLES = ('\n<div class="markdown-alert-title"', "\n<details")
 _OWN_ID = re.compile(r'<a id="([^"]+)"></a>')
 _SIZE = re.compile(r"(?:^|\|)(\d{1,4})(?:x\d{1,4})?$")
+_SCHEME = re.compile(r"prefers-color-scheme: ?(dark|light)")
+_ONLY_IN = re.compile(r"#(?:gh-(dark|light)-mode-only|only-(dark|light))$")
 _VIDEO = re.compile(r"\.(?:m4v|mov|mp4|ogv|webm)$", re.I)
 
 
@@ -140,11 +142,13 @@ class _Walk:
 class _RecordWalk(_Walk):
     """Also rewrites links, images, headings and code. The HTML is sanitised, so patterns can match its tags."""
 
-    _room = _MOST_HIGHLIGHTED
-    _inlined = 0
-    _embedded = 0
-    _outer: tuple[Record, ...] = ()
-    """The records that embed the text being walked."""
+    def __init__(self, site: Site, origin: Record) -> None:
+        super().__init__(site, origin)
+        self._room, self._inlined, self._embedded = _MOST_HIGHLIGHTED, 0, 0
+        self._outer: tuple[Record, ...] = ()
+        """The records that embed the text being walked."""
+        self._sources: dict[str, str] = {}
+        """The address that the open `<picture>` has for each colour scheme."""
 
     def _text(self, html: str) -> str:
         if "![[" not in html or self._inside:
@@ -210,10 +214,10 @@ class _RecordWalk(_Walk):
         if name == "a" and "href" in attributes:
             return _start_tag("a", **attributes | {"href": self._links.address(attributes["href"]) or ""})
         if name == "img":
-            label, size = _sized(alt) if "|" in (alt := attributes.get("alt", "")) else (alt, {})
-            address = self._links.address(attributes.get("src", ""), as_image=self._inlined < _MOST_INLINED)
-            return self._media(size | attributes | {"alt": label}, address)
+            return self._image(attributes)
         if name in ("source", "video"):  # Outside a whole `<video>`, where its address would not be checked.
+            if (scheme := _SCHEME.search(attributes.get("media", ""))) and attributes.get("srcset", "").strip():
+                self._sources = {scheme[1]: attributes["srcset"].split()[0].rstrip(","), **self._sources}
             return ""
         if name == "input":
             state = 'checked aria-label="Done"' if "checked" in attributes else 'aria-label="Not done"'
@@ -222,6 +226,21 @@ class _RecordWalk(_Walk):
             is_titled = token.string.startswith(_CALLOUT_TITLES, token.end())
             return token[0] if is_titled else f'{token[0]}<p class="ox-alert-title">{escape(alert.title())}</p>'
         return token[0]
+
+    def _image(self, attributes: dict[str, str]) -> str:
+        """One for each colour scheme of a `<picture>`. A browser would go by the system, and not by our switch."""
+        label, size = _sized(alt) if "|" in (alt := attributes.get("alt", "")) else (alt, {})
+        own, sources, self._sources = attributes.get("src", ""), self._sources, {}
+        only = _ONLY_IN.search(own)
+        shown = {(only[1] or only[2]) if only else "": own}
+        if sources and all(self._links.is_picture(source) for source in sources.values()):
+            shown = {"light": own, "dark": own} | sources
+        images = []
+        for scheme, source in shown.items():
+            address = self._links.address(source, as_image=self._inlined < _MOST_INLINED)
+            image = self._media(size | attributes | {"alt": label}, address)
+            images.append(f'<span class="ox-only-{scheme}">{image}</span>' if scheme else image)
+        return "".join(images)
 
     def _media(self, attributes: dict[str, str], address: str | None, *, is_video: bool = False) -> str:
         # A drawing that could run script is written into the page, again at each use, so that has a bound.

@@ -5,11 +5,13 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from urllib.parse import quote
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import WORK, Record
 from oxflow_brain.reading.code_repos import Checkout
+from oxflow_brain.reading.history import submodules
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.remotes import repo_name, web_address
@@ -21,9 +23,14 @@ class WebRepo:
     branch: str = "HEAD"
     folder: str = ""
     """Where paths start within the repo."""
+    submodules: tuple[tuple[str, WebRepo | None], ...] = ()
+    """Each with its folder. The host does not show their files under this repo's address."""
 
     def file(self, path: str, view: str = "blob") -> str | None:
         """None for a path that leaves the repo."""
+        for folder, inner in self.submodules:
+            if path.startswith(folder):
+                return inner and inner.file(path.removeprefix(folder), view)
         path = posixpath.normpath(self.folder + path.lstrip("/"))
         if path.partition("/")[0] == "..":
             return None
@@ -42,8 +49,16 @@ class WebRepo:
 
 def docs_repo(settings: Settings) -> WebRepo | None:
     """The docs repo on the web: as the settings say, else where its `origin` is."""
-    url = settings.site.source_url or web_address(ask_git(settings.docs_root, "config", "remote.origin.url") or "")
-    return WebRepo(url, folder=ask_git(settings.docs_root, "rev-parse", "--show-prefix") or "") if url else None
+    return _hosted(settings.docs_root, "HEAD", settings.site.source_url)
+
+
+def _hosted(root: Path, branch: str, url: str | None = None) -> WebRepo | None:
+    if not (url := url or web_address(ask_git(root, "config", "remote.origin.url") or "")):
+        return None
+    prefix = ask_git(root, "rev-parse", "--show-prefix") or ""
+    # A submodule is pinned to a commit, whose files its default branch may not have.
+    pinned = ((folder, ask_git(root / folder, "rev-parse", "HEAD") or "HEAD") for folder in submodules(root, prefix))
+    return WebRepo(url, branch, prefix, tuple((folder, _hosted(root / folder, commit)) for folder, commit in pinned))
 
 
 def code_repos(brain: Brain, checkouts: Sequence[Checkout]) -> dict[str | None, WebRepo | None]:

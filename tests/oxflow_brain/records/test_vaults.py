@@ -99,6 +99,7 @@ def test_anchors_are_checked(tmp_path):
     target = '# Queue\n\n## In & out\n\n## Limits {#max}\n\nTen. ^a1b2c3\n\n<a name="old"></a>'
     good = "[a](b.md#queue) [b](b.md#in--out) [c](b.md#in-out) [d](b.md#max) [e](b.md#old) "
     good += "[[b#Limits]] [[b#^a1b2c3]] [f](#a)"
+    (tmp_path / ".obsidian").mkdir()
     brain = read(tmp_path, {"a.md": f"# A\n\n{good}\n[g](b.md#limit)\n[[b#Gone]]\n[h](#nowhere)", "b.md": target})
     assert found(brain) == [("dead-anchor", "a.md", line) for line in (4, 5, 6)]
     assert "`#limits`?" in brain.findings[1].message

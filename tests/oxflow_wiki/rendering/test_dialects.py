@@ -10,6 +10,7 @@ from support import write
 from support.site import Html, Wiki
 
 VAULT = {
+    ".obsidian/app.json": "{}",
     "files/bed plan.png": b"\x89PNG\r\n\x1a\n\0\0",
     "files/clip.mp4": b"\0\0\0 ftyp",
     "AGENTS.md": "# Rules\n",
@@ -95,12 +96,20 @@ def test_escaped_brackets_are_brackets_as_on_github():
     assert Html(to_html(r"Point \(a\), \[x^2\] and \(in C:\Users\).")).text == r"Point (a), [x^2] and (in C:\Users)."
 
 
-def test_a_short_block_id_is_an_anchor_and_stays_in_sight_if_it_may_be_prose(tmp_path):
-    text = "One. ^a1\n\nPress ^C\n\nReact ^18"
-    wiki = Wiki(tmp_path, {"a.md": text, "README.md": "[[a#^a1]] [[a#^C]] [[a#^18]] [[a#^b2]]"})
-    assert Html(to_html(text)).text == "One. Press ^C React ^18"
-    assert all(f'id="{id_}"' in wiki["doc/a/"] for id_ in ("^a1", "^C", "^18"))
+def test_a_block_id_is_an_anchor_in_a_vault_and_text_elsewhere(tmp_path):
+    text = "Set it to ^start\n\n- One. ^a1\n- Two ^x\n  go on\n\n```\ngrep ^b2\n```"
+    files = {"a.md": text, "README.md": "[[a#^a1]] [[a#^start]] [[a#^b2]]"}
+    assert "Set it to ^start One. ^a1 Two ^x go on grep ^b2" in Html(Wiki(tmp_path, files)["doc/a/"]).text
+    html = Wiki(tmp_path, {".obsidian/app.json": "{}"})["doc/a/"]
+    assert "Set it to One. Two ^x go on grep ^b2" in Html(html).text
+    assert all(f'id="{id_}"' in html for id_ in ("^a1", "^start"))
     assert [finding.cause for finding in load(tmp_path).findings] == ["a.md has no `#^b2`."]
+
+
+def test_the_bar_of_a_wiki_link_does_not_end_a_cell(body):
+    html = body("| Page | Holds |\n|---|---|\n| [[queue|Line]] | ferns |\n\n`| [[a|b]] |`")
+    assert Html(html).links == {"Line": "/doc/notes/queue/"}
+    assert "Line ferns | [[a|b]] |" in Html(html.replace("</td>", " ")).text
 
 
 def test_excerpts_show_a_wiki_link_as_its_page_does(tmp_path):
@@ -123,7 +132,19 @@ def test_the_id_in_a_notion_export_is_no_part_of_a_name(tmp_path):
     assert one not in Html(wiki[f"doc/Team%20{one}/Road%20map%20{two}/"]).text.partition("Source:")[0]
 
 
-@pytest.mark.parametrize("text", ["$x*y*z$", "$`x`$", "$$\nx^2\n$$", "```math\nx^2\n```", "From $5-$10, as $x$."])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$x*y*z$",
+        "$`x`$",
+        "$$\nx^2\n$$",
+        "```math\nx^2\n```",
+        "From $5-$10, as $x$.",
+        "$2x + 1$",
+        "$2 log x$",
+        "$3 \\cdot x$",
+    ],
+)
 def test_math_becomes_mathml(text):
     html = to_html(text)
     assert html.count("<math") == 1
@@ -135,6 +156,9 @@ def test_math_becomes_mathml(text):
     [
         "$5-$10 or $5 and $10",
         "$HOME/$USER",
+        "Plans cost $10/month or 100$/year.",
+        "Pay $5 or 6$.",
+        "$10/月 100$/年",
         "${A}/${B}",
         "US$5, 10$",
         "at <time>",
@@ -173,7 +197,7 @@ def test_footnotes_come_last_in_order_of_use_and_link_back():
 
 
 def test_titles_and_summaries_hold_no_syntax():
-    document = Document("## **Build** {#build}\n\n> [!summary] Use it\n> We use $a*b*c$. ^abc123\n")
+    document = Document("## **Build** {#build}\n\n> [!summary] Use it\n> We use $a*b*c$.\n")
     assert (document.opening.title, document.blocks[0].text, document.summary) == ("Build", "Build", "We use a*b*c.")
 
 
