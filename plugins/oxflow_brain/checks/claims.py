@@ -22,7 +22,7 @@ def untracked_stories(brain: Brain) -> Iterator[Finding]:
     if stories := brain.untracked_stories():
         cause = f"The tracker leaves out {counted(len(stories), 'story', 'stories')}, which no total counts: "
         fix = "Add each to the tracker, or delete what is left of it."
-        yield Code.UNTRACKED_STORY.at(*place_of(stories[0]), f"{cause}{_ids(stories)}.", fix)
+        yield Code.UNTRACKED_STORY.at(*place_of(brain, stories[0]), f"{cause}{_ids(stories)}.", fix)
 
 
 def unfinished_epics(brain: Brain) -> Iterator[Finding]:
@@ -31,7 +31,9 @@ def unfinished_epics(brain: Brain) -> Iterator[Finding]:
         if epic.status is Status.DONE and still_open:
             number = counted(len(still_open), "open story", "open stories")
             cause = f"{epic.label or epic.title} is marked done, but has {number}: {_ids(still_open)}."
-            yield Code.UNFINISHED_EPIC.at(*place_of(epic), cause, "Finish, drop or move them, or reopen the epic.")
+            yield Code.UNFINISHED_EPIC.at(
+                *place_of(brain, epic), cause, "Finish, drop or move them, or reopen the epic."
+            )
 
 
 def unfilled_decisions(brain: Brain) -> Iterator[Finding]:
@@ -55,8 +57,9 @@ def _is_unfilled(outcome: Document) -> bool:
     return not text or (text.endswith("?") and "." not in text)
 
 
-def place_of(item: Record) -> tuple[str, int]:
-    return item.source or "", item.body.line if item.body.text else 1
+def place_of(brain: Brain, item: Record) -> tuple[str, int]:
+    """Where the status of an epic or a story is written."""
+    return brain.plan.places[item.key] if brain.plan else (item.source or "", 1)
 
 
 def _ids(stories: Sequence[Record]) -> str:

@@ -30,7 +30,7 @@ def stalled_stories(brain: Brain) -> Iterator[Finding]:
     for story, last in stalled(brain, brain.today):
         since = f"its last recap is of {last}" if last else "it has no recap"
         cause = f"{story.label or story.title} is in progress, but {since}."
-        yield Code.STALLED_STORY.at(*place_of(story), cause, "Pick it up, or change its status.")
+        yield Code.STALLED_STORY.at(*place_of(brain, story), cause, "Pick it up, or change its status.")
 
 
 def unreviewed_stories(brain: Brain) -> Iterator[Finding]:
@@ -42,7 +42,7 @@ def unreviewed_stories(brain: Brain) -> Iterator[Finding]:
         is_due = story.status is Status.DONE and (last_work or dt.date.min) >= began
         if is_due and story.source and not behind(brain, story, Kind.REVIEW):
             cause = f"{story.label or story.title} is done, but no review covers it."
-            yield Code.UNREVIEWED_STORY.at(*place_of(story), cause, "Review it, or name it in its review.")
+            yield Code.UNREVIEWED_STORY.at(*place_of(brain, story), cause, "Review it, or name it in its review.")
 
 
 def superseded_references(brain: Brain) -> Iterator[Finding]:

@@ -32,7 +32,7 @@ def missing_parts(drafts: Collection[Draft], folders: Folders) -> Iterator[Findi
             continue
         if (kind.spec.fields or kind.spec.sections) and (kind is not Kind.KNOWLEDGE or is_concept(draft.record)):
             log = LogFile.of(path).folder if kind is Kind.DECISION else ""
-            groups[kind, kind in WORK or path.startswith(".knowledge/"), log].append(draft)
+            groups[kind, kind in WORK or (not log and path.startswith(".knowledge/")), log].append(draft)
     for (kind, has_template, _), peers in groups.items():
         counts = Counter(chain.from_iterable(draft.has for draft in peers))
         parts = (*kind.spec.fields, *(names[0] for names in kind.spec.sections))

@@ -163,9 +163,12 @@ class Resolver:
 
     def _in_bundle(self, written: str, origin: Record | None) -> str | None:
         """In a knowledge page (Open Knowledge Format), `/tables/orders.md` starts at the knowledge folder."""
-        if not (written.startswith("/") and origin and origin.source and origin.kind is Kind.KNOWLEDGE):
+        if not (written.startswith("/") and origin and origin.source):
             return None
-        bundle = origin.source.rpartition(".")[0].removesuffix(origin.id.removeprefix("memory/"))
+        if origin.kind is Kind.KNOWLEDGE:
+            bundle = origin.source.rpartition(".")[0].removesuffix(origin.id.removeprefix("memory/"))
+        elif not (bundle := "".join(origin.source.partition("knowledge/")[:2])).endswith("/"):
+            return None
         return self.files.find(posixpath.normpath(bundle + written))
 
     def _site_address(self, written: str, fragment: str) -> Target | None:

@@ -74,11 +74,9 @@ def assemble(
 def _hidden_records(settings: Settings, readings: Mapping[str, Reading]) -> list[Record]:
     """The records that private or skipped files would have been. Only their ids may be used."""
     classifier = classifier_for(settings.folders)
-    return [
-        read_draft(classification, reading.unfiltered or Source(path, "", {}, Document(""))).record
-        for path, reading in readings.items()
-        if not reading.source and (classification := classifier.of(path))
-    ]
+    hidden = (r.unfiltered or Source(path, "", {}, Document("")) for path, r in readings.items() if not r.source)
+    classified = ((classifier.as_stated(source.path, source.kind), source) for source in hidden)
+    return [read_draft(found, source).record for found, source in classified if found]
 
 
 def _read_plan(parsed: _Parsed) -> Plan:

@@ -90,8 +90,8 @@ def _classify(source: Source | None, file: File, settings: Settings) -> Classifi
         "on",
     ):
         return None  # No record, but still the blog's page, which `mkdocs serve` previews.
-    if by_path := classifier_for(settings.folders).of(source.path):
-        return confirm(by_path, source)
+    if found := classifier_for(settings.folders).as_stated(source.path, source.kind):
+        return confirm(found, source)
     doc = Classification(Kind.DOC, doc_id(source.path))
     return doc if file.is_page or (file.around.is_whole_log and read_draft(doc, source).sections) else None
 

@@ -40,7 +40,10 @@ _TEMPLATE = re.compile(
 _ABOUT_A_FOLDER = re.compile(r"_?(?:(?:adr[-_])?0+[-_])?(?:readme(?:[._-]\w\w(?:[-_]\w\w)?)?|index|toc|contributing)")
 _UNNUMBERED_FORM = re.compile(rf"{_PREFIX}(?:nnnn?|xxxx?)(?:[-_].*)?")
 _ABOUT_A_LOG = re.compile(r"(?:(?:adr|decision)s?[-_ ]?)?(?:log|register|overview|summary|process|guide(?:lines)?)?")
-_NOTES = re.compile(r"(?:adr[-_ ]?)?(?!(?:19|20)\d\d$)\d{3,}.*|(?:.*[-_])?(?:notes|assets|attachments|images|examples)")
+_NOTES = re.compile(
+    r"(?:adr[-_ ]?)?(?!(?:19|20)\d\d$)\d{3,}.*"
+    r"|(?:.*[-_])?(?:notes|assets|attachments|images|examples|reviews|critiques|comments|feedback)"
+)
 
 
 class Numbered(NamedTuple):
@@ -58,6 +61,8 @@ class Classification(NamedTuple):
     id: str
     certain: bool = True
     """False where the path only suggests a decision, and the content must confirm it."""
+    knowledge_id: str = ""
+    """Where such a file is among the knowledge pages: the id that it has if it is no decision."""
 
 
 def doc_id(path: str) -> str:
@@ -123,6 +128,20 @@ class Classifier:
         ]
         self._homes = sorted(found, key=lambda home: -len(home[0]))
 
+    def as_stated(self, path: str, kind: Kind | None) -> Classification | None:
+        """Given a file's `kind:`. A template or a test's fixture only shows what a record would say."""
+        guess, (name, _) = self.of(path), decision_name(path)
+        if not kind or path.startswith("../") or _TEMPLATE.fullmatch(name.lower()) or (not guess and is_fixture(path)):
+            return guess
+        if guess and guess.kind is kind:
+            return guess._replace(certain=True)
+        if kind is Kind.DECISION:
+            return Classification(kind, str(found.number) if (found := numbered(name)) else name)
+        if kind is Kind.KNOWLEDGE:
+            return Classification(kind, (guess and guess.knowledge_id) or doc_id(path))
+        # The plan takes its epics and stories from among the documents.
+        return Classification(kind, name) if kind.spec.folders else Classification(Kind.DOC, doc_id(path))
+
     def of(self, path: str) -> Classification | None:
         """None for a template, a test's fixture or a generated index, which is no record."""
         lower, stem = path.lower(), path.rpartition("/")[2].rpartition(".")[0]
@@ -131,7 +150,7 @@ class Classifier:
             return doc
         home, kind, ids = next((home for home in self._homes if lower.startswith(home[0])), ("", Kind.DOC, ""))
         if kind is not Kind.DOC and Trait.NESTED in kind.spec.traits:
-            return None if _TEMPLATE.fullmatch(stem.lower()) else Classification(kind, ids + doc_id(path[len(home) :]))
+            return _in_knowledge(Classification(kind, ids + doc_id(path[len(home) :])), path, is_memory=bool(ids))
         if "template" in lower and _is_template(lower, stem):
             return None
         if kind is Kind.DOC and is_fixture(path):
@@ -147,6 +166,17 @@ class Classifier:
             decision = _decision(lower[len(home) :].split("/")[:-1], stem, in_log=kind is Kind.DECISION)
             return None if decision and _UNNUMBERED_FORM.fullmatch(stem.lower()) else decision or doc
         return Classification(kind, stem)
+
+
+def _in_knowledge(page: Classification, path: str, *, is_memory: bool) -> Classification | None:
+    """A knowledge folder may have a decision log in it."""
+    *folders, stem = page.id.split("/")
+    if _TEMPLATE.fullmatch(stem.lower()):
+        return None
+    folders = [name.lower() for name in folders]
+    in_log = not is_memory and not is_index(path) and any(map(LOG_FOLDER.fullmatch, folders))
+    found = _decision(folders, stem, in_log=False) if in_log else None
+    return found._replace(certain=False, knowledge_id=page.id) if found else page
 
 
 def _is_template(path: str, stem: str) -> bool:
@@ -165,8 +195,6 @@ def _decision(folders: list[str], stem: str, *, in_log: bool) -> Classification 
     below = folders[logs[-1] + 1 :] if logs else folders
     if any(map(_NOTES.fullmatch, below)):
         return None
-    if number is not None and _says_adr(stem):
-        return Classification(Kind.DECISION, id_)
     named = number is not None or _DATED.search(stem[:24]) is not None
     return Classification(
         Kind.DECISION, id_, not below and (named or (in_log and not _ABOUT_A_LOG.fullmatch(stem.lower())))

@@ -30,6 +30,7 @@ _STATUS_FIELDS = (
     "状态",
     "ステータス",
 )
+DECIDED = ("decision", "decisão", "decisión", "décision", "entscheidung", "决策", "決定")
 _LABEL = r"(?:(?:[A-Z]{2,10}-)?M?ADR|DR|DEC|(?:Architect(?:ure|ural) )?Decision(?: Record)?)"
 _NUMBER = re.compile(
     rf"^\[?(?:{_LABEL}(?:[- _#:]{{0,3}}[0-9]{{1,6}}\]?(?:[.:：]| [-–—|·]|[—–]| |$)|[:：])"
@@ -93,7 +94,12 @@ def _unlabelled(source: Source) -> Field | None:
 
 
 def looks_like_a_decision(source: Source) -> bool:
-    return has_known_status(source) or source.body.section("Decision", "Decision Outcome") is not None
+    says_so = (source.value("type") or "").lower() in ("decision", "adr")
+    return (
+        says_so
+        or has_known_status(source)
+        or bool(source.body.section("Decision Outcome", *DECIDED) or Header(source).in_text(*DECIDED))
+    )
 
 
 def has_known_status(source: Source) -> bool:
@@ -153,7 +159,7 @@ def read_decision(reader: Reader, id_: str) -> Draft:
         fix = "Start it with proposed, accepted, rejected, deprecated or superseded."
         reader.findings.append(Code.UNKNOWN_STATUS.at(source.path, stated.line, cause, fix))
     started = reader.header.get("start date") if is_rfc else None
-    labelled = None if reader.body.section(*_OUTCOME[:3]) else reader.header.in_text("decision")
+    labelled = None if reader.body.section(*_OUTCOME[:3]) else reader.header.in_text(*DECIDED)
     summary = shorten(labelled.text) if labelled and not source.value("description") else reader.summary(*_OUTCOME)
     return reader.draft(
         Kind.DECISION,

@@ -125,7 +125,9 @@ class Reader:
         other = {
             key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD and key not in parts
         }
-        tags = tuple(tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip(" #")))
+        tags = tuple(
+            tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip().lstrip("# "))
+        )
         meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
         parts["summary"] = as_labels(parts.get("summary", ""), self.body)
         # Most authors are written as their handles, and then the loader has nothing to change.

@@ -7,11 +7,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
+from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key, shorten
 from oxflow_brain.markdown.anchors import Anchors
 from oxflow_brain.model import Status
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.decisions import SECTIONS, read_decision
+from oxflow_brain.records.decisions import DECIDED, SECTIONS, read_decision
 from oxflow_brain.records.draft import Draft, Reader
 from oxflow_brain.records.values import parse_date
 
@@ -22,7 +23,9 @@ _ID = r"(?:(?P<word>(?:[A-Z]{1,10}[-_ ]?){1,3}|(?i:decision) #?)|#?)(?P<number>\
 _NUMBERED = re.compile(rf"\[?{_ID}(?:\]? ?[:：·|—–]|[.)\]]? -|[.)\]]|(?(word)|(?!))) +(?P<title>.+)")
 _DATED = re.compile(r"^[\[(]?\d{4}-\d\d-\d\d[\])]?[\s:·|—–-]*|[\s·|—–-]*[\[(]?\d{4}-\d\d-\d\d[\])]?$")
 _DECIDES = re.compile(
-    r"^[-*>#|_ \t]{0,10}+(?:decision|decided|status|chosen|choice|rationale|why)[*_ ]{0,3}+(?:[:：·|—–]|$)", re.I | re.M
+    rf"^[-*>#|_ \t]{{0,10}}+(?:{'|'.join(DECIDED)}|decided|status|chosen|choice|rationale|why)"
+    r"[*_ ]{0,3}+(?:[:：·|—–]|$)",
+    re.I | re.M,
 )
 _NO_ENTRY = re.compile(r"template|format|how to\b|\b(?:yyyy|nnn+|xxx+)\b|^\W*(?:short |decision )?title\W*$", re.I)
 _CHAPTER = re.compile(
@@ -35,7 +38,7 @@ _TITLE_COLUMNS = ("title", "decision", "topic", "summary")
 
 def read_sections(source: Source, title: str) -> Iterator[Draft]:
     """The decisions in a file such as `decisions.md`. Each has the whole file's path, and its own lines."""
-    if not any(_LOG_NAME.fullmatch(re.sub(r"[\W_]+", " ", name).strip().lower()) for name in (source.stem, title)):
+    if not (_names_a_log(source.stem) or _names_a_log(title)):
         return
     slugs, entries = Anchors(), [*_sections(source.body)] or [*_rows(source.body)] or [*_dated_items(source.body)]
     for heading, body, line in entries:
@@ -58,6 +61,19 @@ def read_sections(source: Source, title: str) -> Iterator[Draft]:
         if not record.status_text and _STRUCK_OUT.match(source.body.lines[line - source.body.line]):
             record = replace(record, status=Status.DEPRECATED, status_text="Struck out")
         yield replace(draft, record=record)
+
+
+def unread_log(source: Source) -> Iterator[Finding]:
+    """For a file that gave no decision. One that is still empty, or only points to other files, is in order."""
+    body = source.body
+    if "decision" in source.stem.lower() and _names_a_log(source.stem) and not _ONLY_POINTS.search(body.text):
+        fix = "Give each a heading with a number, a date or a `Decision:` line. If it is no log, add `kind: doc`."
+        for block in [block for block in body.blocks if block.kind is not BlockKind.HEADING and block.text.strip()][:1]:
+            yield Code.UNREAD_LOG.at(source.path, block.line, "No decision could be read from this log.", fix)
+
+
+def _names_a_log(name: str) -> bool:
+    return _LOG_NAME.fullmatch(re.sub(r"[\W_]+", " ", name).strip().lower()) is not None
 
 
 def _sections(body: Document) -> Iterator[tuple[str, Document, int]]:

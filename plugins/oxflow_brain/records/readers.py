@@ -13,7 +13,7 @@ from oxflow_brain.records import decisions, recaps_and_reviews
 from oxflow_brain.records.classify import LOG_FOLDER, Classification, decision_name, doc_id, is_index, numbered
 from oxflow_brain.records.code_files import cited_files
 from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, title_from
-from oxflow_brain.records.one_file_logs import read_sections
+from oxflow_brain.records.one_file_logs import read_sections, unread_log
 from oxflow_brain.records.people import handle_of
 from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
 from oxflow_brain.records.statuses import is_a_choice, read_status
@@ -38,7 +38,7 @@ _NO_APPROVAL = re.compile(
 def confirm(by_path: Classification, source: Source) -> Classification:
     """Checks a path's classification against the content: an uncertain decision must read like one, or is a doc."""
     if by_path.kind is Kind.DOC:
-        return _beyond_a_doc(source) or by_path
+        return by_path if source.kind else _beyond_a_doc(source) or by_path
     is_numbered = by_path.id.isdecimal()
     if (
         by_path.certain
@@ -46,7 +46,9 @@ def confirm(by_path: Classification, source: Source) -> Classification:
         or (is_numbered and decisions.states_a_status(source))
     ):
         return by_path
-    return Classification(Kind.DOC, doc_id(source.path))
+    return Classification(
+        Kind.KNOWLEDGE if by_path.knowledge_id else Kind.DOC, by_path.knowledge_id or doc_id(source.path)
+    )
 
 
 def read_draft(classification: Classification, source: Source) -> Draft:
@@ -106,7 +108,9 @@ def read_knowledge(reader: Reader, id_: str) -> Draft:
 
 def read_doc(reader: Reader, id_: str) -> Draft:
     draft = _page(reader, Kind.DOC, id_, date=reader.date(*DATE_FIELDS, *_REVISED_FIELDS[:5]))
-    draft.sections = tuple(read_sections(reader.source, draft.record.title))
+    if not reader.source.kind:
+        draft.sections = tuple(read_sections(reader.source, draft.record.title))
+        draft.findings += () if draft.sections else unread_log(reader.source)
     return draft
 
 

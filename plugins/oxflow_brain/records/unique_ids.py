@@ -22,12 +22,17 @@ Changes = dict[str, Any]
 def settle_ids(
     records: Sequence[Record], folders: Folders, handle: Callable[[str], str | None]
 ) -> tuple[list[Changes], list[Finding]]:
-    """Of two files with one id, the first by path keeps it, unless it is an old copy. The other takes its stem."""
+    """Of two files with one id, the first by path keeps it, unless it is an old copy or only notes.
+
+    The other takes its stem.
+    """
     in_logs = _ids_in_logs(records, folders)
     changes = [in_logs.get(record, {}) for record in records]
     owners: dict[tuple[Kind, str], Record] = {}
     losers = []
-    for index in sorted(range(len(records)), key=lambda index: _is_outdated(records[index])):
+    for index in sorted(
+        range(len(records)), key=lambda index: (_is_outdated(records[index]), _decides_nothing(records[index]))
+    ):
         record, change = records[index], changes[index]
         id_ = (record.kind is Kind.DEV and handle(record.id)) or change.get("id", record.id)
         id_ = id_ if id_.isascii() else unicodedata.normalize("NFC", id_)  # macOS may spell a name in another form.
@@ -42,7 +47,11 @@ def settle_ids(
     findings = []
     for record, change, owner, id_ in losers:
         path, kind = record.source or "", record.kind
-        if kind is Kind.DECISION and is_copy(path) and not record.section_line:
+        if (
+            kind is Kind.DECISION
+            and (is_copy(path) or _decides_nothing(record) > _decides_nothing(owner))
+            and not record.section_line
+        ):
             kind, name = Kind.DOC, doc_id(path)
             change |= {"kind": kind, "status": None}
         else:
@@ -91,6 +100,12 @@ def _ids_in_logs(records: Sequence[Record], folders: Folders) -> dict[Record, Ch
 
 def _is_outdated(record: Record) -> bool:
     return is_copy(record.source or "") or (record.kind is Kind.DECISION and is_archived(record.source or ""))
+
+
+def _decides_nothing(record: Record) -> bool:
+    """Notes on a decision often have its number, but no status and no outcome."""
+    is_bare = record.kind is Kind.DECISION and not record.status_text and "kind" not in record.meta
+    return is_bare and not record.body.section("Decision", "Decision Outcome")
 
 
 def _is_another_repos_review(record: Record, owner: Record) -> bool:

@@ -25,7 +25,7 @@ from support.docs_repo import decision, found, pairs, read
         ("decisions/backend/0003-x.md", "decision/3"),
         ("decisions/0003-x/001-benchmark.md", "doc/decisions/0003-x/001-benchmark"),
         ("decisions/notes/0003-x.md", "doc/decisions/notes/0003-x"),
-        (".knowledge/decisions/0003-x.md", "knowledge/decisions/0003-x"),
+        (".knowledge/decisions/0003-x.md", "decision/3"),
         ("docs/memory/decisions.md", "knowledge/memory/decisions"),
         *((f"docs/adr/{name}.md", None) for name in ("0000-template", "adr-template", "000-index", "README", "index")),
         *((f"adr/{name}.md", None) for name in ("adr000-template", "ACME-ADR-0000-template", "DR_Template", "NNNN-x")),

@@ -34,14 +34,14 @@ def read_epic_document(source: Source) -> PlanReading:
     if name:
         id_ = names.to_id(name["one"] + (name["second"] or ""))
         if heading and heading.id == names.to_id(name["one"]):
-            return _read_shard(source, heading.id, source.stem[name.end("one") :], heading)
-        return _read_shard(source, id_, source.stem[name.end() :], heading)
+            return read_shard(source, heading.id, source.stem[name.end("one") :], heading)
+        return read_shard(source, id_, source.stem[name.end() :], heading)
     parts = outline(source.body)
     epics = {part.heading.id for part in parts if part.heading.kind is Kind.EPIC}
     phases = find_phases(source.body, parts)
     has_one_epic = len(epics) == 1 and not phases
     if heading and heading.defines and named and has_one_epic and source.stem.lower() != "epics" and len(parts) > 1:
-        return _read_shard(source, heading.id, source.stem, heading)
+        return read_shard(source, heading.id, source.stem, heading)
     if names.says_notes(source.stem):
         return NOTHING
     if names.hints_at_notes(source.stem):
@@ -71,7 +71,7 @@ def _numbers_used_twice(entries: Sequence[PlanEntry], parts: list[PlanSection]) 
             yield Code.DUPLICATE_ID.at(story.path, story.line, cause, "Renumber it, or give each plan its own file.")
 
 
-def _read_shard(source: Source, id_: str, slug: str, heading: Heading | None) -> PlanReading:
+def read_shard(source: Source, id_: str, slug: str, heading: Heading | None) -> PlanReading:
     parts = outline(source.body)
     stories = [part for part in parts if part.heading.kind is Kind.STORY and part.heading.id.startswith(f"{id_}.")]
     own = [part.heading for part in parts if part.heading[:2] == (Kind.EPIC, id_) and part.heading.defines]

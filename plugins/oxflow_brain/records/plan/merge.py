@@ -25,7 +25,13 @@ class PlanItem:
     epic: str | None = None
     """A story's epic, which may be only a number that no file describes."""
     tracked: bool = True
-    """False where the plan has a tracker, and the tracker leaves this out."""
+    """False where there is a tracker, and it leaves this out."""
+
+    @property
+    def status_place(self) -> tuple[str, int]:
+        """The file and the line that give it its status, or else where it is first described."""
+        stated = ((e.path, e.status.line) for e in self.entries if e.status and parse_status(e.status.text))
+        return next(stated, (self.entries[0].path, self.entries[0].line))
 
     @property
     def name(self) -> str:
@@ -68,6 +74,9 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
         e for group in stories.values() for e in group if e.rank is Rank.TRACKER and not names.is_archived(e.path)
     )
     with_tracker = {entry.plan for entry in tracked}
+    if with_tracker:  # Another plan counts only once its stories have files. Until then it may be an earlier draft.
+        every = [entry for group in stories.values() for entry in group]
+        with_tracker |= {e.plan for e in every} - {e.plan for e in every if e.source and not names.is_archived(e.path)}
     items: dict[Key, PlanItem] = {}
     members: dict[str | None, list[PlanItem]] = defaultdict(list)
     for id_, group in stories.items():
@@ -126,7 +135,7 @@ def _without_stray_names(entries: list[PlanEntry]) -> list[PlanEntry]:
         return entries
     tracked = {entry.id.partition(".")[0] for entry in named if entry.rank is Rank.TRACKER}
     epics, parents = ({e.id.partition(".")[0] for e in named if e.kind is kind} for kind in (Kind.EPIC, Kind.STORY))
-    known = tracked | (epics & parents)
+    known = tracked | (epics & parents) | {e.id.partition(".")[0] for e in named if e.source and e.source.kind}
     return [e for e in entries if e.folder is not None or not names.is_named(e.id) or e.id.partition(".")[0] in known]
 
 

@@ -28,6 +28,8 @@ class Plan:
     """Each story's id, with its epic's. An epic that is only a number in its stories' ids has no record."""
     names: Mapping[str, str]
     """Each story's id, with the name by which a read-out finds it in older versions of the plan."""
+    places: Mapping[str, tuple[str, int]]
+    """By key: the file and the line in which to change each record's status."""
     with_own_file: frozenset[str]
     """Keys of the records that have a file to themselves, and so can take their dates from its git history."""
     used: frozenset[str]
@@ -96,6 +98,7 @@ def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[
         records=tuple(found),
         epics={id_: item.epic for (_, id_), item in items.items() if item.epic},
         names={id_: item.name for (kind, id_), item in items.items() if kind is Kind.STORY},
+        places={f"{kind}/{id_}": item.status_place for (kind, id_), item in items.items()},
         with_own_file=frozenset(f"{kind}/{id_}" for (kind, id_), it in items.items() if records.main_entry(it).source),
         used=frozenset(used),
         private=frozenset(about_private),

@@ -81,7 +81,11 @@ def _own_label(key: Key, item: PlanItem) -> str | None:
     (kind, id_), first = key, item.entries[0]
     if first.plan:
         return f"{kind.title()} {id_.removeprefix(f'{first.plan}-')} ({first.plan})"
-    return f"{kind.title()} {id_.upper()}" if names.is_named(id_) and first.folder is None else None
+    return (
+        f"{kind.title()} {id_.upper()}"
+        if names.is_named(id_) and first.folder is None and id_ != names.stem(first.path)
+        else None
+    )
 
 
 def _date(file: Source) -> dt.date | None:

@@ -17,6 +17,7 @@ from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
+from oxflow_brain.records.plan.statuses import CLOSED, parse_status
 from oxflow_brain.records.plan.story_files import whole_file
 
 _LEAF_TYPES = ("story", "spike", "bug")
@@ -58,9 +59,12 @@ def folder_entry(source: Source) -> PlanEntry | None:
         if mirrored := source.value("tracker_status"):
             entry = replace(entry, rank=Rank.TRACKER, status=Field(mirrored, source.line_of("tracker_status")))
         return replace(entry, folder=home)
-    if (ticket := source.value("ticket")) and source.stem.lower().endswith("plan"):
+    if (ticket := source.value("ticket")) and folder.lower() != "stories":
         entry = whole_file(source, Kind.STORY, ticket, Rank.BUILD_PLAN)
-        return replace(entry, folder=home)
+        # Whatever unblocks a ticket clears the field.
+        if source.value("blocked_at") and parse_status(entry.status.text if entry.status else "") not in CLOSED:
+            entry = replace(entry, status=Field("blocked", source.line_of("blocked_at")))
+        return replace(entry, folder=home, weight=int("plan" in names.words(source.stem)))
     if kind == "epic" and source.stem == folder:
         return replace(whole_file(source, Kind.EPIC, "", Rank.SHARD), folder=home)
     if source.stem == "SPEC":
