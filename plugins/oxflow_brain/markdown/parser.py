@@ -35,7 +35,7 @@ def parser_for(text: str) -> tuple[Markdown, str]:
     """The parser that reads a text rightly, and the text as it needs it, on the same lines."""
     if "[[" in text and _WIKI_LINK_IN_A_ROW.search(text):
         text = "\n".join(map(_with_whole_links, text.split("\n"), blank_code(text, any_block=True).split("\n")))
-    with_math = _only_math_dollars(text) if text.count("$") > 1 else None
+    with_math = _only_math_dollars(text) if text.count("$") > 1 and '"math ' in _MATH_PARSER.html(text) else None
     return (_MATH_PARSER, with_math) if with_math else (_PARSER, text)
 
 

@@ -22,6 +22,7 @@ _MARK = re.compile(
     r"""["']?[ \t]*+(?:#.*+)?$""",
     re.I | re.M,
 )
+_MAY_MARK = re.compile(r"p(?:rivate|ublish(?:ed)?) ?[:=]")
 _FENCE = re.compile(r"^ {0,3}(?:---++|\+\+\+|[—–]-?)[ \t]*+$", re.M)
 _FIELDS = re.compile(r"(?>(?:^(?:[ \t]*+[\w-]++ ?[:=]|[ \t]++\S|- ).*+\n++)+)", re.M)
 _OTHER_CLOSING = re.compile(r"</(p\w{5,7})>|\[/private\]", re.I)
@@ -67,8 +68,7 @@ def near_misses(path: str, text: str, front: Frontmatter, cut: Cut) -> Iterator[
 
 
 def _has_mark(text: str) -> bool:
-    lower = text.lower()
-    return ("private" in lower or "publish" in lower) and _MARK.search(text) is not None
+    return _MAY_MARK.search(text.lower()) is not None and _MARK.search(text) is not None
 
 
 def _value(front: Frontmatter, key: str) -> str:

@@ -82,7 +82,7 @@ def cited_files(blocks: Iterable[Block], stated: list[str]) -> tuple[str, ...]:
         word
         for block in blocks
         if "/" in block.text
-        for text in block.with_backticks().split("`")[::2]
+        for text in " ".join(block.with_backticks().split("`")[::2]).split()
         if "/" in text
         for match in _PATH_WORD.findall(text)
         if _is_source(word := match.rstrip(".")) and not _SOURCE_FILE.search(word.partition("/")[0])

@@ -52,6 +52,9 @@ class Passage(NamedTuple):
     """Whether a bullet is ticked. None where it has no box."""
 
 
+_Piece = tuple[Passage, list[str]]
+"""A passage, and the lines that are still to be added to it."""
+
 _SECTIONS = {
     Kind.SESSION: (Sort.CHOICE, DECISIONS),
     Kind.REVIEW: (Sort.CONCERN, CONCERNS),
@@ -65,39 +68,39 @@ def passages_of(record: Record) -> list[Passage]:
     sort, names = _SECTIONS.get(record.kind, (Sort.SECTION, ()))
     section = body.section(*names)
     parts = body.parts
-    special = parts[section.index + 1 : section.following + 1] if section else []
+    special = range(section.index + 1, section.following + 1) if section else range(0)
     if sort is Sort.OUTCOME:  # Its subsections, such as Consequences, stand apart.
-        special = [part for part in special if part.text][:1]
-    found: list[Passage] = []
-    for part in parts:
+        special = next((range(index, index + 1) for index in special if parts[index].text), range(0))
+    pieces: list[_Piece] = []
+    for index, part in enumerate(parts):
         passage = Passage(record.key, Sort.SECTION, part.anchor, part.title, part.text, record.date, record.authors)
-        if part in special:
-            found += [passage._replace(sort=sort)] if sort is Sort.OUTCOME else _points(part, passage, sort)
+        if index in special:
+            pieces += [(passage._replace(sort=sort), [])] if sort is Sort.OUTCOME else _points(part, passage, sort)
         elif record.kind is Kind.KNOWLEDGE and part.level == 2 and (dated := _ENTRY_HEADING.fullmatch(part.title)):
-            found.append(_entry(dated, passage))
-        elif part.level > 2 and found and found[-1].sort is Sort.MEMORY:
-            found[-1] = found[-1]._replace(text=f"{found[-1].text}\n{part.title}\n{part.text}".strip())
+            pieces.append((_entry(dated, passage), []))
+        elif part.level > 2 and pieces and pieces[-1][0].sort is Sort.MEMORY:
+            pieces[-1][1].extend((part.title, part.text))
         elif part.title or part.text:
-            found.append(passage)
+            pieces.append((passage, []))
+    found = [each._replace(text="\n".join((each.text, *more)).strip()) if more else each for each, more in pieces]
     if "[[" in body.text:
         return [each._replace(heading=as_labels(each.heading, body), text=as_labels(each.text, body)) for each in found]
     return found
 
 
-def _points(part: Part, whole: Passage, sort: Sort) -> list[Passage]:
+def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
     """Each bullet with all that is nested in it, or each paragraph where there are no bullets."""
-    points: list[Passage] = []
+    points: list[_Piece] = []
     counts_from = 1 if any(block.level for block in part.blocks) else 0
     for block in part.blocks:
         is_bullet = block.kind is BlockKind.ITEM and block.level == 1
         if points and not is_bullet and (block.level or block.kind is not BlockKind.PARAGRAPH):
-            points[-1] = points[-1]._replace(text=f"{points[-1].text}\n{block.text}".strip())
+            points[-1][1].append(block.text)
         elif is_bullet or block.text.strip():
             counts = block.level >= counts_from and not _NOTHING.match(block.text)
-            points.append(
-                whole._replace(sort=sort if counts else Sort.SECTION, text=block.text.strip(), done=block.done)
-            )
-    return points or [whole]
+            point = whole._replace(sort=sort if counts else Sort.SECTION, text=block.text.strip(), done=block.done)
+            points.append((point, []))
+    return points or [(whole, [])]
 
 
 def _entry(heading: re.Match[str], section: Passage) -> Passage:

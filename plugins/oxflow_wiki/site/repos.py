@@ -30,7 +30,7 @@ class WebRepo:
         """None for a path that leaves the repo."""
         for folder, inner in self.submodules:
             if path.startswith(folder):
-                return inner and inner.file(path.removeprefix(folder), view)
+                return inner.file(path.removeprefix(folder), view) if inner else None
         path = posixpath.normpath(self.folder + path.lstrip("/"))
         if path.partition("/")[0] == "..":
             return None

@@ -3,6 +3,7 @@ import datetime as dt
 from oxflow_brain import load
 from oxflow_brain.records.passages import Sort, passages_of
 from support import write
+from support.site import Wiki
 
 
 def passages(tmp_path, path, text):
@@ -64,3 +65,10 @@ def test_a_decisions_outcome_stands_apart_from_its_consequences(tmp_path):
         (Sort.OUTCOME, "Use it."),
         (Sort.SECTION, "Fast."),
     ]
+
+
+def test_every_passage_has_an_anchor_that_its_page_has(tmp_path):
+    text = "# A\n\n## Use\n\n<h2>Use</h2>\n\n## Use\n\n## Build {#own}\n\n## :rocket: Launch\n\nSee *this*\n---\n"
+    found = passages(tmp_path, "a.md", text)
+    assert [each.anchor for each in found] == ["use", "use-2", "own", "rocket-launch", "see-this"]
+    assert all(f'<h2 id="{each.anchor}">' in Wiki(tmp_path, {})["doc/a/"] for each in found)
