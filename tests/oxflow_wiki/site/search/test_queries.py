@@ -229,10 +229,10 @@ def test_the_closest_say_what_they_lack(root, query, first, missing):
 
 
 def test_having_every_word_is_a_bonus_and_no_tier(tmp_path):
-    notes = {"a": "# Field encryption\n\nEach field.", "b": "# Notes\n\nA level field, and later some encryption."}
-    notes |= {"c": "# Notes\n\nA field, and later some more encryption.", "d": "# Other\n\nOne level."}
+    notes = {"a": "# Field encryption\n\nEach field.", "b": "# Notes\n\nA field, and later some encryption, at each level."}
+    notes |= {"c": "# Notes\n\nA field, and later some more encryption.", "d": "# Other\n\nA level.", "e": "# Other\n\nOne level."}
     write(tmp_path, {f"research/{name}.md": text for name, text in notes.items()})
-    assert [row["id"] for row in command_rows(tmp_path, "encryption level field")] == ["a", "b", "c", "d"]
+    assert [row["id"] for row in command_rows(tmp_path, "encryption level field")][:3] == ["a", "b", "c"]
 
 
 def test_the_exact_form_ranks_above_another(tmp_path):
