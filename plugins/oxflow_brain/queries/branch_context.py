@@ -13,8 +13,8 @@ from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import shorten
 from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.queries.files import names
 from oxflow_brain.queries.related_work import behind, plan_items
-from oxflow_brain.queries.why.paths import names
 from oxflow_brain.queries.why.trails import Trails
 from oxflow_brain.reading import branches
 from oxflow_brain.reading.code_repos import this_repo

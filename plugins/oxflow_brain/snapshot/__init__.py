@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -42,6 +42,8 @@ class _File(Struct):
     stamps: dict[str, str]
     places: dict[str, str]
     """The stamps of the folders and the ignore files. While they hold, no file has come or gone."""
+    heads: list[str]
+    """The commits that dates and the code's history were read from."""
     parts: dict[str, memoryview]
 
 
@@ -53,6 +55,14 @@ class Snapshot:
     def part(self, name: str, kind: type[T]) -> T:
         """Each is decoded only when it is asked for. `making.parts_of` lists them."""
         return msgpack.decode(self._file.parts[name], type=kind)
+
+    def has(self, name: str) -> bool:
+        return name in self._file.parts
+
+    @property
+    def is_current(self) -> bool:
+        """Whether no file has changed and no commit has been made. It runs git, which `changed` does not."""
+        return not self.changed and _heads(self._settings) == self._file.heads
 
     @cached_property
     def changed(self) -> set[str]:
@@ -94,33 +104,46 @@ def saved(settings: Settings, arriving: Arriving) -> Snapshot | None:
 
 def current(settings: Settings, arriving: Arriving) -> Snapshot:
     found = saved(settings, arriving)
-    return found if found and not found.changed else make(settings, arriving)[0]
+    return found if found and found.is_current else make(settings, arriving)[0]
 
 
 def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
     """Load the repo, and save its snapshot."""
     from oxflow_brain.snapshot import making  # The readers take longer to import than a whole hook may.
 
+    loader = making.loader_for(settings, arriving)
+    load = cache(loader.load)
+    return write(settings, arriving, lambda: making.parts_of(load(), loader)), load()
+
+
+def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mapping[str, object]]) -> Snapshot:
     # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
     ignores = ("", ".gitignore", ".git/info/exclude")
     places = _stamps(settings.docs_root, (folder + name for folder in Tree(settings).folders for name in ignores))
     stamps = _with_arriving(_stamps(settings.docs_root, _sources(Tree(settings))), arriving)
-    loader = making.loader_for(settings, arriving)
-    brain = loader.load()
-    parts = {name: memoryview(msgpack.encode(part)) for name, part in making.parts_of(brain, loader).items()}
-    data = msgpack.encode(file := _File(_made_with(settings), stamps, places, parts))
+    heads = _heads(settings)
+    parts = {name: memoryview(msgpack.encode(part)) for name, part in read_parts().items()}
+    data = msgpack.encode(file := _File(_made_with(settings), stamps, places, heads, parts))
     # With a full disk or no cache folder, the next call only has to load again.
     with suppress(OSError), atomic_writer(location(settings), private=True) as out:
         out.writelines((_checksum(data), data))
     snapshot = Snapshot(settings, arriving, file)
     snapshot.changed = set()
-    return snapshot, brain
+    return snapshot
 
 
 def location(settings: Settings) -> Path:
     """Worktrees that use one docs repo share a snapshot, so that a new one does not start cold."""
     name = digest(os.fsencode(f"{main_checkout(settings.repo)}\0{settings.docs_root}"))[:16]
     return user_folder() / "repos" / f"{name}.snapshot"
+
+
+def _heads(settings: Settings) -> list[str]:
+    from oxflow_brain.reading.code_log import tips  # Hooks do not ask, and should not pay for the import.
+    from oxflow_brain.reading.code_repos import checkouts
+
+    code = (f"{each.name} {tip}" for each in checkouts(settings) for tip in tips(each.path, settings.code.trunks))
+    return [*tips(settings.docs_root, ()), *code]
 
 
 def _sources(tree: Tree) -> list[str]:

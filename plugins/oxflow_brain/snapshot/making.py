@@ -12,8 +12,11 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.queries.commits import commits_of
 from oxflow_brain.queries.follow_ups import is_stale, open_follow_ups
 from oxflow_brain.queries.related_work import plan_items
+from oxflow_brain.queries.search.indexing import records_index
+from oxflow_brain.queries.why.indexing import file_index
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import decision_name, is_index
 from oxflow_brain.records.passages import Sort, passages_of
@@ -32,7 +35,9 @@ def loader_for(settings: Settings, arriving: Arriving) -> Loader:
 
 
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:
-    return {"briefing": _briefing(brain, loader)}
+    commits = commits_of(brain)
+    index = records_index(commits.with_people(), commits)
+    return {"briefing": _briefing(brain, loader), "index": index, "files": file_index(brain, commits)}
 
 
 def _briefing(brain: Brain, loader: Loader) -> Briefing:

@@ -123,7 +123,7 @@ def _citing(settings: Settings, files: list[str]) -> list[str]:
     """The knowledge pages that cite one of these files, or a folder that holds one."""
     if not files or not settings.folders.knowledge:
         return []
-    from oxflow_brain.queries.why.paths import names
+    from oxflow_brain.queries.files import names
     from oxflow_brain.snapshot.briefing import Briefing
     from oxflow_hooks.memory import snapshots
 

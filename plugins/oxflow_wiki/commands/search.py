@@ -9,6 +9,7 @@ import click
 from oxflow_brain.queries.search.filters import FILTERS
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
+from oxflow_wiki.commands import open_snapshot
 
 _SHOWN = 20
 _HELP = f"""Search the records, as the wiki's search box does.
@@ -31,30 +32,35 @@ oxflow-wiki search kind:story epic:8 -status:done
 @root_option
 @json_option
 def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_json: bool) -> None:
+    from oxflow_brain.queries.cards import describe, registry_row
     from oxflow_brain.queries.search import wording
-    from oxflow_brain.queries.search.indexing import chats_index, records_index
+    from oxflow_brain.queries.search.index import Index
     from oxflow_brain.queries.search.query import asks_for_chats
     from oxflow_brain.queries.search.ranking import search
-    from oxflow_wiki.site import registry
-    from oxflow_wiki.site.opening import open_site
 
-    site, text = open_site(open_settings(root)), " ".join(query)
-    results = search(chats_index(site.brain) if asks_for_chats(text) else records_index(site.brain, site.commits), text)
+    settings, text = open_settings(root), " ".join(query)
+    if asks_for_chats(text):
+        from oxflow_brain.queries.search.indexing import chats_index
+        from oxflow_wiki.site import opening, routes
+
+        index = chats_index(opening.open_site(settings).brain)
+        urls = {entry.record.key: routes.chat(entry.record) for entry in index.entries.values()}
+    else:
+        saved = open_snapshot(settings)
+        index, urls = saved.part("index", Index), saved.part("urls", dict[str, str])
+    results = search(index, text)
     shown = results.hits[: limit or (None if as_json else _SHOWN)]
     rows = []
     for entry, missing in shown:
-        url = site.route(record := site.brain.records[entry.record.key])
-        rows.append(row := registry.entry(record, url) | registry.own_fields(entry, url))
-        if entry.is_chat:
-            row["passage"] = wording.passage(entry, results.matches)[1]
+        rows.append(row := registry_row(entry.record, url := urls[entry.record.key]) | entry.own_fields(url))
+        row["passage"] = passage = wording.excerpt(entry, results.matches).text
         if missing:
             row["missing"] = missing
+        if not as_json:
+            echo(describe(row, entry.record.label, passage, wording.lacks(missing)))
     if as_json:
         echo_json(rows)
         return
-    for (entry, missing), row in zip(shown, rows, strict=True):
-        notes = (str(row.get("passage", entry.summary)), f"Lacks: {', '.join(missing)}" if missing else "")
-        echo(registry.describe(row, entry.record.label, "\n  ".join(filter(None, notes))))
     for remark in wording.remarks(results):
         echo(remark, err=True)
     if len(shown) < len(results.hits):

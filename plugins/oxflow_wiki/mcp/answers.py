@@ -8,15 +8,18 @@ from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Record, Relation
 from oxflow_brain.queries.branch_context import of_branch
+from oxflow_brain.queries.cards import Card
 from oxflow_brain.queries.commits import Commits, commits_of
+from oxflow_brain.queries.files import Step
 from oxflow_brain.queries.readout import Sprints, as_markdown
 from oxflow_brain.queries.search import wording
-from oxflow_brain.queries.search.index import Card, Index
+from oxflow_brain.queries.search.index import Index
 from oxflow_brain.queries.search.indexing import chats_index, records_index
 from oxflow_brain.queries.search.query import asks_for_chats
 from oxflow_brain.queries.search.ranking import Hit, Results, search
@@ -56,7 +59,10 @@ class Answers:
 
     def record(self, name: str) -> Answer:
         brain = commits_of(self._brain()).with_people()
-        record = _find(brain, name.strip())
+        name, anchor = _without_anchor(brain, name.strip())
+        record = _find(brain, name)
+        if anchor:
+            return Answer(_line(record), [_section(record, anchor)])
         targets = [(link.relation, brain.records[link.target]) for link in brain.outgoing(record)]
         sources = [(link.relation, brain.records[link.source]) for link in brain.incoming(record)]
         links = [*_links("Links from this record", targets), *_links("Links to this record", sources)]
@@ -77,7 +83,7 @@ class Answers:
             return Answer(f"No record names that path or commit. {hint}", ())
         blocks = []
         for title, members in groupby(steps, key=lambda step: step.group):
-            blocks += [f"\n## {title}", *(f"- {_line(record)}\n  {reason}" for record, reason, _ in members)]
+            blocks += [f"\n## {title}", *map(_step, members)]
         blocks += ["\n## Commits", *(f"- {commit}" for commit in commits)] if commits else []
         return Answer(f"Records: {len(steps)}\n{note}".strip(), blocks)
 
@@ -107,13 +113,33 @@ def _find(brain: Brain, name: str) -> Record:
     raise UsageError(f"No record is called {shorten(name, 80)!r}. `search` gives the keys.")
 
 
+def _without_anchor(brain: Brain, name: str) -> tuple[str, str]:
+    """`PR #42` has no anchor, and neither has a file with a `#` in its name."""
+    before, _, anchor = name.rpartition("#")
+    is_whole = name in brain.records or name in brain.resolver.by_path or before.lower() in ("", "pr")
+    return (name, "") if is_whole or before.endswith(" ") else (before, unquote(anchor))
+
+
+def _section(record: Record, anchor: str) -> str:
+    sections = {part.anchor: section for part, section in zip(record.body.parts[1:], record.body.sections, strict=True)}
+    if section := sections.get(anchor) or sections.get(anchor.lower()):
+        return f"{'#' * section.level} {section.title}\n\n{section.text}"
+    raise UsageError(f"{record.key} has no heading #{anchor}. Its anchors are: {', '.join(sections) or 'none'}.")
+
+
 def _hit(hit: Hit, results: Results) -> str:
     entry, missing = hit
-    note = entry.summary
-    if entry.is_chat:
-        number, text = wording.passage(entry, results.matches)
-        note = f"Message {number + 1}: {text}"
-    return f"- {_line(entry.record, entry.title)}\n  {note}" + (f"\n  Lacks: {', '.join(missing)}" if missing else "")
+    number, anchor, text = wording.excerpt(entry, results.matches)
+    said = f"Message {number}: {text}" if entry.is_chat else _quote(anchor or entry.anchor, text)
+    return "\n  ".join(filter(None, (f"- {_line(entry.record, entry.title)}", said, wording.lacks(missing))))
+
+
+def _step(step: Step) -> str:
+    return "\n  ".join((f"- {_line(step.record)}", step.reason, *(_quote(q.anchor, q.text) for q in step.quotes)))
+
+
+def _quote(anchor: str, text: str) -> str:
+    return f"> {text}" + f" (#{anchor})" * bool(anchor) if text else ""
 
 
 def _line(record: Record | Card, title: str | None = None) -> str:

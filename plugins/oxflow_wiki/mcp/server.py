@@ -57,7 +57,7 @@ def create_server(root: Path | None) -> MCPServer[None]:
     @tool
     def get_record(key: str, page: Page = 1) -> str:
         """Read one record, with its links both ways. Give a key (decision/3), a label (ADR-003, Story 8.2, PR #42) or
-        a source path."""
+        a source path. With an anchor (decision/3#consequences), only that section."""
         return reply(lambda: answers.record(key), page)
 
     @tool

@@ -12,7 +12,8 @@ from msgspec import json
 
 from oxflow_brain.kinds import Kind, Trait, having
 from oxflow_brain.linking.targets import TargetKind
-from oxflow_brain.queries.search import filters, index, matching, query, ranking, words
+from oxflow_brain.queries import files
+from oxflow_brain.queries.search import filters, index, matching, query, ranking, wording, words
 from oxflow_brain.support import remotes
 from oxflow_wiki.pages.branding import brand_css
 from oxflow_wiki.site import Site, routes
@@ -74,8 +75,8 @@ def _kinds_module() -> bytes:
 
 
 def _search_rules() -> bytes:
-    """The search's patterns, numbers and table of filters, so that each is written once."""
-    modules = (filters, index, matching, query, ranking, remotes, words)
+    """The patterns and numbers of search and `why`, and the table of filters, so that each is written once."""
+    modules = (files, filters, index, matching, query, ranking, remotes, wording, words)
     constants = {name: value for module in modules for name, value in vars(module).items() if name.isupper()}
     return _exports({name: value for name, value in constants.items() if not name.startswith("_")})
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import TYPE_CHECKING
 
-from oxflow_brain.model import Record
-from oxflow_brain.queries import why
-from oxflow_brain.queries.commits import TiedCommit
-from oxflow_brain.queries.why.paths import Mention, mentions, names, through_commits, with_renames
-from oxflow_brain.queries.why.trails import Trails
+from oxflow_brain.model import Kind
+from oxflow_brain.queries.commits import How, TiedCommit
+from oxflow_brain.queries.files import Subject, names
+from oxflow_brain.queries.why.indexing import file_index, in_order
+from oxflow_brain.queries.why.trails import name_of
 from oxflow_wiki.pages.commits import row
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.cards import card
@@ -31,39 +31,43 @@ def outputs(site: Site) -> Iterator[Output]:
 
 def _context(site: Site) -> dict[str, object]:
     counts = Counter(path for record in site.brain.records.values() for path in (*record.files, *record.cited))
-    for path, commits in site.commits.by_path.items() if not counts else ():
-        counts[path] = len(through_commits(commits))
+    if not counts:
+        counts.update({path: len(found) for path, found in file_index(site.team_brain, site.commits).committed.items()})
     return {"busiest": (+counts).most_common(_EXAMPLES)}
 
 
 def _data(site: Site) -> Iterator[tuple[str, bytes]]:
-    # Numbered in the order of an answer, so that the page has only numbers to sort.
-    numbers = {record: number for number, record in enumerate(why.in_order(site.brain.records.values()))}
-    named, changed = with_renames(mentions(site.brain), site.commits), site.commits.by_path
-    inferred = {path: through_commits(commits) for path, commits in changed.items()}
+    index = file_index(site.team_brain, site.commits)
+    numbers = {record: number for number, record in enumerate(in_order(site.team_brain.records.values()))}
 
-    def rows(found: Iterable[Mention]) -> list[tuple[int, int, str, str | None]]:
-        return [(numbers[record], distance, verb, repo) for record, distance, verb, repo in found]
+    def subject_row(number: int, subject: Subject) -> tuple[int, object]:
+        shown = card(site, site.brain.records[subject.card.key]) | {"group": subject.group}
+        return number, (shown, subject.reasons, subject.remarks)
 
-    @cache
-    def commit_card(commit: TiedCommit) -> dict[str, object]:
+    def commit_row(number: int, commit: TiedCommit) -> tuple[int, object]:
         shown, url, *_ = row(site, commit)
-        facts = {"hash": shown.short, "subject": shown.subject, "author": shown.handle or shown.author}
-        return facts | {"date": shown.date, "repo": shown.repo, "url": url}
+        ties = [
+            (numbers[record], how.value.format(via and name_of(via)), how is How.MENTIONED)
+            for record, (how, via) in commit.ties.items()
+            if record.kind is not Kind.EPIC or not via
+        ]
+        facts = {"hash": shown.hash, "subject": shown.subject, "author": shown.handle or shown.author}
+        return number, facts | {"date": shown.date, "repo": shown.repo, "url": url, "ties": ties}
 
-    places = [(path, mention.repo) for path, found in named.items() for mention in found]
-    places += [(path, commit.repo.name) for path, commits in changed.items() for commit in commits]
+    places = [(path, mention.repo) for path, found in index.named.items() for mention in found]
+    places += [(path, repo) for path, commits in index.latest.items() for _, repo in commits]
+    paths = index.named.keys() | index.latest.keys()
     tables = {
         "names": _names(dict.fromkeys(places)),
-        "mentions": table((path, rows(found)) for path, found in named.items()),
-        "commits": table(
-            (path, (rows(inferred[path]), [commit_card(commit) for commit in commits[: why.COMMITS_PER_FILE]]))
-            for path, commits in changed.items()
-        ),
-        "trails": _trails(site, numbers, {m.record for found in (*named.values(), *inferred.values()) for m in found}),
+        "mentions": table((path, (index.named.get(path, ()), index.latest.get(path, ()))) for path in paths),
+        "committed": table(index.committed.items()),
+        "trails": table(index.trails.items()),
+        "subjects": table(starmap(subject_row, index.subjects.items())),
+        "commits": table(starmap(commit_row, enumerate(reversed(site.commits.tied)))),
+        "hashes": table((f"{commit.short} {number}", number) for number, commit in index.commits.items()),
     }
     code = {name or "": repo.file("PATH") for name, repo in site.code_repos.items() if repo}
-    return dataset(tables, code=code, severalRepos=site.has_several_repos, filesWithCommits=why.FILES_WITH_COMMITS)
+    return dataset(tables, code=code, severalRepos=site.has_several_repos)
 
 
 def _names(places: Iterable[tuple[str, str | None]]) -> Iterator[Shard]:
@@ -73,14 +77,3 @@ def _names(places: Iterable[tuple[str, str | None]]) -> Iterator[Shard]:
         for name in dict.fromkeys(names(place[0])):
             rows[name].append(place)
     return table(rows.items())
-
-
-def _trails(site: Site, numbers: Mapping[Record, int], starts: Iterable[Record]) -> Iterator[Shard]:
-    trails = Trails(site.brain)
-    leads = {record: trails.of(record) for record in starts}
-
-    def row_of(record: Record) -> tuple[int, object]:
-        trail = [(numbers[lead.record], lead.distance, lead.reason) for lead in leads.get(record, ())]
-        return numbers[record], (card(site, record) | {"group": why.group(record)}, trail)
-
-    return table(map(row_of, {*leads, *(lead.record for trail in leads.values() for lead in trail)}))

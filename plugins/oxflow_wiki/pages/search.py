@@ -14,7 +14,6 @@ from oxflow_brain.queries.search.matching import can_be_misspelt
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.cards import card
 from oxflow_wiki.site.outputs import Bundle, Output, Page
-from oxflow_wiki.site.registry import own_fields
 from oxflow_wiki.site.shards import Shard, dataset, runs, table
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ def _result(site: Site, entry: Entry) -> dict[str, object]:
     """It holds the whole text, from which a script takes the passage that matched, and checks a phrase."""
     record = site.brain.records[entry.record.key]
     text = {"heading": entry.heading, "summary": entry.summary, "parts": Raw(entry.packed_parts)}
-    return card(site, record) | text | own_fields(entry, site.route(record))
+    return card(site, record) | text | entry.own_fields(routes.chat(record) if entry.is_chat else site.route(record))
 
 
 def _lunr_indexes(terms: Table) -> Iterator[Shard]:

@@ -23,8 +23,7 @@ class Repo:
         """The plugin gives the `docs_dir` that MkDocs runs with. For other callers, `mkdocs.yml` is read."""
         if docs_dir is None and (file := ordinary.config_file(settings)):
             docs_dir = file.docs_dir
-            if root := file.plugins.get("oxflow", {}).get("root"):
-                settings = _with_root(settings, (file.path.parent / str(root)).resolve())
+            settings = with_plugin_root(settings)
         if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir)) != self._opened_with:
             self.loader = Loader(settings, docs_dir, skip, cached=self._cached, checked=self._checked)
             self._opened_with = key
@@ -37,8 +36,19 @@ def open_site(settings: Settings, *, checked: bool = False) -> Site:
     return Site(brain, ordinary=ordinary.expected_routes(brain))
 
 
-def _with_root(settings: Settings, root: Path) -> Settings:
+def snapshot_parts(settings: Settings) -> dict[str, object]:
+    from oxflow_brain.snapshot.making import parts_of
+
+    brain = (loader := Repo(checked=False).open(settings)).load()
+    site = Site(brain, ordinary=ordinary.expected_routes(brain))
+    return parts_of(brain, loader) | {"urls": {key: site.route(record) for key, record in site.brain.records.items()}}
+
+
+def with_plugin_root(settings: Settings) -> Settings:
     """The plugin's `root` option may name another folder than the one that holds `mkdocs.yml`."""
+    file = ordinary.config_file(settings)
+    stated = file and file.plugins.get("oxflow", {}).get("root")
+    root = (file.path.parent / str(stated)).resolve() if file and stated else settings.repo
     if root in (settings.repo, settings.docs_root):
         return settings
     other = load_settings(root)

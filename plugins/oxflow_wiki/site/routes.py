@@ -9,7 +9,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.search.index import Card
+from oxflow_brain.queries.cards import Card
 
 HOME = ""
 SPRINT = "sprint/"

@@ -23,6 +23,11 @@ QUESTIONS = {
     f'File "{WRITER}", line 12, in write': [WRITER],
     f"/home/ada/app/{WRITER}": [WRITER],
     f"https://git.example/team/app/blob/main/{WRITER}#L4-L9": [WRITER],
+    f"https://git.example/team/app/blob/main/{WRITER}?plain=1#L4C2-L9C5": [WRITER],
+    "https://git.example/team/app/-/blob/main/docs/Read%20Me.txt?ref_type=heads&x=100%": ["docs/Read Me.txt"],
+    f"{WRITER}::TestRows::test_quotes[a:1]": [WRITER],
+    f"{WRITER}(12,3)": [WRITER],
+    f"{WRITER}(12,3): error TS2345: no": [WRITER],
     "__init__.py": ["src/export/__init__.py", "src/upload/__init__.py"],
     "src/export/": ["src/export/__init__.py", WRITER, "src/export/csv_writer.pyi"],
     "export": ["src/export/__init__.py", WRITER, "src/export/csv_writer.pyi", "tests/src/export/helper.py"],
@@ -69,7 +74,7 @@ def test_records_that_name_the_file_come_first_and_each_step_says_how_we_know(br
 
 
 def test_a_superseded_decision_gives_way_to_its_successor(brain):
-    [(record, reason, _)] = why(brain, "buffer.py").steps
+    [(record, reason, *_)] = why(brain, "buffer.py").steps
     assert (record.key, reason) == ("decision/3", "Replaces ADR-002, which cites src/legacy/buffer.py")
 
 
@@ -111,11 +116,12 @@ def test_the_page_agrees_with_the_command(brain, url, page):
         finder.get_by_role("searchbox").fill(question)
         expect(finder.get_by_role("status")).not_to_be_empty()
         shown = finder.locator(".ox-chain li").evaluate_all(
-            "steps => steps.map(step => [step.querySelector('a').href, step.lastChild.textContent])"
+            """steps => steps.map(step => [
+                step.querySelector("a").href.split("#")[0], ...[...step.querySelectorAll("p")].map(p => p.textContent),
+            ])"""
         )
-        assert shown == [[url + routes.of(record), reason] for record, reason, _ in why(brain, question).steps], (
-            question
-        )
+        steps = why(brain, question).steps
+        assert shown == [[url + routes.of(s.record), *(q.text for q in s.quotes), s.reason] for s in steps], question
 
 
 def test_an_engineer_goes_from_a_recap_to_the_decision_behind_a_file(url, page):

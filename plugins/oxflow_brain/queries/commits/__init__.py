@@ -11,11 +11,11 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
-from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record
+from oxflow_brain.queries.cards import Commit
 from oxflow_brain.queries.commits.authors import Authors
 from oxflow_brain.queries.commits.messages import cleaner
 from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties, began
@@ -29,28 +29,6 @@ from oxflow_brain.support.remotes import SHORT
 __all__ = ["Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "may_be_named"]
 
 _MOST_PER_PATH = 20
-
-
-class Commit(NamedTuple):
-    """A commit as it may be shown."""
-
-    hash: str
-    repo: str | None
-    subject: str
-    date: dt.date | None
-    author: str
-    handle: str | None
-    """The id of the author's dev record. None for a bot."""
-    is_replaced: bool
-    """Whether a rebase or a squash has since put another commit in its place."""
-
-    @property
-    def short(self) -> str:
-        return self.hash[:SHORT]
-
-    def __str__(self) -> str:
-        facts = ", ".join(str(fact) for fact in (self.handle or self.author, self.date) if fact)
-        return " ".join(filter(None, (self.short, self.subject, facts and f"({facts})")))
 
 
 @dataclass(frozen=True, slots=True, eq=False)

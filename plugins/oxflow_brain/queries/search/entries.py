@@ -12,7 +12,8 @@ from msgspec import json
 from oxflow_brain.markdown import shorten
 from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Record
-from oxflow_brain.queries.search.index import IN_HEADING, IN_SUMMARY, MOST_COUNTED, Card, Entry, Part, text_of
+from oxflow_brain.queries.cards import Card, card_of
+from oxflow_brain.queries.search.index import IN_HEADING, IN_SUMMARY, MOST_COUNTED, Entry, Part, text_of
 from oxflow_brain.queries.search.words import Words
 from oxflow_brain.reading.mirrors import read_messages
 from oxflow_brain.records.passages import Passage, Sort, passages_of
@@ -26,12 +27,6 @@ class Counted(NamedTuple):
     """The terms of each weight, with spaces between them."""
     pairs: bytes
     """An array with the hash of every two words that follow each other, which tells where a phrase may be."""
-
-
-def card_of(record: Record) -> Card:
-    names = record.key, record.kind.value, record.id, record.label, record.title, record.source
-    facts = record.status and record.status.value, record.date, record.authors, record.branch
-    return Card(*names, *facts, record.summary, json.encode(record.meta))
 
 
 def entries_of(record: Record) -> list[Counted]:

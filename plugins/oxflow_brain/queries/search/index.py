@@ -6,9 +6,12 @@ import datetime as dt
 import string
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from urllib.parse import quote
 
 from msgspec import Struct, json
+
+from oxflow_brain.queries.cards import Card
 
 Ref = str
 """Names an entry, in `DIGITS`. Refs sort newest first. The last digit is the text's length on a coarse scale."""
@@ -25,27 +28,6 @@ class Span(NamedTuple):
 
     low: str
     high: str
-
-
-class Card(Struct, frozen=True, array_like=True, gc=False):
-    """The fields of a `Record` that an answer shows."""
-
-    key: str
-    kind: str
-    id: str
-    label: str | None
-    title: str
-    source: str | None
-    status: str | None
-    date: dt.date | None
-    authors: tuple[str, ...]
-    branch: str | None
-    summary: str
-    packed_meta: bytes
-
-    @property
-    def meta(self) -> dict[str, Any]:
-        return json.decode(self.packed_meta, type=dict[str, Any])
 
 
 class Part(Struct, frozen=True, array_like=True):
@@ -81,6 +63,13 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
     @property
     def is_chat(self) -> bool:
         return not self.heading
+
+    def own_fields(self, url: str) -> dict[str, object]:
+        """The fields that an entry of a memory file has in place of its record's, whose page is at `url`."""
+        if not self.anchor:
+            return {"url": url}
+        facts = {"summary": self.summary or None, "date": self.date and str(self.date), "authors": list(self.authors)}
+        return {"title": self.title, "url": f"{url}#{quote(self.anchor)}", **facts}
 
     @property
     def text(self) -> str:

@@ -34,6 +34,8 @@ class Word(NamedTuple):
     is_quoted: bool
     is_optional: bool
     """It adds to the score of a record that has it, and no record is said to lack it."""
+    is_filler: bool = False
+    """It belongs to the asking, as "explain" does, and counts for little."""
 
 
 class Query(NamedTuple):

@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from oxflow_brain.queries.search.index import Entry
+from oxflow_brain.queries.search.index import Entry, Part
 from oxflow_brain.queries.search.matching import Match
 from oxflow_brain.queries.search.ranking import Results
-from oxflow_brain.queries.search.words import terms_in_order
+from oxflow_brain.queries.search.words import Words
 
 _FEW = 3
-_WINDOW, _STEP = 40, 15
+_WINDOW, _STEP = 50, 15
 """In words."""
+MOST_LACKS = 6
+REASONS = ("choice", "outcome", "concern", "memory")
+
+
+class Excerpt(NamedTuple):
+    number: int
+    """Of a chat's message, from 1."""
+    anchor: str
+    text: str
 
 
 def remarks(results: Results) -> Iterator[str]:
@@ -34,17 +44,31 @@ def remarks(results: Results) -> Iterator[str]:
         yield "Add in:chats to search the full chats."
 
 
-def passage(entry: Entry, matches: Sequence[Match]) -> tuple[int, str]:
-    """The first stretch of text that holds the most of the query's words, after the index of its part."""
-    word_of = {term: match.term for match in matches for term in match.terms}
-    best, most = (0, ""), -1
-    for number, part in enumerate(entry.parts):
-        words = part.text.split()
-        for start in range(0, max(len(words) - _WINDOW, 0) + _STEP, _STEP):
-            text = " ".join(words[start : start + _WINDOW])
-            held = len({word_of[term] for term in word_of.keys() & terms_in_order(text)})
-            if held > most:
-                best, most = (number, "… " * (start > 0) + text + " …" * (start + _WINDOW < len(words))), held
-            if most == len(matches):
-                return best
-    return best
+def lacks(missing: Sequence[str]) -> str:
+    return f"Lacks: {', '.join(missing[:MOST_LACKS])}{', …' * (len(missing) > MOST_LACKS)}" if missing else ""
+
+
+def excerpt(entry: Entry, matches: Sequence[Match]) -> Excerpt:
+    """The passage that answers, chosen as in `assets/js/search/result.js`.
+
+    It adds the most to what the title says. Of equals, one that gives a reason wins, then one with more words.
+    """
+    word_of = {term.encode(): n for n, match in enumerate(matches) if not match.word.is_filler for term in match.terms}
+
+    def words(text: str) -> set[int]:
+        return {word_of[term] for term in word_of.keys() & Words(text).found_by()}
+
+    def worth(part: Part) -> tuple[int, bool, int]:
+        own = words(part.text)
+        held = in_title | own | (set() if entry.is_chat else words(part.heading))
+        gives_reason = part.sort in REASONS and (bool(own) or part.sort == "outcome")
+        return sum(matches[n].rarity for n in held), gives_reason, len(own) if part.sort != "fields" else -1
+
+    in_title = words(entry.heading)
+    parts = [(number, part) for number, part in enumerate([Part("", "", entry.summary), *entry.parts]) if part.text]
+    number, best = max(parts, key=lambda pair: worth(pair[1]), default=(0, Part("", "", "")))
+    said = best.text.split()
+    starts = range(0, max(len(said) - _WINDOW, 0) + _STEP, _STEP)
+    start = max(starts, key=lambda start: len(words(" ".join(said[start : start + _WINDOW]))))
+    text = "… " * (start > 0) + " ".join(said[start : start + _WINDOW]) + " …" * (start + _WINDOW < len(said))
+    return Excerpt(number, best.anchor, text)

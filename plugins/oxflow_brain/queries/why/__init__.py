@@ -4,42 +4,23 @@ from __future__ import annotations
 
 import os.path
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from itertools import islice
+from pathlib import Path
 
-from oxflow_brain.brain import Brain, time_order
-from oxflow_brain.model import Kind, Record
-from oxflow_brain.queries.commits import Commit, Commits, How, Tie, TiedCommit, commits_of, may_be_named
-from oxflow_brain.queries.why.paths import Mention, Question, matching, mentions, names, through_commits, with_renames
-from oxflow_brain.queries.why.trails import Trails, name_of, sentence
+from oxflow_brain.brain import Brain
+from oxflow_brain.model import Kind, Relation
+from oxflow_brain.queries.commits import Commits, How, Tie, TiedCommit, commits_of, may_be_named
+from oxflow_brain.queries.files import CLUE, INFERRED, Answer, Question, Step, clues_of, matching, names, sentence
+from oxflow_brain.queries.search.words import Words
+from oxflow_brain.queries.why.indexing import GROUPS, file_index, subject_of
+from oxflow_brain.queries.why.trails import Trails, name_of
 from oxflow_brain.reading.code_log import LineVersion, is_shallow, line_history, tracked_files
-from oxflow_brain.reading.code_repos import Checkout, this_repo
+from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.support.git import GitError
 from oxflow_brain.support.remotes import SHORT, hash_in
 
-INFERRED = "Inferred"
-FILES_WITH_COMMITS, COMMITS_PER_FILE = 30, 5
-"""Of a folder, only so many files have their commits consulted; and of each file, so many are listed."""
-
-_GROUPS = {Kind.DECISION: "Decisions in force"} | dict.fromkeys((Kind.SESSION, Kind.STORY, Kind.REVIEW), "History")
 _FROM_A_COMMIT = (Kind.SESSION, Kind.STORY, Kind.REVIEW, Kind.DECISION, Kind.EPIC)
 _MOST_CANDIDATES = 10
-
-
-class Step(NamedTuple):
-    record: Record
-    reason: str
-    """Such as "Recorded by PR #42, which cites src/a.py"."""
-    group: str
-    """The heading that it stands under."""
-
-
-class Answer(NamedTuple):
-    paths: list[str]
-    """The known paths that the question matched."""
-    steps: list[Step]
-    commits: Sequence[Commit] = ()
-    note: str = ""
-    """Why the answer is about a whole file, although a line was asked for, or why a commit has none."""
 
 
 def why(brain: Brain, question: Question | str) -> Answer:
@@ -47,56 +28,19 @@ def why(brain: Brain, question: Question | str) -> Answer:
     commits = commits_of(brain)
     path, line, repo = Question.parse(question) if isinstance(question, str) else question
     if (hash_ := hash_in(path)) and (found := commits.find(hash_)):
-        steps = (step for commit in found for step in _behind(brain, commits, commit, None, "Behind the commit"))
+        steps = (step for commit in found for step in _behind(brain, commits, commit, None, "Behind the commit", []))
         return Answer([], _once(steps), [commits.show(commit) for commit in found])
     if hash_ and "://" in path:
         lack = "Fetch it first" if commits.checkouts else "The code is not at hand (see `code.path`)"
         return Answer([], [], note=f"Commit {hash_[:SHORT]} is not known here. {lack}.")
-    repo = repo or this_repo(brain.settings)
-    return _of_line(brain, commits, path, line, repo) if line else _of_path(brain, commits, path, repo)
-
-
-def group(record: Record) -> str:
-    """The heading of a record that names the file itself."""
-    return _GROUPS.get(record.kind, "Notes")
-
-
-def in_order(records: Iterable[Record]) -> list[Record]:
-    """Decisions, then recaps, stories and reviews, then the rest. In each group the newest comes first."""
-    newest = sorted(records, key=lambda record: (time_order(record), record.key), reverse=True)
-    return sorted(newest, key=lambda record: (record.kind is not Kind.DECISION, record.kind not in _GROUPS))
-
-
-def _of_path(brain: Brain, commits: Commits, asked: str, repo: str | None) -> Answer:
-    """A record that is reached twice keeps its most direct reason."""
-
-    def is_ours(name: str | None) -> bool:
-        return repo is None or name in (None, repo)
-
-    said = with_renames(mentions(brain), commits)
-    named = {path: ours for path, all_ in said.items() if (ours := [m for m in all_ if is_ours(m.repo)])}
-    changed = {path for path, all_ in commits.by_path.items() if any(is_ours(c.repo.name) for c in all_)}
-    paths = matching(asked, named.keys() | changed)
-    consulted = {path: commits.by_path.get(path, ()) for path in paths[:FILES_WITH_COMMITS]}
-    found = [(mention, path) for path in paths for mention in named.get(path, ())]
-    found += [(m, path) for path, own in consulted.items() for m in through_commits(own) if is_ours(m.repo)]
-    nearest: dict[Record, tuple[Mention, str]] = {}
-    for mention, path in sorted(found, key=lambda pair: pair[0].distance):
-        nearest.setdefault(mention.record, (mention, path))
-    trails = Trails(brain)
-    leads = [(lead, *nearest[record]) for record in in_order(nearest) for lead in trails.of(record)]
-    steps: dict[Record, Step] = {}
-    for lead, mention, path in sorted(leads, key=lambda row: row[0].distance + row[1].distance):
-        heading = INFERRED if lead.distance + mention.distance else group(lead.record)
-        steps.setdefault(lead.record, Step(lead.record, sentence(lead, f"{mention.verb} {path}"), heading))
-    listed = {commits.show(c): None for own in consulted.values() for c in own[:COMMITS_PER_FILE]}
-    latest = sorted((c for c in listed if is_ours(c.repo)), key=lambda commit: str(commit.date), reverse=True)
-    return Answer(paths, sorted(map(steps.__getitem__, in_order(steps)), key=lambda s: s.group == INFERRED), latest)
+    index = file_index(brain, commits)
+    return _of_line(brain, commits, path, line, repo or index.repo) if line else index.about(path, repo)
 
 
 def _of_line(brain: Brain, commits: Commits, asked: str, line: int, repo: str | None) -> Answer:
     """The records of the commit that wrote a line, then those of its earlier versions, then the file's decisions."""
-    of_file = _of_path(brain, commits, asked, repo)
+    index = file_index(brain, commits)
+    of_file = index.about(asked, repo)
     places = _in_checkouts([c for c in commits.checkouts if repo in (None, c.name)], asked, of_file.paths)
     if len(places) > 1:
         return of_file._replace(note=_which_one(places, line))
@@ -110,20 +54,28 @@ def _of_line(brain: Brain, commits: Commits, asked: str, line: int, repo: str | 
         cause = str(error).rpartition("fatal: ")[2]
         return of_file._replace(note=f"This is about the whole file, since git cannot trace the line: {cause}.")
     found = [(commit, v) for v in versions for commit in commits.find(v.commit) if commit.repo.checkout == checkout]
+    clues = [_words_of_line(checkout.path / path, line), *clues_of(path)]
     steps = [
         step
         for commit, version in found
-        for step in _behind(brain, commits, commit, version, _title(version, versions))
+        for step in _behind(brain, commits, commit, version, _title(version, versions), clues)
     ]
     shown = [commits.show(commit) for commit, _ in found]
-    former = (_of_path(brain, commits, f"./{old}", repo) for old in {v.path for v in versions} if old != path)
+    former = (index.about(f"./{old}", repo) for old in {v.path for v in versions} if old != path)
     about = [step for answer in (of_file, *former) for step in answer.steps]
     if steps:
-        ruling = (s._replace(group="About the whole file") for s in about if s.group == _GROUPS[Kind.DECISION])
+        ruling = (s._replace(group="About the whole file") for s in about if s.group == GROUPS[Kind.DECISION])
         return Answer([path], _once([*steps, *ruling]), shown)
     unknown = "is not committed yet" + ", or is older than this shallow clone" * is_shallow(checkout.path)
     note = f"This is about the whole file, since line {line} {'leads to no record' if versions else unknown}."
     return Answer([path], sorted(_once(about), key=lambda step: step.group == INFERRED), shown, note)
+
+
+def _words_of_line(file: Path, line: int) -> list[str]:
+    """They pick the passage to show: `RETRY_TIMEOUT = 30` picks the choice that speaks of the timeout."""
+    with file.open(encoding="utf-8", errors="replace") as lines:
+        text = next(islice(lines, line - 1, None), "")[:1000]
+    return [term for term in set(map(bytes.decode, Words(text).found_by())) if CLUE.fullmatch(term)]
 
 
 def _title(version: LineVersion, versions: Sequence[LineVersion]) -> str:
@@ -156,7 +108,14 @@ def _which_one(places: Sequence[tuple[Checkout, str]], line: int) -> str:
     return "\n  ".join([opening, *questions[:_MOST_CANDIDATES], *rest])
 
 
-def _behind(brain: Brain, commits: Commits, commit: TiedCommit, version: LineVersion | None, title: str) -> list[Step]:
+def _behind(
+    brain: Brain,
+    commits: Commits,
+    commit: TiedCommit,
+    version: LineVersion | None,
+    title: str,
+    clues: Sequence[Sequence[str]],
+) -> list[Step]:
     """A commit's recaps, stories, reviews and decisions in that order, and of each kind the most direct first."""
     ties, trails, named = dict(commit.ties), Trails(brain), f"commit {commit.entry.hash[:SHORT]}"
     if not any(record.kind is Kind.SESSION for record in ties) and (merge := commits.merge_of(commit)):
@@ -165,27 +124,33 @@ def _behind(brain: Brain, commits: Commits, commit: TiedCommit, version: LineVer
     recaps = [record for record in ties if record.kind is Kind.SESSION]
     writers = [recap for recap in recaps if version and version.path in recap.files] or recaps
     bystanders = set(recaps) - set(writers)
+    # A tie names only the first recap that leads to a story. Where the writers name none, it is the pull request's.
+    has_own_story = any(brain.targets(recap, Relation.WORKED_ON, Kind.STORY) for recap in writers)
+    ties = {
+        record: tie
+        for record, tie in ties.items()
+        if (tie.via or record) not in bystanders or (record.kind is Kind.STORY and not has_own_story)
+    }
+    has_story = any(record.kind is Kind.STORY for record in ties)
     ranks = {how: rank for rank, how in enumerate(How)}
     leads = []
     for record, (how, via) in ties.items():
-        if (via or record) in bystanders or (record.kind is Kind.EPIC and via and _has_a_story(ties)):
+        if record.kind is Kind.EPIC and via and (has_story or has_own_story):
             continue
         reason = f"{how.value.format(via and name_of(via))} {named}"
         leads.append((0, ranks[how], record, reason))
         further = [lead for lead in trails.of(record) if lead.distance and how is not How.MENTIONED]
-        # A review's other stories are those of other commits.
-        further = [lead for lead in further if lead.record.kind is not Kind.STORY or not _has_a_story(ties)]
-        leads += [(lead.distance, ranks[how], lead.record, sentence(lead, f"has {named}")) for lead in further]
+        # A review's other stories are those of other commits, and so are a recap's where the commit names its own.
+        takes_stories = not has_story and (record in writers or not has_own_story)
+        further = [lead for lead in further if lead.record.kind is not Kind.STORY or takes_stories]
+        leads += [(lead.distance, ranks[how], lead.record, sentence(lead.reason, f"has {named}")) for lead in further]
     leads.sort(key=lambda lead: (_FROM_A_COMMIT.index(lead[2].kind), *lead[:2]))
-    return [Step(record, reason, title) for _, _, record, reason in leads]
-
-
-def _has_a_story(records: Iterable[Record]) -> bool:
-    return any(record.kind is Kind.STORY for record in records)
+    subjects = ((subject_of(record), reason) for _, _, record, reason in leads)
+    return [Step(it.card, reason, title, it.quotes(clues)) for it, reason in subjects]
 
 
 def _once(steps: Iterable[Step]) -> list[Step]:
-    first: dict[Record, Step] = {}
+    first: dict[str, Step] = {}
     for step in steps:
-        first.setdefault(step.record, step)
+        first.setdefault(step.record.key, step)
     return list(first.values())

@@ -24,11 +24,6 @@ class Lead(NamedTuple):
     """The start of a sentence, such as "Recorded by PR #42, which". Empty for the record that the trail starts at."""
 
 
-def sentence(lead: Lead, ending: str) -> str:
-    """`ending` says what the first record has to do with the question, as "cites src/a.py" does."""
-    return f"{lead.reason} {ending}" if lead.reason else ending[0].upper() + ending[1:]
-
-
 class Trails:
     def __init__(self, brain: Brain) -> None:
         self._brain = brain

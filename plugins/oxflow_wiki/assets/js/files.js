@@ -4,10 +4,10 @@ import { askWith } from "./address.js";
 import { day, facts, fullTitle } from "./cards.js";
 import { count, el, latestOnly } from "./dom.js";
 import { Answers } from "./files/answer.js";
+import { INFERRED, SHORT } from "./search/rules.js";
 import { Dataset } from "./shards.js";
 
 const MOST_PATHS = 8;
-const MOST_COMMITS = 10;
 const STEP = 30;
 
 export default function mount(page, { root, signal }) {
@@ -17,12 +17,12 @@ export default function mount(page, { root, signal }) {
   const data = new Dataset(new URL("files/data/", root));
 
   const clear = () => answer.replaceChildren();
-  const ask = latestOnly((limit = STEP) => data.read((tables, site) => prepare(new Answers(tables, site), site, limit)), status, clear);
+  const ask = latestOnly((limit = STEP) => data.read((tables, site) => prepare(new Answers(tables), site, limit)), status, clear);
 
   async function prepare(answers, site, limit) {
     const question = input.value.trim();
-    const { places, steps, commits } = await answers.why(question);
-    const offered = places.size ? places : await answers.completions(question);
+    const { places, steps, commits, isCommit } = await answers.why(question);
+    const offered = places.size || isCommit ? places : await answers.completions(question);
     const rows = await answers.rows(steps.slice(0, limit));
     const showMore = async () => {
       await ask(limit + 2 * STEP);
@@ -32,11 +32,11 @@ export default function mount(page, { root, signal }) {
     const missing = offered.size ? "Did you mean one of these?" : "Try its base name, or the folder that holds it.";
     return () => {
       start.hidden = Boolean(question);
-      status.textContent = places.size
-        ? `${count(steps.length, "record")} behind ${count(places.size, "file")}`
+      status.textContent = places.size || isCommit
+        ? `${count(steps.length, "record")} behind ${isCommit ? "this commit" : count(places.size, "file")}`
         : question && `No record names ${question}. ${missing}`;
       const rest = steps.length > limit ? [more] : [];
-      answer.replaceChildren(pathList(offered, site), ...groups(rows), ...rest, ...commitList(commits, site));
+      answer.replaceChildren(pathList(offered, site), ...groups(rows), ...rest, ...commitList(commits, site, isCommit));
     };
   }
 
@@ -55,30 +55,31 @@ export default function mount(page, { root, signal }) {
     return el("ul", { class: "ox-paths" }, items, rest > 0 && el("li", {}, `and ${rest.toLocaleString("en")} more`));
   }
 
-  function commitList(commits, { severalRepos }) {
+  function commitList(commits, { severalRepos }, isCommit) {
     const row = ({ hash, subject, author, date, repo, url }) =>
       el(
         "li",
         { class: "ox-row" },
-        el("span", {}, url ? el("a", { href: url }, el("code", {}, hash)) : el("code", {}, hash), ` ${subject}`),
+        el("span", {}, url ? el("a", { href: url }, el("code", {}, hash.slice(0, SHORT))) : el("code", {}, hash.slice(0, SHORT)), ` ${subject}`),
         el("span", { class: "ox-row-facts" }, severalRepos && el("span", {}, repo), el("span", {}, author), day(date)),
       );
-    const list = el("ol", { class: "ox-rows ox-commits" }, commits.slice(0, MOST_COMMITS).map(row));
-    return commits.length ? [el("h2", {}, "Latest commits"), list] : [];
+    const list = el("ol", { class: "ox-rows ox-commits" }, commits.map(row));
+    return commits.length ? [el("h2", {}, isCommit ? "Commit" : "Latest commits that belong to a record"), list] : [];
   }
 
   function groups(rows) {
-    const step = ({ card, reason }) =>
+    const step = ({ card, reason, quotes }) =>
       el(
         "li",
         { class: "ox-row", "data-kind": card.kind },
-        el("span", { class: "ox-row-title" }, el("a", { href: new URL(card.url, root) }, fullTitle(card))),
+        el("span", { class: "ox-row-title" }, el("a", { href: new URL(card.url + (quotes[0]?.[0] ? `#${quotes[0][0]}` : ""), root) }, fullTitle(card))),
         facts(card),
+        quotes.map(([, text]) => el("p", { class: "ox-passage" }, text)),
         el("p", { class: "ox-reason" }, reason),
       );
     return [...new Set(rows.map((row) => row.group))].flatMap((group) => [
       el("h2", {}, group),
-      ...(group === "Inferred" ? [el("p", { class: "ox-muted" }, "These do not name the file. A commit or another record leads to them.")] : []),
+      ...(group === INFERRED ? [el("p", { class: "ox-muted" }, "These do not name the file. A commit or another record leads to them.")] : []),
       el("ol", { class: "ox-chain" }, rows.filter((row) => row.group === group).map(step)),
     ]);
   }

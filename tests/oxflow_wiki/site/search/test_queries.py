@@ -229,8 +229,15 @@ def test_the_closest_say_what_they_lack(root, query, first, missing):
 
 
 def test_having_every_word_is_a_bonus_and_no_tier(tmp_path):
-    notes = {"a": "# Field encryption\n\nEach field.", "b": "# Notes\n\nA field, and later some encryption, at each level."}
-    notes |= {"c": "# Notes\n\nA field, and later some more encryption.", "d": "# Other\n\nA level.", "e": "# Other\n\nOne level."}
+    notes = {
+        "a": "# Field encryption\n\nEach field.",
+        "b": "# Notes\n\nA field, and later some encryption, at each level.",
+    }
+    notes |= {
+        "c": "# Notes\n\nA field, and later some more encryption.",
+        "d": "# Other\n\nA level.",
+        "e": "# Other\n\nOne level.",
+    }
     write(tmp_path, {f"research/{name}.md": text for name, text in notes.items()})
     assert [row["id"] for row in command_rows(tmp_path, "encryption level field")][:3] == ["a", "b", "c"]
 
@@ -265,7 +272,7 @@ def test_json_holds_registry_records(root, url, page):
     registry = page.request.get(f"{url}registry.json").json()["records"]
     found = json.loads(run("oxflow-wiki", "search", "ltree", "--json", cwd=root).stdout)
     assert len(found) == 3
-    assert all(record in registry for record in found)
+    assert all(record.pop("passage") and record in registry for record in found)
 
 
 def test_the_terminal_shows_facts_and_says_what_it_left_out(root):

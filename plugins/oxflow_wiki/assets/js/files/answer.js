@@ -1,11 +1,9 @@
-// Answers "why is this file as it is?" from the site's shards, as `oxflow_brain/queries/why/` does from memory.
+// Answers "why is this file as it is?" from the site's shards, as `oxflow_brain/queries/files.py` does from memory.
 
+import * as R from "../search/rules.js";
 import { past } from "../shards.js";
 
-const REPO = /^repo:(\S+)\s+/i;
 const QUOTES = /^["'`“”‘’\s]+|["'`“”‘’\s]+$/g;
-const LINE = /:[0-9]+([-,][0-9]+|:.*)?$|#l[0-9]+(-l?[0-9]+)?$|", line [0-9]+.*|:$/i;
-const ABSOLUTE = /^(\/|[a-z]:\/|https?:\/\/)/;
 
 const plain = (path) => path.normalize("NFC").toLowerCase().replaceAll("\\", "/");
 const names = (path) => plain(path).split("/").filter((name) => !["", ".", ".."].includes(name));
@@ -15,30 +13,51 @@ const byDistance = (a, b) => a.distance - b.distance;
 
 export class Answers {
   #tables;
-  #filesWithCommits;
 
-  /** Takes the tables and the facts of `files/data/`. */
-  constructor(tables, { filesWithCommits }) {
+  /** Takes the tables of `files/data/`. */
+  constructor(tables) {
     this.#tables = tables;
-    this.#filesWithCommits = filesWithCommits;
   }
 
-  /** The paths that a question matches, each with its repos; the steps of its answer; and the latest commits. */
+  /** The paths that a question matches, each with its repos; the steps of its answer; and its commits. */
   async why(question) {
     const { text, isOurs } = parse(question);
+    const [, bare, hash = bare] = R.COMMIT.exec(text) ?? [];
+    const ofCommit = hash && (await this.#ofCommit(hash));
+    if (ofCommit?.commits.length) return ofCommit;
+
     const known = (await this.#tables.names.get(names(text).at(-1) ?? "")) ?? [];
     const places = byPath(matching(text, known.filter(([, repo]) => isOurs(repo))));
-    const paths = [...places.keys()];
-    const [named, changed] = await Promise.all([
-      Promise.all(paths.map((path) => this.#tables.mentions.get(path))),
-      Promise.all(paths.slice(0, this.#filesWithCommits).map((path) => this.#tables.commits.get(path))),
-    ]);
-    const mentions = [named, changed.map((row) => row?.[0])]
-      .flatMap((lists) => lists.flatMap((rows, index) => (rows ?? []).map((row) => mention(row, paths[index]))))
-      .filter(({ repo }) => isOurs(repo));
-    const commits = firstOfEach(changed.flatMap((row) => row?.[1] ?? []).filter(({ repo }) => isOurs(repo)), "hash");
-    const latest = [...commits.values()].sort((a, b) => String(b.date).localeCompare(a.date));
-    return { places, steps: await this.#steps(mentions), commits: latest };
+    const files = await Promise.all(
+      [...places.keys()].map(async (path) => {
+        const [named, commits] = await this.#tables.mentions.get(path);
+        return { path, named, latest: commits.flatMap(([number, repo]) => (isOurs(repo) ? number : [])) };
+      }),
+    );
+    const recent = files.toSorted((a, b) => (b.latest[0] ?? -1) - (a.latest[0] ?? -1)).slice(0, R.FILES_WITH_COMMITS);
+    const committed = await Promise.all(
+      recent.map(async ({ path }) => ({ path, named: (await this.#tables.committed.get(path)) ?? [] })),
+    );
+    const mentions = [...files, ...committed].flatMap(({ path, named }) =>
+      named.flatMap(([number, distance, verb, repo]) => (isOurs(repo) ? { number, distance, path, ending: `${verb} ${path}` } : [])),
+    );
+    const last = [...new Set(files.flatMap(({ latest }) => latest))].sort((a, b) => b - a).slice(0, R.MOST_COMMITS);
+    return { places, steps: await this.#steps(mentions), commits: await this.#commits(last) };
+  }
+
+  async #ofCommit(hash) {
+    const short = hash.slice(0, R.SHORT);
+    const alike = await this.#commits(await this.#tables.hashes.between(short, past(short)));
+    const commits = alike.filter((commit) => commit.hash.startsWith(hash) || hash.startsWith(commit.hash));
+    const ties = commits.flatMap((commit) => commit.ties);
+    const own = ties.map(([number, how]) => ({ number, distance: 0, reason: `${how} commit ${short}`, group: "Behind the commit" }));
+    const starts = ties.flatMap(([number, , isMention]) => (isMention ? [] : { number, distance: 1, ending: `has commit ${short}` }));
+    const steps = [...firstOfEach([...own, ...(await this.#steps(starts))], "number").values()];
+    return { places: new Map(), steps, commits, isCommit: true };
+  }
+
+  #commits(numbers) {
+    return Promise.all(numbers.map((number) => this.#tables.commits.get(number)));
   }
 
   /** The known paths that an unfinished question may be heading for. */
@@ -51,12 +70,12 @@ export class Answers {
     return byPath(fitting.length ? fitting : known);
   }
 
-  /** Each step with its record's card and its heading. */
+  /** Each step with its record's card, its heading, and the passages that answer. */
   rows(steps) {
     return Promise.all(
-      steps.map(async ({ number, distance, reason }) => {
-        const [card] = await this.#tables.trails.get(number);
-        return { card, reason, group: distance ? "Inferred" : card.group };
+      steps.map(async ({ number, distance, reason, path = "", group }) => {
+        const [card, reasons, remarks] = await this.#tables.subjects.get(number);
+        return { card, reason, group: group ?? (distance ? R.INFERRED : card.group), quotes: quotes(reasons, remarks, path) };
       }),
     );
   }
@@ -64,10 +83,11 @@ export class Answers {
   async #steps(mentions) {
     const nearest = [...firstOfEach(mentions.sort(byDistance), "number")].sort(byNumber);
     const trails = await Promise.all(
-      nearest.map(async ([start, { distance: before, ending }]) => {
-        const [, leads] = await this.#tables.trails.get(start);
+      nearest.map(async ([start, { distance: before, ending, path }]) => {
+        const leads = await this.#tables.trails.get(start);
         return leads.map(([number, distance, reason]) => ({
           number,
+          path,
           distance: before + distance,
           reason: reason ? `${reason} ${ending}` : ending[0].toUpperCase() + ending.slice(1),
         }));
@@ -78,12 +98,23 @@ export class Answers {
   }
 }
 
-const mention = ([number, distance, verb, repo], path) => ({ number, distance, repo, ending: `${verb} ${path}` });
+function quotes(reasons, remarks, path) {
+  const name = plain(path).split("/").at(-1);
+  for (const words of name ? [[name], name.split(".")[0].match(new RegExp(R.CLUE, "g")) ?? []] : []) {
+    const held = ([, text]) => words.filter((word) => text.toLowerCase().includes(word)).length;
+    const most = Math.max(0, ...[...reasons, ...remarks].map(held));
+    if (most) return [...reasons, ...remarks].filter((quote) => held(quote) === most).slice(0, R.MOST_QUOTED);
+  }
+  return reasons.slice(0, R.MOST_QUOTED);
+}
 
 function parse(question) {
-  const repo = question.trim().match(REPO)?.[1].toLowerCase();
-  const path = question.trim().replace(REPO, "").replace(/^File "/, "").replace(QUOTES, "");
-  return { text: plain(path.replace(LINE, "").replace(QUOTES, "")), isOurs: (name) => !repo || !name || name === repo };
+  const repo = question.trim().match(R.REPO)?.[1].toLowerCase();
+  let path = question.trim().replace(R.REPO, "").replace(/^File "/, "").replace(QUOTES, "");
+  // `URLSearchParams` decodes without failing on a stray percent sign.
+  const decoded = (text) => new URLSearchParams(`=${text.replace(/[+&]/g, encodeURIComponent)}`).get("");
+  if (!R.COMMIT.test(path.toLowerCase())) path = path.replace(R.ADDRESS, (_, address, hash) => decoded(address) + hash);
+  return { text: plain(path.replace(R.LINE, "").replace(QUOTES, "")), isOurs: (name) => !repo || !name || name === repo };
 }
 
 function firstOfEach(items, key) {
@@ -101,7 +132,7 @@ function byPath(pairs) {
 
 function matching(text, pairs) {
   const asked = names(text);
-  const tails = asked.map((_, start) => slashed(asked.slice(start))).slice(0, ABSOLUTE.test(text) ? undefined : 1);
+  const tails = asked.map((_, start) => slashed(asked.slice(start))).slice(0, R.ABSOLUTE.test(text) ? undefined : 1);
   const where = (test) => pairs.filter(([path]) => test(slashed(names(path))));
   for (const tail of text.includes("/") ? tails : []) {
     const found = where((haystack) => haystack.startsWith(tail));
