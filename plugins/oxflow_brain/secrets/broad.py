@@ -18,11 +18,25 @@ _DATABASE_URL = (
     r"(?:jdbc:)?(?:postgres(?:ql)?|mysql|mariadb|mongodb|rediss?|amqps?|mssql|sqlserver|oracle|cockroachdb|clickhouse"
     r"|cassandra|neo4j|snowflake|libsql)(?:\+\w{1,20}+)?://[^\s\"'`<>\\]++"
 )
+# A command, and the flag with which it takes a password. `--password` is found by its name, for any command.
+_FLAGS = {
+    r"(?:curl|wget)": r"(?:-u|--user|--proxy-user) ?[\"']?[\w.@-]{1,80}+:",
+    r"(?:http|https|xh)": r"-a [\"']?[\w.@-]{1,80}+:",
+    r"(?:mysql|mariadb)[\w-]{0,10}": "-p",
+    r"(?:(?:docker|podman|buildah|skopeo|oras|registry|az|oc|cf) login|sshpass|mongo\w{0,7}|sqlcmd|bcp)": "-p[ =]?",
+    r"(?:mosquitto_[ps]ub|ipmitool)": "-p ",
+    r"(?:redis|valkey)-cli": "-a ",
+    r"ldap\w{3,6}": "-w ",
+    r"smbclient": r"-u [\"']?[\w.@-]{1,80}+%",
+    r"openssl": r"(?:-pass(?:in|out|word)? [\"']?pass:|-k )",
+    r"(?:keytool|jarsigner)": "-(?:store|key)pass ",
+}
 _CREDENTIALS = (
-    r"\b(?:bearer ([\w.~+/=-]{16,}+)|(?:curl [^\n]{0,200}?(?:-u|--user) ?[\"']?[\w.@-]{1,80}+:|sshpass -p ?[\"']?"
-    r"|mysql(?:dump)? [^\n]{0,200}?(?<= )-p[\"']?|identified by '|with password ')([^\s\"'\\]++))"
+    r"\b(?:bearer ([\w.~+/=-]{16,}+)|(?:identified by|with password) '([^\s\"'\\]++)|(?:"
+    + "|".join(rf"{command}(?= )(?:[^\n|;&]|(?<=\\)\n){{0,200}}?(?<=\s){flag}" for command, flag in _FLAGS.items())
+    + r")(?:\"([^\"\n]++)|'([^'\n]++)|((?!-)[^\s\"'`\\]++)))"
 )
-_COMMANDS = ("bearer ", "curl ", "sshpass", "mysql", "identified by", "with password")
+_CUES = (" -", "bearer ", "identified by", "with password")
 
 Form = Literal["quoted", "tight", "loose"]
 """How a value is written. Tight is a shell's or a query's `name=value`; loose is `name = value` or `f(name=value)`."""
@@ -31,7 +45,7 @@ Form = Literal["quoted", "tight", "loose"]
 _NAMES = (
     ("aws-value", r"^AWS_\w+$"),
     ("database-url", r"(?i)(?:database|db|redis|mongo(?:db)?|postgres)_?ur[li]$|dsn$|connection_?string$"),
-    ("password", r"(?i)(?:passw(?:or)?d|passphrase|(?:_|^--)pass|[_-]pwd|^(?-i:[Pp]wd))(?:_?\d)?$"),
+    ("password", r"(?i)(?:passw(?:or)?d|passphrase|(?:_|^--)pass|[_-]pwd?|^(?-i:[Pp]wd))(?:_?\d)?$"),
     (
         "credential",
         r"(?i)(?:secret|secret_key_base|(?:api|access|auth|refresh|bot)[_-]?token|(?-i:_TOKEN)"
@@ -44,7 +58,7 @@ _IN_NAME = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-"
 _LONGEST_NAME = 80
 
 # These run on lower-cased text. Quotes may be escaped, as they are in JSON.
-_HINT = r"(?:pass|pwd|secret|token|key|credential|aws_|_ur[li]|dsn|connection_?string|auth|cookie|sig(?==))[\w-]*+"
+_HINT = r"(?:pass|pw|secret|token|key|credential|aws_|_ur[li]|dsn|connection_?string|auth|cookie|sig(?==))[\w-]*+"
 _VALUE = (
     r"(?:\\{1,3}\"(?P<escaped>[^\"\\\n]{1,4000}+)\\|\"(?P<double>(?![,}\]])(?>(?:[^\"\\\n]|\\.){1,4000}))\""
     r"|'(?P<single>[^'\n]{1,4000}+)'|`(?P<ticked>[^`\s]{1,4000}+)`"
@@ -86,10 +100,10 @@ def spans(text: str, words: str, is_commit: Callable[[str], bool] | None) -> Ite
     # Lower-casing anything but ASCII could change the length, and with it every position.
     lower = text.encode("ascii", "replace").lower().decode()
     yield from _named(text, lower)
-    if any(command in lower for command in _COMMANDS):
+    if any(cue in lower for cue in _CUES):
         for match in compiled(_CREDENTIALS).finditer(lower):
             start, end = match.span(match.lastindex or 0)
-            if not is_placeholder(text[start:end]) and (match[2] or is_token(text[start:end])):
+            if not is_placeholder(text[start:end]) and (not match[1] or is_token(text[start:end])):
                 yield "credential", start, end
 
 

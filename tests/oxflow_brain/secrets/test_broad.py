@@ -46,6 +46,14 @@ def redact(text, **options):
         ("Authorization: Basic {}", f"{noise(22)}==", "token"),
         ("use Bearer {} here", noise(32), "credential"),
         ("curl -s -u ada:{} host", "hunter2", "credential"),
+        ("docker login -u ci -p {} registry", "hunter2", "credential"),
+        ("docker login -u ci \\\n  -p '{}'", "two words", "credential"),
+        ("redis-cli -h db -a {} ping", "hunter2", "credential"),
+        ("sqlcmd -S db -U sa -P {}", "hunter2", "credential"),
+        ("mongosh -u ada -p {}", "hunter2", "credential"),
+        ("ldapsearch -x -w {}", "hunter2", "credential"),
+        ("openssl pkcs12 -passin pass:{}", "hunter2", "credential"),
+        ('admin_pw = "{}"', "hunter2", "password"),
         ("mysql -u root -p{} app", "hunter2", "credential"),
         ("key {}", f"sk-ant-{noise(12)}", "api-key"),
     ],
@@ -117,3 +125,22 @@ def test_json_loses_secrets_in_keys_values_and_named_fields():
     assert clean == {marker: [fields, None]}
     assert scrubber.counts == {"github-token": 2, "password": 1}
     assert "letmein" in json.dumps(record)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "docker login && docker run -p 8080:80 app",
+        "mkdir -p build; redis-cli ping | tee -a log",
+        "mysql -u root -p app",
+        'docker login -u ci -p "$TOKEN"',
+        "docker login --password-stdin",
+    ],
+)
+def test_other_flags_are_no_passwords(command):
+    assert redact(command) == command
+
+
+@pytest.mark.parametrize("split", ["ghp&#95;{}", "ghp&lowbar;{}", "&#x67;hp_{}", "ghp_&shy;{}", "ghp_{}&#65;"])
+def test_a_token_that_an_entity_splits_is_found_by_the_sure_rules(split):
+    assert Scrubber().redact(f"a &amp; {split.format(noise(36))} b").text == "a &amp; [REDACTED:github-token] b"
