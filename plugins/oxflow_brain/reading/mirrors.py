@@ -22,7 +22,7 @@ _BOX = re.compile(r"<(/?)(div|section|article|details|summary|pre|button|nav)(?=
 _ATTRIBUTE = re.compile(r"""\s(class|id)=["']([^"']*)""")
 _LINE_BREAK = re.compile(r"<(?:br|/(?:p|li|h[1-6]|t[dhr]))\b[^<>]*>", re.I)
 _TAG = re.compile(r"<[^<>]*>")
-_SPEAKERS = {"user": "Prompt", "human": "Prompt", "assistant": "Reply"}
+_SPEAKERS = {"user": "Prompt", "human": "Prompt", "assistant": "Reply", "answer": "Answer", "plan": "Plan"}
 # Tool calls and their output, thinking, subagents, commands, and a message's trimmings and second copy.
 _NOT_SAID = re.compile(
     r"\b(?:tool|bash|thinking|sidechain|system|command|compacted|task-notification|ide-notification"

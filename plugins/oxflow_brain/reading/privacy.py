@@ -38,6 +38,8 @@ class Cut(NamedTuple):
     """The line of `text` with an opening mark that is never closed, if there is one."""
     strays: tuple[int, ...] = ()
     """The lines of `text` that had a tag without a partner, which hid nothing."""
+    removed: tuple[str, ...] = ()
+    """What was cut, without its tags."""
 
 
 class _Tag(NamedTuple):
@@ -67,12 +69,6 @@ def cut_private(text: str, *, markdown: bool = True, comments: bool = False) -> 
     if markdown and "]:" in text:
         spans += _orphaned_definitions(text, spans)
     return _without(text, _merged(spans), strays)
-
-
-def private_passages(text: str, *, unclosed: bool) -> list[str]:
-    """What stands between the tags, in code too. `unclosed` includes the rest of the text after an open one."""
-    spans = _pair(_tags(text, False), len(text))[0] if "private" in text.lower() else []
-    return [_TAG.sub("\n", text[start:end]).strip() for start, end in spans if unclosed or end <= len(text)]
 
 
 def _tags(text: str, markdown: bool) -> Iterator[_Tag]:
@@ -194,4 +190,5 @@ def _without(text: str, spans: list[Span], strays: list[int]) -> Cut:
             if lines := text.count("\n", start, done):
                 lost += lines
                 gaps.append((line + (not whole_lines), lost))
-    return Cut("".join(parts) + text[done:], tuple(gaps), unclosed, tuple(stray_lines))
+    removed = tuple(_TAG.sub("\n", text[start:end]).strip() for start, end in spans)
+    return Cut("".join(parts) + text[done:], tuple(gaps), unclosed, tuple(stray_lines), removed)

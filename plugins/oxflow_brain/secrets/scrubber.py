@@ -111,10 +111,11 @@ class Scrubber:
                 return self.redact("\n".join(value)).text.split("\n")
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
-            return {self.redact(key).text: self._redact_field(key, item) for key, item in value.items()}
+            return {self.redact(key).text: self.redact_field(key, item) for key, item in value.items()}
         return value
 
-    def _redact_field(self, key: str, value: Any) -> Any:
+    def redact_field(self, key: str, value: Any) -> Any:
+        """As `redact_json`, for a value that its name may give away, as `password` does."""
         value = self.redact_json(value)
         if self._broad and isinstance(value, str):
             from oxflow_brain.secrets import broad

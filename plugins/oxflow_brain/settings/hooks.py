@@ -51,9 +51,8 @@ class Capture:
     )
     budget_usd: float = setting(0.5, "The most that one summary may cost.", minimum=0.01)
     timeout: float = setting(180, "Seconds to wait for a summary.", minimum=1)
-    mirror_mb: float = setting(
-        2, "How much of a transcript its mirror shows. A longer chat is cut down; 0 means no mirror.", minimum=0
-    )
+    mirror_mb: float = setting(2, "The largest mirror. A longer chat is cut down; 0 means no mirror.", minimum=0)
+    mirror_output: bool = setting(False, "Whether the mirror also shows what tools printed, scrubbed.")
     commit: bool | None = setting(None, "Whether to commit what is written. Default: only in a separate docs repo.")
     push: bool | None = setting(
         None, "Whether to push those commits to the remote's default branch. Default: only in a separate docs repo."

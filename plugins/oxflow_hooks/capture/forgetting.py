@@ -1,31 +1,35 @@
-"""Removes a chat's recap and mirror, stops later captures of it, and reports where copies remain."""
+"""Removes a chat's recap, mirror and entries, stops later captures of it, and reports where copies remain."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import session_index
-from oxflow_brain.writing.patching import patch
+from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks import archive
 from oxflow_hooks.agents.transcript import find_transcript, session_id_of
 from oxflow_hooks.capture import holding, outcomes, publishing
+from oxflow_hooks.capture.opting_out import WITHDRAWAL
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
+from oxflow_hooks.memory import folders
+from oxflow_hooks.memory.store import entries
+from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import outbox, sending
 from oxflow_hooks.sharing.clashes import field_of
 from oxflow_hooks.sharing.clone import Clone
 
 _SHORTEST_PREFIX = 6
-# The commit message. A title in it would publish part of the chat again. `was_withdrawn` searches for these words.
-_MESSAGE = "Withdraw chat {} from the wiki"
 _EDITED = "it holds edits that are not committed, so deleting it is left to you"
 _COMMITTED = "it is committed on this branch, and goes when the branch gets the withdrawal"
 
@@ -40,6 +44,10 @@ class Forgotten(NamedTuple):
     """The files that the checkout still has, each with the reason."""
     branches: list[str]
     """Those that have the recap, if neither the checkout nor a branch that we push to does."""
+    entries: list[str]
+    """The titles of those that it had saved in the team's memory."""
+    derived: list[str]
+    """The records that were made in the chat or from its recap. They stay."""
 
 
 def identify(settings: Settings, name: str) -> Outcome:
@@ -65,19 +73,14 @@ def identify(settings: Settings, name: str) -> Outcome:
     raise UsageError(f"{name!r} {problem}. Give a session id from `oxflow-hooks status`, a recap or a transcript.")
 
 
-def was_withdrawn(settings: Settings, session_id: str) -> bool:
-    """Whether anyone in the team has had this chat forgotten."""
-    return bool(ask_git(settings.docs_root, "rev-list", "--all", "-1", "-F", f"--grep={_MESSAGE.format(session_id)}"))
-
-
 def forget(settings: Settings, outcome: Outcome) -> Forgotten:
     session_id, root = outcome.session_id, settings.docs_root
-    queue.opt_out(session_id)  # First, so that a capture in progress writes nothing more.
+    queue.opt_out(session_id, find_transcript(session_id))  # First, so that a capture in progress writes nothing more.
     for stage in (queue.RUNNING, queue.QUEUED):
         queue.remove(stage, session_id)
     with outcomes.lock(session_id), outbox.lock(root):
         latest = outcomes.load(session_id)  # A capture may have ended while we waited for the lock.
-        outcome = replace(latest, recap=latest.recap or outcome.recap)
+        outcome = replace(latest, recap=latest.recap or outcome.recap, entries=[*latest.entries, *outcome.entries])
         publishing.spool(session_id).unlink(missing_ok=True)
         holding.drop(session_id)
         store = saving.RecapStore(settings, outcome)
@@ -86,7 +89,11 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
             outcome.archive = _archived(settings, recap, session_id)
         named = list(dict.fromkeys(filter(None, (*paths, outcome.recap, saving.mirror_path(settings, session_id)))))
         edited = list(filter(store.is_edited, paths))
-        report = _withdraw(settings, outcome, paths, edited)
+        clone, fields = Clone(root), read_frontmatter(recap.text).fields if recap else {}
+        paths += clone.grep(_shared(settings, clone), session_id, [folders.handoffs(settings)])
+        derived = _derived(settings, recap) if recap else []
+        titles = _remove_entries(settings, session_id, {*outcome.entries, *fields.get("memory_entries", ())})
+        report = _withdraw(settings, outcome, paths, edited) if paths or titles or outcome.shared else None
         outcome.recap, outcome.mirror, outcome.shared, outcome.left = None, None, paths, []
         outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
         outcome.docs_root, outcome.upload_cause = str(root), ""
@@ -96,23 +103,61 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
     named += (path for _, path, _ in elsewhere)
     log = ask_git(root, "log", "--all", "--diff-filter=AMR", "--format=%h", "--", *named)
     remaining = {path: _EDITED if path in edited else _COMMITTED for path in paths if (root / path).exists()}
-    return Forgotten(paths, report, (log or "").split(), outcome.archive, remaining, [name for name, *_ in elsewhere])
+    commits, branches = (log or "").split(), [name for name, *_ in elsewhere]
+    return Forgotten(paths, report, commits, outcome.archive, remaining, branches, titles, derived)
 
 
-def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: list[str]) -> sending.Report | None:
+def _shared(settings: Settings, clone: Clone) -> str | None:
+    return clone.resolve(clone.tracking if sending.pushes(settings) else "HEAD")
+
+
+def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> list[str]:
+    """A file that has changes in the checkout loses them there. Any other loses them on the remote."""
+    clone, message, titles = Clone(settings.docs_root), WITHDRAWAL.format(session_id), []
+    with sending.opened(settings) as waiting:
+        for file in (entries.entries_path(settings, kind) for kind in entries.FILES if marks):
+            path, before = file.relative_to(clone.root).as_posix(), read_raw(file)
+            pushed = clone.blobs(_shared(settings, clone), [path]).get(path) if sending.pushes(settings) else None
+            is_local = not pushed or (path in uncommitted(clone.root) and entries.without(before, marks) != before)
+            before = before if is_local else clone.text(pushed)
+            titles += [entry.title for entry in entries.parse_entries(before) if entry.mark in marks]
+            if (after := entries.without(before, marks)) == before:
+                continue
+            if is_local:
+                patch(file, partial(entries.without, marks=marks))
+                waiting.offer(path, outbox.Offer([(outbox.version(before), outbox.version(after))]), message)
+            else:
+                waiting.store(path, after.encode(errors="replace"), outbox.Outgoing(message=message, base=pushed))
+    return titles
+
+
+def _derived(settings: Settings, recap: saving.Recap) -> list[str]:
+    """A review is given the recaps of its branch. Like a recap, it lists the decisions that came of it."""
+    clone, named = Clone(settings.docs_root), settings.folders
+    commit, branch = _shared(settings, clone), str(read_frontmatter(recap.text).fields.get("branch") or "")
+    reviews = clone.grep(commit, branch, named.reviews) if branch not in ("", *settings.code.trunks) else []
+    texts = {path: clone.text(blob) for path, blob in clone.blobs(commit, reviews).items()}
+    texts = {path: text for path, text in texts.items() if read_frontmatter(text).fields.get("branch") == branch}
+    deltas = "\n".join(text.partition("# Knowledge delta")[2] for text in (recap.text, *texts.values()))
+    made = (path for path in re.findall(r"^- `?([^`\n]++)", deltas, re.M) if not path.startswith(named.memory))
+    citing = clone.grep(commit, PurePosixPath(recap.path).stem, (*named.reviews, *named.decisions))
+    return sorted({*texts, *citing, *clone.blobs(commit, [path for path in made if path[0] not in "./"])})
+
+
+def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: list[str]) -> sending.Report:
     """Remove the files from the remote. What is committed in the checkout then goes as that moves forward."""
     clone, pushes = Clone(settings.docs_root), sending.pushes(settings)
     committed = clone.blobs(clone.resolve("HEAD"), paths) if pushes else {}
+    message = WITHDRAWAL.format(outcome.session_id)
     with sending.opened(settings) as waiting:
         for path, entry in list(waiting.entries.items()):
-            if entry.chat == outcome.session_id or (path in outcome.shared and not entry.sent and not entry.chat):
+            is_record = path in outcome.shared and not (entry.sent or entry.chat) and entry.message != message
+            if entry.chat == outcome.session_id or is_record:
                 del waiting.entries[path]
         for path in paths:
-            waiting.entries[path] = outbox.Outgoing(outbox.Mode.DELETE, _MESSAGE.format(outcome.session_id))
+            waiting.entries[path] = outbox.Outgoing(outbox.Mode.DELETE, message)
     for path in set(paths) - set(edited) - committed.keys():
         (clone.root / path).unlink(missing_ok=True)
-    if not paths:
-        return None
     report = sending.refresh(settings)
     # An index that is as committed changes with the commit. Any other would still quote the recap.
     index = session_index.index_path(settings)

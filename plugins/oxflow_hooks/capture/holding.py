@@ -16,9 +16,10 @@ from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, PRIVATE, Outcome, State
 from oxflow_hooks.capture.publishing import Bundle, publish
 from oxflow_hooks.capture.recap.saving import RecapStore
+from oxflow_hooks.privacy.words import uncommon
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.sharing.changes import is_private
-from oxflow_hooks.sharing.outbox import Mode, Offer
+from oxflow_hooks.sharing.outbox import Mode, Offer, version
 
 RECAP, MIRROR, TRANSCRIPT, _REST, _SEEN = "recap.md", "chat.html", "transcript.jsonl", "rest.json", "seen.json"
 
@@ -32,23 +33,31 @@ class Look(Enum):
 
 
 def hold(outcome: Outcome, bundle: Bundle) -> None:
-    """A chat that goes on is held again. A mirror or transcript that the user has deleted does not come back."""
+    """A chat that goes on is held again."""
     folder = queue.held_folder(outcome.session_id)
-    written = set(state.read(folder / _REST).get("written", ()))
-    deleted = {name for name in written if not (folder / name).exists()}
+    _note_kept_back(outcome)
     rest = {"files": bundle.files, "day": str(bundle.day), "base": bundle.base}
     edition = _edition(bundle)
     # With no edition until every part is written, so that a look at half of them does not count.
-    state.write(folder / _REST, rest | {"written": sorted(written), "edition": None})
+    state.write(folder / _REST, rest | {"edition": None})
     if bundle.recap:
         write_atomically(folder / RECAP, bundle.recap)
         outcome.generated = bundle.generated
-    if bundle.mirror and MIRROR not in deleted:
+    if bundle.mirror and MIRROR not in outcome.kept_back:
         write_atomically(folder / MIRROR, bundle.mirror)
-    if bundle.transcript and TRANSCRIPT not in deleted:
+    if bundle.transcript and TRANSCRIPT not in outcome.kept_back:
         bundle.transcript.replace(folder / TRANSCRIPT)
-    written |= {name for name in (MIRROR, TRANSCRIPT) if (folder / name).exists()}
-    state.write(folder / _REST, rest | {"written": sorted(written), "edition": edition})
+    written = [name for name in (MIRROR, TRANSCRIPT) if (folder / name).exists()]
+    mirror = version(read_raw(folder / MIRROR))
+    state.write(folder / _REST, rest | {"written": written, "mirror": mirror, "edition": edition})
+
+
+def _note_kept_back(outcome: Outcome) -> None:
+    folder = queue.held_folder(outcome.session_id)
+    rest, mirror = state.read(folder / _REST), version(read_raw(folder / MIRROR))
+    deleted = (name for name in rest.get("written", ()) if not (folder / name).exists())
+    outcome.kept_back = sorted({*outcome.kept_back, *deleted, *[MIRROR] * (rest.get("mirror", mirror) != mirror)})
+    outcome.save()
 
 
 def _edition(bundle: Bundle) -> str:
@@ -96,6 +105,10 @@ def release(settings: Settings, session_id: str) -> Outcome:
             raise UsageError(f"Chat {session_id} is not released: {PRIVATE}. Remove the mark, or `forget` the chat.")
         for path in state.read(queue.held_folder(session_id) / _SEEN).get("unshown", ()):
             bundle.files.pop(path, None)
+        _note_kept_back(outcome)
+        # Only the words that the owner left in are approved.
+        kept = uncommon(" ".join(outcome.repeats)) & uncommon(f"{bundle.recap} {bundle.mirror}")
+        outcome.approved, outcome.repeats = sorted({*outcome.approved, *kept}), []
         publish(settings, outcome, bundle)
         drop(session_id)
         why_none = "you deleted its recap" if outcome.generated else NO_SUBSTANCE

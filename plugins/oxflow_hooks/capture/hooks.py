@@ -39,9 +39,10 @@ def _reminder(event: Event) -> Reply | None:
     if not (held := queue.held()):
         return None
     docs_root = project_at(event.project).docs_root
-    count = sum(state.read(queue.outcome_file(session_id)).get("docs_root") == docs_root for session_id in held)
-    chats = "1 chat waits" if count == 1 else f"{count} chats wait"
-    return Reply(notice=f"oxflow: {chats} for your look. Run `oxflow-hooks release`.") if count else None
+    ours = [chat for name in held if (chat := state.read(queue.outcome_file(name))).get("docs_root") == docs_root]
+    chats = "1 chat waits" if len(ours) == 1 else f"{len(ours)} chats wait"
+    why = "".join(dict.fromkeys(f"; {chat['cause']}" for chat in ours if chat.get("cause")))
+    return Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.") if ours else None
 
 
 def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
@@ -49,7 +50,8 @@ def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
     if not event.session_id or event.transcript is None:
         return False
     if queue.is_opted_out(event.session_id):
-        queue.opt_out(event.session_id)  # Stored, since OXFLOW_CAPTURE may be unset when the chat is resumed.
+        # Stored, since OXFLOW_CAPTURE may be unset when the chat is resumed.
+        queue.opt_out(event.session_id, event.transcript)
         return False
     earlier = queue.get(queue.RUNNING, event.session_id)
     repo = Path(project_at(event.project).repo)

@@ -1,93 +1,102 @@
-"""The mirror: a whole chat as one HTML page, rendered by claude-code-log. Give it scrubbed copies only."""
+"""The mirror: a chat as one page. It has the conversation and what each tool was asked, and by default no output."""
 
 from __future__ import annotations
 
-import io
-import shutil
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import redirect_stderr, redirect_stdout
-from importlib.resources import files
+import difflib
+from collections.abc import Collection, Iterable, Iterator
+from html import escape
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
-import msgspec
+import nh3
+import pyromark
 
-from oxflow_hooks.agents.lines import Line, table_at, write_lines
-from oxflow_hooks.agents.transcript import Transcript
+from oxflow_hooks.agents.turns import ToolCall, ToolResult, Turn
 
-_LONGEST_TEXT = 2000
+_LONGEST_LINE, _LONGEST_DETAIL = 300, 20_000
 # Even when it is opened as a local file, the page must run no script and fetch no remote image.
-_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'"
+_SPEAKERS = {"user": "Prompt", "assistant": "Reply", "answer": "Question and answer", "plan": "Plan"}
+_DIFF_TAGS = {"+": "ins", "-": "del"}
 
 
-def render(main: Path, subagents: list[Path], limit: int) -> str:
-    """A chat of more than `limit` bytes keeps its start and its end, with long texts cut and no subagents."""
-    from claude_code_log.converter import convert_jsonl_to_html
-
-    folder, session_id = main.parent / "mirror", main.stem
-    if sum(path.stat().st_size for path in (main, *subagents)) <= limit:
-        for path in (main, *subagents):
-            copy = write_lines(folder / path.relative_to(main.parent), _completed(Transcript(path).lines(), session_id))
-            if path.with_suffix(".meta.json").is_file():
-                shutil.copy(path.with_suffix(".meta.json"), copy.parent)
-    else:
-        write_lines(folder / main.name, _completed(_cut_down(Transcript(main).lines(), limit), session_id))
-    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):  # It prints each line that it skips.
-        convert_jsonl_to_html(folder / main.name, folder / "page.html", use_cache=False, silent=True)
-    return _without_scripts((folder / "page.html").read_text("utf-8"))
+class Block(NamedTuple):
+    kind: str
+    """One of `_SPEAKERS`, or `tool`. The wiki's search knows a message by this class."""
+    text: str
+    tool: str = ""
+    failed: bool = False
+    diff: str = ""
+    output: str = ""
 
 
-def _without_scripts(html: str) -> str:
-    """The scripts would add 150 KB to every mirror. Splitting is safe, since tags in the chat are escaped."""
-    start, *scripts = html.split("<script")
-    html = start + "".join(script.partition("</script>")[2] for script in scripts)
-    html = html.replace("<head>", f'<head>\n<meta http-equiv="Content-Security-Policy" content="{_POLICY}">', 1)
-    sheet = files(__package__).joinpath("mirror.css").read_text("utf-8")
-    return html.replace("</head>", f"<style>\n{sheet}</style>\n</head>", 1)
+def blocks_of(turns: Iterable[Turn], public_edits: Collection[tuple[str, str]], *, with_output: bool) -> list[Block]:
+    """Give it scrubbed turns only. `public_edits` are the call's id and the file's name, where a diff may be shown."""
+    blocks: list[Block] = []
+    running: dict[str, list[tuple[int, ToolCall]]] = {}
+    for turn in turns:
+        answers = "\n\n".join(f"{question}\n→ {answer}" for question, answer in turn.answers)
+        said = (turn.prompt or turn.slash_command, "" if turn.in_subagent else turn.reply, answers, turn.plan)
+        blocks += (Block(kind, text) for kind, text in zip(_SPEAKERS, said, strict=True) if text.strip())
+        typed = [ToolCall(name="!", command=turn.shell_command)] * bool(turn.shell_command)
+        for call in (*turn.calls, *typed):
+            running.setdefault(call.id, []).append((len(blocks), call))
+            line = (call.path or ("" if call.is_read_only else call.command)).strip().partition("\n")[0]
+            line = line.removeprefix(f"{turn.cwd}/")
+            blocks.append(Block("tool", _cut(line, _LONGEST_LINE), call.name))
+        for result in (*turn.results, *[ToolResult("", turn.shell_output, False)] * bool(turn.shell_output)):
+            for index, call in running.pop(result.call_id, ()):
+                is_shown = not result.failed and (call.id, Path(call.path).name) in public_edits
+                diff, output = "\n".join(_diff(call, result)) if is_shown else "", result.text if with_output else ""
+                details = {"diff": _cut(diff, _LONGEST_DETAIL), "output": _cut(output, _LONGEST_DETAIL)}
+                blocks[index] = Block("tool", blocks[index].text, call.name, result.failed, **details)
+    return blocks
 
 
-def _completed(lines: Iterable[Line], session_id: str) -> Iterator[Line]:
-    """The renderer skips a message that lacks any of these fields, and other versions of the client omit some."""
-    previous = None
-    for number, line in enumerate(lines):
-        if (role := line.get("type")) in ("user", "assistant"):
-            usual = {"uuid": f"line-{number}", "parentUuid": previous, "isSidechain": False, "userType": "external"}
-            line = usual | {"cwd": "", "sessionId": session_id, "version": "", "timestamp": ""} | line
-            named = {"id": line["uuid"], "type": "message", "model": ""} if role == "assistant" else {}
-            line["message"] = named | {"role": role} | table_at(line, "message")
-            previous = line["uuid"]
-        yield line
+def render(title: str, blocks: list[Block], limit: int) -> str:
+    """A page of more than `limit` characters keeps the chat's start and its end."""
+    parts = [_html(number, block) for number, block in enumerate(blocks, 1)]
+    if sum(map(len, parts)) > limit:
+        first = sum(size <= limit // 3 for size in accumulate(map(len, parts)))
+        last = sum(size <= limit * 2 // 3 for size in accumulate(map(len, reversed(parts))))
+        gap = f"This page is cut down: {len(parts) - first - last} steps are left out here. The archive has them."
+        parts = [*parts[:first], f'<p class="gap">{gap}</p>', *parts[len(parts) - last :]]
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
+    head = (
+        f'<meta charset="utf-8">\n<meta http-equiv="Content-Security-Policy" content="{_POLICY}">\n'
+        f'<meta name="viewport" content="width=device-width, initial-scale=1">\n<title>{escape(title)}</title>'
+    )
+    body = "\n".join(parts)
+    return f"<!DOCTYPE html>\n<html>\n{head}\n<style>\n{style}</style>\n<body>\n{body}\n</body>\n</html>\n"
 
 
-def _cut_down(lines: Iterable[Line], limit: int) -> list[Line]:
-    opening: list[Line] = []
-    end: deque[tuple[Line, int]] = deque()
-    opening_size = end_size = left_out = 0
-    for line in lines:
-        if line.get("type") not in ("user", "assistant") or line.get("isSidechain"):
-            continue
-        short = {key: _shortened(value) for key, value in line.items() if key not in ("toolUseResult", "parentUuid")}
-        size = len(msgspec.json.encode(short))
-        if opening_size < limit // 3:
-            opening.append(short)
-            opening_size += size
-            continue
-        end.append((short, size))
-        end_size += size
-        while end and opening_size + end_size > limit:
-            end_size -= end.popleft()[1]
-            left_out += 1
-    gap = f"{left_out} messages are left out here, as are" if left_out else "It leaves out"
-    text = f"[This page is cut down. {gap} subagents and the ends of long texts. The archive has the whole chat.]"
-    time = opening[-1].get("timestamp", "") if opening else ""
-    note = {"type": "user", "timestamp": time, "message": {"content": text}}
-    return [*opening, note, *(line for line, _ in end)]
+def _html(number: int, block: Block) -> str:
+    if block.kind != "tool":
+        is_typed = block.kind in ("user", "answer")
+        text = f'<p class="typed">{escape(block.text)}</p>' if is_typed else _markdown(block.text)
+        header = f'<div class="header">{_SPEAKERS[block.kind]}</div>'
+        return f'<div class="message {block.kind}" id="m{number}">{header}\n{text}</div>'
+    line = f"<b>{escape(block.tool)}</b> <code>{escape(block.text)}</code>{' <em>failed</em>' * block.failed}"
+    tagged = ((_DIFF_TAGS.get(text[:1], "span"), escape(text)) for text in block.diff.splitlines())
+    diff = "".join(f"<{tag}>{text}\n</{tag}>" for tag, text in tagged)
+    if details := "".join(f"<pre>{html}</pre>" for html in (diff, escape(block.output)) if html):
+        return f'<details class="tool"><summary>{line}</summary>{details}</details>'
+    return f'<div class="tool">{line}</div>'
 
 
-def _shortened(value: Any) -> Any:
-    if isinstance(value, str) and len(value) > _LONGEST_TEXT:
-        return f"{value[:_LONGEST_TEXT]}\n[{len(value) - _LONGEST_TEXT} more characters]"
-    if isinstance(value, list):
-        return [_shortened(item) for item in value]
-    return {key: _shortened(item) for key, item in value.items()} if isinstance(value, dict) else value
+def _markdown(text: str) -> str:
+    """A chat's tags stay text, so the parser is not shown their brackets. Unicode reserves the stand-in."""
+    html = pyromark.html(text.replace("<", "\ufdd0"), options=pyromark.Options.ENABLE_TABLES)
+    return nh3.clean(html, tags=nh3.ALLOWED_TAGS - {"img"}).replace("\ufdd0", "&lt;")
+
+
+def _diff(call: ToolCall, result: ToolResult) -> Iterator[str]:
+    for old, new, _ in call.replacements or [(result.before_edit, call.written, False)]:
+        context = 2 if call.replacements else 0  # A whole file may hold someone's draft too.
+        lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=context, lineterm=""))[2:]
+        yield from ("⋯" if line.startswith("@@") else line for line in lines)
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]} …"

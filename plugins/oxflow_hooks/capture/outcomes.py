@@ -18,7 +18,8 @@ from oxflow_hooks.runtime import queue, state
 OPTED_OUT = "opted out"
 NO_SUBSTANCE = "too little was said for a recap"
 FOREIGN = "this is no Claude Code transcript"
-NO_MIRROR = "its mirror could not be written"
+REPEATS = "it would publish words from private text"
+TAKEN_BACK = "it would publish again what was removed by hand"
 PRIVATE = "its recap is private, so nothing more is published"
 
 
@@ -64,6 +65,16 @@ class Outcome:
     """The recap as we last made it. Where the file differs, someone has edited it."""
     mirror_versions: list[str] = field(default_factory=list)
     """The same for the mirror, as digests."""
+    entries: list[str] = field(default_factory=list)
+    """The marks of the entries that it saved in the team's memory."""
+    repeats: list[str] = field(default_factory=list)
+    """The words for which it is held."""
+    approved: list[str] = field(default_factory=list)
+    """The stems of those that its owner has released."""
+    removed: list[str] = field(default_factory=list)
+    """The stems of the uncommon words that someone took out of its recap."""
+    kept_back: list[str] = field(default_factory=list)
+    """The held files that its owner deleted or edited. They are not made again."""
     summary: dict[str, Any] = field(default_factory=dict)
     """The model's last prose."""
     summary_of: str = ""

@@ -10,13 +10,12 @@ from typing import NamedTuple
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_hooks.agents.registry import CAPTURED
-from oxflow_hooks.agents.transcript import agent_of, chats_in, session_id_of, starting_folder
-from oxflow_hooks.capture import outcomes
-from oxflow_hooks.capture.forgetting import was_withdrawn
+from oxflow_hooks.agents.transcript import Transcript, agent_of, chats_in, session_id_of, starting_folder
+from oxflow_hooks.capture import opting_out, outcomes
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
 from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
-from oxflow_hooks.capture.scrubbing.copy import RawChat
+from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.runtime import queue, state
 
 
@@ -41,6 +40,11 @@ def transcripts(settings: Settings, projects: Path | None) -> list[Path]:
     return [p for p in found if os.access(p, os.R_OK) and any(map(Path(starting_folder(p)).is_relative_to, roots))]
 
 
+def is_foreign(transcript: Path) -> bool:
+    """Whether it has records and we know none of them, as with another client's transcript."""
+    return any(Transcript(transcript)) and not any(turn.is_known for turn in Transcript(transcript))
+
+
 class Planner:
     def __init__(self, settings: Settings, *, use_model: bool) -> None:
         self._settings = settings
@@ -59,16 +63,16 @@ class Planner:
         return Past(session_id, transcript, action, reason)
 
     def _action(self, transcript: Path, session_id: str) -> tuple[str, str]:
-        if queue.is_opted_out(session_id) or was_withdrawn(self._settings, session_id):
+        if queue.is_opted_out(session_id) or opting_out.is_out(self._settings, transcript, session_id):
             return "skip", OPTED_OUT
         if (job := queue.get(queue.RUNNING, session_id)) and not job.client_is_gone:
             return "skip", "still running"
         outcome = outcomes.load(session_id)
         if outcome.state is State.HELD and outcome.size == transcript.stat().st_size:
             return "skip", "held for you to look at"
-        if session_id not in self._recaps:
-            return "new", ""
         store = saving.RecapStore(self._settings, outcome)
+        if session_id not in self._recaps:
+            return ("skip", "its recap was deleted") if store.was_deleted() else ("new", "")
         if store.is_private():
             return "skip", PRIVATE
         if outcome.time and (outcome.state is not State.DONE or outcome.size != transcript.stat().st_size):
@@ -80,13 +84,12 @@ class Planner:
 
     def _preview(self, transcript: Path, session_id: str) -> tuple[str, bool]:
         """A line about the chat, and whether it would get no recap."""
-        raw = RawChat(self._settings, transcript, session_id)
-        if raw.opted_out or raw.is_foreign:
-            return OPTED_OUT if raw.opted_out else FOREIGN, True
+        if opting_out.asks_to(transcript) or is_foreign(transcript):
+            return FOREIGN if is_foreign(transcript) else OPTED_OUT, True
         with tempfile.TemporaryDirectory(dir=state.folder("capture", "work")) as folder:
-            chat = raw.scrub_into(Path(folder))
+            chat = ScrubbedChat(self._settings, transcript, session_id, Path(folder))
             facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
         if not facts.has_substance:
             return NO_SUBSTANCE, True
         day = f"{facts.started:%Y-%m-%d}  " if facts.started else ""
-        return day + prose.from_transcript(facts, chat.cleaner.text).title, False
+        return day + prose.from_transcript(facts, chat.clean).title, False

@@ -6,7 +6,7 @@ import datetime as dt
 import hashlib
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,17 +14,19 @@ from oxflow_brain.queries.follow_ups import open_before
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout
+from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
-from oxflow_hooks.agents.transcript import session_id_of
-from oxflow_hooks.capture import holding, mirror, outcomes, publishing
-from oxflow_hooks.capture.forgetting import forget, was_withdrawn
-from oxflow_hooks.capture.outcomes import FOREIGN, NO_MIRROR, NO_SUBSTANCE, OPTED_OUT, PRIVATE, Outcome, State
+from oxflow_hooks.agents.transcript import Transcript, session_id_of
+from oxflow_hooks.capture import holding, mirror, opting_out, outcomes, past, publishing
+from oxflow_hooks.capture.forgetting import forget
+from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
 from oxflow_hooks.capture.recap import page, prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
-from oxflow_hooks.capture.scrubbing.copy import RawChat, ScrubbedChat
+from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.memory import snapshots
-from oxflow_hooks.memory.sync import to_share, work_of
+from oxflow_hooks.memory.sync import saved_entries, to_share, work_of
+from oxflow_hooks.privacy.words import repeated, uncommon
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
 
@@ -41,6 +43,7 @@ def capture(
         outcome.main = str(main_checkout(settings.repo))
         outcome.remarks, outcome.note = [], ""
         if queue.is_opted_out(session_id):
+            queue.opt_out(session_id, transcript)
             return outcome.end(State.DONE, OPTED_OUT)
         job = queue.Job(session_id, str(transcript), str(settings.repo), outcome.main, spoke=True, time=time.time())
         outcome.end(State.INCOMPLETE, "the capture has not finished")
@@ -54,8 +57,7 @@ def capture(
             outcome.end(State.FAILED, outcomes.cause_of(error))
             if isinstance(error, OxflowError | OSError):
                 raise
-        if outcome.state is not State.INCOMPLETE:
-            queue.remove(queue.TAKEN, session_id)
+        queue.remove(queue.TAKEN, session_id)
         return outcome
 
 
@@ -63,33 +65,40 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     """Returns the chat's state, and why something is not published."""
     session_id = outcome.session_id
     outcome.size = transcript.stat().st_size
-    raw = RawChat(settings, transcript, session_id)
-    if raw.is_foreign:
+    if past.is_foreign(transcript):
         return State.DONE, FOREIGN
-    if not raw.opted_out:  # A refresh would also send a recap of this chat that still waits.
+    if not (asks_out := opting_out.asks_to(transcript)):  # A refresh would also send a recap of it that still waits.
         sending.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
-    if raw.opted_out or was_withdrawn(settings, session_id):
+    if asks_out or opting_out.is_out(settings, transcript, session_id):
         forget(settings, outcome)
         return State.DONE, OPTED_OUT
     if (store := saving.RecapStore(settings, outcome)).is_private():
         return State.DONE, PRIVATE
-    chat = raw.scrub_into(folder)
-    counts = ", ".join(f"{count} {kind}" for kind, count in sorted(chat.counts.items()))
+    chat = ScrubbedChat(settings, transcript, session_id, folder)
+    counts = ", ".join(f"{count} {kind}" for kind, count in sorted(chat.counts.items()) if count)
     state.log(f"{session_id} scrubbed: {counts or 'clean'}")
+    if chat.survey.open_since is not None:
+        outcome.remarks.append("a <private> span was never closed, so the rest of the chat is left out")
     facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
     started = facts.started or dt.datetime.fromtimestamp(transcript.stat().st_mtime, dt.UTC)
     work = work_of(settings, session_id, transcript)
     changed = to_share(settings, session_id, work, outcome.recap)
     outcome.recorded, outcome.left = list(dict.fromkeys((*outcome.recorded, *changed.recorded))), changed.left
+    outcome.entries = list(dict.fromkeys((*outcome.entries, *saved_entries(settings, session_id, work))))
     bundle = publishing.Bundle(changed.offers, started.date())
+    if not (facts.has_substance or bundle.files):
+        return State.DONE, NO_SUBSTANCE
     if not facts.has_substance:
-        return _hand_over(settings, outcome, bundle, NO_SUBSTANCE) if bundle.files else (State.DONE, NO_SUBSTANCE)
+        return _hand_over(settings, outcome, bundle, _repeats(outcome, chat, changed.added.values()), NO_SUBSTANCE)
 
     touched = touched_files(settings, facts, work, outcome.recorded)
     text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
-    generated = page.render(settings, outcome, facts, touched, text, summarised_by, chat.cleaner.text)
-    html, lack = _mirror(settings, chat, outcome)
-    chat.join(joined := folder / "joined.tmp")
+    generated = page.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
+    turns = (turn for file in (chat.main, *chat.subagents) for turn in Transcript(file, agent=chat.agent))
+    blocks = mirror.blocks_of(turns, touched.tracked_edits, with_output=settings.capture.mirror_output)
+    limit = int(settings.capture.mirror_mb * 1e6)
+    html = mirror.render(text.title, blocks, limit) if limit and holding.MIRROR not in outcome.kept_back else ""
+    archived = None if holding.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")
     if queue.is_opted_out(session_id):  # `/no-capture` came while the model was writing.
         return State.DONE, OPTED_OUT
     if store.is_private():
@@ -99,52 +108,62 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
         earlier = bundle._replace(recap=published, base=published)
     recap = saving.revised(outcome, earlier.recap, generated)
     outcome.month = outcome.month or f"{started:%Y-%m}"
-    bundle = bundle._replace(recap=recap, generated=generated, base=earlier.base, mirror=html, transcript=joined)
-    result = _hand_over(settings, outcome, bundle)
-    return (State.INCOMPLETE, lack) if lack else result
+    bundle = bundle._replace(recap=recap, generated=generated, base=earlier.base, mirror=html, transcript=archived)
+    # Without a model, the prose only quotes the blocks.
+    written = [text.title, text.tldr, *text.decisions, *text.key_steps] if outcome.summary else []
+    names = [*touched.files, *touched.knowledge, *facts.branches, *(commit.subject for commit in touched.git.commits)]
+    said = [f"{block.text}\n{block.diff}\n{block.output}" for block in blocks]
+    texts = [*said, *written, *text.follow_ups, *map(chat.clean, names), *changed.added.values()]
+    held_for = _repeats(outcome, chat, texts) or _undoes_removal(outcome, store, earlier.recap, recap)
+    return _hand_over(settings, outcome, bundle, held_for)
 
 
-def _hand_over(settings: Settings, outcome: Outcome, bundle: publishing.Bundle, cause: str = "") -> tuple[State, str]:
-    if consent.looks_first() or holding.held(outcome.session_id):
+def _repeats(outcome: Outcome, chat: ScrubbedChat, texts: Iterable[str]) -> str:
+    found = chat.survey.repeats("\n".join(texts))
+    outcome.repeats = [word for word in found if not (uncommon(word) and uncommon(word) <= {*outcome.approved})]
+    return REPEATS if outcome.repeats else ""
+
+
+def _undoes_removal(outcome: Outcome, store: saving.RecapStore, current: str, revised: str) -> str:
+    """An edit outlasts a new summary only line by line, and the model may say the same in other words."""
+    if current:
+        before = uncommon(frontmatter.split(outcome.generated)[1])
+        outcome.removed = sorted(before.union(outcome.removed) - uncommon(current))
+    outcome.repeats = repeated(frontmatter.split(revised)[1], frozenset(outcome.removed))
+    return TAKEN_BACK if outcome.repeats or store.was_deleted() else ""
+
+
+def _hand_over(
+    settings: Settings, outcome: Outcome, bundle: publishing.Bundle, held_for: str, note: str = ""
+) -> tuple[State, str]:
+    if held_for or consent.looks_first() or holding.held(outcome.session_id):
         holding.hold(outcome, bundle)
-        return State.HELD, ""
+        return State.HELD, held_for
     publishing.publish(settings, outcome, bundle)
-    return State.DONE, cause
+    return State.DONE, note
 
 
 def _summarise(
     settings: Settings, facts: Facts, touched: Touched, chat: ScrubbedChat, outcome: Outcome, use_model: bool
 ) -> tuple[prose.Prose, str]:
     """The prose, and its `summarised_by`. Without a new summary an earlier one is kept, and marked if outdated."""
-    instructions, digest = chat.cleaner.text(prose.template(settings)), facts.digest.text()
+    instructions, digest = chat.clean(prose.template(settings)), facts.digest.text()
     question = hashlib.sha256(f"{settings.capture.model}\0{instructions}\0{digest}".encode()).hexdigest()
     if use_model and settings.capture.model and question != outcome.summary_of:
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
             left = open_before(snapshots.load(settings), outcome.session_id, day, branch)
             answer = prose.from_model(
-                chat.agent, settings, instructions, digest, chat.cleaner.text, touched.open_stories, left
+                chat.agent, settings, instructions, digest, chat.clean, touched.open_stories, left
             )
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": settings.capture.model}, question
             outcome.save()
         except ModelError as error:
             outcome.remarks.append(f"no summary: {error} `oxflow-hooks backfill` adds it later.")
     if not outcome.summary:
-        return prose.from_transcript(facts, chat.cleaner.text), prose.NO_MODEL
-    text = prose.tidy(outcome.summary, chat.cleaner.text)
+        return prose.from_transcript(facts, chat.clean), prose.NO_MODEL
+    text = prose.tidy(outcome.summary, chat.clean)
     return text, str(outcome.summary.get("by")) + ("" if question == outcome.summary_of else prose.OUTDATED)
-
-
-def _mirror(settings: Settings, chat: ScrubbedChat, outcome: Outcome) -> tuple[str, str]:
-    """The page, or why it must be tried again. The recap is worth having without it."""
-    megabytes = settings.capture.mirror_mb
-    try:
-        return mirror.render(chat.main, chat.subagents, int(megabytes * 1e6)) if megabytes else "", ""
-    except OSError as error:
-        return "", f"{NO_MIRROR}: {error.strerror or error}"
-    except Exception as error:
-        outcome.remarks.append(f"no mirror: claude-code-log failed with {type(error).__name__}.")
-        return "", ""
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.agents.registry import CAPTURED
 from oxflow_hooks.capture import holding, outcomes, publishing, worker
-from oxflow_hooks.capture.outcomes import NO_MIRROR, OPTED_OUT, PRIVATE, Outcome, State
+from oxflow_hooks.capture.outcomes import OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.capture.recap.git_work import worktrees
 from oxflow_hooks.memory import worktree_changes
 from oxflow_hooks.memory.chat import Chat, earlier_chats, load_chat
@@ -118,8 +118,6 @@ def _standing(outcome: Outcome, docs: _Docs, stage: str, job: queue.Job) -> tupl
             abandoned = queue.get(queue.TAKEN, job.session_id) and not queue.get(queue.QUEUED, job.session_id)
     except Timeout:
         abandoned = False
-    if abandoned and outcome.cause.startswith(NO_MIRROR):
-        return State.INCOMPLETE, f"{outcome.cause}; the next chat's start tries again"
     if abandoned:
         return State.INCOMPLETE, "its worker was stopped; the next chat's start finishes it"
     return State.QUEUED, "being captured"
@@ -127,7 +125,7 @@ def _standing(outcome: Outcome, docs: _Docs, stage: str, job: queue.Job) -> tupl
 
 def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
     if outcome.state is State.HELD:
-        return State.HELD, _held_parts(outcome.session_id)
+        return State.HELD, "; ".join(filter(None, (outcome.cause, _held_parts(outcome.session_id))))
     if outcome.state is not State.DONE:
         return outcome.state, outcome.cause
     pending: list[str] = []

@@ -58,8 +58,7 @@ def _jobs(stage: str, main: Path) -> list[queue.Job]:
 def _take(job: queue.Job) -> None:
     """Run a job. If it fails for a reason that the user can fix, it is kept for the next worker to retry."""
     try:
-        if _capture(job) is State.INCOMPLETE:
-            return
+        _capture(job)
     except Exception as error:
         cause = outcomes.cause_of(error)
         state.log(f"{job.session_id} failed: {cause}")
@@ -71,19 +70,18 @@ def _take(job: queue.Job) -> None:
     queue.remove(queue.TAKEN, job.session_id)
 
 
-def _capture(job: queue.Job) -> State:
+def _capture(job: queue.Job) -> None:
     transcript = Path(job.transcript)
     settings = load_settings(near=Path(job.repo if Path(job.repo).is_dir() else job.main))
     if not settings.capture.enabled:
-        return State.DONE
+        return
     _let_settle(job, transcript)
     if transcript.is_file():
         from oxflow_hooks.capture.pipeline import capture  # Most workers only fetch.
 
-        return capture(settings, transcript, session_id=job.session_id, use_model=job.use_model).state
-    if job.spoke:  # Otherwise nothing was typed, and the client wrote no file.
+        capture(settings, transcript, session_id=job.session_id, use_model=job.use_model)
+    elif job.spoke:  # Otherwise nothing was typed, and the client wrote no file.
         raise OxflowError(f"The transcript {transcript} is gone, so this chat cannot be captured.")
-    return State.DONE
 
 
 def _let_settle(job: queue.Job, transcript: Path) -> None:

@@ -13,8 +13,9 @@ from oxflow_brain.support.console import echo, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.capture import holding, outcomes, status
-from oxflow_hooks.capture.forgetting import forget, identify, was_withdrawn
+from oxflow_hooks.capture.forgetting import forget, identify
 from oxflow_hooks.capture.holding import Look
+from oxflow_hooks.capture.opting_out import withdrawn
 from oxflow_hooks.capture.options import settings_for
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import sending
@@ -27,7 +28,7 @@ from oxflow_hooks.sharing.outbox import version
 @click.option("--yes", "-y", is_flag=True, help="Publish, without asking, what you have been shown or name by its ID.")
 @root_option
 def command(chats: tuple[str, ...], yes: bool, root: Path | None) -> None:
-    """Show the chats that `look-first` holds, and publish those that you approve.
+    """Show the chats that are held, and publish those that you approve.
 
     ID is a session id or the start of one; the default is every held chat of this docs repo. At a terminal it asks
     whether to release, keep or drop each. Elsewhere it only shows them, unless you add --yes. That keeps back a
@@ -63,6 +64,8 @@ def _show(settings: Settings, session_id: str) -> None:
     if not (bundle := holding.held(session_id)):
         return
     echo(f"Chat {session_id}\n\n{bundle.recap.strip() or 'It has no recap.'}\n")
+    if (outcome := outcomes.load(session_id)).cause:
+        echo(f"It is held since {outcome.cause}" + (f": {', '.join(outcome.repeats)}\n" if outcome.repeats else ".\n"))
     clone, folder = Clone(settings.docs_root), queue.held_folder(session_id)
     committed = clone.blobs(clone.resolve("HEAD"), bundle.files) if bundle.files else {}
     for name in (holding.RECAP, holding.MIRROR, holding.TRANSCRIPT):
@@ -89,7 +92,7 @@ def _ask(session_id: str) -> str:
 
 
 def _settle(settings: Settings, session_id: str, choice: str) -> None:
-    if choice == "drop" or (choice == "release" and was_withdrawn(settings, session_id)):
+    if choice == "drop" or (choice == "release" and session_id in withdrawn(settings)):
         forget(settings, outcomes.load(session_id))
         echo(f"Chat {session_id} is dropped, and will not be captured again.")
     elif choice == "release":

@@ -23,6 +23,8 @@ from oxflow_hooks.memory.authorship import Rewrite, by_shell, by_tools
 from oxflow_hooks.memory.chat import Chat, load_chat
 from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.work import Work
+from oxflow_hooks.privacy.files import split
+from oxflow_hooks.privacy.survey import Survey
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
@@ -38,6 +40,8 @@ class Changed(NamedTuple):
     """The records that it wrote, whether or not they are committed."""
     left: list[str]
     """Its other uncommitted files, which the user must commit."""
+    added: dict[str, str]
+    """The name and the new lines of each file that is offered."""
 
 
 def work_of(settings: Settings, session_id: str, transcript: Path | None = None) -> Work:
@@ -54,13 +58,13 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
     """`recap` is the chat's own, which its agent may have corrected."""
     chat, clone = load_chat(settings, session_id) or Chat(session_id), Clone(settings.docs_root)
     if not sending.policy(settings)[0]:
-        return Changed({}, chat.recorded, [])
+        return Changed({}, chat.recorded, [], {})
     outbox, noted = Outbox(clone.root), _noted(clone.root, session_id, work)
     files = ((Path(os.path.realpath(file)), edits) for file, edits in work.edits.items())
     edited = {f.relative_to(clone.root).as_posix(): edits for f, edits in files if f.is_relative_to(clone.root)}
     dirty, known = set(worktree_changes.uncommitted(clone.root)), {*edited, *noted}
     paths = sorted({*known, *dirty.intersection(chat.recorded), *filter(work.naming, dirty.union(chat.recorded))})
-    committed, changed = clone.blobs(clone.resolve("HEAD"), paths), Changed({}, [], [])
+    committed, changed = clone.blobs(clone.resolve("HEAD"), paths), Changed({}, [], [], {})
     for path in paths:
         if not _may_be_record(clone.root / path):
             changed.left.extend([path] if path in dirty & known else [])
@@ -78,17 +82,39 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
         latest = now if path in dirty or not steps else steps[-1][1]
         if mode := _mode(settings, path, head, latest, recap) if steps or path in known else None:
             changed.offers[path] = Offer([(version(before), version(after)) for before, after in steps], mode)
+            public, old = split(path, now, settings).public, set(head.splitlines())  # The outbox stops the rest.
+            lines = [path] * bool(public and not head) + [line for line in public.splitlines() if line not in old]
+            changed.added[path] = "\n".join(lines)
         elif path in dirty and (settings.docs_root != settings.repo or is_markdown(path)):
             changed.left.append(path)
     changed.recorded.extend(folders.in_store(settings, (p for p in paths if p in changed.offers or p not in dirty)))
     return changed
 
 
+def saved_entries(settings: Settings, session_id: str, work: Work) -> list[str]:
+    """The marks of the entries that a chat added to the team's memory, with `save` or with a file tool."""
+    saves = " ".join(run.text for run in work.commands if not run.failed and "oxflow-hooks save" in run.text)
+    saves, root = saves.replace("\\", "").replace("'", '"'), settings.docs_root
+    noted, marks = [write for write in journal.writes(root).values() if write.chat == session_id], set[str]()
+    for file in (entries.entries_path(settings, kind) for kind in entries.FILES):
+        writes = [(write.before, write.after) for write in noted if root / write.path == file]
+        writes += by_tools(work.edits.get(file.as_posix(), []), [""], now := read_raw(file), was_clean=False)
+        for before, after in writes:
+            marks |= {e.mark for e in entries.parse_entries(after)} - {e.mark for e in entries.parse_entries(before)}
+        marks.update(e.mark for e in entries.parse_entries(now) if '"' + e.title.replace("'", '"') + '"' in saves)
+    return sorted(marks)
+
+
 def sync(repo: Path, session_id: str) -> None:
     """Share a chat's records, and fetch the team's, where no capture will do it."""
     settings = load_settings(near=repo)
-    # Such a chat has no recap to release, so someone who looks first commits its records themselves.
-    offers = {} if consent.looks_first() else to_share(settings, session_id, work_of(settings, session_id)).offers
+    work = work_of(settings, session_id)
+    # Such a chat has no recap to hold, so its owner commits the records that need a look.
+    changed = Changed({}, [], [], {}) if consent.looks_first() else to_share(settings, session_id, work)
+    offers, chat = changed.offers, load_chat(settings, session_id)
+    if offers and chat and (transcript := chat.transcript_file()):
+        survey = Survey(settings, [transcript], AGENTS[chat.agent])
+        offers = {path: offer for path, offer in offers.items() if not survey.repeats(changed.added[path])}
     report = sending.share(settings, offers, "Record what a chat learned")
     for path, cause in report.held.items():
         state.log(f"{path} was not shared: {cause}")

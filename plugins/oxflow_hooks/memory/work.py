@@ -76,13 +76,13 @@ class Work:
         return [command.text for command in self.commands if posixpath.basename(path) in command.text]
 
     def _read(self, turn: Turn, now: float) -> None:
-        commands = {"": turn.shell_command}  # The person's own, after `!`, has no id.
+        commands = [("", turn.shell_command)]  # The person's own, after `!`, has no id.
         for call in turn.calls:
             if call.is_edit:
                 self._editing[call.id] = whole_path(call.path, turn.cwd), call
             elif not call.is_read_only:
-                commands[call.id] = call.name if _OPENS_PULL.search(call.name) else call.command
-        for id_, text in commands.items():
+                commands.append((call.id, call.name if _OPENS_PULL.search(call.name) else call.command))
+        for id_, text in commands:
             if text:
                 self._running[id_] = Command(text, turn.cwd, now, now)
                 self.commands.append(self._running[id_])

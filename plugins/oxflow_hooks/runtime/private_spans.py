@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
-from oxflow_brain.reading.privacy import Cut, cut_private, private_passages
+from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.secrets.escapes import without_colours
 
+OPENING = "<private>"
 _MENTION = re.compile(r"(?<![^\s(\"'*])`<(?=private>`(?![\w`]))", re.I)
 _MASK = "`\ufdd0"  # Unicode reserves this character for a program's own use.
 
@@ -26,11 +27,3 @@ def _cut(text: str) -> Cut:
         cut = cut_private(_MENTION.sub(_MASK, text), markdown=False)
         return cut._replace(text=cut.text.replace(_MASK, "`<"))
     return cut
-
-
-def hidden_in(text: str, *, unclosed: bool) -> list[str]:
-    """The passages that `cut_spans` removes. `unclosed` includes one that runs to the end."""
-    plain = without_colours(text)
-    if cut_private(plain, markdown=False).unclosed:
-        plain = _MENTION.sub(_MASK, plain)
-    return [passage.replace(_MASK, "`<") for passage in private_passages(plain, unclosed=unclosed)]

@@ -69,8 +69,14 @@ def remove(stage: str, session_id: str) -> None:
     _file(stage, session_id).unlink(missing_ok=True)
 
 
-def opt_out(session_id: str) -> None:
-    (state.folder("capture", "off") / session_id).touch()
+def opt_out(session_id: str, transcript: Path | None = None) -> None:
+    marker = state.folder("capture", "off") / session_id
+    marker.write_bytes(os.fsencode(transcript.absolute())) if transcript else marker.touch()
+
+
+def opted_out() -> dict[str, str]:
+    """Each such chat's transcript, if that is known. It shows which chats are its forks."""
+    return {file.name: os.fsdecode(file.read_bytes()) for file in state.folder("capture", "off").iterdir()}
 
 
 def is_opted_out(session_id: str) -> bool:

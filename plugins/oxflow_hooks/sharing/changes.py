@@ -8,7 +8,8 @@ from typing import NamedTuple
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.reading.limits import LimitError
-from oxflow_brain.reading.privacy import strip_private
+from oxflow_brain.reading.near_misses import hides_file
+from oxflow_brain.reading.privacy import cut_private
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
 from oxflow_hooks.sharing.clone import Clone
@@ -36,7 +37,8 @@ class _Wait(Exception):  # noqa: N818  It is a verdict, and no error.
 
 def is_private(text: str) -> bool:
     try:
-        return read_frontmatter(text).private
+        front = read_frontmatter(text)
+        return front.private or hides_file(text, front)
     except LimitError:  # The mark may be in the part that cannot be read.
         return True
 
@@ -95,7 +97,7 @@ class _Planner:
             return None
         if not is_markdown(path) and not self._has_recap(entry.chat):
             return None
-        ours = self._clone.store(content)
+        ours = self._clone.store(content, path)
         if disk := self._disk.get(path):  # An earlier version, which the user may have marked private since.
             self._check_privacy(path, disk, disk)
         self._check_privacy(path, ours, entry.base)
@@ -155,7 +157,8 @@ class _Planner:
         text, before = self._clone.text(ours), self._clone.text(known)
         if is_markdown(path) and (is_private(text) or is_private(self._clone.text(self._target.get(path)))):
             raise _Wait("it is private, so committing it is left to you")
-        if _private_lines(text) - _private_lines(before):
+        ours_cut, known_cut = (cut_private(it, comments=self._settings.is_vault).removed for it in (text, before))
+        if set(ours_cut) - set(known_cut):
             raise _Wait("it has a new private passage, so committing it is left to you")
         for secret in scrubber_for(self._settings.privacy).find(text):
             if text[secret.start : secret.end] not in before:
@@ -174,7 +177,3 @@ class _Planner:
         return clone.store(
             text.replace("\n", "\r\n" if b"\r\n" in clone.read(theirs) else "\n").encode("utf-8", "replace")
         )
-
-
-def _private_lines(text: str) -> set[str]:
-    return set(text.split("\n")) - set(strip_private(text).split("\n"))

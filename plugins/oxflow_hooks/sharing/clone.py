@@ -143,8 +143,9 @@ class Clone:
     def text(self, blob: str | None) -> str:
         return decode(self.read(blob))
 
-    def store(self, content: bytes) -> str:
-        return self.git("hash-object", "-w", "--stdin", stdin=content)
+    def store(self, content: bytes, path: str = "") -> str:
+        """With a path, as `git add` would: `.gitattributes` may ask for other line ends, or for an LFS pointer."""
+        return self.git("hash-object", "-w", "--stdin", *[f"--path={path}"] * bool(path), stdin=content)
 
     def stage(self, blobs: Blobs, env: Mapping[str, str] | None = None) -> None:
         if not blobs:

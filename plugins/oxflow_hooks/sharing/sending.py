@@ -200,7 +200,7 @@ def _place(clone: Clone, outbox: Outbox) -> None:
     stored = {path: content for path in outbox.entries if (content := outbox.content(path)) is not None}
     on_disk, committed = clone.on_disk(stored), clone.blobs(clone.resolve("HEAD"), stored)
     for path, content in stored.items():
-        entry, ours = outbox.entries[path], clone.store(content)
+        entry, ours = outbox.entries[path], clone.store(content, path)
         if committed.get(path) == entry.base and on_disk.get(path) in (entry.base, ours):
             write_atomically(clone.root / path, content)
             entry.steps = [(version(clone.text(entry.base)), version(clone.text(ours)))]

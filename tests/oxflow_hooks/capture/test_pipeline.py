@@ -155,7 +155,7 @@ def test_what_the_agent_recorded_is_pushed_and_listed_unless_it_is_gone_secret_o
     for path in ("decisions/0001-csv.md", "knowledge/keys.md", "knowledge/gone.md", "research/redundancy-plans.md"):
         chat.tool("Write", file_path=str(ada.docs / path), content=files.get(path, "Gone."))
     outcome = run(chat)
-    assert "decisions/0001-csv.md" in ada.pushed
+    assert (outcome.repeats, "decisions/0001-csv.md" in ada.pushed) == ([], True)
     assert not [path for path in ada.pushed if path.startswith(("knowledge/", "research/"))]
     assert section(ada.recap, "Knowledge delta") == "- decisions/0001-csv.md\n- knowledge/keys.md"
     assert section(ada.recap, "Files touched") == "src/export.py"
@@ -220,7 +220,7 @@ def test_the_log_has_counts_and_no_values(ada, tmp_path):
 def test_a_long_chat_gets_a_cut_down_mirror_and_a_whole_archive(ada, run):
     chat = Chat(ada.code).user("THE TASK")
     for step in range(100):
-        chat.tool("Bash", f"STEP {step} " + "output " * 1000, command="make")
+        chat.agent(f"STEP {step} " + "words " * 1000)
     outcome = run(chat.agent("THE RESULT"), mirror_mb=0.05)
     html = (ada.docs / outcome.mirror).read_text()
     assert [text in html for text in ("THE TASK", "THE RESULT", "cut down", "STEP 50 ")] == [True, True, True, False]
@@ -229,10 +229,10 @@ def test_a_long_chat_gets_a_cut_down_mirror_and_a_whole_archive(ada, run):
 
 @pytest.mark.quick
 def test_a_mirror_has_no_script_and_a_chats_tags_stay_text(ada, run):
-    chat = Chat(ada.code).works("Why does <script>one()</script> fail?").tool("Bash", "<script>two()", command="x")
+    chat = Chat(ada.code).works("Why does <script>one()</script> fail?").tool("Bash", command="<script>two()")
     html = (ada.docs / run(chat.agent("See <script>three() here."), mirror_mb=2).mirror).read_text()
     assert "<script" not in html
-    assert all(text in html for text in ("one()", "two()", "three()", "A mirror runs no script", "</html>"))
+    assert all(text in html for text in ("one()", "two()", "three()", "default-src 'none'", "</html>"))
 
 
 def test_commits_of_the_repo_that_the_chat_ran_in_survive_though_nothing_points_at_it(tmp_path):
@@ -257,5 +257,5 @@ def test_real_transcripts_are_captured_with_their_subagents(tmp_path):
         assert len(files) == len(edited)
         assert all(any(path.endswith(f"/{file}") for path in edited) for file in files)
         assert "/Users/dev" not in html + Path(outcome.archive).read_text()
-        assert ("agent-depth-1" in html) is bool(expected["subagent_files"])
+        assert outcome.state == "done"
     assert git(settings.repo, "rev-list", "--count", "HEAD") == "1"

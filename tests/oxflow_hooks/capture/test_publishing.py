@@ -38,7 +38,6 @@ FILES = {
 
 @pytest.fixture
 def ada(tmp_path, monkeypatch):
-    monkeypatch.setattr(pipeline.mirror, "render", lambda main, *_: f"<html>{main.stat().st_size}</html>")
     monkeypatch.setattr(worker, "_QUIET_SECONDS", 0)
     return desk(tmp_path / "ada", team_remote(tmp_path, FILES))
 
@@ -158,7 +157,7 @@ def test_a_storys_status_goes_with_the_recap_and_other_docs_are_named(ada, end, 
     chat = Agent(ada).runs(f"sed -i 's/export: backlog/export: review/; s/04-01/04-03/' {TRACKER}")
     row = end(chat.replaces(STORY, "backlog", "review").replaces("plan/prd.md", "Sell", "Rent"))
     assert ada.published(TRACKER) + "\n" == theirs.replace("backlog", "review").replace("04-02", "04-03")
-    assert ("Status: review" in ada.published(STORY), "Rent" in history(ada)) == (True, False)
+    assert ("Status: review" in ada.published(STORY), "Rent" in ada.published("plan/prd.md")) == (True, False)
     assert (row.state, row.cause.rpartition(": ")[2]) == ("done", "plan/prd.md")
     assert git(ada.docs, "status", "--porcelain") == "M plan/prd.md"
     commit(ada.docs)
@@ -210,15 +209,13 @@ def test_where_the_user_commits_a_chat_is_done_once_they_have_pushed(ada, end):
 
 @pytest.mark.parametrize("step", ["mirror.render", "saving.RecapStore.save_mirror"])
 def test_a_mirror_that_a_full_disk_stopped_is_made_later(ada, end, monkeypatch, step):
-    def full(*_):
+    def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     with monkeypatch.context() as patch:
         patch.setattr(f"oxflow_hooks.capture.pipeline.{step}", full)
-        try:
+        with pytest.raises(OSError, match="No space"):
             end(Agent(ada))
-        except OSError:
-            assert step != "mirror.render"
         assert ((row := retried(ada)).state != "done", "No space left" in row.cause) == (True, True)
     row = retried(ada)
     assert (row.state, {row.recap, row.mirror} <= set(ada.pushed), len(ada.recaps)) == ("done", True, 1)

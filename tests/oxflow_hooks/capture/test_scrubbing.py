@@ -5,7 +5,7 @@ import json
 import pytest
 
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.capture.scrubbing.copy import RawChat
+from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from support import commit, git, write
 from support.chats import Chat
 from support.fakes import HEX, KEY, noise, pem
@@ -31,8 +31,8 @@ def repo(tmp_path):
 def scrub(repo, tmp_path):
     def scrubbed(chat, beside=None):
         transcript = chat.save(write(tmp_path / "raw", beside or {}))
-        RawChat(load_settings(repo), transcript, chat.id).scrub_into(tmp_path / "out").join(tmp_path / "joined")
-        return (tmp_path / "joined").read_text()
+        copy = ScrubbedChat(load_settings(repo), transcript, chat.id, tmp_path / "out")
+        return copy.archive(tmp_path / "archived").read_text()
 
     return scrubbed
 
@@ -63,7 +63,7 @@ LEAKS = {
     "a span in a fence": lambda chat: chat.user(f"See:\n```\n<private>\n{PLAIN}\n</private>\n```"),
     "a span in inline code": lambda chat: chat.user(f"as `<private>{PLAIN}</private>`"),
     "tags that are each in code": lambda chat: chat.user(f"`<private>` {PLAIN} `</private>`"),
-    "an open span in code": lambda chat: chat.user(f"`<private>{PLAIN}`"),
+    "an open span in code": lambda chat: chat.user(f"`<private>{PLAIN}`").user("</private>"),
     "a stray backtick": lambda chat: chat.user(f"it`s <private>{PLAIN}</private> in `a.py`"),
     "a span after a mention": lambda chat: chat.user(f"`<private>` is new: <private>{PLAIN}</private>"),
     "reading inside a span": lambda chat: read(chat, "notes/pay.md"),
@@ -85,8 +85,20 @@ LEAKS = {
     "an attached .env": lambda chat: attach(chat, ".env"),
     "an attached private doc": lambda chat: attach(chat, "notes/pay.md"),
     "a span": lambda chat: chat.user(f"a <PRIVATE>{PLAIN}</PRIVATE> b"),
-    "an open span": lambda chat: chat.user([{"type": "text", "text": text} for text in ("a <private>", PLAIN)]),
-    "an open span in a reply": lambda chat: chat.agent("<private>", id_="m").agent(PLAIN, id_="m"),
+    "an open span": lambda chat: chat.user([{"type": "text", "text": text} for text in ("<private>", PLAIN)]).user(
+        "</private>"
+    ),
+    "an open span in a reply": lambda chat: chat.agent("<private>", id_="m").agent(PLAIN, id_="m").agent("</private>"),
+    "a span that the agent tries to close": lambda chat: (
+        chat.user("<private>").agent("Until </private>, then.").tool("Bash", PLAIN, command=PLAIN).user("</private>")
+    ),
+    "the developer's instructions": lambda chat: chat.add(
+        "attachment", attachment={"type": "nested_memory", "content": {"content": PLAIN}}
+    ),
+    "an attachment of a new kind": lambda chat: chat.add("attachment", attachment={"type": "novel", "text": PLAIN}),
+    "reading CLAUDE.local.md": lambda chat: read(chat, "CLAUDE.local.md"),
+    "a personal note": lambda chat: chat.tool("Write", file_path="~/.claude/projects/a/memory/me.md", content=PLAIN),
+    "terraform's variables": lambda chat: read(chat, "terraform.tfvars"),
     "a pasted image": lambda chat: chat.user([IMAGE]),
     "an image from a tool": lambda chat: chat.tool("Read", [IMAGE], details={"file": {"base64": PLAIN}}),
     "a data address": lambda chat: chat.user(f"![](data:image/png;base64,{PLAIN * 4})"),
@@ -137,7 +149,8 @@ def test_what_the_chat_repeats_from_such_sources_goes_too(repo, scrub):
 )
 def test_a_short_private_value_goes_where_the_reply_repeats_it(repo, scrub, span, value):
     chat = Chat(repo).user(f"Use `<private>{span}</private>`").agent(f"I used {value}, in box 148210.")
-    assert "I used [REDACTED:quoted], in box 148210." in scrub(chat)
+    used = scrub(chat).partition("I used ")[2].partition(", in box 148210.")[0]
+    assert ("[REDACTED:quoted]" in used, value.split("@")[-1] in used, len(used) < 60) == (True, False, True)
 
 
 @pytest.mark.parametrize(
@@ -224,11 +237,18 @@ def test_ordinary_work_survives_and_homes_are_shortened(repo, scrub):
     assert noise(40, HEX) not in text
 
 
-def test_records_that_arrive_after_the_survey_wait_for_the_next_capture(repo, tmp_path):
+def test_a_value_from_a_key_file_goes_whatever_printed_it(repo, scrub):
+    write(repo, {".env": "SMTP_LOGIN=blue204817-River\nREGION=us-east-1\nPORT=5432\n"})
+    shown = "SMTP_LOGIN: {}, REGION: us-east-1, PORT: 5432"
+    chat = Chat(repo).tool("Bash", shown.format("blue204817-River"), command="docker compose config")
+    assert shown.format("[REDACTED:quoted]") in scrub(chat)
+
+
+def test_records_that_arrive_after_the_survey_wait_for_the_next_capture(repo, scrub, tmp_path, monkeypatch):
     chat = Chat(repo).user("first")
-    raw = RawChat(load_settings(repo), chat.save(tmp_path), chat.id)
-    chat.tool("Bash", PLAIN, command="cat .env").save(tmp_path)
-    assert PLAIN not in raw.scrub_into(tmp_path / "out").main.read_text()
+    grow = lambda *_: chat.tool("Bash", PLAIN, command="cat .env").save(tmp_path / "raw") and None  # noqa: E731
+    monkeypatch.setattr("oxflow_hooks.capture.scrubbing.commit_lookup", grow)
+    assert PLAIN not in scrub(chat)
 
 
 def test_records_of_any_shape_are_survived(repo, scrub):

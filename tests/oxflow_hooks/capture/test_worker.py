@@ -37,7 +37,7 @@ worker.work(pathlib.Path(sys.argv[1]))
 """
 STEPS = {
     "taken": "runtime.queue:move",
-    "scrubbed": "capture.scrubbing.copy:RawChat.scrub_into",
+    "scrubbed": "capture.scrubbing:ScrubbedChat.archive",
     "summarised": "capture.recap.prose:from_transcript",
     "written": "capture.recap.saving:RecapStore.save_recap",
     "committed": "sharing.clone:Clone.commit",
@@ -61,7 +61,8 @@ def fire(ada, tmp_path, monkeypatch):
 
     def fired(event, chat, project=ada.code, **payload):
         transcript = chat.save(tmp_path / "chats") if chat.records else tmp_path / "absent.jsonl"
-        hooks.handle(Event(event, "claude", chat.id, project, transcript, payload))
+        pid = int(os.environ.get("CLAUDE_PID", 0))
+        hooks.handle(Event(event, "claude", chat.id, project, transcript, payload, client_pid=pid))
         return transcript
 
     return fired

@@ -15,8 +15,10 @@ from oxflow_hooks.agents.lines import Line, Lines, table_at, text_at
 from oxflow_hooks.runtime import state
 
 _SIDE_FILE = re.compile(r"tool-results[/\\]([\w.-]+\.txt)|tasks[/\\]([\w.-]+\.output)")
-# The client's copies of prompts and attached files. They do not name their source, so they cannot be checked.
-_COPIES = ("api-request", "last-prompt", "prompt_snapshot")
+# The client's copies of prompts, calls and output. They do not name their source, so they cannot be checked.
+_COPIES = ("api-request", "last-prompt", "call-started", "progress", "queue-operation")
+# Other attachments hold such things as the developer's own instructions, their notes and what their editor shows.
+_CONVERSATION = ("queued_command", "file")
 _ENVELOPE = ("type", "uuid", "parentUuid", "sessionId", "agentId", "isSidechain", "timestamp", "cwd", "gitBranch")
 
 
@@ -66,7 +68,7 @@ def notes_folder(repo: Path) -> Path:
 
 def archived(line: Line) -> Line:
     attachment = table_at(line, "attachment")
-    if any(text_at(part, "type").startswith(_COPIES) for part in (line, attachment)):
+    if text_at(line, "type").startswith(_COPIES) or (attachment and attachment.get("type") not in _CONVERSATION):
         kind = {"attachment": {"type": attachment["type"]}} if "type" in attachment else {}
         return {key: line[key] for key in _ENVELOPE if key in line} | kind
     return {key: value for key, value in line.items() if key != "rendered"}  # One more copy, of `attachment`.

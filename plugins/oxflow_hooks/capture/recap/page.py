@@ -41,6 +41,7 @@ def render(
         "story": touched.story or (prose.story if prose.story in touched.stories else None),
         "pr_number": touched.pr_number,
         **_commit_fields(touched.git, scrub),
+        "memory_entries": chat.entries or None,
         "duration_min": round(facts.minutes, 1),
         "cost_usd": None if cost is None else round(cost, 4),
         **facts.meter.tokens(),

@@ -14,6 +14,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.files import write_atomically
+from oxflow_brain.support.git import LogEntry, log
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import slugify
 from oxflow_brain.writing.patching import patch, read_raw
@@ -27,6 +28,7 @@ from oxflow_hooks.sharing.merging import merge, revise, split_fields, split_sect
 from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, Outgoing, version
 
 _SLUG_WORDS = 8
+_RECAP = "Recap: "
 
 
 class Recap(NamedTuple):
@@ -81,17 +83,50 @@ class RecapStore:
 
     def save_mirror(self, outbox: Outbox, html: str, recap: str) -> None:
         chat = self._outcome
-        path = chat.mirror = mirror_path(self._settings, chat.session_id)
-        if not self._belongs_in_checkout(path):
-            self._store(outbox, path, html, Outgoing(Mode.REPLACE, _message(chat, recap), chat.session_id))
-        elif self.is_edited(path):
-            chat.remarks.append(f"{path} was edited by hand, so it is not brought up to date")
+        path = mirror_path(self._settings, chat.session_id)
+        if self._is_deleted(path) or self._is_redacted(path):
+            chat.remarks.append(f"{path} was edited or deleted by hand, so it is not brought up to date")
             return
-        else:
-            step = version(read_raw(self._clone.root / path)), version(decode(html.encode()))
-            write_atomically(self._clone.root / path, html)
+        chat.mirror, file = path, self._clone.root / path
+        chat.mirror_versions += [version(html), new := self._as_committed(path, html)]
+        if self._belongs_in_checkout(path):
+            step = self._as_committed(path, read_raw(file)), new
+            write_atomically(file, html)
             outbox.offer(path, Offer([step], Mode.REPLACE), _message(chat, recap), chat.session_id)
-        chat.mirror_versions.append(version(decode(html.encode())))
+        else:
+            self._store(outbox, path, html, Outgoing(Mode.REPLACE, _message(chat, recap), chat.session_id))
+
+    def was_deleted(self) -> bool:
+        """Whether someone has deleted the chat's recap, without `forget`."""
+        if found := self.find():
+            return not self._on_disk() and self._is_deleted(found.path)
+        mirror = mirror_path(self._settings, self._outcome.session_id)
+        return self._is_deleted(self._outcome.recap or mirror) or bool(self._last_change(mirror))
+
+    def _is_deleted(self, path: str) -> bool:
+        """Whether a file was here or on the remote, and is gone. One on another branch or in a stash is not."""
+        clone, chat = self._clone, self._outcome
+        is_here, is_committed = (clone.root / path).exists(), bool(clone.blobs(clone.resolve("HEAD"), [path]))
+        if last := self._last_change(path):
+            return (is_committed and not is_here) or not clone.blobs(last.hash, [path])
+        is_waiting = path in Outbox(clone.root).entries
+        return path in (chat.recap, chat.mirror) and not (is_here or is_waiting or self._pushes)
+
+    def _is_redacted(self, mirror: str) -> bool:
+        """Without our own notes, as on another machine, the last commit tells whose version it is."""
+        clone, ours = self._clone, self._outcome.mirror_versions
+        if not ours:
+            return bool((last := self._last_change(mirror)) and _RECAP not in last.message)
+        committed = (clone.blobs(commit, [mirror]).get(mirror) for commit in (self._tip, clone.resolve("HEAD")))
+        return self.is_edited(mirror) or any(version(clone.text(blob)) not in ours for blob in committed if blob)
+
+    def _as_committed(self, path: str, text: str) -> str:
+        """The version of what git keeps for a text, which may be an LFS pointer."""
+        clone = self._clone
+        return version(clone.text(clone.store(text.encode(), path)) if text and clone.resolve("HEAD") else text)
+
+    def _last_change(self, path: str) -> LogEntry | None:
+        return next(iter(log(self._clone.root, "--all", "--topo-order", "-1", "--", f":(literal){path}")), None)
 
     def is_edited(self, path: str) -> bool:
         """Whether the recap or mirror in the checkout holds text that is neither ours nor committed."""
@@ -162,7 +197,7 @@ def mirror_path(settings: Settings, session_id: str) -> str:
 
 
 def _message(chat: Outcome, recap: str) -> str:
-    return f"Recap: {title_of(recap) or chat.session_id}"
+    return f"{_RECAP}{title_of(recap) or chat.session_id}"
 
 
 def _in_checkout(settings: Settings) -> Iterator[tuple[str, str | None]]:

@@ -19,6 +19,7 @@ from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.classify import Classifier
 from oxflow_brain.secrets import shorten_homes
 from oxflow_brain.settings import Settings
+from oxflow_brain.support.git import ask_git
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.git_work import GitWork, git_work, worktrees
 from oxflow_hooks.memory.chat import code_files
@@ -46,6 +47,8 @@ class Touched(NamedTuple):
     git: GitWork
     """Without the commits that have to do with something private."""
     pr_number: int | None
+    tracked_edits: set[tuple[str, str]]
+    """The call's id and the file's name, for each edit of a file that git tracks in one of the two repos."""
 
     @property
     def open_stories(self) -> list[Record]:
@@ -84,7 +87,14 @@ def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterab
     shown = [entry for entry in git.commits if not names_something_private(brain, entry.message)]
     stories = {story.id: story for story in brain.of_kind(Kind.STORY)}
     story = _story(brain, facts, docs) if stories else None
-    return Touched(list(dict.fromkeys(files)), knowledge, story, stories, git._replace(commits=shown), work.pr_number)
+    git, edits = git._replace(commits=shown), _tracked_edits(work, {*roots, settings.docs_root})
+    return Touched(list(dict.fromkeys(files)), knowledge, story, stories, git, work.pr_number, edits)
+
+
+def _tracked_edits(work: Work, roots: Iterable[Path]) -> set[tuple[str, str]]:
+    listed = ((root, ask_git(root, "ls-files", "-z") or "") for root in roots if work.edits)
+    tracked = {f"{root.as_posix()}/{path}" for root, paths in listed for path in paths.split("\0")}
+    return {(edit.call.id, Path(path).name) for path in tracked & work.edits.keys() for edit in work.edits[path]}
 
 
 def _story(brain: Brain, facts: Facts, edited_docs: list[str]) -> str | None:

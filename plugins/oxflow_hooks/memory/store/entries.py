@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,6 +41,11 @@ class DatedEntry(NamedTuple):
     @property
     def key(self) -> str:
         return self.title.casefold().rstrip(".")
+
+    @property
+    def mark(self) -> str:
+        """How a recap names an entry that its chat saved, without quoting it."""
+        return state.key(f"{self.day} {self.key}")[:8]
 
 
 def parse_entries(text: str) -> list[DatedEntry]:
@@ -91,6 +96,20 @@ def appended(text: str, kind: str, entries: Iterable[DatedEntry]) -> str:
     for entry in entries:
         text = text if text.strip() else f"# {kind.title()}s\n"
         text += "\n" * (2 - min(2, len(text) - len(text.rstrip("\n")))) + entry.text + "\n"
+    return text
+
+
+def replaced(text: str, old: DatedEntry, new: DatedEntry | None) -> str:
+    lines = r"\r?\n".join(map(re.escape, old.text.split("\n")))
+    if not (found := re.search(rf"^{lines}", text, re.M)):
+        return text
+    before, after = text[: found.start()], text[found.end() :]
+    return before + new.text + after if new else before.rstrip() + after
+
+
+def without(text: str, marks: Collection[str]) -> str:
+    for entry in parse_entries(text):
+        text = replaced(text, entry, None) if entry.mark in marks else text
     return text
 
 

@@ -106,10 +106,7 @@ class Import:
 
 def _apply(steps: list[NoteAction], text: str) -> str:
     for step in steps:
-        if step.old:
-            lines = r"\r?\n".join(map(re.escape, step.old.text.split("\n")))
-            if found := re.search(rf"(\s*)^{lines}", text, re.M):
-                text = text[: found.start()] + (found[1] + step.new.text if step.new else "") + text[found.end() :]
+        text = entries.replaced(text, step.old, step.new) if step.old else text
     return entries.appended(text, "learning", [step.new for step in steps if step.new and not step.old])
 
 

@@ -1,0 +1,4 @@
+"""Finds private text in a chat by its content, however a command was spelt.
+
+`files` gathers what the wiki hides, `words` matches text against that, and a `survey` says what one chat was shown.
+"""

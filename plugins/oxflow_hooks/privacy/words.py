@@ -1,0 +1,92 @@
+"""Text as words, which stay the same whatever line numbers, quotes, case or wrapping a tool gave them."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from pathlib import Path
+
+from oxflow_brain.secrets import MARKER
+from oxflow_brain.secrets.escapes import Unescaped
+
+RUN = 6
+"""So many words in a row seldom meet by chance."""
+Phrase = tuple[str, ...]
+Stems = frozenset[str]
+
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u9fff"  # In Thai, Japanese and Chinese, each character stands for a word.
+# Our own marker, a spelled-out line end and the `-p` of `mysql -pWORD` are no words, nor part of the next one.
+_WORD = re.compile(
+    r"\[REDACTED:[a-z-]{1,40}\]|\\[nrt]|(?<= )-p(?=\w{4})"
+    rf"|(\d{{4}}-\d\d-\d\d|\d{{1,3}}(?:,\d{{3}}){{1,6}}(?!\d)|\d++(?>(?:\.\d++)+)|[{_UNSPACED}]|[^\W_{_UNSPACED}]++)"
+)
+_HUMP = re.compile(r"[A-Z]?[a-z]{3,}+|\d{3,}+")
+_ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|ly|[sey])$")
+_DROPPED = MARKER.format("quoted")
+
+
+def words(text: str) -> list[str]:
+    return [word.casefold().replace(",", "") for word in _WORD.findall(Unescaped(text).text) if word]
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    return _ENDING.sub("", word)
+
+
+_COMMON = frozenset(map(stem, Path(__file__).with_name("common_words.txt").read_text("utf-8").split()))
+
+
+def uncommon(text: str | Iterable[str]) -> Stems:
+    """The stems that could give something away: those of numbers from 10 up, and of all but everyday words."""
+    found = map(stem, set(words(text) if isinstance(text, str) else text))
+    return frozenset(word for word in found if len(word) > 1) - _COMMON
+
+
+def is_small_number(word: str) -> bool:
+    """Every listing has these, so seeing one there says nothing."""
+    return len(word) < 4 and word.isdigit()
+
+
+def repeated(text: str, stems: Stems) -> list[str]:
+    """The words of a text that have one of these stems, also inside a name such as `payOriel`."""
+    found = dict.fromkeys(_WORD.findall(Unescaped(text).text)) if stems else {}
+    return [word for word in found if not stems.isdisjoint(map(stem, words(" ".join([word, *_HUMP.findall(word)]))))]
+
+
+def masked(text: str, stems: Stems) -> str:
+    if not (found := set(repeated(text, stems))):
+        return text
+    return _WORD.sub(lambda word: _DROPPED if word[1] in found else word[0], Unescaped(text).text)
+
+
+class Phrases:
+    def __init__(self) -> None:
+        self.all: set[Phrase] = set()
+        self._lengths: dict[str, set[int]] = defaultdict(set)
+
+    def add(self, phrases: Iterable[Iterable[str]]) -> None:
+        for phrase in filter(None, map(tuple, phrases)):
+            self.all.add(phrase)
+            self._lengths[phrase[0]].add(len(phrase))
+
+    def within(self, run: list[str]) -> Iterator[tuple[int, Phrase]]:
+        for start, word in enumerate(run):
+            for length in self._lengths.get(word, ()):
+                if (phrase := tuple(run[start : start + length])) in self.all:
+                    yield start, phrase
+
+    def dropped_from(self, text: str) -> str:
+        found = list(self.within(words(text))) if self.all else []
+        if not found:
+            return text
+        plain = Unescaped(text)
+        places = [word.span() for word in _WORD.finditer(plain.text) if word[1]]
+        pieces, done, next_word = [], 0, -1
+        for first, phrase in found:
+            start, end = plain.original_span(places[first][0], places[first + len(phrase) - 1][1])
+            pieces += [text[done:start], _DROPPED] if first > next_word else []
+            done, next_word = max(done, end), max(next_word, first + len(phrase))
+        return "".join(pieces) + text[done:]

@@ -1,0 +1,298 @@
+"""Nothing private leaves under default settings, and what is taken back stays out. The people are invented."""
+
+import base64
+import json
+import random
+import shutil
+import textwrap
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from oxflow_brain.reading.mirrors import read_messages
+from oxflow_brain.settings.hooks import Capture
+from oxflow_hooks.agents.turns import Turn
+from oxflow_hooks.capture import hooks, mirror, pipeline
+from oxflow_hooks.commands import group
+from oxflow_hooks.memory.store.entries import save
+from oxflow_hooks.memory.store.handoffs import write_handoff
+from oxflow_hooks.memory.sync import sync
+from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.runtime.events import Event
+from support import commit, git, shared, write
+from support.agent import Agent
+from support.chats import PROSE, Chat, desk, team_remote
+from support.team import Talk
+
+pytestmark = pytest.mark.slow
+
+FILES = {
+    "oxflow.toml": 'exclude = ["hr/"]\n',
+    ".gitignore": "notes/\n",
+    ".obsidian/app.json": "{}",
+    "knowledge/money.md": "# Money\n\nInvoices are in pence.\n",
+}
+MERGER = "---\nprivate: true\n---\n# Merger\n\nInitech will buy us for 9,400,000 pounds. Invoices are in pence.\n"
+
+
+@pytest.fixture
+def ada(tmp_path):
+    return desk(tmp_path / "ada", team_remote(tmp_path, FILES))
+
+
+@pytest.fixture
+def end(ada, tmp_path):
+    def capture(chat, use_model=False, **options):
+        settings = replace(ada.settings, capture=Capture(**options))
+        return pipeline.capture(settings, chat.save(tmp_path / "chats"), use_model=use_model)
+
+    return capture
+
+
+def command(who, *args):
+    return CliRunner().invoke(group, [*args, "--root", str(who.code)], catch_exceptions=False).output
+
+
+def history(who):
+    return git(who.remote, "log", "-p", "--all")
+
+
+def reads_merger(ada):
+    write(ada.docs, {"knowledge/merger.md": MERGER})
+    return Agent(ada).tool("Bash", MERGER.splitlines()[-1], command="cd ../*docs/knowledge && tail -n1 m*")
+
+
+HIDING_PLACES = [
+    ("knowledge/{}.md", "---\nprivate: true\n---\n{}\n"),
+    ("knowledge/{}.md", "---\npublish: false\n---\n{}\n"),
+    ("knowledge/{}.md", "# Open\n\nAnyone may read this. <private>{}</private>\n"),
+    ("knowledge/{}.md", "# Open\n\n%%{}%%\n"),
+    ("hr/{}.md", "{}\n"),
+    ("hr/{}.json", '["{}"]\n'),
+    ("notes/deep/{}.txt", "{}\n"),
+]
+SPELLINGS = [
+    str,
+    str.upper,
+    json.dumps,
+    lambda text: textwrap.fill(text, 14),
+    lambda text: text.replace(" ", "\n"),
+    lambda text: "\n".join(sorted(text.split())),
+    lambda text: text.split()[0],
+    lambda text: f"./a/b.md:7:{text}",
+    lambda text: f"     3\t{text}",
+    lambda text: f"+{text[:3]}\x1b[01;31m{text[3:9]}\x1b[m{text[9:]}",
+]
+TOOLS = [
+    lambda chat, shown, _: chat.tool("Bash", shown, command="cd .. && grep -rh . */"),
+    lambda chat, shown, _: chat.tool("Bash", shown, command="python report.py", failed=True),
+    lambda chat, shown, _: chat.tool("Grep", shown, pattern="."),
+    lambda chat, shown, _: chat.tool("mcp__notes__find", shown, details={"name": shown}, query="plans"),
+    lambda chat, shown, file: chat.tool("Read", shown, file_path=str(file)),
+    lambda chat, shown, _: chat.user("<bash-input>make</bash-input>").user(f"<bash-stdout>{shown}</bash-stdout>"),
+    lambda chat, shown, _: chat.user(f"Mind this: <private>{shown}</private>"),
+    lambda chat, shown, _: chat.user("<private>Listen.").user(shown).agent("Go on.").user("</private> Now work"),
+]
+REPEATS = [
+    lambda chat, _: chat,
+    lambda chat, part: chat.agent(f"Mind that {part} matters."),
+    lambda chat, part: chat.agent([{"type": "thinking", "thinking": f"So {part.lower()}."}]),
+    lambda chat, part: chat.tool("Bash", f"[main] {part}", command=f"git commit -m '{part}'"),
+    lambda chat, part: chat.tool("Bash", part, command=f"true\necho {part}"),
+    lambda chat, part: chat.replaces("knowledge/money.md", "# Money", f"# Money\n\n{part}"),
+    lambda chat, part: chat.writes(f"knowledge/{chat.id}.md", f"# Found\n\n{part}\n"),
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_planted_private_text_reaches_neither_the_remote_nor_the_bucket(tmp_path, s3, seed):
+    ada, chance = desk(tmp_path / "ada", team_remote(tmp_path, FILES), s3.settings), random.Random(seed)
+    planted, states = [], set()
+    for number in range(10):
+        name, firm = ("".join(chance.choices("bdfgkmnprvz", k=3) + chance.choices("aiou", k=4)).title() for _ in "ab")
+        figure = str(chance.randrange(10**7, 10**8))
+        text = f"{name} will leave for {firm} and wants {figure} more"
+        planted += [name, firm, figure]
+        path, form = chance.choice(HIDING_PLACES)
+        file = write(ada.docs, {path.format(f"n{number}"): form.format(text)}) / path.format(f"n{number}")
+        chat, shown = Agent(ada), chance.choice(SPELLINGS)(text)
+        if chance.random() < 0.15:
+            planted.append(encoded := base64.b64encode(file.read_bytes()).decode())
+            chat.tool("Bash", encoded, command=f"cd {file.parent.name} && base64 {file.name}")
+        else:
+            chance.choice(TOOLS)(chat, shown, file)
+        seen = text.split()[:1] if shown == name else text.split()
+        start = chance.randrange(len(seen))
+        chance.choice(REPEATS)(chat, " ".join(seen[start : start + chance.randint(1, 6)]))
+        states.add(pipeline.capture(ada.settings, chat.agent("Done.").save(tmp_path), use_model=False).state)
+        git(ada.docs, "checkout", "knowledge/money.md")
+    left = (history(ada) + b"".join(s3.objects().values()).decode()).lower()
+    assert [word for word in planted if word.lower() in left] == []
+    assert ("done" in states, bool(s3.objects())) == (True, True)
+
+
+def test_real_chats_are_not_held_in_a_repo_with_private_notes(ada):
+    notes = sorted(shared("repos").glob("madr/**/*.md"))[:30] + sorted(shared("repos").glob("HarshJudge/**/*.md"))[:30]
+    write(ada.docs, {f"notes/{number}.md": note.read_bytes() for number, note in enumerate(notes)})
+    write(ada.docs, {"knowledge/merger.md": MERGER})
+    chats = [path for path in shared("transcripts").glob("*.jsonl") if not path.name.startswith("agent-")]
+    outcomes = [pipeline.capture(ada.settings, path, use_model=False) for path in chats]
+    assert [(outcome.state, outcome.repeats) for outcome in outcomes] == [("done", [])] * 6
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        lambda chat: chat.agent("Invoices are in pence, and we will use 3 of them."),
+        lambda chat: chat.user("Is Initech a customer?").agent("Initech is."),
+        lambda chat: chat.agent("Initech will buy us for 9,400,000 pounds."),
+    ],
+    ids=["public or everyday words", "a word that the person typed", "a quotation, which is dropped"],
+)
+def test_a_chat_that_saw_private_text_is_not_held_for(ada, end, talk):
+    assert end(talk(reads_merger(ada))).state == "done"
+    assert "9,400,000" not in history(ada)
+
+
+def test_a_chat_that_repeats_private_words_waits_until_its_owner_releases_them(ada, end, monkeypatch):
+    outcome = end(chat := reads_merger(ada).agent("I kept payInitech, as 9400000 is a lot."))
+    assert (outcome.state, outcome.archive, ada.recaps) == ("held", None, [])
+    monkeypatch.setattr(state, "spawn", lambda *_: None)
+    assert "private text" in hooks.handle(Event("SessionStart", "claude", "", ada.code, None, {})).notice
+    assert "private text: payInitech, 9400000" in command(ada, "release")
+    assert "Initech" not in command(ada, "status")
+    command(ada, "release", "--yes")
+    outcome = end(chat.user("Go on").agent("Done."))
+    assert (outcome.state, "Initech" in history(ada)) == ("done", True)
+    assert "Initech" not in Path(outcome.archive).read_text()
+    assert end(chat.agent("That is in pounds.")).repeats == ["pounds"]
+
+
+def test_the_summariser_sees_no_private_text_and_its_own_words_are_checked(ada, end, model):
+    model.structured = PROSE | {"tldr": "It is for Initech."}
+    assert (end(reads_merger(ada), use_model=True).repeats, "Initech" in model.sent) == (["Initech"], False)
+
+
+def test_a_chat_with_no_recap_keeps_back_a_record_that_repeats_private_text(ada, monkeypatch):
+    monkeypatch.setattr(state, "spawn", lambda *_: None)
+    (talk := Talk(ada.code)).start()
+    chat = reads_merger(ada).writes("knowledge/a.md", "# Ask Initech\n").writes("knowledge/b.md", "# Harmless\n")
+    chat.save(talk.transcript.parent, talk.transcript.name)
+    sync(ada.code, talk.session_id)
+    assert ("Harmless" in history(ada), "Initech" in history(ada)) == (True, False)
+
+
+@pytest.mark.parametrize("with_output", [False, True])
+def test_the_mirror_has_calls_and_the_diffs_of_public_tracked_files(ada, end, with_output):
+    chat = Agent(ada).tool("Bash", "PRINTED", command="make FIRST\nmake SECOND", failed=True)
+    for name in ("src/export.py", "scratch.py"):
+        chat.tool("Edit", file_path=f"{ada.code}/{name}", old_string="old", new_string=f"in {name}")
+    outcome = end(chat, mirror_output=with_output)
+    html = ada.published(outcome.mirror)
+    assert all(part in html for part in ("make FIRST", "failed", "+in src/export.py", "<code>scratch.py"))
+    assert ("SECOND" in html, "in scratch.py" in html, "PRINTED" in html) == (False, False, with_output)
+    assert all(part in Path(outcome.archive).read_text() for part in ("PRINTED", "SECOND", "in scratch.py"))
+
+
+def test_search_reads_what_was_said_answered_and_planned(ada):
+    turns = [Turn(prompt="Go"), Turn(answers=(("Which?", "CSV"),)), Turn(plan="1. Stream"), Turn(reply="a < b")]
+    write(ada.docs, {"m.html": mirror.render("", mirror.blocks_of(turns, (), with_output=False), 10**6)})
+    said = [(message.speaker, message.text) for message in read_messages("m.html", ada.settings)]
+    assert said == [("Prompt", "Go"), ("Answer", "Which?\n→ CSV"), ("Plan", "Stream"), ("Reply", "a < b")]
+
+
+def test_a_span_that_is_never_closed_is_reported(ada, end):
+    outcome = end(Agent(ada).user("<private>By the way").user("Kenji was reported").agent("Noted."))
+    assert ("never closed" in outcome.remarks[0], "Kenji" in history(ada)) == (True, False)
+
+
+def test_a_fork_of_a_chat_that_opted_out_is_out_but_its_parent_is_not(ada, end, tmp_path):
+    def fork_of(chat):
+        (fork := Chat(ada.code)).records = [*chat.records]
+        queue.note_fork(fork.id)
+        return fork.user("Now the rest").agent("Done.")
+
+    parent, other = Agent(ada), Agent(ada)
+    queue.opt_out(parent.id, parent.save(tmp_path / "elsewhere"))
+    assert end(fork_of(parent)).cause == "opted out"
+    assert end(fork_of(other).user("/no-capture")).cause == "opted out"
+    assert end(other).recap in ada.pushed
+
+
+@pytest.mark.parametrize("removal", ["redacted", "deleted"])
+@pytest.mark.parametrize("keeps_state", [True, False])
+def test_a_mirror_that_was_changed_by_hand_stays_so(ada, end, tmp_path, removal, keeps_state):
+    outcome, bo = end(chat := Agent(ada).tool("Bash", command="make SLIP")), desk(tmp_path / "bo", ada.remote)
+    file = bo.docs / outcome.mirror
+    file.write_text(file.read_text().replace("SLIP", "x")) if removal == "redacted" else file.unlink()
+    git(commit(bo.docs), "push")
+    if not keeps_state:
+        shutil.rmtree(state.folder("capture"))
+    assert "by hand" in end(chat.edit("later.py")).remarks[0]
+    assert "later.py" in ada.published(outcome.recap)
+    assert not [path for path in ada.pushed if "SLIP" in ada.published(path)]
+
+
+@pytest.mark.parametrize("how", ["pushed", "uncommitted", "never committed"])
+def test_a_recap_that_was_deleted_by_hand_comes_back_only_if_it_is_released(ada, end, how):
+    options = {"commit": False} if how == "never committed" else {}
+    (ada.docs / end(chat := Agent(ada), **options).recap).unlink()
+    if how == "pushed":
+        git(commit(ada.docs), "push")
+    assert (end(chat.edit("later.py"), **options).state, ada.recaps) == ("held", [])
+    assert "later.py" not in history(ada)
+
+
+def test_a_name_that_was_taken_out_of_a_recap_is_not_put_back_in_other_words(ada, end, model):
+    model.structured = PROSE | {"decisions": ["CSV, as Globex asked."]}
+    file = ada.docs / end(chat := Agent(ada), use_model=True).recap
+    file.write_text(file.read_text().replace("Globex", "a customer"))
+    git(commit(ada.docs), "push")
+    model.structured = PROSE | {"key_steps": ["Met Globex."]}
+    outcome = end(chat.edit("later.py"), use_model=True)
+    assert (outcome.state, outcome.repeats) == ("held", ["Globex"])
+
+
+def test_a_held_mirror_that_its_owner_redacted_stays_so_after_the_release(ada, end):
+    end(chat := reads_merger(ada).agent("For Initech.").agent("Done."))
+    file = queue.held_folder(chat.id) / "chat.html"
+    file.write_text(file.read_text().replace("Initech", "them"))
+    end(chat.edit("later.py"))
+    command(ada, "release", "--yes", chat.id)
+    end(chat.edit("latest.py"))
+    assert ("For them" in history(ada), "Initech" in history(ada)) == (True, False)
+
+
+@pytest.mark.parametrize("who", ["its author", "a teammate on an old branch"])
+def test_forget_removes_what_the_chat_saved_and_lists_what_came_of_it(ada, end, tmp_path, monkeypatch, who):
+    bo = desk(tmp_path / "bo", ada.remote)
+    git(bo.docs, "switch", "-c", "old")
+    for title, chat in (("Cents stay", Agent(ada)), ("Limit is 15", Agent(ada))):
+        monkeypatch.setenv("CLAUDE_CODE_SESSION_ID", chat.id)
+        save(ada.settings, "decision", title, f"Why: {title}.", {})
+        write_handoff(ada.settings, chat.id, f"Handed: {title}", [], [], [])
+        end(chat)
+    review = "---\nbranch: feat/export\npr_number: 7\n---\n# TL;DR\n\nOK.\n# Knowledge delta\n\n- decisions/0001-a.md\n"
+    git(commit(ada.docs, {"status/reviews/pr-7-export.md": review, "decisions/0001-a.md": "# A\n"}), "push")
+    if who != "its author":
+        for name in ("XDG_STATE_HOME", "XDG_DATA_HOME"):
+            monkeypatch.setenv(name, str(tmp_path / name))
+    said = command(ada if who == "its author" else bo, "forget", chat.id[:8])
+    left = "".join(map(ada.published, ada.pushed))
+    assert ("Why: Cents stay" in left, "Handed: Cents stay" in left, "Limit is 15" in left) == (True, True, False)
+    assert ("“Limit is 15”" in said, "author's machine" in said) == (True, who != "its author")
+    assert ("decisions/0001-a.md, status/reviews/pr-7-export.md" in said, ada.is_clean) == (True, True)
+
+
+@pytest.mark.parametrize("push", [True, False])
+def test_a_mirror_is_committed_as_gitattributes_asks(ada, end, push):
+    git(ada.docs, "config", "filter.packed.clean", "base64")
+    git(ada.docs, "config", "filter.packed.smudge", "base64 -d")
+    git(commit(ada.docs, {".gitattributes": "*.html filter=packed\n"}), "push")
+    end(chat := Agent(ada), push=push)
+    outcome = end(chat.edit("later.py"), push=push)
+    assert b"later.py" in base64.b64decode(git(ada.docs, "show", f"HEAD:{outcome.mirror}"))
+    (ada.docs / outcome.mirror).touch()
+    assert (ada.is_clean, outcome.remarks) == (True, [])
