@@ -54,6 +54,7 @@ class Code(StrEnum):
     UNTRACKED_STORY = "untracked-story", Severity.INFO, "The plan's documents have stories that the tracker leaves out."
     UNFINISHED_EPIC = "unfinished-epic", Severity.INFO, "An epic is marked done, and has open stories."
     STALLED_STORY = "stalled-story", Severity.INFO, "A story is in progress, with no recap for ten days."
+    STALE_STATUS = "stale-status", Severity.INFO, "A story is not marked as started, and a recap worked on it."
     UNREVIEWED_STORY = "unreviewed-story", Severity.INFO, "A story is done, with no review."
     SUPERSEDED_REFERENCE = "superseded-reference", Severity.INFO, "A live page relies on a superseded decision."
     STALE_KNOWLEDGE = "stale-knowledge", Severity.INFO, "A knowledge page is older than work on the files it cites."

@@ -36,6 +36,7 @@ def check(
     yield from check_notes(brain)
     yield from read_branding(brain.of_kind(Kind.DOC)).findings
     yield from drift.stalled_stories(brain)
+    yield from drift.stale_statuses(brain)
     yield from drift.unreviewed_stories(brain)
     yield from drift.superseded_references(brain)
     yield from drift.stale_knowledge(brain)

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 
 from oxflow_brain.brain import Brain, successors
 from oxflow_brain.checks.claims import place_of
@@ -16,7 +18,9 @@ from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.attention import stalled
 from oxflow_brain.queries.readout.notes import is_note
 from oxflow_brain.queries.related_work import behind
+from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import is_index
+from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.support.text import listed
 
 _FEW_ORPHANS = 3
@@ -31,6 +35,30 @@ def stalled_stories(brain: Brain) -> Iterator[Finding]:
         since = f"its last recap is of {last}" if last else "it has no recap"
         cause = f"{story.label or story.title} is in progress, but {since}."
         yield Code.STALLED_STORY.at(*place_of(brain, story), cause, "Pick it up, or change its status.")
+
+
+def stale_statuses(brain: Brain) -> Iterator[Finding]:
+    """A chat that only wrote the story is no work on it. Nor is one from before the story was put back."""
+    for story in brain.of_kind(Kind.STORY):
+        if story.status not in (Status.BACKLOG, Status.READY) or not story.tracked:
+            continue
+        recaps = brain.sources(story, Relation.WORKED_ON, Kind.SESSION)
+        days = [recap.date for recap in recaps if recap.date and _is_building(brain, recap, story)]
+        if days and not _was_started_since(brain, story, max(days)):
+            cause = f"{story.label or story.title} is marked {story.status}, but a recap of {max(days)} worked on it."
+            yield Code.STALE_STATUS.at(*place_of(brain, story), cause, "Mark it in progress, or done.")
+
+
+def _is_building(brain: Brain, recap: Record, story: Record) -> bool:
+    if recap.files:
+        return not all(is_markdown(path) or is_plan_data(path) for path in recap.files)
+    return brain.resolver.branch(recap.branch or "", brain.past.day_of(recap)) is story
+
+
+def _was_started_since(brain: Brain, story: Record, day: dt.date) -> bool:
+    serial, (snapshots, _) = brain.past.serial(story.key), brain.past.stories
+    since = snapshots[max(bisect_right(snapshots, day, key=attrgetter("day")) - 1, 0) :]
+    return any(plan[serial].status not in (Status.BACKLOG, Status.READY) for _, plan in since if serial in plan)
 
 
 def unreviewed_stories(brain: Brain) -> Iterator[Finding]:

@@ -79,3 +79,24 @@ def test_an_orphan_is_noted_unless_the_repo_does_not_link_its_pages(tmp_path):
     files = {"README.md": "[A](a.md)", "a.md": "# A", "b.md": "# B", "CHANGELOG.md": "# Changes"}
     assert found(read(tmp_path, files), "orphan") == [("orphan", "b.md", 1)]
     assert not found(read(tmp_path, {f"notes/{n}.md": "# Note" for n in range(9)}), "orphan")
+
+
+@pytest.mark.parametrize(
+    ("status", "branch", "files", "is_stale"),
+    [
+        ("ready-for-dev", "feat/8-2-pdf", "", True),
+        ("backlog", "main", "- `src/pdf.py`", True),
+        ("in-progress", "feat/8-2-pdf", "", False),
+        ("ready-for-dev", "main", "", False),
+        ("ready-for-dev", "feat/8-2-pdf", "- `docs/8-2-pdf.md`", False),
+    ],
+)
+def test_work_on_a_story_that_is_not_marked_as_started(tmp_path, status, branch, files, is_stale):
+    text = f'---\nbranch: {branch}\nstory: "8.2"\n---\n# TL;DR\nWork.\n# Files touched\n{files}\n'
+    expected = [("stale-status", "implementation-artifacts/sprint-status.yaml", 2)] * is_stale
+    assert found(read(tmp_path, tracked(status) | {RECAP: text}), "stale-status") == expected
+
+
+def test_a_story_that_was_put_back_has_no_stale_status(tmp_path):
+    commit(tmp_path, tracked("in-progress") | {RECAP: recap(branch="feat/8-2-pdf")}, date="2026-04-19")
+    assert found(load(commit(tmp_path, tracked("backlog"), date="2026-04-25")), "stale-status") == []
