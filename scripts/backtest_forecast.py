@@ -22,9 +22,11 @@ from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
 
 START = dt.date(2026, 1, 5)
-TEAMS = ("steady", "uneven", "batched", "growing", "replanned", "unrecorded")
+TEAMS = ("steady", "uneven", "batched", "growing", "ballooning", "replanned", "unrecorded")
 """Stories of like size; sizes far apart, with holidays; the tracker updated once a sprint; a fifth more stories found
-on the way; a third of the epics planned only shortly before they start; and `growing`, dated by story files alone."""
+on the way; two thirds more; a third of the epics planned just before they start; a fifth more, with no history of it.
+"""
+_FOUND = {"growing": 1 / 6, "ballooning": 2 / 5, "unrecorded": 1 / 6}
 
 
 class Work(NamedTuple):
@@ -50,7 +52,7 @@ def simulate(kind: str, rng: random.Random) -> list[Work]:
         heapq.heappush(free, end)
         reported = end // 10 * 10 + 9 if kind == "batched" else end
         planned.setdefault(epic, _day(start - 10) if late[epic] else dt.date.min)
-        is_found = kind in ("growing", "unrecorded") and rng.random() <= 1 / 6
+        is_found = kind in _FOUND and rng.random() <= _FOUND[kind]
         work.append(Work(epic, _day(start), _day(reported), _day(start) if is_found else planned[epic]))
     return work
 

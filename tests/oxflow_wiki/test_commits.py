@@ -70,6 +70,10 @@ def test_a_message_names_its_story_in_many_ways(app, docs):
         "Export\n\n* feat(8.2): fonts": {"story/8.2", "epic/8"},
         "Fonts\n\nSTORY: 8.2": {"story/8.2", "epic/8"},
         "Release 8.2-beta": set(),
+        "Go TLS 8.2-only": set(),
+        "Write 8.2-pdf files": set(),
+        "Keep a 8-2-day cache": set(),
+        "Finish 8-2-pdf and fonts": {"story/8.2", "epic/8"},
         "Bump pdfkit to 8.2": set(),
         "Story 9.9 does not exist": set(),
     }

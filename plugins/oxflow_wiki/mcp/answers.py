@@ -13,6 +13,7 @@ from urllib.parse import unquote
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Record, Relation
+from oxflow_brain.profiles import TEAM
 from oxflow_brain.queries.branch_context import of_branch
 from oxflow_brain.queries.cards import Card
 from oxflow_brain.queries.commits import Commits, commits_of
@@ -87,8 +88,8 @@ class Answers:
         blocks += ["\n## Commits", *(f"- {commit}" for commit in commits)] if commits else []
         return Answer(f"Records: {len(steps)}\n{note}".strip(), blocks)
 
-    def readout(self, start: dt.date | None, end: dt.date | None) -> Answer:
-        sprints = Sprints(self._brain())
+    def readout(self, start: dt.date | None, end: dt.date | None, profile: str = TEAM) -> Answer:
+        sprints = Sprints(self._brain(), profile)
         readout = sprints.readout(sprints.between(start, end))
         heading, _, text = as_markdown(readout).partition("\n")
         cited = dict.fromkeys(line.record for listing in readout.listings for line in listing.shown if line.record)

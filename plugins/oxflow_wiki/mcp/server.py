@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterable
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from mcp.server.mcpserver import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
@@ -80,9 +80,14 @@ def create_server(root: Path | None) -> MCPServer[None]:
         return reply(lambda: answers.why(path), page)
 
     @tool
-    def readout(from_date: dt.date | None = None, to_date: dt.date | None = None, page: Page = 1) -> str:
+    def readout(
+        from_date: dt.date | None = None,
+        to_date: dt.date | None = None,
+        page: Page = 1,
+        profile: Literal["team", "stakeholder"] = "team",
+    ) -> str:
         """The sprint read-out: what was done, what is under way, and what was decided. Default: the latest sprint."""
-        return reply(lambda: answers.readout(from_date, to_date), page)
+        return reply(lambda: answers.readout(from_date, to_date, profile), page)
 
     return server
 

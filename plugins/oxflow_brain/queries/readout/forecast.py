@@ -118,7 +118,7 @@ def pace_of(finished: Sequence[dt.date], began: dt.date, day: dt.date, at_once: 
 def _ratios(remaining: int, seen: int, pace: Pace, growth: Growth) -> tuple[float, float]:
     """The 10th and 90th percentiles of how many times as long the remaining stories take as those seen."""
     added, finished = growth.added + _USUAL_GROWTH[0], growth.finished + _USUAL_GROWTH[1]
-    if (usual := added / finished) >= 1:
+    if (usual := added / finished) >= 1 or growth.added >= growth.finished > 0:
         return inf, inf
     # What is yet to be added comes at random moments too, which spreads the outcome further.
     spread = round((pace.dispersion + usual * growth.batch) / (1 - usual), 1)

@@ -122,8 +122,7 @@ class Sprints:
         # A note that was committed ahead of its sprint waits for it. One that is being written is shown at once.
         reached = max(filter(None, [self._revisions.last_day, self._whole.today]), default=dt.date.max)
         for period, note in self._notes.items():
-            is_draft = self._revisions.last_day and not self._revisions.is_committed(note.origin)
-            if period.start <= reached or is_draft:
+            if period.start <= reached or not self._revisions.is_committed(note.origin):
                 yield period.start
 
     def _proposed(self, span: Period) -> list[Line]:

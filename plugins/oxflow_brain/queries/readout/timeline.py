@@ -187,10 +187,14 @@ def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date 
     if not brain.plan or not any(_date(record.meta, COMPLETED) for record in records.values()):
         return {}, None
     # Reopening a story, or finishing it again, may have changed its dates.
-    later = (*(stories for _, stories in snapshots[1:]), today)
-    begun = {serial: first[serial].status for serial in records if first[serial].status not in _NOT_BEGUN}
-    changed = (n for n, status in begun.items() if any(n in plan and plan[n].status is not status for plan in later))
-    edited = {serial: records[serial].source or "" for serial in changed}
+    later, known = [*(s.stories for s in snapshots[1:]), today], snapshots[0].day if snapshots else dt.date.max
+    edited = {
+        serial: record.source or ""
+        for serial, record in records.items()
+        if (status := first[serial].status) not in _NOT_BEGUN
+        if (_date(record.meta, COMPLETED) or known) > known
+        or any(serial in plan and plan[serial].status is not status for plan in later)
+    }
     trackers = [path for path in brain.plan.paths if is_tracker(path)]
     old = revisions.first_versions(filter(None, (*edited.values(), *trackers)))
     dates: _Dates = {}
@@ -203,12 +207,13 @@ def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date 
         finished = None if story.status in (*_NOT_BEGUN, Status.REVIEW) else _date(fields, COMPLETED)
         if story.status is Status.DONE and not finished:
             return {}, None
-        dates[serial] = None if story.status in _NOT_BEGUN else _date(fields, STARTED), finished
+        started = None if story.status in _NOT_BEGUN else _date(fields, STARTED)
+        dates[serial] = started and min(started, known), finished and min(finished, known)
     if not any(story.status is Status.DONE for story in first.values()):
         return {}, None
     updated = [last_updated(old[path]) if path in old else brain.plan.updated for path in trackers]
     as_of = max(day for pair in (*dates.values(), updated) for day in pair if day)
-    return dates, min(as_of, snapshots[0].day) if snapshots else as_of
+    return dates, min(as_of, known)
 
 
 def _date(fields: Mapping[str, object], keys: Sequence[str]) -> dt.date | None:

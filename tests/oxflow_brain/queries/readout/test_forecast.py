@@ -3,9 +3,10 @@ from datetime import date, timedelta
 
 import pytest
 
-from oxflow_brain.queries.readout.forecast import Forecast, pace_of
+from oxflow_brain.queries.readout.forecast import Forecast, Growth, pace_of
 from support import PROJECT
 
+BACKTEST = runpy.run_path(str(PROJECT / "scripts/backtest_forecast.py"))
 START = date(2026, 1, 5)
 
 
@@ -23,7 +24,15 @@ def test_a_range_in_words(first, words):
     assert Forecast(first, date(2027, 3, 9)).words == f"between {words} 9 March 2027"
 
 
-def test_most_outcomes_of_simulated_teams_fall_inside_the_range():
-    backtest = runpy.run_path(str(PROJECT / "scripts/backtest_forecast.py"))["backtest"]
-    for counts in backtest("uneven", 40).values():
-        assert 0.6 < counts["inside"] / counts.total() < 0.95
+def test_added_stories_put_the_end_off_until_there_is_none():
+    pace = pace_of([START + timedelta(3 * n) for n in range(20)], START, START + timedelta(59))
+    steady, growing, runaway = (pace.forecast(10, Growth.of([1] * added, 20)) for added in (0, 8, 20))
+    assert (steady.earliest < growing.earliest, steady.latest < growing.latest, runaway) == (True, True, None)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("team", BACKTEST["TEAMS"])
+def test_seven_outcomes_in_ten_fall_inside_the_range(team):
+    for counts in BACKTEST["backtest"](team, 150).values():
+        assert counts.total() > 75
+        assert counts["inside"] / counts.total() >= 0.7

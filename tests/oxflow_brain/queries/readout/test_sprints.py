@@ -3,13 +3,13 @@
 import re
 import shutil
 import subprocess
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
 from oxflow_brain import load
 from oxflow_brain.queries.readout import Sprints, as_json, as_markdown
-from support import commit, git, shared, write
+from support import EXAMPLE, commit, git, shared, write
 
 DROPPED = ("superseded", "cancelled", "removed", "dropped")
 
@@ -337,3 +337,79 @@ def test_long_lists_end_in_a_count(tmp_path):
     text = as_markdown(sprints.readout(sprints.current))
     assert "- Epic 12: 0 of 1\n- and 3 more" in text
     assert "- Story 6.1: Task\n- and 9 more" in text
+
+
+def test_every_block_is_listed(tmp_path):
+    sprints = Sprints(load(write(tmp_path, tracker(**{f"s1_{n}": "blocked" for n in range(1, 10)}))))
+    assert "- Story 1.9: Task\n\n## Next" in as_markdown(sprints.readout(sprints.current))
+
+
+def test_work_on_a_story_that_no_list_shows_as_under_way_is_other_work(repo):
+    write(repo, recap("2026-03-24", "feat/1-4-x", "Built the export.") | recap("2026-03-25", "fix/1-2-x", "Mended."))
+    assert [(line["label"], line["note"], line["detail"]) for line in read(repo)["other_work"]] == [
+        ("1.4", "1 session, still marked ready", "Built the export."),
+        ("1.2", "1 session, marked done", "Mended."),
+    ]
+
+
+def test_the_copied_note_has_no_markdown_links(repo):
+    note = "See [the **plan**](../../a.md), [[a|our notes]] and ![a chart](c.png).\n\n- Sign [it][x]\n  - Soon\n\n"
+    write(repo, {"a.md": "# A", "status/sprints/2026-03-23.md": f"{note}[x]: https://example.com/form\n"})
+    sprints = Sprints(load(repo))
+    text = as_markdown(sprints.readout(sprints.current))
+    assert "See the plan, our notes and .\n\n- Sign it (https://example.com/form)\n  - Soon\n\n## Epics" in text
+
+
+def test_a_plan_that_grows_as_fast_as_it_is_finished_has_no_forecast(tmp_path):
+    for week in range(8):
+        state = {f"s1_{n}": "done" if n <= week else "backlog" for n in range(1, week + 4)}
+        commit(tmp_path, tracker(**state), date=date(2026, 3, 9) + timedelta(weeks=week))
+    sprints = Sprints(load(tmp_path))
+    assert sprints.readout(sprints.current).outlook == "No end is forecast: the plan has been growing too fast."
+
+
+def test_without_history_an_earlier_sprint_does_not_show_todays_stories(tmp_path):
+    write(tmp_path, tracker(s1_1="blocked") | recap("2026-03-10", "a", "Began.") | recap("2026-03-24", "b", "More."))
+    past = read(tmp_path, 0)
+    assert (past["headline"], past["epics"], "does not reach back" in past["caveat"]) == ("1 work session", [], True)
+    assert labels(read(tmp_path)["blocked"]) == ["1.1"]
+
+
+def test_decisions_with_no_date_are_not_reported_as_none():
+    sprints = Sprints(load(shared("repos/madr")))
+    assert "19 decisions with no date" in as_markdown(sprints.readout(sprints.current))
+
+
+def ended(root):
+    """The sample's three sprints."""
+    sprints = Sprints(load(root))
+    return [as_markdown(sprints.readout(period)).replace(" is likely", " was likely") for period in sprints.periods[:3]]
+
+
+@pytest.mark.parametrize(
+    ("history", "edit"),
+    [("none", "status"), *((history, edit) for history in ("first", "all") for edit in ("status", "date", "again"))],
+)
+def test_sprints_that_story_files_date_outlast_a_new_sprint_and_a_reopening(tmp_path, history, edit):
+    root = shutil.copytree(EXAMPLE, tmp_path / "sample")
+    if history != "none":
+        commit(root, date="2026-12-29")
+    before = ended(root)
+    assert "4 finished, 1 blocked" in before[2]
+    assert "## Blocked\n\nUnknown" in before[1]
+    write(root, {"status/sprints/2026-12-28.md": "On we go."})
+    assert ended(root) == before
+    story, statuses = next(root.rglob("3-2-*.md")), next(root.rglob("sprint-status.yaml"))
+    tracked = statuses.read_text()
+    statuses.write_text(tracked.replace("as-a-pdf: done", "as-a-pdf: in-progress"))
+    if edit != "status":
+        story.write_text(story.read_text().replace("completed: 2026-12-08\n", ""))
+    if history == "all":
+        commit(root, date="2026-12-30")
+    assert ended(root) == before
+    assert "3.2 reopened" in labels(read(root)["in_progress"])
+    if edit == "again":
+        statuses.write_text(tracked.replace("2026-12-11", "2026-12-31"))
+        story.write_text(story.read_text().replace("started:", "completed: 2026-12-31\nstarted:"))
+        commit(root, date="2026-12-31")
+        assert ended(root) == before
