@@ -124,7 +124,7 @@ class Files:
         return not path.startswith("..") or bool(self._tree.pages and path.startswith(self._tree.pages))
 
     def _exists(self, path: str) -> bool:
-        return self._is_inside(path) and os.path.exists(self._tree.root / path)
+        return self._is_inside(path) and os.path.exists(f"{self._tree.root}/{path}")
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

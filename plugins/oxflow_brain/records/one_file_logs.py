@@ -40,8 +40,8 @@ def read_sections(source: Source, title: str) -> Iterator[Draft]:
     """The decisions in a file such as `decisions.md`. Each has the whole file's path, and its own lines."""
     if not (_names_a_log(source.stem) or _names_a_log(title)):
         return
-    slugs, entries = Anchors(), [*_sections(source.body)] or [*_rows(source.body)] or [*_dated_items(source.body)]
-    for heading, body, line in entries:
+    sections, slugs = [*_sections(source.body)], Anchors()
+    for heading, body, line in sections or [*_rows(source.body)] or _dated_items(source.body):
         day, words = parse_date(heading) if _DATED.search(heading) else None, _DATED.sub("", heading) or heading
         match = _NUMBERED.fullmatch(words)
         name = _DATED.sub("", match["title"]) if match else words
@@ -60,7 +60,8 @@ def read_sections(source: Source, title: str) -> Iterator[Draft]:
         )
         if not record.status_text and _STRUCK_OUT.match(source.body.lines[line - source.body.line]):
             record = replace(record, status=Status.DEPRECATED, status_text="Struck out")
-        yield replace(draft, record=record)
+        findings = draft.findings if sections else [replace(f, line=line) for f in draft.findings]  # A row is one line.
+        yield replace(draft, record=record, findings=findings)
 
 
 def unread_log(source: Source) -> Iterator[Finding]:

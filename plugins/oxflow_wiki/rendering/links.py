@@ -49,7 +49,8 @@ class Links:
         if target.kind is TargetKind.PAGE and not as_image and site.has_page(target.path):
             return routes.ROOT + target.path + fragment
         if target.kind is TargetKind.ASSET and (address := site.attachments.address(target.path, as_image=as_image)):
-            return address
+            # On a site's ordinary pages, Material goes by `#gh-dark-mode-only`.
+            return address + fragment if target.is_picture and address.startswith(routes.ROOT) else address
         if target.kind in (TargetKind.ASSET, TargetKind.REPO) and site.docs_repo:
             return site.docs_repo.file(target.path)
         return None

@@ -117,19 +117,20 @@ def test_a_private_file_with_a_stated_kind_hides_its_id(tmp_path):
     assert "Zebra" not in everything_in(brain)
 
 
-def test_the_tracker_sets_the_scope_against_an_earlier_draft(tmp_path):
+@pytest.mark.parametrize("left", [{}, {"docs/phase2/1-1-pick-beans.md": "# Story 1.1: Pick beans\n\nStatus: draft"}])
+def test_the_tracker_sets_the_scope_against_an_earlier_draft(tmp_path, left):
     sow, harvest = "## Epic 1: Sow\n### Story 1.1: Order seed\n", "## Epic {0}: Harvest\n### Story {0}.1: Pick beans\n"
     files = {
         "docs/epics.md": sow + harvest.format(2),
         "docs/epics-phase2.md": harvest.format(1),
         "sprint-status.yaml": "development_status:\n  1-1-order-seed: done\n  2-1-pick-beans: done\n",
     }
-    brain = read(tmp_path, files)
+    brain = read(tmp_path, files | left)
     assert {story.id: story.status for story in brain.of_kind(Kind.STORY) if story.tracked} == {
         "1.1": "done",
         "2.1": "done",
     }
-    assert found(brain, "untracked-story") == [("untracked-story", "docs/epics-phase2.md", 2)]
+    assert [story.title for story in brain.untracked_stories()] == ["Pick beans"]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +165,11 @@ def test_a_finding_about_a_status_points_at_the_tracker(tmp_path):
 def test_a_finding_in_a_table_names_its_row(tmp_path):
     text = "# Beds\n\n| Page | Holds |\n|---|---|\n| a | b |\n| [[soil|Shade]] | [ferns][f] |\n\n[f]: ferns.md\n"
     assert found(read(tmp_path, {"beds.md": text})) == [("dead-reference", "beds.md", 6), ("dead-link", "beds.md", 8)]
+
+
+def test_a_finding_in_a_log_that_is_a_table_names_its_row(tmp_path):
+    text = "| ID | Decision | Why | Status |\n|-|-|-|-|\n| D-1 | No cash | Theft | Maybe |\n"
+    assert found(read(tmp_path, {"decisions.md": text})) == [("unknown-status", "decisions.md", 3)]
 
 
 def test_a_tag_keeps_its_sharp(tmp_path):

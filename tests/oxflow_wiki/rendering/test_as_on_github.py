@@ -33,11 +33,11 @@ def test_one_image_of_a_pair_shows_and_follows_the_switch(tmp_path, text, page):
     shown = page.locator(".ox-text img:visible")
     with hosted(site) as url:
         page.goto(f"{url}doc/notes/beds/")
-        assert shown.get_attribute("src").endswith("day.svg")
+        assert "day.svg" in shown.get_attribute("src")
         for _ in range(3):  # The switch may also have a setting that follows the system.
             if page.locator("body").get_attribute("data-md-color-scheme") != "slate":
                 page.locator("form[data-md-component=palette] label:visible").click()
-        assert shown.get_attribute("src").endswith("night.svg")
+        assert "night.svg" in shown.get_attribute("src")
 
 
 @pytest.mark.parametrize(

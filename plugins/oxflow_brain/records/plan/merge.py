@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -70,13 +70,7 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
     for id_, group in stories.items():
         listed_in[parents[id_]].update((e.rank, e.path) for e in group if e.rank in (Rank.SHARD, Rank.EPICS_DOCUMENT))
 
-    tracked = (
-        e for group in stories.values() for e in group if e.rank is Rank.TRACKER and not names.is_archived(e.path)
-    )
-    with_tracker = {entry.plan for entry in tracked}
-    if with_tracker:  # Another plan counts only once its stories have files. Until then it may be an earlier draft.
-        every = [entry for group in stories.values() for entry in group]
-        with_tracker |= {e.plan for e in every} - {e.plan for e in every if e.source and not names.is_archived(e.path)}
+    with_tracker = _tracker_decides(stories.values())
     items: dict[Key, PlanItem] = {}
     members: dict[str | None, list[PlanItem]] = defaultdict(list)
     for id_, group in stories.items():
@@ -94,6 +88,22 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
             is_tracked = group[0].plan not in with_tracker or bool(in_scope) or _is_listed(group)
             items[Kind.EPIC, id_] = PlanItem(group, status, None, is_tracked)
     return items
+
+
+def _tracker_decides(stories: Collection[list[PlanEntry]]) -> set[str]:
+    """The plans in which only what a tracker lists counts.
+
+    A plan with no line in it may be an earlier draft. It counts whole only if it has a file for a story that is new.
+    """
+    tracked = [
+        group for group in stories if any(e.rank is Rank.TRACKER and not names.is_archived(e.path) for e in group)
+    ]
+    if not tracked:
+        return set()
+    titles = {tuple(names.words(entry.title)) for group in tracked for entry in group}
+    files = (entry for group in stories for entry in group if entry.source and not names.is_archived(entry.path))
+    alive = {entry.plan for entry in files if tuple(names.words(entry.title)) not in titles}
+    return {group[0].plan for group in tracked} | ({group[0].plan for group in stories} - alive)
 
 
 def epic_of(story: str, epics: Mapping[str, object], stories: Mapping[str, object]) -> str | None:
