@@ -51,6 +51,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         file.write(content.encode() if isinstance(content, str) else content)
 
 
+def beside_git(root: Path) -> Path | None:
+    """Codex's sandbox keeps `.git` read-only. What we would keep there goes here, once that has been found."""
+    folder = root / ".oxflow" / "writes"
+    if (root / ".git").exists() and not os.access(root / ".git", os.W_OK) and not folder.is_dir():
+        write_atomically(folder / ".gitignore", "*\n")
+    return folder if folder.is_dir() else None
+
+
 @contextmanager
 def write_lock(root: Path) -> Iterator[None]:
     """Hold this from reading a shared file to replacing it. It may be nested, and never shows in `git status`."""
@@ -59,7 +67,7 @@ def write_lock(root: Path) -> Iterator[None]:
 
     from filelock import FileLock, Timeout
 
-    folder = root / ".git" if (root / ".git").is_dir() else Path(tempfile.gettempdir())
+    folder = beside_git(root) or (root / ".git" if (root / ".git").is_dir() else Path(tempfile.gettempdir()))
     name = hashlib.sha256(os.fsencode(root.resolve())).hexdigest()[:16]
     lock = FileLock(folder / f"oxflow-{name}.lock", is_singleton=True)
     try:

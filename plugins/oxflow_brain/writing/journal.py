@@ -1,6 +1,6 @@
 """What our own commands wrote in a docs clone. The hooks use it to tell that from what a person typed in the same file.
 
-It lies in git's folder, which a command that may write the docs can write too, even in an agent's sandbox.
+It lies in git's folder or beside it, so a command that may write the docs can write it, even in an agent's sandbox.
 """
 
 from __future__ import annotations
@@ -13,11 +13,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from oxflow_brain.support.files import write_atomically
+from oxflow_brain.support.files import beside_git, write_atomically
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing.patching import read_raw
 
 _KEPT_SECONDS = 30 * 86400  # As long as Claude Code keeps a chat to resume.
+_CHAT_VARIABLES = {"claude": "CLAUDE_CODE_SESSION_ID", "codex": "CODEX_SESSION_ID"}
 
 
 class Write(NamedTuple):
@@ -31,13 +32,18 @@ class Write(NamedTuple):
     """The title of a record that the command only began. Empty where it wrote something finished."""
 
 
+def running_chat() -> tuple[str, str]:
+    """The agent and the id of the chat that ran this command. Both are empty for a person."""
+    return next(((agent, id_) for agent, name in _CHAT_VARIABLES.items() if (id_ := os.environ.get(name))), ("", ""))
+
+
 @contextmanager
 def noted(root: Path, *files: Path, draft: str = "") -> Iterator[None]:
     """Note how the block changes these files."""
     before = {file: read_raw(file) for file in files}
     yield
-    chat = os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-    if folder := _folder(root):
+    _, chat = running_chat()
+    if folder := beside_git(root) or _folder(root):
         for file, text in before.items():
             if (after := read_raw(file)) != text:
                 path = Path(os.path.relpath(file, root)).as_posix()
@@ -51,8 +57,8 @@ def keep(note: Path, write: Write) -> None:
 
 def writes(root: Path) -> dict[Path, Write]:
     """Each note's file and content, the oldest first. Old notes are dropped."""
-    folder, found = _folder(root), {}
-    for note in sorted(folder.glob("*.json")) if folder else ():
+    folders, found = filter(None, (_folder(root), beside_git(root))), {}
+    for note in sorted((note for folder in folders for note in folder.glob("*.json")), key=lambda note: note.name):
         with suppress(OSError, ValueError, TypeError):
             if note.stat().st_mtime < time.time() - _KEPT_SECONDS:
                 note.unlink()
