@@ -38,7 +38,7 @@ class StandIn:
         self.client = tool("node_modules/.bin/claude")
         self.structured = structured
         """The answer to a `--json-schema` call: a dict, a function of the request, or None to answer in prose."""
-        self.requests = []
+        self.requests, self.credentials = [], set()
         self._turns = deque()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.stand_in = self
@@ -111,6 +111,7 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path.split("?")[0] != "/v1/messages":
             self.send_error(404)
             return
+        self.server.stand_in.credentials |= {self.headers[name] for name in ("X-Api-Key", "Authorization")} - {None}
         events = _events(self.server.stand_in.answer(request), request["model"])
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")

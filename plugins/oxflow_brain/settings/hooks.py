@@ -22,7 +22,7 @@ SectionName = Literal[
     "commits",
     "rule",
 ]
-Agent = Literal["claude", "antigravity"]
+Agent = Literal["claude", "codex", "antigravity"]
 
 _CLIENT_LIMIT = 10_000
 SMALLEST_BUDGET = 500
@@ -45,11 +45,11 @@ class Install:
 @dataclass(frozen=True)
 class Capture:
     enabled: bool = setting(True, "Whether the hooks capture chats. The `capture` command works either way.")
-    model: str = setting("haiku", "The model that writes a recap's prose. Empty means no model.")
+    model: str = setting("haiku", "The model that summarises a Claude Code chat. Empty means none, for any agent.")
     template: str = setting(
         ".oxflow/summary.md", "The summariser's instructions, from the docs root. Without that file, ours are used."
     )
-    budget_usd: float = setting(0.5, "The most that one summary may cost.", minimum=0.01)
+    budget_usd: float = setting(0.5, "The most that one summary by Claude may cost.", minimum=0.01)
     timeout: float = setting(180, "Seconds to wait for a summary.", minimum=1)
     mirror_mb: float = setting(2, "The largest mirror. A longer chat is cut down; 0 means no mirror.", minimum=0)
     mirror_output: bool = setting(False, "Whether the mirror also shows what tools printed, scrubbed.")

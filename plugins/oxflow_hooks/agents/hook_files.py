@@ -8,6 +8,7 @@ from typing import Any
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.origin import parse
 from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.runtime.events import EVENTS
 from oxflow_hooks.runtime.jsonfile import Json, value_at
 
 
@@ -23,6 +24,18 @@ def join_command(settings: Settings) -> str | None:
         return None
     extras = ("mcp", "s3") if settings.archive.bucket else ("mcp",)
     return f"{parse(settings.install.package).install_command(*extras)} && {PROGRAM} install"
+
+
+def hooks_for(options: str, join: str | None, matchers: dict[str, str]) -> dict[str, list[Json]]:
+    """A hook for each of our events. `join` is the command that is shown where the package is missing."""
+    how = f"run: {join}" if join else f"install oxflow-wiki and run {PROGRAM} install."
+    notice = f"oxflow: your chats here are not captured. To share them with your team, {how}"
+    events = {}
+    for event in EVENTS:
+        fallback = {"systemMessage": notice} if event == "SessionStart" else None
+        group = {"hooks": [{"type": "command", "command": hook_command(event + options, fallback)}]}
+        events[event] = [{"matcher": matchers[event], **group} if event in matchers else group]
+    return events
 
 
 def hook_commands(data: Json) -> dict[str, str]:

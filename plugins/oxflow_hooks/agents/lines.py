@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,6 +14,8 @@ from typing import Any
 import msgspec
 
 Line = dict[str, Any]
+
+_PLACE_KEY = re.compile(r"path|file|dir|folder|ur[il]", re.I)
 
 
 @dataclass
@@ -75,6 +78,14 @@ def time_at(table: Line, key: str) -> dt.datetime | None:
         return moment.astimezone(dt.UTC) if moment.tzinfo else moment.replace(tzinfo=dt.UTC)
     except (ValueError, OverflowError):
         return None
+
+
+def places_in(arguments: Line) -> tuple[str, ...]:
+    """The arguments of a tool call that may name a file or a folder."""
+    named = (
+        value if isinstance(value, list) else [value] for key, value in arguments.items() if _PLACE_KEY.search(key)
+    )
+    return tuple(place for places in named for place in places if isinstance(place, str) and place)
 
 
 def blocks(content: Any, kind: str) -> Iterator[Line]:

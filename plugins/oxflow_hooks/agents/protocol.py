@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 if TYPE_CHECKING:
     from oxflow_brain.settings import Settings
+    from oxflow_hooks.agents.headless import Question
     from oxflow_hooks.agents.lines import Line
     from oxflow_hooks.agents.turns import Turn
     from oxflow_hooks.runtime.events import Event, Reply
@@ -41,9 +42,9 @@ class Agent:
 
         return f"{PROGRAM} run " in read_raw(repo / self.hooks_file)
 
-    def file(self, name: str) -> str:
-        """`sample.jsonl` is the invented chat that `doctor` captures, and `views.sql` lets DuckDB read a transcript."""
-        return (Path(__file__).with_name(self.name) / name).read_text("utf-8")
+    def sample(self) -> str:
+        """The invented chat that `doctor` captures."""
+        return (Path(__file__).with_name(self.name) / "sample.jsonl").read_text("utf-8")
 
 
 class Events(Protocol):
@@ -57,6 +58,9 @@ class Events(Protocol):
 class Turns(Protocol):
     def read(self, lines: Iterable[Line]) -> Iterator[Turn]:
         """One turn for each line of a transcript. No field of a line is sure to exist or to keep its type."""
+
+    def rewound(self, lines: Iterable[Line]) -> set[int]:
+        """The lines, counted from 0, that the person took back."""
 
 
 class Wiring(Protocol):
@@ -89,6 +93,9 @@ class Storage(Protocol):
 
     def find(self, session_id: str) -> Path | None: ...
 
+    def lines_before(self, transcript: Path) -> Iterator[Line]:
+        """The lines of a chat that the client keeps in other files."""
+
     def subagent_files(self, transcript: Path, session_id: str) -> list[Path]: ...
 
     def side_files(self, transcript: Path) -> list[Path]:
@@ -111,12 +118,16 @@ class Client(Protocol):
 
     def find(self) -> str | None: ...
 
-    def ask(
-        self, instructions: str, text: str, schema: Mapping[str, Any], *, model: str, budget_usd: float, timeout: float
-    ) -> dict[str, Any]:
-        """The model's answer about `text`, which is scrubbed already. No hook fires and no tool acts.
+    def is_logged_in(self, repo: Path) -> bool:
+        """Whether a summary, which a hook starts, could log in. It asks no model."""
 
-        Raises ModelError. Callers check the answer's shape and scrub it again.
+    def model_for(self, setting: str, transcript: Path) -> str:
+        """The model that summarises a chat, given `capture.model`."""
+
+    def ask(self, question: Question) -> dict[str, Any]:
+        """The model's answer. No hook fires and no tool acts. Callers check its shape and scrub it again.
+
+        Raises ModelError, which is a LoginError if nothing was spent and logging in would mend it.
         """
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-from oxflow_hooks.agents.lines import Lines
+from oxflow_hooks.agents.lines import Line, Lines
 from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
 from oxflow_hooks.agents.turns import Turn
@@ -21,8 +21,19 @@ class Transcript(Lines):
         super().__init__(path, offset)
         self.agent = agent or agent_of(path)
 
+    def lines(self) -> Iterator[Line]:
+        if self.agent.is_captured and not self.offset:
+            yield from self.agent.storage.lines_before(self.path)
+        yield from super().lines()
+
     def __iter__(self) -> Iterator[Turn]:
         return self.agent.turns.read(self.lines())
+
+    def standing(self) -> Iterator[Turn]:
+        """The whole chat without the turns that the person took back. What those turns did to files may remain."""
+        first, second = (Transcript(self.path, agent=self.agent).lines() for _ in range(2))
+        gone = self.agent.turns.rewound(first)
+        return self.agent.turns.read(line for number, line in enumerate(second) if number not in gone)
 
 
 def agent_of(path: Path) -> Agent:
@@ -31,14 +42,19 @@ def agent_of(path: Path) -> Agent:
     return next((agent for agent in CAPTURED.values() for turn in agent.turns.read(first) if turn.is_known), DEFAULT)
 
 
+def _opening(path: Path) -> Iterator[Turn]:
+    """Of this file alone: a fork's earlier lines are its parent's."""
+    return agent_of(path).turns.read(islice(Lines(path).lines(), _OPENING_LINES))
+
+
 def starting_folder(path: Path) -> str:
     """The folder in which a chat began, else ""."""
-    return next((turn.cwd for turn in islice(Transcript(path), _OPENING_LINES) if turn.cwd), "")
+    return next((turn.cwd for turn in _opening(path) if turn.cwd), "")
 
 
 def session_id_of(path: Path) -> str:
     """A chat's id, made safe as a file name."""
-    opening = () if _UUID.fullmatch(path.stem) else islice(Transcript(path), _OPENING_LINES)
+    opening = () if _UUID.fullmatch(path.stem) else _opening(path)
     return re.sub(r"[^A-Za-z0-9_-]", "-", next((turn.session_id for turn in opening if turn.session_id), path.stem))[
         :128
     ]

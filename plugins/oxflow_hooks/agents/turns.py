@@ -17,11 +17,11 @@ class ToolCall:
     path: str = ""
     places: tuple[str, ...] = ()  # Every argument that may be a file or folder. Each MCP tool has its own names.
     command: str = ""  # A shell command, or a search's glob.
+    options: str = ""  # Those of a question to the person.
     written: str = ""
     replacements: tuple[tuple[str, str, bool], ...] = ()  # An edit's old and new text, and whether it is everywhere.
     is_edit: bool = False
     is_read_only: bool = False
-    open_todos: tuple[str, ...] | None = None  # None unless the call changes the to-do list.
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class Usage:
     model: str
     tokens: Tokens
     time: dt.datetime | None
+    provider: str  # Whose price list has the model.
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Turn:
     id: str = ""
     session_id: str = ""
     time: dt.datetime | None = None
+    started: dt.datetime | None = None  # When its command began, if that is written down only once it has ended.
     cwd: str = ""
     branch: str = ""
     is_known: bool = True  # False for a type of line that we have never seen.
@@ -75,7 +77,9 @@ class Turn:
     attached_text: str = ""
     reply: str = ""  # The model's words. The client's error notices are not replies.
     answers: tuple[tuple[str, str], ...] = ()  # Each question that the agent put, with the person's answer.
-    plan: str = ""  # One that the agent put forward.
+    plan: str = ""  # One that the agent put forward, or the person's own version of it.
+    open_todos: tuple[str, ...] | None = None  # None unless the turn changes the agent's task list.
+    title: str = ""  # The name that the person gave the chat.
     calls: tuple[ToolCall, ...] = ()
     results: tuple[ToolResult, ...] = ()
     usage: Usage | None = None

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from oxflow_brain.support.errors import UsageError
-from oxflow_hooks.agents.registry import DEFAULT
 
 _SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
 
@@ -50,7 +49,7 @@ def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[
     ):
         try:
             database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
-            database.execute(DEFAULT.file("views.sql"))
+            database.execute(Path(__file__).with_name("views.sql").read_text("utf-8"))
             result = database.execute(sql, parameters)
             if result is None:
                 raise UsageError("That SQL holds no statement. To search for it, add --text.")

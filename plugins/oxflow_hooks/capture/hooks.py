@@ -7,7 +7,7 @@ from pathlib import Path
 
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.runtime import queue, state
-from oxflow_hooks.runtime.events import Event, Reply
+from oxflow_hooks.runtime.events import Event, Reply, join
 from oxflow_hooks.runtime.project import project_at
 
 
@@ -20,7 +20,7 @@ def handle(event: Event) -> Reply | None:
             # This worker finishes what a killed client, a reboot or a refused push left undone, and fetches.
             if event.text("source") != "compact":
                 _start_worker(event, event.session_id)
-                return _reminder(event)
+                return join([_reminder(event) or Reply(), _login_notice(event)])
         case "Stop" | "PreCompact":
             _record(event, queue.RUNNING, spoke=True)
         case "PostToolUse":  # A push. The recap should exist by the time that someone reviews the branch.
@@ -45,6 +45,16 @@ def _reminder(event: Event) -> Reply | None:
     return Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.") if ours else None
 
 
+def _login_notice(event: Event) -> Reply:
+    main = str(main_checkout(Path(project_at(event.project).repo)))
+    if not (agents := {job.agent for job in queue.jobs(queue.UNSUMMARISED) if job.main == main}):
+        return Reply()
+    return Reply(
+        notice=f"oxflow: earlier chats have no summary, since `{min(agents)}` could not log in from a hook. "
+        "If `oxflow-hooks status` still says so, log in and run it with --retry."
+    )
+
+
 def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
     """Put the chat's job at this stage of the queue. False if the chat is not to be captured."""
     if not event.session_id or event.transcript is None:
@@ -64,6 +74,7 @@ def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
         birth=queue.birth_of(event.client_pid),
         spoke=spoke or bool(earlier and earlier.spoke),
         time=time.time(),
+        agent=event.agent,
     )
     queue.put(stage, job)
     return True

@@ -57,7 +57,7 @@ def disclosure(settings: Settings, handle: str, *, use_model: bool = True) -> st
         f"  The transcript, archived as {archive.address(settings, handle, 'YYYY-MM', 'ID')}",
     ]
     if use_model and settings.capture.model:
-        lines.append(f"Each summary is one call to {settings.capture.model}, and uses your own Claude plan.")
+        lines.append(f"Each summary is one call on your own Claude plan ({settings.capture.model}) or Codex login.")
     if consent.looks_first():
         lines.append("Look first is on, so all of it waits on this machine for `oxflow-hooks release`.")
     else:

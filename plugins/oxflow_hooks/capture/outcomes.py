@@ -17,7 +17,7 @@ from oxflow_hooks.runtime import queue, state
 
 OPTED_OUT = "opted out"
 NO_SUBSTANCE = "too little was said for a recap"
-FOREIGN = "this is no Claude Code transcript"
+FOREIGN = "this is no transcript of Claude Code or Codex"
 REPEATS = "it would publish words from private text"
 TAKEN_BACK = "it would publish again what was removed by hand"
 PRIVATE = "its recap is private, so nothing more is published"

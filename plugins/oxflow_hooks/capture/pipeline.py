@@ -16,7 +16,8 @@ from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
-from oxflow_hooks.agents.transcript import Transcript, session_id_of
+from oxflow_hooks.agents.headless import LoginError
+from oxflow_hooks.agents.transcript import Transcript, agent_of, session_id_of
 from oxflow_hooks.capture import holding, mirror, opting_out, outcomes, past, publishing
 from oxflow_hooks.capture.forgetting import forget
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
@@ -50,7 +51,8 @@ def capture(
         try:
             docs_path(settings)  # Refuses where there is no docs repo.
             # Written before the work, since a disk that fills up meanwhile would not take it afterwards.
-            queue.put(queue.TAKEN, job._replace(use_model=use_model))
+            queue.put(queue.TAKEN, job._replace(use_model=use_model, agent=agent_of(transcript).name))
+            queue.remove(queue.UNSUMMARISED, session_id)
             outcome.author = author or outcome.author or state.handle(settings)
             outcome.end(*_run(settings, transcript, folder, outcome, use_model))
         except Exception as error:
@@ -153,11 +155,12 @@ def _summarise(
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
             left = open_before(snapshots.load(settings), outcome.session_id, day, branch)
-            answer = prose.from_model(
-                chat.agent, settings, instructions, digest, chat.clean, touched.open_stories, left
-            )
-            outcome.summary, outcome.summary_of = answer._asdict() | {"by": settings.capture.model}, question
+            answer = prose.from_model(facts, settings, instructions, digest, chat.clean, touched.open_stories, left)
+            outcome.summary, outcome.summary_of = answer._asdict() | {"by": facts.model(settings)}, question
             outcome.save()
+        except LoginError as error:
+            outcome.remarks.append(f"no summary: {error} Log in, and the next capture or `status --retry` adds it.")
+            queue.copy(outcome.session_id, queue.TAKEN, queue.UNSUMMARISED)
         except ModelError as error:
             outcome.remarks.append(f"no summary: {error} `oxflow-hooks backfill` adds it later.")
     if not outcome.summary:

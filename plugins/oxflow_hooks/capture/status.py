@@ -143,7 +143,8 @@ def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
     if left := [path for path in outcome.left if path in docs.uncommitted]:
         notes.append(f"changed during the chat, and left for you to commit: {', '.join(left)}")
     causes = filter(None, (*pending, outcome.cause, *notes, *outcome.remarks))
-    return State.INCOMPLETE if pending else State.DONE, "; ".join(cause.rstrip(".") for cause in causes)
+    waits = pending or (not outcome.cause and queue.get(queue.UNSUMMARISED, outcome.session_id))
+    return State.INCOMPLETE if waits else State.DONE, "; ".join(cause.rstrip(".") for cause in causes)
 
 
 def _held_parts(session_id: str) -> str:

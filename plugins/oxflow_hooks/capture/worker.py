@@ -18,7 +18,8 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.capture.publishing import retry_uploads
-from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.runtime import consent, queue, state
+from oxflow_hooks.runtime.project import project_at
 from oxflow_hooks.sharing import sending
 
 _QUIET_SECONDS = 1
@@ -30,6 +31,7 @@ def work(main: Path, starting: str = "") -> None:
     `starting` is the id of the chat whose SessionStart launched this worker.
     """
     with lock(main):
+        unsummarised = _jobs(queue.UNSUMMARISED, main)
         for job in _jobs(queue.RUNNING, main):
             # With no pid to check, a chat counts as ended once another starts. If it goes on, its recap is updated.
             if job.client_is_gone if job.pid else starting not in ("", job.session_id):
@@ -41,6 +43,7 @@ def work(main: Path, starting: str = "") -> None:
             # Moved first, so that a job which a hook queues during the capture is not removed with this one.
             queue.move(waiting[0].session_id, queue.QUEUED, queue.TAKEN)
             _take(waiting[0])
+        _upgrade(unsummarised)
         try:
             _catch_up(main)
         except (OxflowError, OSError) as error:
@@ -68,6 +71,19 @@ def _take(job: queue.Job) -> None:
         if isinstance(error, OxflowError | OSError) and Path(job.transcript).is_file():
             return
     queue.remove(queue.TAKEN, job.session_id)
+
+
+def _upgrade(jobs: list[queue.Job]) -> None:
+    """Try again the summaries that waited for a login. Once one fails, the rest of that agent's would too."""
+    locked_out = set()
+    for job in jobs:
+        if job.agent in locked_out or queue.get(queue.RUNNING, job.session_id):
+            continue
+        queue.remove(queue.UNSUMMARISED, job.session_id)
+        if Path(job.transcript).is_file() and consent.is_given(project_at(Path(job.main))):
+            _take(job)
+        if queue.get(queue.UNSUMMARISED, job.session_id):
+            locked_out.add(job.agent)
 
 
 def _capture(job: queue.Job) -> None:

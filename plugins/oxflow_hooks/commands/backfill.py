@@ -35,7 +35,7 @@ def command(
 ) -> None:
     """Capture this repo's past chats, after showing what that will publish.
 
-    FOLDER holds .jsonl transcripts, or a folder of them for each project; the default is Claude Code's own. Chats that
+    FOLDER holds .jsonl transcripts, or a folder of them for each project; the default is each agent's own. Chats that
     opted out are skipped, and a recap that no model has summarised is upgraded.
     """
     given = chats_in(folder.resolve()) if folder else []

@@ -64,7 +64,7 @@ def _find(name: str) -> Path:
     if Path(name).is_file():
         turns = Transcript(Path(name))
         if not any(turns) and turns.broken:
-            raise UsageError(f"{name} is no Claude Code transcript: none of its lines is a JSON object in UTF-8.")
+            raise UsageError(f"{name} is no transcript: none of its lines is a JSON object in UTF-8.")
         return Path(name).resolve()
     if name and "/" not in name:
         job = queue.get(queue.RUNNING, name)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from oxflow_brain.reading.branches import with_code_repo
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.support.encoding import decode
+from oxflow_brain.writing.journal import running_chat
 from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.memory.context import context_for
 from oxflow_hooks.memory.store import entries
@@ -26,7 +26,7 @@ from oxflow_hooks.runtime import state
 @json_option
 def read_command(root: Path | None, as_json: bool) -> None:
     """Print what a chat is told at its start."""
-    text = context_for(with_code_repo(open_settings(root)), os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
+    text = context_for(with_code_repo(open_settings(root)), running_chat()[1])
     if as_json:
         echo_json({"context": text})
     else:
@@ -39,7 +39,7 @@ def read_command(root: Path | None, as_json: bool) -> None:
 @click.option("--title", help="TITLE, as an option.")
 @click.option("--text", "--body", help="TEXT, as an option.")
 @click.option("--tags", "--tag", multiple=True, metavar="A,B", help="Words to find it by, with commas.")
-@click.option("--agent", metavar="NAME", help="The agent that is writing. Default: claude, inside Claude Code.")
+@click.option("--agent", metavar="NAME", help="The agent that is writing. Default: the one that runs this.")
 @root_option
 def save_command(
     kind: str,
@@ -63,7 +63,7 @@ def save_command(
     if text == "-" or (text is None and sys.stdin and not sys.stdin.isatty()):
         text = decode(sys.stdin.buffer.read())
     fields = {
-        "agent": agent or ("claude" if os.environ.get("CLAUDECODE") else None),
+        "agent": agent or running_chat()[0] or None,
         "author": state.handle(settings),
         "tags": ", ".join(filter(None, map(str.strip, ",".join(tags).split(",")))),
     }
@@ -79,7 +79,7 @@ def save_command(
 @click.option(
     "--session",
     "--session-id",
-    envvar="CLAUDE_CODE_SESSION_ID",
+    default=lambda: running_chat()[1] or None,
     metavar="ID",
     help="The chat. Default: the running one.",
 )

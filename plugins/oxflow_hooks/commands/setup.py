@@ -17,10 +17,10 @@ from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.origin import parse
 from oxflow_hooks import dispatch
 from oxflow_hooks.agents.protocol import PROGRAM
-from oxflow_hooks.agents.registry import AGENTS, DEFAULT
+from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.capture.options import disclosure
 from oxflow_hooks.install import installer
-from oxflow_hooks.install.checks import Check, inspect
+from oxflow_hooks.install.checks import Check, agents_in_use, inspect
 from oxflow_hooks.install.self_test import self_test
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.verdicts import Result
@@ -28,7 +28,7 @@ from oxflow_hooks.runtime.verdicts import Result
 
 def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
     names = ",".join(values).lower().replace(",", " ").split()
-    if not names or set(names) - set(AGENTS):
+    if (values and not names) or set(names) - set(AGENTS):
         raise click.BadParameter(f"choose from {', '.join(AGENTS)}")
     return tuple(dict.fromkeys(names))
 
@@ -46,10 +46,9 @@ def _parse_agents(_context: click.Context, _option: click.Parameter, values: tup
 @click.option(
     "--agents",
     multiple=True,
-    default=(DEFAULT.name,),
     callback=_parse_agents,
     metavar="NAMES",
-    help="The agents to wire, with commas: claude (the default), antigravity.",
+    help="The agents to wire, with commas: claude, codex, antigravity. Default: those that the repo has, else claude.",
 )
 @click.option("--no-auto-memory", is_flag=True, help="Turn Claude Code's private auto memory off in this repo.")
 @click.option(
@@ -82,7 +81,7 @@ def install_command(
         echo(f"  {os.path.relpath(path, repo)}")
     if done.settings.capture.enabled:
         echo(f"\n{disclosure(done.settings, done.handle)}")
-        echo("To keep a chat out, type /no-capture in it, or start it with OXFLOW_CAPTURE=off.\n")
+        echo("To keep a chat out, type /no-capture in it ($no-capture in Codex).\n")
     else:
         echo("\nCapture is off in oxflow.toml, so no chat is published.\n")
     if not shutil.which(PROGRAM):
@@ -143,12 +142,14 @@ def doctor_command(repo: Path | None, use_model: bool, as_json: bool) -> None:
 
 def _checks(settings: Settings, use_model: bool) -> Iterator[Check]:
     yield from inspect(settings)
-    yield self_test(settings, use_model)
+    yield from (self_test(settings, agent, use_model) for agent in agents_in_use(settings))
 
 
 @click.command("run")
 @click.argument("event")
-@click.option("--agent", default="claude", show_default=True, help="Whose formats to use: claude or antigravity.")
+@click.option(
+    "--agent", default="claude", show_default=True, help="Whose formats to use: claude, codex or antigravity."
+)
 def run_command(event: str, agent: str) -> None:
     """Handle one hook. The agent calls this, with the event's JSON on stdin.
 

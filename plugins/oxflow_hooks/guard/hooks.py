@@ -58,24 +58,16 @@ def on_post_tool_use(event: Event) -> Reply | None:
 
 def on_pre_tool_use(event: Event) -> Reply | None:
     """Refuse an edit that puts a marker where the model could not see the real value."""
-    arguments = event.payload.get("tool_input")
-    if not isinstance(arguments, dict):
-        return None
-    edits = arguments.get("edits") or [arguments]
-    new = "\n".join(str(edit.get(key, "")) for edit in edits for key in ("new_string", "content", "new_source"))
-    if "REDACTED" not in new:
-        return None
-    from oxflow_brain.support.encoding import decode
+    for path, targets, new in (edit for edit in event.edits if "REDACTED" in edit.new):
+        from oxflow_brain.support.encoding import decode
 
-    path = event.project / event.text("cwd") / (arguments.get("file_path") or arguments.get("notebook_path") or "")
-    current = decode(path.read_bytes()) if path.is_file() else ""
-    targets = [str(edit["old_string"]) for edit in edits if "old_string" in edit]
-    replaced = "\n".join(target for target in targets if target in current) if targets else current
-    adds_marker = len(re.findall(_MARKER, new)) > len(re.findall(_MARKER, replaced))
-    if not adds_marker or not project_at(event.project).scrubber().find("\n".join([current, *targets])):
-        return None
-    state.log(f"refused {event.text('tool_name')} of {path}: it would write a redaction marker")
-    return Reply(refusal=_REFUSAL.format(name=path.name))
+        current = decode(path.read_bytes()) if path.is_file() else ""
+        replaced = "\n".join(target for target in targets if target in current) if targets else current
+        adds_marker = len(re.findall(_MARKER, new)) > len(re.findall(_MARKER, replaced))
+        if adds_marker and project_at(event.project).scrubber().find("\n".join([current, *targets])):
+            state.log(f"refused {event.text('tool_name')} of {path}: it would write a redaction marker")
+            return Reply(refusal=_REFUSAL.format(name=path.name))
+    return None
 
 
 def _scrub(scrubber: Scrubber, part: Any) -> Any:

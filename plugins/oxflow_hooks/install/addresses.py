@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -19,6 +18,7 @@ from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.install import versions
 from oxflow_hooks.install.journal import Journal
 from oxflow_hooks.review.workflow import is_one_repo
+from oxflow_hooks.runtime import tomlfile
 
 _CLONE_SECONDS = 1800
 _SOURCE_SUFFIXES = "c cpp cs dart ex go java js jsx kt php py rb rs scala swift tf ts tsx vue"
@@ -65,7 +65,7 @@ def record(settings: Settings, package: Origin | None, *, docs_were_named: bool)
     if source != UNKNOWN:
         values["package"] = source.address
         versions.repin(repo, source, any_address=package is not None)
-    _edit(repo, lambda document: _put(document, "install", values))
+    tomlfile.edit(repo / FILE_NAME, lambda document: _put(document, "install", values))
 
 
 def link_code(settings: Settings) -> bool:
@@ -77,18 +77,19 @@ def link_code(settings: Settings) -> bool:
         return False
     known = [address for address in (settings.code.url, *(other.url for other in settings.code.repos)) if address]
     same = next((address for address in known if repo_name(address) == repo_name(url)), None)
-    _edit(repo, lambda document: _put(document, "code", {"url": same or url}))
+    tomlfile.edit(repo / FILE_NAME, lambda document: _put(document, "code", {"url": same or url}))
     if same or docs == repo:
         return False
     further = [*_document(docs).unwrap().get("code", {}).get("repos", ()), {"name": repo_name(url), "url": url}]
-    return _edit(
-        docs, lambda document: _put(document, "code", {"repos": further} if settings.code.url else {"url": url})
+    return tomlfile.edit(
+        docs / FILE_NAME,
+        lambda document: _put(document, "code", {"repos": further} if settings.code.url else {"url": url}),
     )
 
 
 def forget(repo: Path, original: str | None) -> None:
     """Take out what `install` wrote. `original` is the file's earlier text, if this machine knows it."""
-    _edit(repo, lambda document: document.pop("install", None))
+    tomlfile.edit(repo / FILE_NAME, lambda document: document.pop("install", None))
     if original is not None:
         _set_root(repo, tomlkit.parse(original).unwrap().get("root"))
 
@@ -126,19 +127,4 @@ def _set_root(repo: Path, root: str | None) -> None:
     if root is not None and "root" not in _document(repo):
         patch(repo / FILE_NAME, lambda text: tomlkit.dumps({"root": root}) + text)
     else:
-        _edit(repo, change)
-
-
-def _edit(repo: Path, change: Callable[[Any], object]) -> bool:
-    """Says whether the file changed. One that is left empty is removed."""
-
-    def changed_text(text: str) -> str:
-        change(document := tomlkit.parse(text))
-        new = tomlkit.dumps(document)
-        return new if new == text else new.rstrip("\n") + "\n"
-
-    path = repo / FILE_NAME
-    changed = patch(path, changed_text)
-    if changed and not read_raw(path).strip():
-        path.unlink()
-    return changed
+        tomlfile.edit(repo / FILE_NAME, change)

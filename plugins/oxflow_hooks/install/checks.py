@@ -26,7 +26,7 @@ from oxflow_hooks.guard.hooks import filter_is_on, filter_script
 from oxflow_hooks.install import versions
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
-from oxflow_hooks.runtime import consent, state
+from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
 from oxflow_hooks.sharing.sending import policy
 
@@ -70,6 +70,12 @@ def inspect(settings: Settings) -> Iterator[Check]:
 
 def _wired(settings: Settings) -> list[Agent]:
     return [agent for agent in AGENTS.values() if agent.is_wired(settings.repo)]
+
+
+def agents_in_use(settings: Settings) -> list[Agent]:
+    """Of the captured agents that the repo wires, those on this machine. If none is, all of them."""
+    wired = [agent for agent in _wired(settings) if agent.is_captured] or [DEFAULT]
+    return [agent for agent in wired if agent.client.find()] or wired
 
 
 def _command(_: Settings) -> Verdict:
@@ -176,9 +182,18 @@ def _capture(settings: Settings) -> Verdict:
         return Result.WARNING, "Chats started from this shell are not captured.", "Unset OXFLOW_CAPTURE."
     if not settings.capture.enabled:
         return Result.WARNING, "Chats are not captured.", "Set `capture.enabled = true` in oxflow.toml."
-    if settings.capture.model and not DEFAULT.client.find():
-        return Result.WARNING, "`claude` is not on PATH, so no model writes the recaps.", "Install Claude Code."
-    return ok(f"summaries by {settings.capture.model}" if settings.capture.model else "without a model")
+    if not settings.capture.model:
+        return ok("without a model")
+    agents = agents_in_use(settings)
+    if not (present := [agent for agent in agents if agent.client.find()]):
+        names = " or ".join(f"`{agent.name}`" for agent in agents)
+        return Result.WARNING, f"{names} is not on PATH, so no model writes the recaps.", f"Install {agents[0].title}."
+    waiting = {job.agent for job in queue.jobs(queue.UNSUMMARISED) if job.main == str(main_checkout(settings.repo))}
+    for agent in present:
+        if agent.name in waiting or not agent.client.is_logged_in(settings.repo):
+            fix = f"Log in to {agent.title}, then run `oxflow-hooks status --retry`."
+            return Result.WARNING, f"The hooks cannot log in to {agent.title}, so its chats get no summary.", fix
+    return ok(f"summaries by {' and '.join(agent.title for agent in present)}")
 
 
 def _remote(settings: Settings) -> Verdict:

@@ -28,7 +28,8 @@ from oxflow_hooks.runtime import consent, git_exclude, queue, state
 class Options:
     docs: Path | None = None
     author: str | None = None
-    agents: tuple[str, ...] = (DEFAULT.name,)
+    agents: tuple[str, ...] = ()
+    """Besides those that the repo has wired."""
     auto_memory: bool = True
     package: Origin | None = None
     """Where the team is to install oxflow-wiki from."""
@@ -47,7 +48,7 @@ class Installed:
 def install(repo: Path, options: Options) -> Installed:
     joining = _is_wired(repo)
     journal = Journal.of(repo) if joining else Journal(repo)
-    agents = tuple(name for name, agent in AGENTS.items() if name in options.agents or agent.is_wired(repo))
+    agents = _agents(repo, options.agents)
     with _all_or_nothing([repo / FILE_NAME]) as first:
         addresses.point_at_docs(repo, options.docs)
         cloned = addresses.clone_docs(load_settings(repo))
@@ -57,9 +58,10 @@ def install(repo: Path, options: Options) -> Installed:
         profile = dev_path(settings, handle)
         with _all_or_nothing([profile, settings.docs_root / FILE_NAME, *_files(settings, agents)]) as rest:
             outdated = versions.team_is_ahead(settings)
-            notes += [_upgrade_note(settings)] if outdated else _wire(settings, options)
+            notes += [_upgrade_note(settings)] if outdated else _wire(settings, options, agents)
             memory.add_prompts(repo, agents, update=not outdated)
             notes += [note for name in agents for note in AGENTS[name].wiring.join(settings)]
+            notes += _unwired_notes(agents)
             if not profile.exists():
                 new_dev(settings, handle, None if author else identity.git_setting(settings, "user.name"))
                 notes.append(f"Fill in your profile and commit it: {profile}")
@@ -105,6 +107,16 @@ def wiring_is_committed(repo: Path) -> bool:
     return any(f"{PROGRAM} run " in (ask_git(repo, "show", f"HEAD:./{name}") or "") for name in names)
 
 
+def _agents(repo: Path, named: tuple[str, ...]) -> list[str]:
+    chosen = {*named, *(name for name, agent in AGENTS.items() if agent.is_wired(repo))}
+    return [name for name in AGENTS if name in chosen or (name == DEFAULT.name and not (named or chosen & {*CAPTURED}))]
+
+
+def _unwired_notes(agents: list[str]) -> list[str]:
+    others = (agent for name, agent in CAPTURED.items() if name not in agents and agent.client.find())
+    return [f"Your {agent.title} chats are not captured here. To add them: --agents {agent.name}" for agent in others]
+
+
 def _is_wired(repo: Path) -> bool:
     return any(agent.is_wired(repo) for agent in AGENTS.values())
 
@@ -116,18 +128,18 @@ def _upgrade_note(settings: Settings) -> str:
     )
 
 
-def _wire(settings: Settings, options: Options) -> list[str]:
+def _wire(settings: Settings, options: Options, agents: list[str]) -> list[str]:
     """Write the files that the team commits."""
     notes = []
     if addresses.link_code(settings):
         notes.append(f"The wiki will link to this repo once you commit {settings.docs_root / FILE_NAME}.")
     addresses.record(settings, options.package, docs_were_named=options.docs is not None)
     settings = load_settings(settings.repo)
-    for name in options.agents:
+    for name in agents:
         AGENTS[name].wiring.add(settings, options.auto_memory)
     memory.add_protocol(settings)
     notes += review.install(settings)
-    if CAPTURED.keys() & options.agents and not find_spec("mcp"):
+    if CAPTURED.keys() & agents and not find_spec("mcp"):
         notes.append(f"The MCP server needs an extra. Install again with it: {installed_from().install_command('mcp')}")
     if (settings.install.package or "git+file:").startswith("git+file:"):
         notes.append("Teammates cannot install oxflow-wiki from where you did. Give its git address as --from.")
@@ -186,6 +198,7 @@ def _changed(start: dict[Path, Content]) -> list[Path]:
 
 
 def _to_commit(repo: Path, changed: list[Path]) -> list[Path]:
-    ignored = ask_git(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", ".claude", ".agents") or ""
+    folders = (str(Path(agent.hooks_file).parent) for agent in AGENTS.values())
+    ignored = ask_git(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", *folders) or ""
     personal = {*git_exclude.files(repo), *(repo / name for name in ignored.split("\0"))}
     return [path for path in changed if path not in personal]

@@ -20,8 +20,7 @@ import tomlkit
 from oxflow_brain.settings import FILE_NAME, Settings
 from oxflow_brain.support.git import ask_git, git
 from oxflow_hooks.agents.hook_files import hook_command
-from oxflow_hooks.agents.protocol import PROGRAM
-from oxflow_hooks.agents.registry import DEFAULT
+from oxflow_hooks.agents.protocol import PROGRAM, Agent
 from oxflow_hooks.install.checks import Check
 from oxflow_hooks.runtime.verdicts import Result
 
@@ -30,9 +29,9 @@ _NOT_INHERITED = ("OXFLOW_", "CLAUDE_PLUGIN_", "CLAUDE_ENV_FILE")
 _FIX = "Repair what is named above. If nothing is, reinstall oxflow-wiki."
 
 
-def self_test(settings: Settings, use_model: bool) -> Check:
+def self_test(settings: Settings, agent: Agent, use_model: bool) -> Check:
     with tempfile.TemporaryDirectory(prefix="oxflow-doctor-", ignore_cleanup_errors=True) as folder:
-        sandbox = _Sandbox(Path(folder).resolve(), settings, use_model)
+        sandbox = _Sandbox(Path(folder).resolve(), settings, agent, use_model)
         context = sandbox.hook("SessionStart", source="startup")
         output = sandbox.hook("PostToolUse", tool_name="Bash", tool_response={"stdout": sandbox.key})
         sandbox.hook("SessionEnd", reason="other")
@@ -44,7 +43,7 @@ def self_test(settings: Settings, use_model: bool) -> Check:
         )
         steps = {
             "context at the start": "additionalContext" in context,
-            "tool output scrubbed": "updatedToolOutput" in output and sandbox.key not in output,
+            "tool output scrubbed": "[REDACTED" in output and sandbox.key not in output,
             "recap pushed": outcome.get("recap") in pushed and outcome.get("state") == "done",
             "full chat pushed": outcome.get("mirror") in pushed,
             "transcript archived": bool(archived),
@@ -54,17 +53,17 @@ def self_test(settings: Settings, use_model: bool) -> Check:
             steps["summarised"] = not outcome.get("cause")
         if failed := [step for step, passed in steps.items() if not passed]:
             cause = outcome.get("cause") or sandbox.last_log_line()
-            return Check("test chat", Result.BROKEN, f"Failed: {', '.join(failed)}. {cause}", _FIX)
-        return Check("test chat", Result.OK, ", ".join(steps))
+            return Check("test chat", Result.BROKEN, f"Failed in {agent.title}: {', '.join(failed)}. {cause}", _FIX)
+        return Check("test chat", Result.OK, f"in {agent.title}, {', '.join(steps)}")
 
 
 class _Sandbox:
     """A code repo, a docs repo with a remote, a transcript and a state folder, none of them the user's."""
 
-    def __init__(self, folder: Path, settings: Settings, use_model: bool) -> None:
+    def __init__(self, folder: Path, settings: Settings, agent: Agent, use_model: bool) -> None:
         self.code, self.remote, self.archive = folder / "code", folder / "docs.git", folder / "archive"
         self.key = "sk-ant-api03-" + os.urandom(32).hex()
-        self._session = str(uuid.uuid4())
+        self._agent, self._session = agent, str(uuid.uuid4())
         self._transcript = folder / f"{self._session}.jsonl"
         self._state = folder / "state"
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)}
@@ -85,14 +84,14 @@ class _Sandbox:
         self._start_repo(folder / "docs", tables)
         git(folder / "docs", "remote", "add", "origin", str(self.remote))
         git(folder / "docs", "push", "-q", "--no-verify", "-u", "origin", "main")
-        self._shell(f"{PROGRAM} install")
-        sample = Template(DEFAULT.file("sample.jsonl"))
+        self._shell(f"{PROGRAM} install --agents {agent.name}")
+        sample = Template(agent.sample())
         cwd, now = json.dumps(str(self.code))[1:-1], datetime.now(UTC).isoformat()
         self._transcript.write_text(sample.substitute(key=self.key, session=self._session, cwd=cwd, time=now), "utf-8")
 
     def hook(self, event: str, **fields: object) -> str:
         payload = {"session_id": self._session, "transcript_path": str(self._transcript), "cwd": str(self.code)}
-        return self._shell(hook_command(event, None), json.dumps(payload | fields))
+        return self._shell(hook_command(f"{event} --agent {self._agent.name}", None), json.dumps(payload | fields))
 
     def outcome(self, seconds: float) -> dict[str, Any]:
         """What `status` says of the chat, once the worker is through with it."""

@@ -18,7 +18,7 @@ from oxflow_hooks.runtime import state
 
 _KEPT_DAYS = 30  # As long as the client keeps a chat to resume.
 _LONGEST_TURN = 3600  # Seconds.
-_AGENT_FILES = (".claude/", ".agents/", CLAUDE, AGENTS)
+_AGENT_FILES = (".claude/", ".codex/", ".agents/", CLAUDE, AGENTS)
 
 
 @dataclass

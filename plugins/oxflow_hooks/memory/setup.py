@@ -45,9 +45,9 @@ def remove_prompts(repo: Path, *, committed_too: bool) -> None:
     kept = set() if committed_too else git_exclude.tracked(repo, prompts)
     for path in filter(_is_ours, prompts.keys() - kept):
         path.unlink()
-        for folder in path.parents[:2]:
+        for folder in path.relative_to(repo).parents[:-1]:
             with suppress(OSError):
-                folder.rmdir()
+                (repo / folder).rmdir()
     git_exclude.remove(repo, prompts)
 
 

@@ -77,6 +77,7 @@ class Work:
 
     def _read(self, turn: Turn, now: float) -> None:
         commands = [("", turn.shell_command)]  # The person's own, after `!`, has no id.
+        start = turn.started.timestamp() if turn.started else now
         for call in turn.calls:
             if call.is_edit:
                 self._editing[call.id] = whole_path(call.path, turn.cwd), call
@@ -84,7 +85,7 @@ class Work:
                 commands.append((call.id, call.name if _OPENS_PULL.search(call.name) else call.command))
         for id_, text in commands:
             if text:
-                self._running[id_] = Command(text, turn.cwd, now, now)
+                self._running[id_] = Command(text, turn.cwd, start, now)
                 self.commands.append(self._running[id_])
         for result in turn.results:
             self._edited(result)

@@ -12,6 +12,7 @@ from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.git import FileChange
+from oxflow_hooks.agents.headless import Question
 from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.review import diff
 from oxflow_hooks.review.proposals import proposed_earlier
@@ -50,7 +51,7 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
         "diff": prepared.text,
     }
     sections = (f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
-    answer = DEFAULT.client.ask(
+    question = Question(
         files(__package__).joinpath("templates/prompt.md").read_text("utf-8"),
         "\n\n".join([f"Review pull request #{pull.number}.", *sections]),
         SCHEMA,
@@ -58,7 +59,7 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
         budget_usd=settings.review.budget_usd,
         timeout=_TIMEOUT,
     )
-    report = Report.of(answer, scrubber)
+    report = Report.of(DEFAULT.client.ask(question), scrubber)
     if report.is_empty:
         raise ModelError("The model's review is empty. Try again.")
     return report, gaps

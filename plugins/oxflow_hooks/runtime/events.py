@@ -12,6 +12,13 @@ from typing import Any, NamedTuple
 EVENTS = ("SessionStart", "PreToolUse", "PostToolUse", "Stop", "PreCompact", "SessionEnd")
 
 
+class Edit(NamedTuple):
+    path: Path
+    old: tuple[str, ...]
+    """The texts that it replaces. With none, it replaces the whole file."""
+    new: str
+
+
 class Event(NamedTuple):
     name: str
     """Claude Code's name for the event, whichever agent sent it."""
@@ -24,9 +31,15 @@ class Event(NamedTuple):
     payload: dict[str, Any]
     files: tuple[Path, ...] = ()
     """Those that a tool call opens or edits."""
+    edits: tuple[Edit, ...] = ()
     client_pid: int = 0
     from_plugin: bool = False
     """Whether the hook is our plugin's, which follows its user into every repo."""
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those of a tool call."""
+        return given if isinstance(given := self.payload.get("tool_input"), dict) else {}
 
     def text(self, field: str) -> str:
         return _text(self.payload.get(field))

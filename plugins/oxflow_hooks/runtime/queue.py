@@ -15,6 +15,8 @@ from typing import NamedTuple
 from oxflow_hooks.runtime import state
 
 RUNNING, QUEUED, TAKEN = STAGES = ("running", "queued", "taken")
+UNSUMMARISED = "unsummarised"
+"""Chats that are captured, and wait for a login to get their summary."""
 
 _STALE_SECONDS = 24 * 3600
 
@@ -33,6 +35,8 @@ class Job(NamedTuple):
     """Whether a turn has ended, so that a transcript must exist."""
     time: float = 0
     use_model: bool = True
+    agent: str = "claude"
+    """Whose chat it is. A job that does not say was queued when there was no other."""
 
     @property
     def client_is_gone(self) -> bool:
@@ -63,6 +67,11 @@ def jobs(stage: str) -> list[Job]:
 def move(session_id: str, source: str, target: str) -> None:
     with suppress(FileNotFoundError):
         _file(source, session_id).replace(_file(target, session_id))
+
+
+def copy(session_id: str, source: str, target: str) -> None:
+    if job := get(source, session_id):
+        put(target, job)
 
 
 def remove(stage: str, session_id: str) -> None:

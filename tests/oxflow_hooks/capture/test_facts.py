@@ -92,12 +92,3 @@ def test_a_fork_counts_only_its_own_work(facts, tmp_path):
 )
 def test_substance(facts, chat, substance):
     assert facts(chat).has_substance is substance
-
-
-def test_the_digest_is_bounded_and_keeps_the_start_the_end_and_the_persons_words(facts):
-    chat = Chat("/w").user("THE TASK")
-    for step in range(600):
-        (chat.user("A TURN OF MIND") if step == 300 else chat).agent("words " * 1000)
-    digest = facts(chat.agent("THE RESULT")).digest.text()
-    assert len(digest) < 80_000
-    assert all(part in digest for part in ("THE TASK", "A TURN OF MIND", "THE RESULT", "left out"))

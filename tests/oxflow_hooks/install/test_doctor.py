@@ -35,7 +35,7 @@ def test_a_sound_setup_passes_and_is_left_as_it_was(code, tmp_path):
 def test_a_model_that_gives_no_summary_is_found_on_request(code):
     with StandIn(structured=None) as model:
         said = run("oxflow-hooks", "doctor", code, "--model", env=model.env, expect=1).stdout
-    assert "broken  test chat: Failed: summarised." in said
+    assert "broken  test chat: Failed in Claude Code: summarised." in said
     assert "did not answer in the form" in said
 
 

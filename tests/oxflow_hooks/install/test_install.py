@@ -71,7 +71,7 @@ def test_one_command_wires_the_repo_and_says_what_follows(code, docs, tmp_path, 
 def test_a_second_run_changes_nothing_and_uninstall_restores_every_byte(code, docs, tmp_path, files, separate):
     commit(code, files)
     before = tree(tmp_path)
-    args = ["install", code, "--agents", "claude,antigravity", "--no-auto-memory", *(["--root", docs] * separate)]
+    args = ["install", code, "--agents", "claude,codex,antigravity", "--no-auto-memory", *(["--root", docs] * separate)]
     hooks(*args)
     installed = tree(tmp_path)
     assert load(code / SETTINGS)["autoMemoryEnabled"] is False
@@ -143,17 +143,19 @@ def test_a_teammate_joins_without_changing_shared_files_and_can_unwire_the_team(
         (LOCAL, "{"),
         (".mcp.json", "// no comments in JSON"),
         ("oxflow.toml", "root ="),
+        (".codex/config.toml", "mcp_servers ="),
+        (".codex/config.toml", "mcp_servers = 3"),
     ],
 )
 def test_a_malformed_file_is_refused_and_nothing_is_changed(code, docs, tmp_path, name, text):
     before = tree(write(code, {name: text}).parent)
-    error = hooks("install", code, "--root", docs, expect=2).stderr
+    error = hooks("install", code, "--root", docs, "--agents", "claude,codex", expect=2).stderr
     assert name in error
     assert "Traceback" not in error
     assert tree(tmp_path) == before
 
 
-@pytest.mark.parametrize("args", [["--root", "nowhere"], ["--agents", "codex"], ["--author", "../"]])
+@pytest.mark.parametrize("args", [["--root", "nowhere"], ["--agents", "cursor"], ["--author", "../"]])
 def test_wrong_arguments_change_nothing(code, args):
     hooks("install", *args, cwd=code, expect=2)
     assert git(code, "status", "--porcelain") == ""

@@ -16,3 +16,7 @@ def read(lines: Iterable[Line]) -> Iterator[Turn]:
             # The arguments' names differ by tool and are not documented, so none is picked out.
             calls=tuple(ToolCall(command=json.dumps(call.get("args"), ensure_ascii=False)) for call in calls),
         )
+
+
+def rewound(lines: Iterable[Line]) -> set[int]:
+    return set()

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
-import tempfile
-from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
-from oxflow_brain.secrets import Scrubber
 from oxflow_brain.support.errors import ModelError
+from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
+from oxflow_hooks.agents.headless import LoginError, Question, cause, run, structured
+from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime.jsonfile import value_at
 
 NEEDS = {
     "2.1.121": "tool output is not scrubbed",
@@ -24,9 +27,8 @@ _FLAGS = (
     *("--safe-mode", "--no-session-persistence", "--strict-mcp-config", "--disable-slash-commands"),
     *("--tools", "", "--output-format", "json"),
 )
-# Without the first, an `@path` in the text makes the child send that file, which would undo scrubbing.
-# The second covers managed hooks, which no flag stops.
-_ISOLATION = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", "OXFLOW_CAPTURE": "off"}
+# Without it, an `@path` in the text makes the child send that file, which would undo scrubbing.
+_NO_ATTACHMENTS = {"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
 _FEW_RETRIES = {"CLAUDE_CODE_MAX_RETRIES": "3"}  # Offline, the client would keep trying for minutes.
 _PARENT_CHAT_VARIABLES = frozenset(
     {"CLAUDECODE", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_SESSION_ID", "CLAUDE_PID", "CLAUDE_PROJECT_DIR"}
@@ -38,25 +40,40 @@ def find() -> str | None:
     return shutil.which("claude") or shutil.which(os.environ.get("CLAUDE_CODE_EXECPATH", ""))
 
 
-def ask(
-    instructions: str, text: str, schema: Mapping[str, Any], *, model: str, budget_usd: float, timeout: float
-) -> dict[str, Any]:
-    client = find()
-    if client is None:
+def is_logged_in(repo: Path) -> bool:
+    env = _environment()
+    env.pop("CLAUDE_CODE_OAUTH_TOKEN", None)  # The client keeps it from hooks.
+    return not run([find() or "claude", *_key_helper(repo), "auth", "status"], env, "", 60).returncode
+
+
+def model_for(setting: str, transcript: Path) -> str:
+    return setting
+
+
+def ask(question: Question) -> dict[str, Any]:
+    if not (client := find()):
         raise ModelError("`claude` is not on PATH. Install Claude Code and log in.")
-    command = [client, "-p", *_FLAGS, "--model", model, "--max-budget-usd", str(budget_usd)]
-    command += ["--system-prompt", instructions, "--json-schema", json.dumps(schema)]
-    inherited = {name: value for name, value in os.environ.items() if name not in _PARENT_CHAT_VARIABLES}
-    env = _FEW_RETRIES | inherited | _ISOLATION
-    try:
-        with tempfile.TemporaryDirectory(prefix="oxflow-") as empty:
-            stdin = text.encode(errors="replace")
-            done = subprocess.run(command, input=stdin, cwd=empty, env=env, capture_output=True, timeout=timeout)
-    except subprocess.TimeoutExpired:
-        raise ModelError(f"`claude` gave no answer in {timeout:g} s. Check the network.") from None
-    except (OSError, ValueError) as error:
-        raise ModelError(f"`claude` could not start: {error}") from None
-    return _answer(done)
+    command = [client, "-p", *_FLAGS, "--model", question.model, "--max-budget-usd", str(question.budget_usd)]
+    command += ["--system-prompt", question.instructions, "--json-schema", json.dumps(question.schema)]
+    command += _key_helper(question.repo) if question.repo else []
+    return _answer(run(command, _environment(), question.text, question.timeout))
+
+
+def _environment() -> dict[str, str]:
+    """With no screen, the client would use a key that its owner declined when it asked them."""
+    env = {name: value for name, value in os.environ.items() if name not in _PARENT_CHAT_VARIABLES}
+    choices = state.read(Path(env.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json"))
+    if env.get("ANTHROPIC_API_KEY", "").strip()[-20:] in value_at(choices, list, "customApiKeyResponses", "rejected"):
+        env.pop("ANTHROPIC_API_KEY", None)
+    return _FEW_RETRIES | env | _NO_ATTACHMENTS
+
+
+def _key_helper(repo: Path) -> list[str]:
+    """The child reads none of the repo's settings, but must log in as they say."""
+    for name in (LOCAL_SETTINGS, SETTINGS):
+        if helper := value_at(state.read(repo / name), str, "apiKeyHelper"):
+            return ["--settings", json.dumps({"apiKeyHelper": f"cd {shlex.quote(str(repo))} && {helper}"})]
+    return []
 
 
 def _answer(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
@@ -67,16 +84,10 @@ def _answer(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
     if isinstance(result, list) and result:  # With the `verbose` setting, the result ends a list of events.
         result = result[-1]
     if not isinstance(result, dict):
-        raise _failure(done.stderr.decode(errors="replace").strip() or f"exit code {done.returncode}, and no JSON")
+        result = {"is_error": True, "result": done.stderr.decode(errors="replace").strip()}
     if result.get("is_error") or done.returncode:
-        raise _failure(str(result.get("result") or result.get("subtype")))
-    answer = result.get("structured_output")
-    if not isinstance(answer, dict):
-        raise ModelError("The model did not answer in the form that it was asked for. Try again.")
-    return answer
-
-
-def _failure(said: str) -> ModelError:
-    # The message reaches logs and `status`, and an API error can quote the key.
-    cause = " ".join(Scrubber(broad=True).redact(said).text.split())[:200].rstrip(".")
-    return ModelError(f"`claude` failed: {cause}. Check that `claude -p hello` works.")
+        said = cause(str(result.get("result") or result.get("subtype") or f"exit code {done.returncode}"))
+        if result.get("api_error_status") == 401 or "/login" in said:
+            raise LoginError(f"`claude` could not log in: {said}.")
+        raise ModelError(f"`claude` failed: {said}. Check that `claude -p hello` works.")
+    return structured(result.get("structured_output"))

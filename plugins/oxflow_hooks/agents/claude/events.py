@@ -6,7 +6,7 @@ from typing import Any
 from oxflow_hooks.agents.claude import AGENT, LOCAL_SETTINGS, SETTINGS
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.runtime import state
-from oxflow_hooks.runtime.events import Event, Reply, new_event
+from oxflow_hooks.runtime.events import Edit, Event, Reply, new_event
 
 
 def read_event(name: str, payload: dict[str, Any]) -> Event:
@@ -14,10 +14,17 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     project = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
     session, transcript = payload.get("session_id"), payload.get("transcript_path")
     event = new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
-    arguments = given if isinstance(given := payload.get("tool_input"), dict) else {}
-    path, client = arguments.get("file_path") or arguments.get("notebook_path"), os.environ.get("CLAUDE_PID", "")
+    given, client = event.arguments, os.environ.get("CLAUDE_PID", "")
+    path = given.get("file_path") or given.get("notebook_path")
+    files = (event.project / event.text("cwd") / path,) if isinstance(path, str) else ()
+    parts = (
+        [part for part in many if isinstance(part, dict)] if isinstance(many := given.get("edits"), list) else [given]
+    )
+    old = tuple(str(part["old_string"]) for part in parts if "old_string" in part)
+    new = [str(part[key]) for part in parts for key in ("new_string", "content", "new_source") if key in part]
     return event._replace(
-        files=(event.project / event.text("cwd") / path,) if isinstance(path, str) else (),
+        files=files,
+        edits=tuple(Edit(file, old, "\n".join(new)) for file in files if new),
         client_pid=int(client) if client.isdecimal() else 0,
         from_plugin=bool(os.environ.get("CLAUDE_PLUGIN_ROOT")),
     )

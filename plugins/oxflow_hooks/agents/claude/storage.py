@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -37,6 +38,10 @@ def chats() -> list[Path]:
 
 def find(session_id: str) -> Path | None:
     return next(home().glob(f"projects/*/{glob.escape(session_id)}.jsonl"), None)
+
+
+def lines_before(transcript: Path) -> Iterator[Line]:
+    return iter(())
 
 
 def subagent_files(transcript: Path, session_id: str) -> list[Path]:

@@ -4,17 +4,22 @@ from __future__ import annotations
 
 import datetime as dt
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
-from oxflow_hooks.agents.lines import Line, blocks, table_at, tables_at, text_at, time_at
+from oxflow_hooks.agents.lines import Line, blocks, places_in, table_at, tables_at, text_at, time_at
 from oxflow_hooks.agents.turns import Bill, Tokens, ToolCall, ToolResult, Turn, Usage
 
 _EDIT_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
 _PATH_KEYS = ("file_path", "filePath", "notebook_path", "filename", "path")
 _READ_ONLY_TOOLS = ("Read", "Grep", "Glob", "LS", "WebFetch", "WebSearch")
-_SUBJECT_KEYS = ("file_path", "notebook_path", "command", "pattern", "description", "url", "query", "plan")
-_PLACE_KEY = re.compile(r"path|file|dir|folder|ur[il]", re.I)
+_SUBJECT_KEYS = ("file_path", "notebook_path", "command", "pattern", "description", "url", "query")
+_ASK, _PLAN = "AskUserQuestion", "ExitPlanMode"
+_PLAN_QUESTION = "Go ahead with the plan?"
+_REFUSED = "The user doesn't want to proceed with this tool use."
+_TASK_NUMBER = re.compile(r"Task #(\w+)")
 # The client files text that starts like this under `user`, but no person wrote it.
 _CLIENT_TEXT = (
     *("<command-", "<local-command-", "<bash-", "<system-reminder>", "<task-notification>", "<teammate-message"),
@@ -23,11 +28,60 @@ _CLIENT_TEXT = (
 _KNOWN_TYPES = (
     *("user", "assistant", "system", "summary", "attachment", "progress", "cost-state", "queue-operation", "mode"),
     *("last-prompt", "call-started", "file-history-", "api-request", "permission-mode", "tools-used", "atis-latch"),
+    *("custom-title", "ai-title", "agent-name"),
 )
 
 
 def read(lines: Iterable[Line]) -> Iterator[Turn]:
-    return map(parse_turn, lines)
+    """An answer, a verdict on a plan and a task's number come in a tool's result, which needs its call to be read."""
+    waiting: dict[str, tuple[str, Line]] = {}
+    tasks: dict[str, str] = {}
+    for line in lines:
+        turn = parse_turn(line)
+        for block in blocks(table_at(line, "message").get("content"), "tool_use"):
+            waiting[text_at(block, "id")] = text_at(block, "name"), table_at(block, "input")
+        for result in turn.results:
+            name, given = waiting.pop(result.call_id, ("", {}))
+            if result.failed and result.text.startswith(_REFUSED):
+                turn = _refused(turn, name, given, result.text)
+            elif name in (_ASK, _PLAN) and not result.failed:
+                turn = _answered(turn, name, given, result.text, table_at(line, "toolUseResult"))
+            elif name in ("TodoWrite", "TaskCreate", "TaskUpdate") and not result.failed:
+                tasks = _open_tasks(tasks, name, given, result.text)
+                turn = replace(turn, open_todos=tuple(filter(None, tasks.values())))
+        yield turn
+
+
+def rewound(lines: Iterable[Line]) -> set[int]:
+    """After `/rewind`, the next prompt has the same parent as the one that it takes back.
+
+    So it has in a chat that is open in two terminals, but there the earlier branch goes on afterwards.
+    """
+    numbers: dict[str, int] = {}
+    parents: dict[int, int | None] = {}
+    typed: dict[str, list[int]] = defaultdict(list)
+    latest: dict[str, int] = {}
+    for number, line in enumerate(lines):
+        parent = text_at(line, "parentUuid", "logicalParentUuid")
+        parents[number] = numbers.get(parent)
+        numbers[text_at(line, "uuid") or "none"] = number
+        if (
+            line.get("type") == "user"
+            and "parentUuid" in line
+            and (turn := parse_turn(line)).prompt + turn.slash_command
+        ):
+            typed[parent].append(number)
+            # Some versions give a stale parent to the commands that they run themselves, so only a prompt rewinds.
+            latest[parent] = number if turn.prompt else latest.get(parent, 0)
+    ends = {number: number for number in parents}
+    for number, above in reversed(parents.items()):
+        if above is not None:
+            ends[above] = max(ends[above], ends[number])
+    gone = {number for parent, siblings in typed.items() for number in siblings if ends[number] < latest[parent]}
+    for number, above in parents.items():
+        if above in gone:
+            gone.add(number)
+    return gone
 
 
 def parse_turn(line: Line) -> Turn:
@@ -37,7 +91,7 @@ def parse_turn(line: Line) -> Turn:
     by_model = kind == "assistant" and not line.get("isApiErrorMessage") and message.get("model") != "<synthetic>"
     typed = texts if kind == "user" else []
     command = next((text for text in typed if text.lstrip().startswith("<command-")), "")
-    shell = "\n".join(typed)
+    shell, uses = "\n".join(typed), list(blocks(message.get("content"), "tool_use"))
     return Turn(
         id=text_at(line, "uuid"),
         session_id=text_at(line, "sessionId"),
@@ -56,7 +110,9 @@ def parse_turn(line: Line) -> Turn:
         attached_path=text_at(attachment, "filename"),
         attached_text=text_at(table_at(table_at(attachment, "content"), "file"), "content"),
         reply="\n\n".join(texts).strip() if by_model else "",
-        calls=tuple(map(_call, blocks(message.get("content"), "tool_use"))),
+        plan="".join(text_at(table_at(use, "input"), "plan") for use in uses if use.get("name") == _PLAN),
+        title=text_at(line, "customTitle"),
+        calls=tuple(map(_call, uses)),
         results=tuple(_result(block, line) for block in blocks(message.get("content"), "tool_result")),
         usage=_usage(line, time) if by_model else None,
         bill=_bill(line) if kind == "cost-state" else None,
@@ -79,17 +135,13 @@ def _prompt(line: Line, texts: list[str]) -> str:
 
 def _call(block: Line) -> ToolCall:
     name, given = text_at(block, "name"), table_at(block, "input")
-    named = (value if isinstance(value, list) else [value] for key, value in given.items() if _PLACE_KEY.search(key))
-    open_todos = None
-    if name == "TodoWrite":
-        pending = (todo for todo in tables_at(given, "todos") if todo.get("status") != "completed")
-        open_todos = tuple(text_at(todo, "content") for todo in pending)
     return ToolCall(
         id=text_at(block, "id"),
         name=name,
         subject=text_at(given, *_SUBJECT_KEYS),
+        options=_options(given),
         path=text_at(given, *_PATH_KEYS),
-        places=tuple(place for places in named for place in places if isinstance(place, str) and place),
+        places=places_in(given),
         command=f"{text_at(given, 'command')} {text_at(given, 'glob')}".strip(),
         written=text_at(given, "content", "new_string"),
         replacements=tuple(
@@ -99,7 +151,6 @@ def _call(block: Line) -> ToolCall:
         ),
         is_edit=name in _EDIT_TOOLS,
         is_read_only=name in _READ_ONLY_TOOLS,
-        open_todos=open_todos,
     )
 
 
@@ -110,12 +161,47 @@ def _result(block: Line, line: Line) -> ToolResult:
     return ToolResult(text_at(block, "tool_use_id"), text, failed, "file" in details, before_edit, created)
 
 
+def _options(given: Line) -> str:
+    options = (option for question in tables_at(given, "questions") for option in tables_at(question, "options"))
+    return "; ".join(f"{text_at(option, 'label')}: {text_at(option, 'description')}" for option in options)
+
+
+def _refused(turn: Turn, name: str, given: Line, text: str) -> Turn:
+    """What the person typed with their refusal is a prompt like any other."""
+    said = text.partition("the user said:\n")[2].partition("\n\nNote: The user's next message")[0].strip()
+    question = _PLAN_QUESTION if name == _PLAN else f"Allow {name}?"
+    answers = () if name == _ASK else ((question, "No"),)
+    return replace(turn, answers=turn.answers + answers, prompt=turn.prompt or said * (not turn.in_subagent))
+
+
+def _answered(turn: Turn, name: str, given: Line, text: str, details: Line) -> Turn:
+    if name == _PLAN:
+        edited = text_at(details, "plan")
+        return replace(turn, answers=((_PLAN_QUESTION, "Yes"),), plan="" if edited == given.get("plan") else edited)
+    for question in (text_at(asked, "question") for asked in tables_at(given, "questions")):
+        answer = text_at(table_at(details, "answers"), question) or text.partition(f'"{question}"="')[2].split('"')[0]
+        notes = text_at(table_at(table_at(details, "annotations"), question), "notes")
+        if answer or notes:
+            turn = replace(turn, answers=(*turn.answers, (question, f"{answer}\n{notes}".strip())))
+    return turn
+
+
+def _open_tasks(tasks: dict[str, str], name: str, given: Line, result: str) -> dict[str, str]:
+    """Each task's words by its number. Those of a closed task are empty."""
+    if name == "TodoWrite":
+        todos = (todo for todo in tables_at(given, "todos") if todo.get("status") != "completed")
+        return {f"todo {number}": text_at(todo, "content") for number, todo in enumerate(todos)}
+    number = str(given.get("taskId") or "".join(_TASK_NUMBER.findall(result)[:1]))
+    is_closed = given.get("status") in ("completed", "deleted")
+    return tasks | {number: "" if is_closed else text_at(given, "subject") or tasks.get(number, "")}
+
+
 def _usage(line: Line, time: dt.datetime | None) -> Usage | None:
     message = table_at(line, "message")
     if not (usage := table_at(message, "usage")):
         return None
     tokens = Tokens._make(count if type(count := usage.get(name)) is int else 0 for name in Tokens._fields)
-    return Usage(text_at(message, "id") or text_at(line, "uuid"), text_at(message, "model"), tokens, time)
+    return Usage(text_at(message, "id") or text_at(line, "uuid"), text_at(message, "model"), tokens, time, "anthropic")
 
 
 def _bill(line: Line) -> Bill | None:

@@ -11,10 +11,8 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
 from oxflow_hooks.agents.claude.storage import home
-from oxflow_hooks.agents.hook_files import hook_command, hook_commands, join_command, without_hooks
-from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.agents.hook_files import hook_commands, hooks_for, join_command, without_hooks
 from oxflow_hooks.runtime import git_exclude, jsonfile, state
-from oxflow_hooks.runtime.events import EVENTS
 from oxflow_hooks.runtime.jsonfile import Json, value_at
 from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
 
@@ -38,15 +36,8 @@ _NOT_FOR_THE_AGENT = ("consent", "handles", "installs", "projects")
 
 
 def hooks(join: str | None = None) -> dict[str, list[dict[str, Any]]]:
-    """The `hooks` object of Claude Code's settings, which our plugin has too. `join` is shown where we are missing."""
-    how = f"run: {join}" if join else f"install oxflow-wiki and run {PROGRAM} install."
-    notice = f"oxflow: your chats here are not captured. To share them with your team, {how}"
-    events = {}
-    for event in EVENTS:
-        fallback = {"systemMessage": notice} if event == "SessionStart" else None
-        group = {"hooks": [{"type": "command", "command": hook_command(event, fallback)}]}
-        events[event] = [{"matcher": _TOOL_MATCHERS[event], **group} if event in _TOOL_MATCHERS else group]
-    return events
+    """The `hooks` object of Claude Code's settings, which our plugin has too."""
+    return hooks_for("", join, _TOOL_MATCHERS)
 
 
 def add(settings: Settings, auto_memory: bool) -> None:

@@ -67,7 +67,7 @@ def _price(replies: list[Usage]) -> float | None:
     total = 0.0
     for group in alike.values():
         fresh, output, written, read = (count / len(group) for count in _totals(group))
-        model, time = group[0].model, group[0].time
+        model, provider, time = group[0].model, group[0].provider, group[0].time
         try:
             usage = genai_prices.Usage(
                 input_tokens=fresh + written + read,
@@ -75,7 +75,7 @@ def _price(replies: list[Usage]) -> float | None:
                 cache_write_tokens=written,
                 cache_read_tokens=read,
             )
-            price = genai_prices.calc_price(usage, model, provider_id="anthropic", genai_request_timestamp=time)
+            price = genai_prices.calc_price(usage, model, provider_id=provider, genai_request_timestamp=time)
         except (LookupError, ValueError):
             return None
         total += float(price.total_price) * len(group)

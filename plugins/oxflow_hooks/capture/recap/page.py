@@ -33,6 +33,7 @@ def render(
     fields = {
         "title": prose.title or None,
         "author": chat.author,
+        "agent": facts.agent.name,
         "session_id": chat.session_id,
         "started": facts.started,
         "repo": this_repo(settings),

@@ -12,7 +12,7 @@ from oxflow_brain.model import Record
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.errors import ModelError, UsageError
-from oxflow_hooks.agents.protocol import Agent
+from oxflow_hooks.agents.headless import Question
 from oxflow_hooks.capture.recap.facts import Facts
 
 NO_MODEL = "none"
@@ -64,7 +64,7 @@ def template(settings: Settings) -> str:
 
 
 def from_model(
-    agent: Agent,
+    facts: Facts,
     settings: Settings,
     instructions: str,
     digest: str,
@@ -76,7 +76,6 @@ def from_model(
 
     It also says which of `stories` the chat worked on, and which of the open `follow_ups` it did.
     """
-    options = settings.capture
     schema: dict[str, Any] = dict(_SCHEMA)
     if stories:
         choices = "".join(f"\n  {story.id}: {shorten(story.title, 100)}" for story in stories)
@@ -87,9 +86,9 @@ def from_model(
         digest += "\nOPEN FOLLOW-UPS:" + scrub("".join(f"\n  {n}: {text}" for n, text in enumerate(offered, 1)))
         numbers = {"type": "array", "items": {"type": "integer"}, "description": _CLOSED}
         schema["properties"] = schema["properties"] | {"closed_follow_ups": numbers}
-    answer = agent.client.ask(
-        instructions, digest, schema, model=options.model, budget_usd=options.budget_usd, timeout=options.timeout
-    )
+    limits = settings.capture.budget_usd, settings.capture.timeout
+    question = Question(instructions, digest, schema, facts.model(settings), *limits, settings.repo, facts.main)
+    answer = facts.agent.client.ask(question)
     done = chosen if isinstance(chosen := answer.get("closed_follow_ups"), list) else []
     prose = tidy(answer | {"closed": [text for n, text in enumerate(offered, 1) if n in done]}, scrub)
     if not prose.tldr:
@@ -107,7 +106,7 @@ def from_transcript(facts: Facts, scrub: Callable[[str], str]) -> Prose:
     steps = [f"Asked: “{prompt}”" for prompt in asked[: _MOST_ITEMS - 1]]
     if facts.tools:
         steps.append("Tool calls: " + ", ".join(f"{name} ({count})" for name, count in facts.tools.most_common(8)))
-    title = _title(asked[0]) if asked else ""
+    title = facts.title or (_title(asked[0]) if asked else "")
     return tidy({"title": title, "tldr": " ".join(tldr), "key_steps": steps, "follow_ups": facts.open_todos}, scrub)
 
 

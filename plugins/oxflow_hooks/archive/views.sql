@@ -1,4 +1,5 @@
--- One row per line of a transcript. A line that is not JSON is left out.
+-- One row per line of a transcript: Claude Code's have a `message`, and Codex's a `payload`.
+-- A line that is not JSON is left out.
 CREATE VIEW records AS
 SELECT
     parse_path(filename)[-3] AS author,
@@ -6,9 +7,14 @@ SELECT
     parse_filename(filename, true) AS session_id,
     try_cast(json ->> 'timestamp' AS TIMESTAMP) AS timestamp,
     json ->> 'type' AS type,
-    json ->> 'gitBranch' AS branch,
-    json ->> '$.message.model' AS model,
-    json ->> '$.message.content[*].name' AS tools,
+    coalesce(json ->> 'gitBranch', json ->> '$.payload.git.branch') AS branch,
+    coalesce(json ->> '$.message.model', json ->> '$.payload.model') AS model,
+    CASE json ->> '$.payload.item.type'
+        WHEN 'CommandExecution' THEN ['Bash']
+        WHEN 'FileChange' THEN ['apply_patch']
+        WHEN 'McpToolCall' THEN [json ->> '$.payload.item.tool']
+        ELSE json ->> '$.message.content[*].name'
+    END AS tools,
     -- What was said, thought, given to a tool or returned by one, without the JSON around it.
     array_to_string(
         [
@@ -17,7 +23,13 @@ SELECT
                 json -> '$.message..content',
                 json -> '$.message..text',
                 json -> '$.message..thinking',
-                json -> '$.message.content[*].input..*'
+                json -> '$.message.content[*].input..*',
+                json -> '$.payload..text',
+                json -> '$.payload..message',
+                json -> '$.payload.questions[*].*',
+                json -> '$.payload.item.command[*]',
+                json -> '$.payload..aggregated_output',
+                json -> '$.payload..changes.*.*'
             ])
             IF json_type(part) = 'VARCHAR'
         ],
