@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from oxflow_brain.settings import load_settings
@@ -9,9 +11,33 @@ def settings_of(folder, text):
     return load_settings(write(folder, {"oxflow.toml": text}))
 
 
-def test_an_unknown_key_gets_its_line_and_the_nearest_name(tmp_path):
-    (warning,) = settings_of(tmp_path, '[code]\n\nurll = "https://example.com"').warnings
-    assert warning.endswith("oxflow.toml:3: unknown setting `code.urll`. Did you mean `code.url`?")
+@pytest.mark.parametrize(
+    ("text", "advice"),
+    [
+        (
+            '[code]\n\nurll = "https://example.com"',
+            ":3: unknown setting `code.urll`. Did you mean `url`, under [code]?",
+        ),
+        ("[capture]\nenable = false", "`enabled`, under [capture]?"),
+        ("[capture]\nPush = false", "`push`, under [capture]?"),
+        ("enabled = false", "`enabled`, under [capture]?"),
+        ("[captur]\nenabled = false", "`[capture]`?"),
+        ('[publish]\npublic-profile = "team"', "`public_profile`, under [publish]?"),
+        *((f'[{table}]\nexclude = ["hr/"]', "`exclude`, at the top") for table in ("code", "aliases", "wiki")),
+        ('[site]\nexcludes = ["hr/"]', "`exclude`, at the top"),
+    ],
+)
+def test_a_misspelt_or_misplaced_key_stops_what_publishes(tmp_path, text, advice):
+    write(tmp_path / "docs", {"oxflow.toml": text})
+    with pytest.raises(UsageError, match=re.escape(advice)):
+        settings_of(tmp_path / "app", 'root = "../docs"').require_no_slips()
+
+
+@pytest.mark.parametrize("text", ["[capture]\nmirror_theme = 1", "[slack]\nenabled = true", "[site]\nlogo = 'a'"])
+def test_a_key_like_none_of_ours_is_only_a_warning(tmp_path, text):
+    settings = settings_of(tmp_path, text)
+    settings.require_no_slips()
+    assert "upgrade oxflow-wiki" in settings.warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from oxflow_brain.settings.hooks import Archive, Capture, Context, Install, Keeper, Review
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
 from oxflow_brain.settings.repo import Check, Code, Folders, Privacy
-from oxflow_brain.settings.schema import BadValueError, TableReader, setting
+from oxflow_brain.settings.schema import BadValueError, TableReader, meant_by, setting
 from oxflow_brain.settings.site import Publish, Site, Sprint
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.worktrees import shared_git_folder
@@ -45,9 +45,16 @@ class Settings:
     """The repo that the command ran in: a code repo, or the docs repo itself."""
     docs_root: Path = Path()
     warnings: tuple[str, ...] = ()
+    slips: tuple[str, ...] = ()
+    """The warnings about keys that are misspelt or misplaced. The others may be about a newer version's."""
     mkdocs_files: tuple[Path, ...] = ()
     is_vault: bool = False
     """Whether the docs are edited in Obsidian, where text between `%%` marks is a comment."""
+
+    def require_no_slips(self) -> None:
+        """For whatever publishes: the key that has no effect may be the one that was to keep something private."""
+        if self.slips:
+            raise UsageError("\n".join(self.slips))
 
     @cached_property
     def mkdocs(self) -> list[MkDocsFile]:
@@ -80,7 +87,7 @@ class Settings:
     @cached_property
     def without_paths(self) -> Settings:
         """For a cached function, which must give the same wherever the repo is checked out."""
-        return replace(self, root=None, repo=Path(), docs_root=Path(), warnings=(), mkdocs_files=())
+        return replace(self, root=None, repo=Path(), docs_root=Path(), warnings=(), slips=(), mkdocs_files=())
 
     @property
     def content_key(self) -> object:
@@ -118,9 +125,8 @@ def load_settings(repo: Path | None = None, *, near: Path | None = None) -> Sett
             base.privacy.patterns + settings.privacy.patterns, base.privacy.allow + settings.privacy.allow
         )
         merged = TableReader().table(Settings, _overlay(base_values, values))
-        settings = replace(
-            merged, privacy=privacy, install=settings.install, warnings=base.warnings + settings.warnings
-        )
+        warnings, slips = base.warnings + settings.warnings, base.slips + settings.slips
+        settings = replace(merged, privacy=privacy, install=settings.install, warnings=warnings, slips=slips)
     mkdocs_files = tuple(docs_root / name for name in CONFIG_FILES if (docs_root / name).is_file())
     return replace(settings, repo=found, docs_root=docs_root, mkdocs_files=mkdocs_files, is_vault=_is_vault(docs_root))
 
@@ -161,12 +167,20 @@ def _read(path: Path) -> tuple[dict[str, Any], Settings]:
         raise UsageError(f"{path} is not valid TOML: {error}. Fix that line; text needs quotes.") from None
     except BadValueError as error:
         raise UsageError(f"{path}:{_line_of(error.key, text)}: {error}.") from None
-    warnings = tuple(
-        f"{path}:{_line_of(key, text)}: unknown setting `{key}`. "
-        + (f"Did you mean `{nearest}`?" if nearest else "Remove it.")
-        for key, nearest in reader.unknown
+    meant = {key: meant_by(key, Settings) for key in reader.unknown}
+    said = {key: f"{path}:{_line_of(key, text)}: unknown setting `{key}`. {_advice(it)}" for key, it in meant.items()}
+    return values, replace(
+        settings, warnings=tuple(said.values()), slips=tuple(said[key] for key in said if meant[key])
     )
-    return values, replace(settings, warnings=warnings)
+
+
+def _advice(meant: str | None) -> str:
+    if not meant:
+        return "Remove it, or upgrade oxflow-wiki."
+    table, _, name = meant.rpartition(".")
+    place = f"under [{table}]" if table else "at the top of the file, above every [table]"
+    is_table = is_dataclass(getattr(Settings(), meant, None))
+    return f"Did you mean `[{name}]`?" if is_table else f"Did you mean `{name}`, {place}?"
 
 
 def _line_of(key: str, text: str) -> int:

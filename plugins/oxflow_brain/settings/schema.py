@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
@@ -11,6 +11,8 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 T = TypeVar("T")
 
 _WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
+_SHIELDS = ("exclude", "patterns")
+"""Keys that hide something. They are noticed even in a table that is unknown, or that takes any key."""
 
 
 def setting(default: T, doc: str, *, minimum: float | None = None) -> T:
@@ -30,8 +32,7 @@ class BadValueError(ValueError):
 class TableReader:
     """Checks values against their declared types, and collects the keys that nothing declares."""
 
-    unknown: list[tuple[str, str | None]] = field(default_factory=list)
-    """Each unknown key, with the nearest known one."""
+    unknown: list[str] = field(default_factory=list)
 
     def table(self, cls: Any, values: Mapping[str, Any], prefix: str = "") -> Any:
         declared = {f.name: f for f in fields(cls) if "doc" in f.metadata}
@@ -39,10 +40,8 @@ class TableReader:
         read = {}
         for name, value in values.items():
             if name not in declared:
-                from difflib import get_close_matches
-
-                nearest = get_close_matches(name, declared, n=1, cutoff=0.4)
-                self.unknown.append((prefix + name, prefix + nearest[0] if nearest else None))
+                inside = (f"{name}.{key}" for key in _SHIELDS if isinstance(value, dict) and key in value)
+                self.unknown.append(prefix + next(inside, name))
                 continue
             read[name] = self._value(types[name], value, prefix + name)
             minimum = declared[name].metadata.get("minimum")
@@ -70,9 +69,34 @@ class TableReader:
             if not isinstance(value, dict):
                 raise BadValueError(key, f"must be a table, such as [{key}], not {value!r}")
             if origin is Mapping:
+                self.unknown += (f"{key}.{name}" for name in _SHIELDS if name in value)
                 return {name: self._value(args[1], item, f"{key}.{name}") for name, item in value.items()}
             return self.table(kind, value, f"{key}.")
         return _date(value, key) if kind is dt.date else _scalar(kind, value, key)
+
+
+def meant_by(key: str, cls: Any) -> str | None:
+    """The declared key that an unknown one was probably meant to be: nearly its name there, or its name elsewhere."""
+    from difflib import SequenceMatcher
+
+    table, _, name = key.lower().replace("-", "_").rpartition(".")
+
+    def likeness(known: str) -> float:
+        known_table, _, known_name = known.rpartition(".")
+        if abs(len(name) - len(known_name)) > 2:  # More than a slip: `mirror_theme` is not `mirror_mb`.
+            return 0
+        return SequenceMatcher(None, name, known_name).ratio() - (0 if known_table == table else 0.1)
+
+    nearest = max(_keys(cls), key=likeness)
+    return nearest if likeness(nearest) >= 0.75 else None
+
+
+def _keys(cls: Any, prefix: str = "") -> Iterator[str]:
+    types = get_type_hints(cls)
+    for name in (f.name for f in fields(cls) if "doc" in f.metadata):
+        yield prefix + name
+        for kind in filter(is_dataclass, (types[name], *get_args(types[name]))):
+            yield from _keys(kind, f"{prefix}{name}.")
 
 
 def _date(value: Any, key: str) -> dt.date:

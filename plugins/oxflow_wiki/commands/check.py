@@ -40,6 +40,7 @@ def command(root: Path | None, strict: bool, as_json: bool, github: bool, ignore
     if as_json and github:
         raise click.UsageError("Choose one of --json and --github.")
     settings = open_settings(root)
+    settings.require_no_slips()
     for code in sorted({*settings.check.ignore, *ignore} - set(Code)):
         nearest = get_close_matches(code, list(Code), n=1, cutoff=0)[0]
         echo(f"warning: no finding has the code `{code}`. Did you mean `{nearest}`?", err=True)
