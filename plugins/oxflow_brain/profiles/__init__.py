@@ -31,7 +31,7 @@ def publishable(brain: Brain, profile: str) -> Brain:
     if profile == TEAM:
         return brain
     censor = Censor(brain)
-    records = {r.key: _for_stakeholders(r, censor) for r in brain.records.values() if r.kind in PUBLISHED}
+    records = {r.key: _for_stakeholders(r, censor) for r in brain.records.values() if r.key in censor.published}
     texts = {key: " ".join(record.body.plain.split()) for key, record in records.items()}
     links = [
         Link(source, relation, target, context if context.strip("…") in texts[source] else "")

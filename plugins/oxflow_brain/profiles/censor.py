@@ -11,7 +11,7 @@ from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.links import Link, replace_links
 from oxflow_brain.markdown.wiki_links import WikiLink
-from oxflow_brain.model import Kind, Record
+from oxflow_brain.model import Kind, Record, Relation, Status
 
 PUBLISHED = having(Trait.PUBLISHED)
 
@@ -31,6 +31,14 @@ def without_private_links(brain: Brain, record: Record) -> str:
     return replace_links(text, label_if_private) if "](" in text or "]:" in text or "<" in text else text
 
 
+def is_for_stakeholders(brain: Brain, record: Record) -> bool:
+    """What a review proposed is a model's draft until a person accepts it."""
+    was_accepted = record.counts_as_accepted or record.status in (Status.SUPERSEDED, Status.DEPRECATED)
+    if record.kind is not Kind.DECISION or was_accepted:
+        return record.kind in PUBLISHED
+    return not (record.meta.get("pr_number") or brain.sources(record, Relation.PRODUCED, Kind.REVIEW))
+
+
 class Censor:
     """Takes the links to unpublished records out of a published text, with their paths and ids."""
 
@@ -40,7 +48,8 @@ class Censor:
         self._folders = [
             f"/{name.strip('/').lower()}/" for name in (*folders.sessions, *folders.reviews, *folders.devs)
         ]
-        self._paths = {r.source: r for r in brain.records.values() if r.source and r.kind not in PUBLISHED}
+        self.published = {r.key for r in brain.records.values() if is_for_stakeholders(brain, r)}
+        self._paths = {r.source: r for r in brain.records.values() if r.source and r.key not in self.published}
         recaps = brain.of_kind(Kind.SESSION)
         ids = {r.id for r in recaps} | {str(r.meta.get("session_id")) for r in recaps}
         ids |= {r.source.rpartition("/")[2].rpartition(".")[0] for r in brain.of_kind(Kind.REVIEW) if r.source}
@@ -61,7 +70,7 @@ class Censor:
 
     def _link(self, link: Link, origin: Record) -> str | None:
         target = self._resolver.link(link.address, origin)
-        if target.record and target.record.kind not in PUBLISHED:
+        if target.record and target.record.key not in self.published:
             title, said = target.record.title.casefold(), " ".join(Document(link.label).plain.casefold().split())
             quotes_it = target.record.kind is not Kind.DOC and (title in said or (" " in said and said in title))
             return _WITHHELD if quotes_it else link.label
@@ -72,7 +81,7 @@ class Censor:
         link = WikiLink.parse(written[2])
         target = self._resolver.wiki(link, origin)
         if target.record:
-            return written[0] if target.record.kind in PUBLISHED else _WITHHELD
+            return written[0] if target.record.key in self.published else _WITHHELD
         is_shown = written[1] and target.is_picture and not self._is_internal(target.path)
         return written[0] if is_shown or target.kind is TargetKind.MISSING else link.label or _WITHHELD
 
