@@ -8,7 +8,7 @@ import shutil
 import pytest
 from platformdirs import user_cache_path
 
-from support import EXAMPLE, build, run, shared, write
+from support import EXAMPLE, build, commit, run, shared, write
 from support.site import dead_links, files_of, recap
 from support.small_repo import DOCS
 
@@ -144,3 +144,24 @@ def test_the_oldest_chats_beyond_the_size_budget_are_offered_from_the_repo(tmp_p
         b"https://git.example.com/docs/raw/HEAD/status/sessions/html/chat1.html"
         in site["session/2026-04-01-a-ada/chat.html"]
     )
+
+
+def test_a_misplaced_exclusion_stops_the_build(tmp_path):
+    write(tmp_path, {"oxflow.toml": '[code]\nexclude = ["hr/"]', "hr/pay.md": "# Pay"})
+    for command in ("build", "check"):
+        assert "at the top of the file" in run("oxflow-wiki", command, tmp_path, expect=2).stderr
+    assert not (tmp_path / "site").exists()
+
+
+@pytest.mark.parametrize(("status", "is_published"), [("proposed", False), ("rejected", False), ("accepted", True)])
+def test_stakeholders_get_a_reviews_proposal_only_once_it_is_accepted(tmp_path, status, is_published):
+    files = {
+        "decisions/0001-globex.md": f"---\nstatus: {status}\npr_number: 3\n---\n# Stream for Globex\n\nGlobex is big.",
+        "decisions/0002-ours.md": "---\nstatus: proposed\n---\n# A person's idea\n\nSee [Stream for Globex]"
+        "(0001-globex.md) and [[0001-globex]].",
+    }
+    commit(repo := tmp_path / "repo", files)
+    run("oxflow-wiki", "build", repo, "--profile", "stakeholder")
+    site = files_of(repo / "site")
+    assert "decision/002/index.html" in site
+    assert any(b"globex" in data.lower() for data in site.values()) == is_published

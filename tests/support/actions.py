@@ -31,7 +31,7 @@ sys.exit(options.exit_code if b"\\n+{LEAK}" in patch else 0)
 
 
 @contextmanager
-def api(repo, pages, runs=()):
+def api(repo, pages, runs=(), posts=None):
     """Yield a run's variables. Each answer is a JSON value, raw bytes or an HTTP status."""
     answers = {REPO: repo, f"{REPO}/pages": pages}
     runs = [{"head_sha": commit, "conclusion": conclusion} for commit, conclusion in runs]
@@ -43,6 +43,11 @@ def api(repo, pages, runs=()):
             self.send_response(answer if isinstance(answer, int) else 200)
             self.end_headers()
             self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
+
+        def do_POST(self):
+            posts.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
+            self.send_response(204)
+            self.end_headers()
 
         def log_message(self, *args):
             pass

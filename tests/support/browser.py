@@ -21,6 +21,8 @@ class _Pages(SimpleHTTPRequestHandler):
 
     def do_GET(self):
         self.server.requests.append(f"{self.requestline}\n{self.headers}")
+        if status := self.server.trouble():
+            return self._answer(status, {})
         path = urlsplit(self.path).path
         file = Path(self.translate_path(path.removeprefix(SUB_PATH[:-1]) if path.startswith(SUB_PATH) else "/missing"))
         if file.is_dir() and not path.endswith("/"):
@@ -51,9 +53,13 @@ class _Pages(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def hosted(site, requests=None):
-    """Yield the address of `site`, which ends in a slash. `requests` is a list that gets the text of each one."""
+def hosted(site, requests=None, trouble=lambda: None):
+    """Yield the address of `site`, which ends in a slash. `requests` is a list that gets the text of each one.
+
+    `trouble` is called before each answer. It may stall, or give the status to fail with.
+    """
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), partial(_Pages, directory=site))) as server:
+        server.trouble = trouble
         server.requests = [] if requests is None else requests
         yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
 

@@ -40,9 +40,11 @@ class Build:
         site.url = url and f"{url.rstrip('/')}/{site.mount}"
         self.docs_dir = DocsDir(config, site)
         self._configure()
+        if not site.for_team:
+            theme.leave_out_own_text(config)
 
     def _configure(self) -> None:
-        theme.prepare(self._config, for_team=self.site.for_team)
+        theme.prepare(self._config)
         self._config.site_url = self.site.url
         self._config.site_name = escape(self.site.name)  # Material prints it as it is.
 

@@ -23,6 +23,7 @@ def settings_of(config: MkDocsConfig, root: str | None) -> Settings:
     """The repo's settings, with the exclusions of the configuration that MkDocs is running."""
     file = Path(config.config_file_path)
     settings = load_settings(Path(root or file.parent))
+    settings.require_no_slips()
     for warning in settings.warnings:
         log.warning(printable(warning))
     if "//" in (url := settings.site.mermaid_url) and "#sha" not in url and url != Settings().site.mermaid_url:
@@ -38,6 +39,9 @@ def settings_of(config: MkDocsConfig, root: str | None) -> Settings:
 
 def report_findings(brain: Brain, *, strict: bool) -> None:
     problems = [finding for finding in brain.findings if finding.severity is not Severity.INFO]
+    if host := brain.settings.host:  # MkDocs checks a host's links itself, and knows the pages that plugins make.
+        pages = docs_prefix(host.docs_dir, brain.root)
+        problems = [it for it in problems if not (it.code is Code.DEAD_LINK and it.source.startswith(pages))]
     for finding in problems:
         if strict or finding.severity is Severity.ERROR:
             log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))

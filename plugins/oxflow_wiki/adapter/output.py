@@ -3,51 +3,80 @@
 from __future__ import annotations
 
 import logging
+import os
 import tempfile
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.utils import CountHandler
 
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.errors import OxflowError
-from oxflow_wiki.building.output_folder import replacing
+from oxflow_brain.support.errors import OxflowError, UsageError
+from oxflow_wiki.building.output_folder import is_locked, replacing
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.building.writer import Summary, Writer
 
+_NAMED = 5
+
+
+class Request(NamedTuple):
+    """What a command asks for, beyond the plugin's options."""
+
+    uses_cache: bool = True
+    may_unlock: bool = False
+    is_site_dir: bool = True
+    """Whether the folder is the one that the repo's own `mkdocs.yml` gives to MkDocs."""
+
 
 class Output:
-    def __init__(self, config: MkDocsConfig, settings: Settings, *, locks: bool) -> None:
-        self.folder, self._config, self._key = Path(config.site_dir).resolve(), config, None
-        if locks:
+    """`key` names the variable that holds the key, if the site is to be locked."""
+
+    def __init__(self, config: MkDocsConfig, settings: Settings, request: Request, key: str | None) -> None:
+        self.folder, self._config, self.key = Path(config.site_dir).resolve(), config, None
+        if key:
             from oxflow_wiki.locking.keys import Key
 
-            self._key = Key.from_environment()
+            self.key = Key.from_environment(key)
+        elif is_locked(self.folder) and not request.may_unlock:
+            raise UsageError(
+                f"{self.folder} holds a locked site, and this build would unlock it. Add --lock, or the plugin's "
+                "option `lock: true`. To unlock it on purpose, run `oxflow-wiki build --no-lock`."
+            )
         self._open = ExitStack()
         self._open.callback(setattr, config, "site_dir", config.site_dir)  # `mkdocs gh-deploy` reads it afterwards.
         sources = [settings.repo, settings.docs_root, Path(config.docs_dir)]
-        self._draft = self._open.enter_context(replacing(self.folder, sources))
-        plain = self._open.enter_context(tempfile.TemporaryDirectory(prefix="oxflow-")) if locks else None
+        self._draft = self._open.enter_context(replacing(self.folder, sources, takes_over=request.is_site_dir))
+        plain = self._open.enter_context(tempfile.TemporaryDirectory(prefix="oxflow-")) if key else None
         config.site_dir = plain or str(self._draft.folder)
 
     def write(self, renderer: Renderer) -> None:
-        previous = None if self._key or _has_later_readers(self._config) else self.folder
+        previous = None if self.key or _has_later_readers(self._config) else self.folder
         self._summary = Writer(renderer, Path(self._config.site_dir), previous).write()
 
     def finish(self) -> Summary:
-        if self._key:
+        if self.key:
             from oxflow_wiki.locking.folder import lock
 
-            size = lock(Path(self._config.site_dir), self._draft.folder, self._key)
+            size = lock(Path(self._config.site_dir), self._draft.folder, self.key)
             self._summary = replace(self._summary, size=size)
+            self._draft.sealed = set(os.listdir(self._config.site_dir))
         self._draft.kept = self._summary.reused
         # In strict mode, MkDocs counts the warnings and stops only after the last event.
         if any(isinstance(it, CountHandler) and it.get_counts() for it in logging.getLogger("mkdocs").handlers):
             raise OxflowError("Strict mode stops at the warnings above.")
         self._open.close()
         return self._summary
+
+    def notes(self) -> Iterator[str]:
+        if self.key:
+            yield "The site is locked."
+        if others := self._draft.others:
+            named = ", ".join(others[:_NAMED]) + (" and others" if others[_NAMED:] else "")
+            yield f"No build wrote these, so they stay as they are{', not locked' * bool(self.key)}: {named}."
 
     def discard(self, error: Exception) -> None:
         self._open.__exit__(type(error), error, None)

@@ -18,16 +18,18 @@ from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils import clean_directory
 
 from oxflow_brain.profiles import PROFILES
-from oxflow_brain.settings import FILE_NAME
+from oxflow_brain.settings import FILE_NAME, Settings
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.pool import own_this_process
+from oxflow_wiki import only_with_its_plugin
 from oxflow_wiki.adapter import theme
 from oxflow_wiki.adapter.build import Build, MountedBuild
 from oxflow_wiki.adapter.inputs import log, report_findings, settings_of, skipped_files
-from oxflow_wiki.adapter.output import Output
+from oxflow_wiki.adapter.output import Output, Request
 from oxflow_wiki.pages.assets import missing_mermaid
 from oxflow_wiki.rendering.templates import compiled_templates
 from oxflow_wiki.site import Site, routes
@@ -49,7 +51,8 @@ class Options(Config):
 class OxflowPlugin(BasePlugin[Options]):
     def __init__(self) -> None:
         self.summary = ""
-        self.uses_cache = True
+        self.request = Request()
+        self._command, self._is_dirty = "build", False
         self._repo = Repo()
         self._server: OnRequest | None = None
         self._output: Output | None = None
@@ -60,7 +63,8 @@ class OxflowPlugin(BasePlugin[Options]):
         # Having this method also keeps one plugin object, and so its loader, through every rebuild.
         # A program that calls MkDocs' `build` itself does not come here, and keeps its process as it is.
         own_this_process()
-        self._repo = Repo(cached=self.uses_cache)
+        self._repo = Repo(cached=self.request.uses_cache)
+        self._command, self._is_dirty = command, dirty
         if command == "serve":
             from oxflow_wiki.adapter.server import OnRequest
 
@@ -71,11 +75,14 @@ class OxflowPlugin(BasePlugin[Options]):
         self._started = time.monotonic()
         if self._server:
             self._server.publish(None)
+            if self._is_dirty:  # A page that has turned private must go too.
+                clean_directory(config.site_dir)
+        config.markdown_extensions = [it for it in config.markdown_extensions if it != only_with_its_plugin.__name__]
         with _as_plugin_errors():
             settings = settings_of(config, self.config.root)
             self._depth += 1
             if not (self._server or self._output):
-                self._output = Output(config, settings, locks=self.config.lock)
+                self._output = Output(config, settings, self.request, self._key(settings))
             output = self._output.folder if self._output else Path(config.site_dir)
             brain = self._repo.open(settings, Path(config.docs_dir), [output]).load()
             if self._server:
@@ -84,7 +91,18 @@ class OxflowPlugin(BasePlugin[Options]):
             site = Site(brain, self.config.profile)
             self._notes = [*skipped_files(brain), *missing_mermaid(site)]
             self.build = (MountedBuild if site.mount else Build)(config, site)
-        theme.speed_up(config.theme, compiled_templates(site))
+        if self._output and self._output.key:
+            theme.ask_no_other_host(config)
+        theme.speed_up(config.theme, compiled_templates(site), for_team=site.for_team)
+
+    def _key(self, settings: Settings) -> str | None:
+        """The variable whose key locks this build."""
+        key = None
+        if self._command == "gh-deploy":
+            from oxflow_wiki.publishing.deployment import key_for_gh_deploy
+
+            key = key_for_gh_deploy(self.config.profile, settings.publish.public_profile, locks=self.config.lock)
+        return key or ("OXFLOW_WIKI_KEY" if self.config.lock else None)
 
     @event_priority(100)  # Before any other plugin can read a private page.
     def _filter_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
@@ -134,9 +152,9 @@ class OxflowPlugin(BasePlugin[Options]):
         self._depth -= 1
         if self._output and not self._depth:
             with _as_plugin_errors():
-                summary, self._output = self._output.finish(), None
-            notes = self._notes + ["The site is locked."] * self.config.lock
-            self.summary = " ".join([summary.line(time.monotonic() - self._started), *notes])
+                summary = self._output.finish()
+            notes, self._output = [*self._notes, *self._output.notes()], None
+            self.summary = printable(" ".join([summary.line(time.monotonic() - self._started), *notes]))
             log.info(self.summary)
 
     on_post_build = CombinedEvent(_write_wiki, _finish)

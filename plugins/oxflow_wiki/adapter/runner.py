@@ -21,6 +21,7 @@ from oxflow_brain.settings.mkdocs import by_name
 from oxflow_brain.support.console import echo
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_wiki.adapter.build import UNNAMED
+from oxflow_wiki.adapter.output import Request
 
 log = logging.getLogger("mkdocs")
 
@@ -29,9 +30,10 @@ def build(
     settings: Settings, out: Path | None, profile: str | None, *, cache: bool, lock: bool | None, **options: Any
 ) -> str:
     """Returns the summary. `options` are those of MkDocs, and None leaves one as `mkdocs.yml` has it."""
-    with _configured(settings, profile, **options) as (config, _):
+    with _configured(settings, profile, **options) as (config, used):
         plugin: Any = config.plugins["oxflow"]
-        config.site_dir, plugin.uses_cache = str(out or config.site_dir), cache
+        plugin.request = Request(cache, lock is False, not out and Path(used["config_file"]) in settings.mkdocs_files)
+        config.site_dir = str(out or config.site_dir)
         plugin.config.lock = plugin.config.lock if lock is None else lock
         config.plugins.on_startup(command="build", dirty=False)
         try:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import glob
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 import jinja2
+import material  # type: ignore[import-untyped]
 import mkdocs
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
@@ -44,6 +46,7 @@ _GITHUB_LIKE = [
     "pymdownx.tasklist",
 ]
 _UNUSED = re.compile(r"assets/(?:javascripts/lunr/|(?:javascripts|stylesheets)/.*\.min\.\w+\.map$)")
+_LOOKS = re.compile(r"\.(?:css|m?js|woff2?|[ot]tf|svg|png|jpe?g|gif|webp|avif|ico)$", re.I)
 _HEADER_END = re.compile(r'(<nav class="md-header__inner.*?)(<form class="md-header__option"|</nav>)', re.S)
 _FIRST_ENTRY = re.compile(r'(<nav class="md-nav md-nav--primary.*?<ul class="md-nav__list"[^<>]*>)(.*?</li>)', re.S)
 _NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
@@ -62,7 +65,7 @@ def add_assets(config: MkDocsConfig, mount: str = "") -> None:
     config.extra_javascript = [*config.extra_javascript, script]
 
 
-def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
+def prepare(config: MkDocsConfig) -> None:
     if not is_material(config.theme):
         config.theme = Theme("material", custom_dir=config.theme.custom_dir)
     theme = config.theme
@@ -77,19 +80,34 @@ def prepare(config: MkDocsConfig, *, for_team: bool) -> None:
     if set(config.markdown_extensions) <= _STOCK_EXTENSIONS:
         config.markdown_extensions += _GITHUB_LIKE
         config.mdx_configs.setdefault("toc", {}).setdefault("permalink", True)
-    if not for_team:
-        config.repo_url = config.edit_uri = None
     if search := config.plugins.get("material/search"):  # Ours takes its place.
         search.config["enabled"] = False
 
 
-def speed_up(theme: Theme, compiled: jinja2.BytecodeCache | None) -> None:
+def leave_out_own_text(config: MkDocsConfig) -> None:
+    """For stakeholders: what a site says around its pages was written for the team. Its looks stay."""
+    config.repo_url = config.edit_uri = config.copyright = config.site_description = config.site_author = None
+    config.nav, config.extra_templates = None, []
+    config.theme.static_templates &= {"404.html", "sitemap.xml"}
+    for name in ("social", "alternate", "homepage"):
+        config.extra.pop(name, None)
+
+
+def ask_no_other_host(config: MkDocsConfig) -> None:
+    """Material asks Google for its fonts, and GitHub about the repo by name."""
+    if _PARTIALS not in config.theme.dirs:
+        config.theme.dirs.insert(1 if config.theme.custom_dir else 0, _PARTIALS)
+    if "material/privacy" not in config.plugins:  # That one copies the fonts into the site.
+        config.theme["font"] = False
+
+
+def speed_up(theme: Theme, compiled: jinja2.BytecodeCache | None, *, for_team: bool) -> None:
     """Cache compiled templates and list fewer files. MkDocs uses the environment before any plugin event sees it."""
     make_env = theme.get_env
 
     def get_env() -> jinja2.Environment:
         env = make_env()
-        env.loader, env.bytecode_cache = _VisibleFiles(theme.dirs), compiled
+        env.loader, env.bytecode_cache = (_VisibleFiles if for_team else _StockTemplates)(theme.dirs), compiled
         return env
 
     theme.get_env = get_env  # type: ignore[method-assign]
@@ -99,6 +117,21 @@ class _VisibleFiles(jinja2.FileSystemLoader):
     def list_templates(self) -> list[str]:
         """MkDocs throws hidden files away, but only after matching each of Material's 14,000 icons against patterns."""
         return sorted({name for top in self.searchpath for name in glob.glob("**", root_dir=top, recursive=True)})
+
+
+class _StockTemplates(_VisibleFiles):
+    """Takes only styles, scripts, fonts and pictures from a site's own theme folder."""
+
+    def __init__(self, dirs: list[str]) -> None:
+        super().__init__(dirs)
+        stock = (material.__path__[0], mkdocs.__path__[0], _PARTIALS)
+        self._stock = _VisibleFiles([folder for folder in dirs if any(map(Path(folder).is_relative_to, stock))])
+
+    def list_templates(self) -> list[str]:
+        return sorted({*self._stock.list_templates(), *filter(_LOOKS.search, super().list_templates())})
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        return (super() if _LOOKS.search(template) else self._stock).get_source(environment, template)
 
 
 def drop_unused_files(files: Files) -> None:

@@ -1,5 +1,6 @@
 """`oxflow-wiki build`."""
 
+import signal
 from pathlib import Path
 
 import click
@@ -19,7 +20,7 @@ from oxflow_brain.support.console import echo, root_argument
 @click.option(
     "--lock/--no-lock",
     default=None,
-    help="Encrypt the site with the key in OXFLOW_WIKI_KEY. Default: the plugin's option `lock`, else no.",
+    help="Encrypt the site with the key in OXFLOW_WIKI_KEY. Only --no-lock unlocks a folder that is locked.",
 )
 def command(
     root: Path | None,
@@ -39,5 +40,6 @@ def command(
 
     from oxflow_wiki.adapter import runner
 
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # As with Ctrl-C, the draft is then deleted.
     options = {"site_url": site_url or None, "strict": strict or None}
     echo(runner.build(load_settings(root), out, profile, cache=not no_cache, lock=lock, **options))

@@ -6,8 +6,8 @@ import click
 
 from oxflow_brain.settings import find_repo
 from oxflow_brain.settings.console import open_settings
-from oxflow_brain.support.console import echo, root_option
-from oxflow_wiki.publishing import github, index, leaks
+from oxflow_brain.support.console import FOLDER, echo, root_option
+from oxflow_wiki.publishing import github, index, leaks, live_site, sources
 
 
 @click.group("ci")
@@ -25,6 +25,14 @@ def scan_command(root: Path | None, catch_up: bool) -> None:
     """Scan the commits of this push or pull request with gitleaks."""
     repo = root or find_repo(Path.cwd())
     leaks.scan(repo, leaks.new_commits(repo, github.event(), leaks.last_scanned() if catch_up else None))
+
+
+@command.command("fetch")
+@root_option
+def fetch_command(root: Path | None) -> None:
+    """Fetch the submodules, and with a token in CODE_TOKEN the code repos."""
+    for warning in sources.fetch(open_settings(root)):
+        echo(f"::warning::{' '.join(warning.split())}")
 
 
 @command.command("index")
@@ -55,3 +63,20 @@ def site_command(root: Path | None, out: Path) -> None:
     for part in parts:
         state = f"locked with {part.key}" if part.key else "not locked"
         echo(f"Publishing the {part.audience} site at {readers.site_url.rstrip('/')}/{part.folder}, {state}.")
+
+
+@command.command("verify")
+@root_option
+@click.option("--out", required=True, type=FOLDER, metavar="DIR", help="The site that was deployed.")
+@click.option("--wait", default=120, show_default=True, metavar="SECONDS", help="How long Pages may take.")
+def verify_command(root: Path | None, out: Path, wait: int) -> None:
+    """Check that the live site is the one that `ci site` built. If Pages kept the old one, deploy a new commit."""
+    from oxflow_wiki.publishing import deployment
+
+    settings, readers = open_settings(root), deployment.ask_github()
+    parts = deployment.choose_parts(readers, settings.publish.public_profile)
+    files = [deployment.stored_as(part, ".build" if part.key else f"{settings.mount}build.json") for part in parts]
+    is_current = live_site.serves(readers.site_url, out, files, wait) if readers.site_is_public else None
+    if is_current is False:
+        raise live_site.deploy_again(settings.repo)
+    echo("The live site is this build." if is_current else "::notice::The live site cannot be read from here.")

@@ -17,7 +17,7 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, parse
 from oxflow_brain.writing.patching import read_raw
 from oxflow_wiki.scaffold.layout import MKDOCS, PRE_COMMIT, WORKFLOW
-from oxflow_wiki.scaffold.setup import Action, FileOutcome, refresh_workflow, set_up
+from oxflow_wiki.scaffold.setup import GUARD, Action, FileOutcome, refresh_workflow, set_up
 
 _AFTER_REFRESH = "Put back any edits of your own (`git diff` shows them), then commit and push."
 
@@ -78,6 +78,8 @@ def _warnings(root: Path, origin: Origin, steps: Sequence[FileOutcome]) -> Itera
             yield f"Your {step.path} does not use oxflow-wiki. {fix}"
         elif fix and step.action is Action.APPENDED:
             yield f"Your site gained the wiki, so whatever builds {step.path} now needs oxflow-wiki installed."
+            if GUARD not in read_raw(root / step.path):
+                yield f"Add `{GUARD}` to its `markdown_extensions`, so that Zensical cannot publish private pages."
 
 
 def _next_steps(root: Path) -> str:

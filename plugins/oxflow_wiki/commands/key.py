@@ -7,8 +7,8 @@ from oxflow_brain.support.console import echo
 _ADVICE = """
 Keep this key in the team's password manager: GitHub never shows a secret again. Then:
   gh secret set OXFLOW_WIKI_KEY    (paste the key)
-  gh workflow run wiki.yml
-Readers unlock the site with this link: <the site's address>#key=<the key>"""
+  git commit --allow-empty -m "Lock the wiki" && git push
+Readers open the site and paste the key. Share it through the password manager, which can then fill it in."""
 
 
 @click.command("key")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import subprocess
 import sys
-from collections.abc import Iterable
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,13 +24,22 @@ _CHOICES = """Nothing was published. Choose one:
   - Lock the wiki, so that only those with its key can read it:
         oxflow-wiki key
         gh secret set OXFLOW_WIKI_KEY    (paste the key)
-        gh workflow run wiki.yml
+        git commit --allow-empty -m "Lock the wiki" && git push
   - Publish only read-outs, epics, stories and decisions. In oxflow.toml, under [publish]:
         public_profile = "stakeholder"
   - Publish everything, recaps and full chats included, to anyone on the internet:
         public_profile = "team"
   - On GitHub Enterprise Cloud, make the site private under Settings > Pages.
   - Do without Pages: delete the workflow's steps that build and deploy it, and host the wiki behind a login."""
+_GH_DEPLOY = """`mkdocs gh-deploy` would let anyone read the {} site, so nothing was published. Choose one:
+  - Lock it: make a key with `oxflow-wiki key`, and put that in the variable OXFLOW_WIKI_KEY.
+  - Publish only read-outs, epics, stories and decisions: give the plugin the option `profile: stakeholder`,
+    and set `public_profile = "stakeholder"` under [publish] in oxflow.toml.
+  - Publish everything, recaps and full chats included: set `public_profile = "team"` there."""
+
+
+class _ExposedError(OxflowError):
+    """The site could become public, and nothing says that it may."""
 
 
 class Readers(NamedTuple):
@@ -44,19 +52,19 @@ class Readers(NamedTuple):
     """Whether GitHub publishes a branch's own files, beside whatever a workflow deploys."""
 
 
-def ask_github() -> Readers:
-    """Fails if Pages is off, before a job uploads what it could not deploy."""
+def ask_github(*, needs_pages: bool = True) -> Readers:
+    """With `needs_pages`, fails if Pages is off, before a job uploads what it could not deploy."""
     repo: dict[str, Any] = {}
     site: dict[str, Any] = {}
     try:
-        repo = github.get()
+        repo = github.api()
     except github.ApiError as error:
         hint = " Pass GITHUB_TOKEN to this step." * (error.status == HTTPStatus.NOT_FOUND)
         echo(f"warning: {error}.{hint}", err=True)
     try:
-        site = github.get("/pages")
+        site = github.api("/pages")
     except github.ApiError as error:
-        if repo and error.status == HTTPStatus.NOT_FOUND:
+        if needs_pages and repo and error.status == HTTPStatus.NOT_FOUND:
             raise OxflowError(_SWITCH_ON) from None
         echo(f"warning: {error}.", err=True)
     url, from_branch = str(site.get("html_url") or ""), site.get("build_type") == "legacy"
@@ -73,7 +81,7 @@ def choose_audience(readers: Readers, public_profile: str | None) -> str:
         return "team"
     repo = "This repo is private" if readers.repo_is_private else "This repo may be private"
     site = "its Pages site is public" if readers.site_is_public else "GitHub did not say who can see its Pages site"
-    raise OxflowError(f"{repo}, and {site}. {_CHOICES}")
+    raise _ExposedError(f"{repo}, and {site}. {_CHOICES}")
 
 
 def _flag(resource: dict[str, Any], name: str) -> bool | None:
@@ -108,10 +116,29 @@ def choose_parts(readers: Readers, public_profile: str | None) -> list[Subsite]:
     ]
 
 
-def build(repo: Path, parts: Iterable[Subsite], out: Path, url: str) -> None:
+def key_for_gh_deploy(audience: str, public_profile: str | None, *, locks: bool) -> str | None:
+    """The variable whose key must lock what `mkdocs gh-deploy` builds. Outside a workflow, GitHub is not asked."""
+    readers = ask_github(needs_pages=False) if os.environ.get("GITHUB_API_URL") else Readers(None, None)
+    try:
+        parts = choose_parts(readers._replace(from_branch=False), public_profile)
+    except _ExposedError:
+        parts = []
+    # Whoever may read the team's wiki may read the stakeholder site too.
+    fitting = [part for part in parts if part.audience in (audience, "team")]
+    if not (fitting or locks):
+        raise OxflowError(_GH_DEPLOY.format(audience))
+    return fitting[-1].key if fitting else None
+
+
+def build(repo: Path, parts: list[Subsite], out: Path, url: str) -> None:
     """Each part is built by a process of its own, which sees only that part's key."""
     keyless = {name: value for name, value in os.environ.items() if name not in (VARIABLE, STAKEHOLDER_KEY)}
     for part in parts:
+        if part.folder and _holds(out, parts[0], f"{part.folder}index.html"):
+            raise OxflowError(
+                f"The team's site has a page at {part.folder}, where the stakeholder site goes, so nothing was "
+                "published. Rename that page or folder."
+            )
         options = ["--profile", part.audience, "--out", str(out / part.folder)]
         options += ["--site-url", f"{url.rstrip('/')}/{part.folder}"] if url else []
         # `lock: true` in mkdocs.yml is about the site at the top, which it keeps from being deployed without a key.
@@ -119,3 +146,12 @@ def build(repo: Path, parts: Iterable[Subsite], out: Path, url: str) -> None:
         command = [sys.executable, "-P", "-c", "from oxflow_wiki.cli import main; main()", "build", str(repo), *options]
         if subprocess.run(command, env=keyless | ({VARIABLE: os.environ[part.key]} if part.key else {})).returncode:
             raise OxflowError(f"The {part.audience} site was not built, so nothing was published.")
+
+
+def stored_as(part: Subsite, path: str) -> str:
+    """Where a file of that part lies in the site."""
+    return part.folder + (f"sealed/{Key.from_environment(part.key).name(path)}" if part.key else path)
+
+
+def _holds(out: Path, part: Subsite, path: str) -> bool:
+    return (out / stored_as(part, path)).exists() or (out / path).parent.exists()

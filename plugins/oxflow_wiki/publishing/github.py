@@ -8,6 +8,7 @@ from http.client import HTTPException
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 from oxflow_brain.support.errors import OxflowError, UsageError
@@ -38,19 +39,25 @@ def event() -> dict[str, Any]:
         raise UsageError(f"GITHUB_EVENT_PATH names {path}, which holds no JSON object.") from None
 
 
-def get(path: str = "") -> dict[str, Any]:
+def api(path: str = "", *, posting: object = None) -> dict[str, Any]:
     """A resource of the run's repo, such as `/pages`. Without a path, the repo itself."""
     url = f"{variable('GITHUB_API_URL')}/repos/{variable('GITHUB_REPOSITORY')}{path}"
-    request = Request(url, headers={"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"})
+    headers = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+    request = Request(url, None if posting is None else json.dumps(posting).encode(), headers)
     if token := os.environ.get("GITHUB_TOKEN"):
         request.add_unredirected_header("Authorization", f"Bearer {token.strip()}")
     try:
         with urlopen(request, timeout=_TIMEOUT_S) as response:
-            return _object(response.read())
+            return _object(response.read() or b"{}")
     except HTTPError as error:
         raise ApiError(f"GitHub answered {error.code} to {url}", error.code) from None
     except (OSError, HTTPException, ValueError) as error:
         raise ApiError(f"GitHub gave no usable answer to {url}: {error}") from None
+
+
+def workflow() -> str:
+    """The path of this run's workflow in the API."""
+    return f"/actions/workflows/{quote(variable('GITHUB_WORKFLOW_REF').partition('@')[0].rpartition('/')[2])}"
 
 
 def _object(data: bytes) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from oxflow_brain.writing.session_index import SessionIndex
 _TRIES = 5
 # A push with the workflow's own token starts no run. The marker covers a team that gives the job another token.
 _MESSAGE = "Refresh the index of recaps [skip ci]"
-_BOT = {
+BOT = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
     for field, value in (("NAME", "github-actions[bot]"), ("EMAIL", "github-actions[bot]@users.noreply.github.com"))
@@ -52,11 +52,12 @@ def _commit_index(repo: Path, parent: str) -> str | None:
         git(repo, "worktree", "add", "--detach", scratch, parent, timeout=480)
         try:
             checkout = Path(scratch, git(repo, "rev-parse", "--show-prefix"))
-            index = SessionIndex(load_settings(checkout))
+            (settings := load_settings(checkout)).require_no_slips()
+            index = SessionIndex(settings)
             if index.is_current():
                 return None
             git(checkout, "add", "--force", "--", str(index.write()))
-            git(checkout, "commit", "--no-verify", "--message", _MESSAGE, env=_BOT)
+            git(checkout, "commit", "--no-verify", "--message", _MESSAGE, env=BOT)
             return git(checkout, "rev-parse", "HEAD")
         finally:
             git(repo, "worktree", "remove", "--force", scratch)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import urlencode
 
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
@@ -24,9 +24,8 @@ _ADDS_LINES = re.compile(r"^[1-9]", re.M)
 
 def last_scanned() -> str | None:
     """The last commit pushed to this branch whose run was not skipped."""
-    workflow = github.variable("GITHUB_WORKFLOW_REF").partition("@")[0].rpartition("/")[2]
     query = urlencode({"branch": github.variable("GITHUB_REF_NAME"), "event": "push", "per_page": 100})
-    runs = github.get(f"/actions/workflows/{quote(workflow)}/runs?{query}").get("workflow_runs", ())
+    runs = github.api(f"{github.workflow()}/runs?{query}").get("workflow_runs", ())
     return next((str(run["head_sha"]) for run in runs if run["conclusion"] in ("success", "failure")), None)
 
 

@@ -76,7 +76,7 @@ def render(site: Site, text: str, origin: Record) -> Prose:
 
 def link_references(site: Site, html: str, origin: Record) -> str:
     """Add the auto-links to a page that the host rendered."""
-    return _Walk(site, origin).run(html)
+    return _Walk(site, origin, draws_diagrams=not site.mount).run(html)  # A host's pages do not load our script.
 
 
 def _with_anchors(html: str) -> Prose:
@@ -100,9 +100,9 @@ def _with_anchors(html: str) -> Prose:
 class _Walk:
     """Links prose, and leaves alone what is inside a link or code."""
 
-    def __init__(self, site: Site, origin: Record) -> None:
+    def __init__(self, site: Site, origin: Record, *, draws_diagrams: bool = True) -> None:
         self._site, self._links = site, Links(site, origin)
-        self._origin = origin
+        self._origin, self._draws_diagrams = origin, draws_diagrams
         self._inside = 0
         self._lists_paths = False
 
@@ -122,7 +122,7 @@ class _Walk:
         if token["code"] is not None:
             return self._links.in_code(token["code"]) if self._lists_paths and not self._inside else token[0]
         if token["block"] is not None and "mermaid" in (token["diagram"], token["language"]):
-            return self._diagram(token["block"])
+            return self._diagram(token["block"]) if self._draws_diagrams else token[0]
         html = self._rewritten(token)
         if token["name"] in _NO_PROSE:
             self._inside = max(0, self._inside + (-1 if token["end"] else 1))

@@ -7,12 +7,13 @@ import os
 import re
 from pathlib import Path
 
-from oxflow_brain.reading.rules import is_built_site
 from oxflow_brain.settings import FILE_NAME, Settings
+from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import Origin
 from oxflow_brain.writing import decisions, records
 from oxflow_brain.writing.patching import read_raw
 from oxflow_brain.writing.session_index import SessionIndex, index_path
+from oxflow_wiki.building.output_folder import was_built
 
 WORKFLOW = ".github/workflows/wiki.yml"
 PRE_COMMIT = ".pre-commit-config.yaml"
@@ -52,15 +53,10 @@ def instructions(settings: Settings) -> str:
 def git_rules(settings: Settings) -> dict[str, list[str]]:
     """The lines that git's own files should hold, by file name."""
     knowledge = folders_of(settings)["knowledge"].replace(" ", "[[:space:]]")
+    root = settings.docs_root
+    ignored = [f"/{_site_dir(root)}/", ".env*", "*.env", "secrets/", "*.pem", ".claude/settings.local.json"]
     return {
-        ".gitignore": [
-            f"/{_site_dir(settings.docs_root)}/",
-            ".env*",
-            "*.env",
-            "secrets/",
-            "*.pem",
-            ".claude/settings.local.json",
-        ],
+        ".gitignore": [rule for rule in ignored if not (rule.endswith("/") and _covers_tracked_files(root, rule))],
         # Everyone adds lines to these two, so a merge keeps both sides.
         ".gitattributes": [f"{knowledge}/index.md merge=union", f"{knowledge}/log.md merge=union"],
     }
@@ -82,9 +78,13 @@ def folders_of(settings: Settings) -> dict[str, str]:
 
 
 def _site_dir(root: Path) -> str:
-    """`mkdocs build` empties this folder, so it must not be one that holds the team's own files."""
-    names = {path.name for path in (root / "site").glob("*")}
-    return "_site" if names and not is_built_site(names) else "site"
+    """Not a folder that holds the team's own files."""
+    is_taken = any((root / "site").glob("*")) and not was_built(root / "site")
+    return "_site" if is_taken or _covers_tracked_files(root, "/site/") else "site"
+
+
+def _covers_tracked_files(root: Path, rule: str) -> bool:
+    return bool(ask_git(root, "ls-files", "--cached", "--ignored", f"--exclude={rule}"))
 
 
 def _quoted(text: str) -> str:

@@ -22,6 +22,7 @@ from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_wiki.scaffold import layout
 
 _BLOCK = "docs"
+GUARD = "oxflow_wiki.only_with_its_plugin"
 
 
 class Action(StrEnum):
@@ -120,20 +121,23 @@ def mount_in(site: MkDocsFile) -> bool:
     if "oxflow" in site.plugins or (theme.get("name") if isinstance(theme, dict) else theme) != "material":
         return False
     folder = "team-wiki" if any(site.docs_dir.glob("wiki*")) else "wiki"
-    return patch(site.path, partial(_with_plugin, entry=f"oxflow: {{mount: {folder}}}"))
+    if not patch(site.path, partial(_with_entry, key="plugins", entry=f"oxflow: {{mount: {folder}}}", site=site)):
+        return False
+    patch(site.path, partial(_with_entry, key="markdown_extensions", entry=f"{GUARD}: {{}}", site=site))
+    return True
 
 
-def _with_plugin(text: str, entry: str) -> str:
+def _with_entry(text: str, key: str, entry: str, site: MkDocsFile) -> str:
     top = yaml.compose(text, yaml.SafeLoader)
-    settings = {key.value: value for key, value in (top.value if top else ())}
-    if "plugins" not in settings:
-        # A list of plugins replaces MkDocs' default one, or the one that is inherited.
-        return text if "INHERIT" in settings else f"{text.rstrip()}\n\nplugins:\n  - search\n  - {entry}\n"
-    plugins = settings["plugins"]
-    if not isinstance(plugins, yaml.CollectionNode) or text[plugins.start_mark.index] in "&!":
+    settings = {name.value: value for name, value in (top.value if top else ())}
+    if key not in settings:  # Ours would replace a list that is inherited, and MkDocs' default plugin.
+        usual = "  - search\n" * (key == "plugins")
+        return text if key in site.values else f"{text.rstrip()}\n\n{key}:\n{usual}  - {entry}\n"
+    listed = settings[key]
+    if not isinstance(listed, yaml.CollectionNode) or text[listed.start_mark.index] in "&!":
         return text
-    start = plugins.start_mark.index
-    if plugins.flow_style:
-        return f"{text[: start + 1]}{entry}{', ' * bool(plugins.value)}{text[start + 1 :]}"
-    dash = "- " * isinstance(plugins, yaml.SequenceNode)
-    return f"{text[:start]}{dash}{entry}\n{' ' * plugins.start_mark.column}{text[start:]}"
+    start = listed.start_mark.index
+    if listed.flow_style:
+        return f"{text[: start + 1]}{entry}{', ' * bool(listed.value)}{text[start + 1 :]}"
+    dash = "- " * isinstance(listed, yaml.SequenceNode)
+    return f"{text[:start]}{dash}{entry}\n{' ' * listed.start_mark.column}{text[start:]}"

@@ -6,7 +6,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from support import run, write
+from support import commit, run, write
 from support.browser import hosted
 from support.site import Html, dead_links, files_of, recap
 
@@ -69,7 +69,7 @@ def without_ours(data):
 
 def test_the_hosts_files_differ_only_by_our_nav_entry_and_links(alone, site):
     before, after = files_of(alone), files_of(site)
-    assert {name for name in after if not name.startswith("wiki/")} == set(before)
+    assert {name for name in after if not name.startswith(("wiki/", ".built-by"))} == set(before)
     for name, data in before.items():
         if name.endswith(".html"):
             assert without_ours(after[name].decode()) == without_ours(data.decode()), name
@@ -121,6 +121,67 @@ def test_the_privacy_rules_hold_for_the_hosts_pages_too(tmp_path):
         assert [name for name, data in site.items() if b"walnut" in data.lower() + name.encode()] == []
         assert b"Story 1.2: Quote" in site["epics/index.html"]
         assert {"leaflet.txt", "team/wiki/story/1.2/index.html"} <= set(site)
+
+
+CERTIFICATE = "-----BEGIN CERTIFICATE-----\nMIIBszCCAVmgAwIBAgIUQ29tbW9uIHNlbnNlIGNlcnQ=\n-----END CERTIFICATE-----\n"
+ON_PURPOSE = {
+    "mkdocs.yml": """
+        site_name: Acme
+        theme: material
+        nav: [index.md, api/index.md]
+        plugins: [oxflow: {mount: wiki}]
+        markdown_extensions:
+          - pymdownx.superfences:
+              custom_fences:
+                - {name: mermaid, class: mermaid, format: !!python/name:pymdownx.superfences.fence_code_format ""}
+        """,
+    ".gitignore": "docs/api/\nscratch.*\n",
+    "docs/index.md": "# Acme\n\n[API](api/index.md) [CA](ca.pem) [Settings](example.env) [Keys](secrets/keys.md)\n\n"
+    "![Vault](secrets/vault.png)\n\n```mermaid\ngraph TD; A-->B\n```\n",
+    "docs/api/index.md": "# API\n\n[Client](client.md) ![Classes](classes.png) <private>Walnut</private>",
+    "docs/api/client.md": "# Client",
+    "docs/api/classes.png": b"\x89PNG\0",
+    "docs/secrets/vault.png": b"\x89PNG\0",
+    "docs/secrets/keys.md": "# How we keep keys",
+    "docs/ca.pem": CERTIFICATE,
+    "docs/example.env": "PORT=8000\n",
+    "docs/prod.env": "NAME=Walnut\n",
+    "docs/scratch.md": "# Walnut",
+    "docs/scratch.txt": "Walnut",
+}
+
+
+def test_what_a_host_publishes_on_purpose_stays(tmp_path):
+    site = files_of(built(commit(tmp_path, ON_PURPOSE), {}))
+    kept = "api/index.html api/client/index.html api/classes.png secrets/vault.png secrets/keys/index.html"
+    assert {*kept.split(), "ca.pem", "example.env"} <= site.keys()
+    assert b'<pre class="mermaid"><code>graph' in site["index.html"]
+    assert dead_links(tmp_path / "site") == []
+    assert [name for name, data in site.items() if b"Walnut" in data] == []
+
+
+def test_what_is_private_or_holds_a_secret_is_named_and_fails_a_strict_build(tmp_path):
+    key = CERTIFICATE.replace("CERTIFICATE", "RSA PRIVATE KEY")
+    changes = {"docs/ca.pem": key, "docs/api/index.md": "---\nprivate: true\n---\n# Walnut"}
+    commit(tmp_path, ON_PURPOSE | changes | {"oxflow.toml": 'exclude = ["example.env"]'})
+    run("mkdocs", "build", "--strict", cwd=tmp_path, expect=1)
+    said = run("mkdocs", "build", cwd=tmp_path).stderr
+    for part in ("docs/ca.pem holds a secret", "docs/api/index.md is private", "docs/example.env is excluded"):
+        assert part in said
+    assert not {"ca.pem", "api/index.html", "example.env"} & files_of(tmp_path / "site").keys()
+
+
+@pytest.mark.parametrize("options", ["", ", mount: wiki"])
+def test_stakeholders_get_a_hosts_looks_and_none_of_its_text(tmp_path, options):
+    config = "site_name: Acme\ntheme: {name: material, custom_dir: own}\ncopyright: Walnut\nextra_css: [brand.css]\n"
+    config += f"nav: [index.md, Walnut: 'https://walnut.example']\nplugins: [oxflow: {{profile: stakeholder{options}}}]"
+    files = {"mkdocs.yml": config, "docs/index.md": "# Acme", "own/brand.css": "a {}", "own/notes.txt": "Walnut"}
+    files["own/main.html"] = '{% extends "base.html" %}{% block announce %}Walnut{% endblock %}'
+    files["own/partials/footer.html"] = "Walnut"
+    run("mkdocs", "build", cwd=write(tmp_path, files))
+    site = files_of(tmp_path / "site")
+    assert "brand.css" in site
+    assert [name for name, data in site.items() if b"walnut" in data.lower()] == []
 
 
 @pytest.mark.parametrize(

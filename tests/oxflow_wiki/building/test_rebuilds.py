@@ -217,12 +217,12 @@ def test_a_story_that_another_file_makes_private_leaves_the_cache(tmp_path):
 
 
 def test_a_kept_file_survives_where_the_old_site_spells_its_name_in_another_case(tmp_path):
-    out = write(tmp_path / "site", {"404.html": "", "sitemap.xml": "", "doc/Plan/index.html": "Plan"})
+    out = write(tmp_path / "site", {".built-by-oxflow": "doc/Plan/index.html", "doc/Plan/index.html": "Plan"})
     if not (out / "doc/plan").exists():
         (out / "doc/plan").symlink_to("Plan")  # As macOS and Windows see it.
     with replacing(out, sources=[]) as draft:
         draft.kept = {"doc/plan/index.html"}
-    assert files_of(out) == {"doc/plan/index.html": b"Plan"}
+    assert files_of(out)["doc/plan/index.html"] == b"Plan"
 
 
 def test_a_hook_that_reads_the_finished_site_finds_the_unchanged_pages_too(tmp_path):
@@ -250,4 +250,4 @@ def test_builds_into_one_folder_take_turns(tmp_path):
         write(draft.folder, marks)
         waiting = threads.submit(second)
         assert not wait([waiting], timeout=0.3).done
-    assert files_of(out).keys() == {*marks, "second.html"}
+    assert files_of(out).keys() == {*marks, "second.html", ".built-by-oxflow"}

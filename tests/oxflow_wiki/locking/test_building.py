@@ -1,12 +1,13 @@
 """The ways to ask for a locked site, and what a failure leaves behind."""
 
 import os
+import re
 
 import pytest
 
 from oxflow_brain.secrets.scrubber import Scrubber
 from oxflow_wiki.locking.keys import Key, new_key
-from support import run, write
+from support import commit, git, run, write
 from support.site import files_of
 
 KEY = new_key()
@@ -53,7 +54,11 @@ def test_a_locked_build_replaces_a_plain_one_and_is_replaced_in_turn(tmp_path):
     run("oxflow-wiki", "build", tmp_path, "--lock", env={"OXFLOW_WIKI_KEY": f"{KEY}\n"})
     assert sorted(os.listdir(tmp_path / "site")) == PLAIN
     assert holds(tmp_path / "site", "doc/walrus/index.html")
-    run("oxflow-wiki", "build", tmp_path)
+    for command in (["oxflow-wiki", "build"], ["mkdocs", "build"]):
+        write(tmp_path, {"mkdocs.yml": "site_name: A\nplugins: [oxflow]", "docs/.gitkeep": ""})
+        assert "--no-lock" in run(*command, cwd=tmp_path, expect=None).stderr
+        assert sorted(os.listdir(tmp_path / "site")) == PLAIN
+    run("oxflow-wiki", "build", tmp_path, "--no-lock")
     assert (tmp_path / "site/doc/walrus/index.html").is_file()
     assert not (tmp_path / "site/sealed").exists()
 
@@ -69,3 +74,50 @@ def test_mkdocs_locks_a_host_with_all_that_its_plugins_add_or_leaves_nothing(tmp
     assert all(holds(repo / "site", path) for path in ("index.html", "late.txt", "wiki/decision/001/index.html"))
     assert not [name for name, data in files_of(repo / "site").items() if b"walrus" in data.lower()]
     assert not any(files_of(scratch).values())
+
+
+def test_a_locked_host_asks_no_other_host_for_fonts_or_repo_facts(tmp_path):
+    spy = "import shutil\ndef on_post_build(config): shutil.copytree(config.site_dir, 'plain')"
+    config = f"repo_url: https://github.com/acme/docs\n{HOST['mkdocs.yml']}"
+    run(
+        "mkdocs",
+        "build",
+        cwd=write(tmp_path, HOST | {"mkdocs.yml": config, "late.py": spy}),
+        env={"OXFLOW_WIKI_KEY": KEY},
+    )
+    for page in ("index.html", "wiki/index.html"):
+        assert not re.search('fonts.g|data-md-component="source"', (tmp_path / "plain" / page).read_text())
+
+
+@pytest.mark.parametrize(
+    ("allowed", "audience", "key", "published"),
+    [
+        ("", "team", "", None),
+        ("stakeholder", "team", "", None),
+        ("stakeholder", "team", KEY, "locked"),
+        ("stakeholder", "stakeholder", KEY, "stakeholder"),
+        ("team", "team", "", "team"),
+    ],
+    ids=["nothing allowed", "the other audience", "a key", "stakeholders", "everything"],
+)
+def test_gh_deploy_obeys_the_rules_of_the_workflow(tmp_path, allowed, audience, key, published):
+    files = {"mkdocs.yml": f"site_name: A\nplugins: [oxflow: {{profile: {audience}}}]", "docs/.gitkeep": ""}
+    files |= {"notes.md": "# Walrus", "oxflow.toml": f'publish.public_profile = "{allowed}"' if allowed else ""}
+    git(tmp_path, "init", "-q", "--bare", remote := tmp_path / "remote.git")
+    git(repo := commit(tmp_path / "repo", files), "remote", "add", "origin", remote)
+    write(repo, {"site/.oxflow-left/index.html": "Walrus"})  # The draft of a killed build of the last release.
+    done = run("mkdocs", "gh-deploy", cwd=repo, env={"OXFLOW_WIKI_KEY": key}, expect=int(not published))
+    if not published:
+        assert "nothing was published" in done.stderr
+        assert git(remote, "branch") == ""
+        return
+    git(tmp_path, "clone", "-q", "--branch", "gh-pages", remote, "pages")
+    assert holds(tmp_path / "pages", "index.html") == (published == "locked")
+    assert any(b"Walrus" in data for data in files_of(tmp_path / "pages").values()) == (published == "team")
+
+
+def test_a_killed_build_leaves_nothing_in_the_folder(tmp_path):
+    kill = "import os\ndef on_post_build(config): os.kill(os.getpid(), 9)"
+    repo = write(tmp_path / "repo", HOST | {"late.py": kill})
+    run("oxflow-wiki", "build", repo, "--no-lock", env={"TMPDIR": str(tmp_path)}, expect=-9)
+    assert not (repo / "site").exists()

@@ -1,9 +1,11 @@
 import json
 import re
 
+import markdown
 import pytest
 import yaml
 
+from oxflow_brain.settings.mkdocs import by_name
 from support import PROJECT, commit, git, run, write
 
 pytestmark = pytest.mark.slow
@@ -130,3 +132,18 @@ def test_a_repo_that_cannot_be_set_up_is_left_untouched(repo, files, message):
     before = contents(write(repo, files))
     assert message in init(repo, expect=2).stderr
     assert contents(repo) == before
+
+
+def test_git_is_not_told_to_ignore_a_folder_with_tracked_files(tmp_path):
+    site = dict.fromkeys(("site/404.html", "site/sitemap.xml", "docs/secrets/vault.png"), "Mine")
+    run("oxflow-wiki", "init", commit(tmp_path, site))
+    assert git(tmp_path, "ls-files", "--cached", "--ignored", "--exclude-standard") == ""
+    assert "site_dir: _site" in (tmp_path / "mkdocs.yml").read_text()
+
+
+@pytest.mark.parametrize("host", [{}, {"mkdocs.yml": "site_name: A\ntheme: material", "docs/index.md": "# A"}])
+def test_a_builder_that_skips_the_plugin_stops_at_the_first_page(tmp_path, host):
+    run("oxflow-wiki", "init", write(tmp_path, host))
+    extensions = by_name(yaml.safe_load((tmp_path / "mkdocs.yml").read_text())["markdown_extensions"])
+    with pytest.raises(RuntimeError, match="not with Zensical"):
+        markdown.markdown("# Pay", extensions=list(extensions))

@@ -9,3 +9,7 @@ theme:
 
 plugins:
   - oxflow
+
+# Stops a builder such as Zensical, which skips the plugin and would publish private pages.
+markdown_extensions:
+  - oxflow_wiki.only_with_its_plugin

@@ -33,17 +33,28 @@ jobs:
         with:
           fetch-depth: 0
           filter: blob:none
+          lfs: true
       - &python
         uses: actions/setup-python@v7
         with:
           python-version: "3.13"
       - &install
         name: Install the site's own requirements, if it has any, and oxflow-wiki
+        env:
+          TOKEN: ${{ secrets.OXFLOW_WIKI_TOKEN }} # Only if oxflow-wiki comes from a private repo.
         run: |
           pip install uv
           git grep -ilzE 'mkdocs|properdocs|markdown|pymdown' -- ':(glob)*requirements*.txt' 'doc*/*requirements*.txt' \
             'requirements/*.txt' | xargs -0 --no-run-if-empty -n 1 uv pip install --system -r
+          export GIT_CONFIG_COUNT="${TOKEN:+1}" GIT_CONFIG_VALUE_0="https://github.com/"
+          export GIT_CONFIG_KEY_0="url.https://x-access-token:$TOKEN@github.com/.insteadOf"
           uv pip install --system "$OXFLOW_WIKI"
+      - &fetch
+        name: Fetch the submodules, and the code repo if its token is set
+        env:
+          GITHUB_TOKEN: ${{ github.token }}
+          CODE_TOKEN: ${{ secrets.CODE_TOKEN }}
+        run: oxflow-wiki ci fetch
       - &gitleaks
         name: Install gitleaks
         working-directory: ${{ runner.temp }}
@@ -86,7 +97,7 @@ jobs:
     timeout-minutes: 30
     concurrency: wiki-pages # Of the runs that wait for their turn, GitHub keeps only the latest.
     permissions:
-      actions: write # To find the runs that were skipped, and to delete the upload once it is deployed.
+      actions: write # To find skipped runs, to delete the upload, and to deploy again if Pages kept the old site.
       contents: write
       pages: write
       id-token: write
@@ -100,8 +111,10 @@ jobs:
           ref: ${{ github.ref }}
           fetch-depth: 0
           filter: blob:none
+          lfs: true
       - *python
       - *install
+      - *fetch
       - *gitleaks
       - name: Scan the new commits for secrets, and those of skipped runs
         env:
@@ -112,7 +125,7 @@ jobs:
       # A Pages site is public even when its repo is private. A key locks it: see `oxflow-wiki key`.
       # Without one, this step stops the job unless oxflow.toml says what may be public.
       - name: Build the site for those who can see it
-        env:
+        env: &keys
           GITHUB_TOKEN: ${{ github.token }}
           OXFLOW_WIKI_KEY: ${{ secrets.OXFLOW_WIKI_KEY }}
           OXFLOW_STAKEHOLDER_KEY: ${{ secrets.OXFLOW_STAKEHOLDER_KEY }}
@@ -133,6 +146,9 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           UPLOAD: ${{ steps.upload.outputs.artifact_id }}
         run: gh api --method DELETE "repos/$GITHUB_REPOSITORY/actions/artifacts/$UPLOAD"
+      - name: Check that the live site is this build
+        env: *keys
+        run: oxflow-wiki ci verify --out "$RUNNER_TEMP/pages"
 
       - name: Refresh INDEX.md
         if: ${{ !cancelled() }}
