@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 from itertools import islice
@@ -64,6 +65,13 @@ def find_transcript(session_id: str) -> Path | None:
     return next(filter(None, (agent.storage.find(session_id) for agent in CAPTURED.values())), None)
 
 
-def chats_in(folder: Path) -> list[Path]:
-    """The main transcripts in a folder. Claude Code 2.0 put its subagents' files beside them."""
-    return sorted(path for path in folder.glob("*.jsonl") if path.is_file() and not path.name.startswith("agent-"))
+def chats_in(folder: Path, pattern: str = "*.jsonl") -> list[Path]:
+    """The main transcripts in a folder, without subagents' files. Of a chat in several files, the last."""
+    files = (path for path in sorted(folder.glob(pattern)) if path.is_file() and not path.name.startswith("agent-"))
+    chats: dict[object, Path] = {}
+    for path in files:
+        if not os.access(path, os.R_OK):
+            chats[path] = path  # So that `backfill` says why it is skipped.
+        elif not next(_opening(path), Turn()).in_subagent:
+            chats[session_id_of(path)] = path
+    return list(chats.values())

@@ -35,4 +35,5 @@ def is_out(settings: Settings, transcript: Path, session_id: str) -> bool:
         is_older = (queue.forked_at(other) or 0) <= (queue.forked_at(session_id) or 0)
         if is_older and file.is_file() and first in ((turn.id, turn.prompt) for turn in Transcript(file) if turn.id):
             return True
-    return session_id in out
+    # Codex copies nothing into a fork, but its transcript leads back through the parent's.
+    return not out.keys().isdisjoint({session_id, *(turn.session_id for turn in Transcript(transcript))})

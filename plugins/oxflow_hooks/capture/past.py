@@ -33,7 +33,7 @@ def transcripts(settings: Settings, projects: Path | None) -> list[Path]:
     listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
     roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
     if projects:
-        found = [path for folder in sorted(projects.glob("*/")) for path in chats_in(folder)]
+        found = chats_in(projects, "*/**/*.jsonl")
     else:
         found = [path for agent in CAPTURED.values() for path in agent.storage.chats() if path.is_file()]
     # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.

@@ -51,6 +51,11 @@ def settled():
     return wait_for(lambda: (rows := status.rows()) and rows[0].state not in ("running", "queued") and rows[0], 300)
 
 
+def backfill_plan(developer, *folder):
+    plan = json.loads(developer.command("backfill", *folder, "--dry-run", "--json", "--author", "ada").stdout)
+    return sorted((row["session_id"], row["action"]) for row in plan)
+
+
 def test_a_chat_becomes_a_recap_a_mirror_and_an_archive_without_its_secrets(wired, model, home, tmp_path):
     ada = wired
     write(ada.docs, {"pay.md": "Rates <private>are going up by a quarter</private>\n"})
@@ -201,10 +206,11 @@ def test_answers_plans_rewinds_names_and_forks_are_read_and_backfilled(ada, mode
     prompts = [turn.prompt for turn in Transcript(CODEX.storage.find(fork)).standing() if turn.prompt]
     assert prompts == ["Plan the timeout", "Add a column", "Try another way"]
 
-    plan = json.loads(ada.command("backfill", "--dry-run", "--json", "--author", "ada").stdout)
-    assert {row["session_id"]: row["action"] for row in plan} == {chat: "new", fork: "new"}
+    assert backfill_plan(ada) == backfill_plan(ada, CODEX.storage.home() / "sessions") == [(chat, "new"), (fork, "new")]
     ada.command("capture", chat, "--no-model", "--author", "ada")
     assert (ada.recap["title"], section(ada.recap, "Files touched")) == ("Timeouts", "early.py, late.py")
+    ada.command("forget", chat)
+    assert "opted out" in ada.command("capture", fork, "--author", "ada").stdout
 
 
 def test_a_subagents_file_belongs_to_its_chat(ada, model):
@@ -213,6 +219,7 @@ def test_a_subagents_file_belongs_to_its_chat(ada, model):
     (main,) = CODEX.storage.chats()
     (file,) = CODEX.storage.subagent_files(main, chat)
     assert {(turn.in_subagent, turn.prompt) for turn in Transcript(file)} == {(True, "")}
+    assert backfill_plan(ada, main.parent) == [(chat, "new")]
 
 
 def test_the_older_format_is_read_too(ada, model):
