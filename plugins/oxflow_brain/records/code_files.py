@@ -27,7 +27,7 @@ _WELL_KNOWN = (
     r"|CODEOWNERS|CMakeLists\.txt|requirements\.txt|pom\.xml|build\.gradle|setup\.cfg|(?:Cargo|poetry|uv|yarn)\.lock"
     r"|\.(?:gitignore|gitattributes|dockerignore|editorconfig|npmrc|nvmrc)"
 )
-_WELL_KNOWN_FILE = re.compile(rf"(?:^|/)(?:{_WELL_KNOWN})(?:\.\w+)?$")
+_WELL_KNOWN_FILE = re.compile(rf"(?:{_WELL_KNOWN})(?:\.\w+)?")
 # One word is a file in prose only if it can be nothing else, which `Node.js` can.
 _PROSE_NAMES = ("Dockerfile", "Makefile", "Gemfile", "Jenkinsfile", "go.mod")
 _PROSE_NAME = re.compile(rf"(?<![\w./-])(?:{'|'.join(map(re.escape, _PROSE_NAMES))})(?![\w/-]|\.\w)")
@@ -103,7 +103,7 @@ def _linked_path(href: str) -> str:
 
 
 def _is_source(path: str) -> bool:
-    return bool(_SOURCE_FILE.search(path) or _WELL_KNOWN_FILE.search(path))
+    return bool(_SOURCE_FILE.search(path[-7:]) or _WELL_KNOWN_FILE.fullmatch(path.rpartition("/")[2]))
 
 
 def _names_a_file(path: str) -> bool:
