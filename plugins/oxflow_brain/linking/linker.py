@@ -88,7 +88,7 @@ class Linker:
 
     def _add_work(self, record: Record, subjects: Iterable[tuple[Record, str]]) -> None:
         """What a field or a branch states wins. The text's `subjects` count only where those say less."""
-        stated, day = [], self._resolver.past and self._resolver.past.day_of(record)
+        stated, day = [], self._resolver.past.day_of(record) if self._resolver.past else None
         fields = list(_field_citations(record))
         for citation in fields:
             if target := self._resolver.find(citation.form, citation.name, record):

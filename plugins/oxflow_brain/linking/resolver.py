@@ -78,7 +78,7 @@ class Resolver:
             record = self.review(name, origin.repo if origin else None)
         elif form in _NUMBERED:
             keys = f"{form}/{self._plan_of(origin)}{name}", f"{form}/{name}"
-            record = self._as_numbered(keys, self.past and self.past.day_of(origin))
+            record = self._as_numbered(keys, self.past.day_of(origin) if self.past else None)
         elif form is Form.NAME:
             record = self._names.get(fold(name).rstrip("-_"))
             if not record and self._decisions and (id_ := _OWN_ID.fullmatch(name)):

@@ -39,7 +39,7 @@ def test_an_entry_has_the_shape_that_other_tools_read(ada):
 )
 def test_title_and_text_may_be_given_as_options(ada, words):
     [entry] = parse_entries(Path(ada.hooks("save", "learning", *words).stdout.strip()).read_text())
-    assert (entry.title, entry.prose) == ("Cents", "Why.")
+    assert (entry.title, entry.text.rpartition("\n\n")[2]) == ("Cents", "Why.")
 
 
 @pytest.mark.parametrize(
