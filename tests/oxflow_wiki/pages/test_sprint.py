@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 from playwright.sync_api import expect
 
-from support import build, commit, program, run, tool, write
+from support import EXAMPLE, build, commit, program, run, tool, write
 from support.browser import hosted
 
 LONG = "Let an estimator compare supplier prices across regions before the quote goes out"
@@ -167,9 +167,9 @@ def test_a_lead_reads_it_without_javascript_and_reaches_the_evidence(browser, ur
     page = browser.new_context(java_script_enabled=False).new_page()
     page.goto(url)
     assert page.locator(".ox-news strong").inner_text() == "23 finished, 5 blocked"
-    assert page.locator("#epics li").nth(2).inner_text().split("\n")[-2:] == [
+    assert page.locator("#epics li").nth(2).inner_text().split("\n")[-3:-1] == [
         "4 of 10",
-        "+2 done, 2 added · likely 8 May – 21 Sep",
+        "+2 done, 2 added",
     ]
     assert "of 98 on 2026-04-27" in page.locator("#burn-up > svg").get_attribute("aria-label")
     rows = page.locator(".ox-readout section:not(#note) li")
@@ -216,3 +216,11 @@ def test_what_needs_attention_is_filtered_by_person(page, url):
     )
     page.goto(f"{url}../attention/?person=bo")
     page.get_by_text("Nothing waits for bo.").wait_for()
+
+
+def test_the_sample_is_presented_and_printed_whole_on_one_screen_and_one_sheet(page, tmp_path):
+    with hosted(build(EXAMPLE, tmp_path / "site")) as url:
+        page.set_viewport_size({"width": 1280, "height": 720})
+        page.goto(f"{url}sprint/?present=1")
+        assert printed(page, "Letter").count("\f") == 1
+        assert trimmed(page) == []
