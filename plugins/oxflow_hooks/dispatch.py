@@ -11,9 +11,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
+from functools import partial
 
 from oxflow_hooks.agents.registry import AGENTS, CAPTURED
 from oxflow_hooks.guard import hooks as guard
+from oxflow_hooks.memory import recalling
 from oxflow_hooks.runtime import consent, state
 from oxflow_hooks.runtime.events import EVENTS, Event, Reply, join
 from oxflow_hooks.runtime.project import Project, project_at
@@ -64,15 +66,16 @@ def _answer(event: Event) -> Reply:
     replies = []
     if event.agent in CAPTURED and event.name in guard.HANDLERS:
         replies.append(_call(guard.HANDLERS[event.name], event))
-    if not event.name.endswith("ToolUse") or _pushed(event):
+    if event.name not in ("UserPromptSubmit", "PreToolUse", "PostToolUse") or _pushed(event):
         replies += _share_knowledge(event, project)
+    if event.name in ("UserPromptSubmit", "PostToolUse") and not project.problem and _has_docs(event, project):
+        replies.append(_call(partial(recalling.handle, project=project), event))
     return join(replies)
 
 
 def _share_knowledge(event: Event, project: Project) -> Iterator[Reply]:
     """Someone who has not run `install` is told what the team knows, but nothing of theirs is recorded."""
-    # A plugin follows its user into every repo, also into those that have no docs.
-    has_docs = os.path.isdir(project.docs_root) and (project.has_settings or not event.from_plugin)
+    has_docs = _has_docs(event, project)
     records = has_docs and consent.is_given(project)
     if records and event.agent in CAPTURED:
         yield _call(_capture, event)
@@ -80,6 +83,11 @@ def _share_knowledge(event: Event, project: Project) -> Iterator[Reply]:
         yield Reply(notice=_notice(project, records))
     if (event.name == "SessionStart" and has_docs) or (event.name == "Stop" and records):
         yield _call(_memory, event)
+
+
+def _has_docs(event: Event, project: Project) -> bool:
+    """A plugin follows its user into every repo, also into those that have no docs."""
+    return os.path.isdir(project.docs_root) and (project.has_settings or not event.from_plugin)
 
 
 def _notice(project: Project, records: bool) -> str:

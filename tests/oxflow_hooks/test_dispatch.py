@@ -109,7 +109,7 @@ def test_a_tool_hook_imports_nothing_heavy(tmp_path):
         "tomllib",
         "subprocess",
         "oxflow_hooks.capture",
-        "oxflow_hooks.memory",
+        "oxflow_hooks.memory.hooks",
     }
 
 

@@ -75,6 +75,12 @@ def test_all_give_the_same_reasons_for_a_file(repo, site):
     assert "Round once" in "".join(path.read_text() for path in (site / "files").rglob("*.json"))
 
 
+def test_the_command_and_mcp_recall_the_same(repo):
+    said = command(repo, "recall", "round the amounts", "--file", "src/export.py").strip()
+    assert "Round once" in said
+    assert text(Answers(repo).recall("round the amounts", ["src/export.py"])).strip() == said
+
+
 def test_all_give_the_same_context_and_readout(repo, site):
     assert text(Answers(repo).branch_context(BRANCH)).strip() == command(repo, "context", "--branch", BRANCH).strip()
     readout = command(repo, "readout").strip()

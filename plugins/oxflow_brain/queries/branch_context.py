@@ -13,8 +13,12 @@ from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import shorten
 from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Relation
+from oxflow_brain.queries.commits import commits_of
 from oxflow_brain.queries.files import names
+from oxflow_brain.queries.recall import Note, recall
+from oxflow_brain.queries.recall.weighing import leads_of
 from oxflow_brain.queries.related_work import behind, plan_items
+from oxflow_brain.queries.search.indexing import records_index
 from oxflow_brain.queries.why.trails import Trails
 from oxflow_brain.reading import branches
 from oxflow_brain.reading.code_repos import this_repo
@@ -49,12 +53,21 @@ class BranchContext:
     branch: str
     parts: Mapping[Part, Sequence[Record]]
     """Each part's records, with those that matter most first."""
+    notes: Sequence[Note]
+    """What `recall` adds from other records."""
+    is_fresh: bool
+    """Whether the docs repo's remote has been asked for new recaps, and answered."""
 
     def markdown(self, budget: int) -> str:
         """At most `budget` characters. Long records are cut, then the least important are left out and counted."""
         head = f"# Context of branch {shorten(self.branch, 120)}"
-        if not self.parts[Part.RECAPS]:
+        if not self.is_fresh:
+            head += "\n\nThe docs repo could not be fetched, so this clone may be behind, and lack recaps."
+        elif not self.parts[Part.RECAPS]:
             head += "\n\nThis branch has no recap, so its author's intent is not on record."
+        lines = "\n".join(f"{note.line} ({note.entry.record.source})" for note in self.notes)
+        foot = cut(f"\n\n## Other notes on these files\n{lines}", budget // 5, "…") if lines and budget >= 2000 else ""
+        budget -= len(foot)
         # The parts take turns, so that forty recaps cannot push out the story.
         turns = zip_longest(*(self.parts[part] for part in Part))
         texts = {record: _describe(record) for turn in turns for record in turn if record}
@@ -68,14 +81,16 @@ class BranchContext:
                 blocks += [f"## {_HEADINGS[part]}", *(cut(texts[r], shares[r] - 2, _CUT) for r in kept)]
         if dropped := sum(not share for share in shares.values()):
             blocks.append(_left_out(dropped))
-        return "\n\n".join(blocks)
+        return "\n\n".join(blocks) + foot
 
     def in_order(self, part: Part) -> Sequence[Record]:
         """A part's records in reading order, which for recaps is the oldest first."""
         return self.parts[part][::-1] if part is Part.RECAPS else self.parts[part]
 
 
-def of_branch(brain: Brain, branch: str, changed: Iterable[str] | None = None) -> BranchContext:
+def of_branch(
+    brain: Brain, branch: str, changed: Iterable[str] | None = None, *, is_fresh: bool = True
+) -> BranchContext:
     """`changed` adds to the files that the recaps touched. By default git is asked, where it knows the branch."""
     if changed is None:
         changed = []
@@ -94,6 +109,14 @@ def of_branch(brain: Brain, branch: str, changed: Iterable[str] | None = None) -
     produced = _unique(*(brain.targets(record, Relation.PRODUCED, Kind.DECISION) for record in (*recaps, *reviews)))
     files = [*changed, *(path for recap in recaps for path in recap.files)]
     nearby = _reached_from(brain, _unique(recaps, stories, (r for r in naming(brain, files) if r.belongs_to(repo))))
+    commits = commits_of(brain)
+    index, task = records_index(brain, commits), " ".join(record.title for record in (*stories, *recaps[:3]))
+    skip = {record.key for record in brain.records.values() if record in recaps or not record.belongs_to(repo)}
+    notes = recall(index, leads_of(brain, index, commits), task, files, brain.settings.repo, skip)
+    recalled = [brain.records[note.entry.record.key] for note in notes]
+    nearby = _unique(
+        nearby, (record for record in recalled if record.kind is Kind.DECISION and record.counts_as_accepted)
+    )
     reviews = _unique(
         reviews,
         _newest(review for story in stories for review in behind(brain, story, Kind.REVIEW)),
@@ -106,7 +129,8 @@ def of_branch(brain: Brain, branch: str, changed: Iterable[str] | None = None) -
         Part.IN_FORCE: [record for record in nearby if record.kind is Kind.DECISION and record not in produced],
         Part.CONCERNS: [review for review in reviews if _concerns(review)],
     }
-    return BranchContext(branch, parts)
+    shown = {record.key for records in parts.values() for record in records}
+    return BranchContext(branch, parts, [note for note in notes if note.entry.record.key not in shown], is_fresh)
 
 
 def is_on_branch(record: Record, branch: str, repo: str | None, settings: Settings) -> bool:

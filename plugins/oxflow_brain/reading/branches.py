@@ -24,7 +24,7 @@ def with_code_repo(settings: Settings, branch: str | None = None) -> Settings:
         here = load_settings()
         if here.docs_root == settings.docs_root:
             return here
-        if branch and _commits(here, branch) and not _commits(settings, branch):
+        if branch and commits_named(here, branch) and not commits_named(settings, branch):
             return replace(settings, repo=here.repo)
     return settings
 
@@ -44,11 +44,11 @@ def current_branch(settings: Settings) -> str:
 
 def changes(settings: Settings, branch: str, base: str | None = None) -> list[FileChange]:
     """The files that a pull request from `branch` would show. `base` defaults to the nearest trunk."""
-    tips = _commits(settings, branch)
+    tips = commits_named(settings, branch)
     if not tips:
         raise UsageError(f"{settings.repo} has no branch {branch!r}. Run this in the code repo, after `git fetch`.")
     tip = tips[0]
-    trunks = _commits(settings, base) if base else _commits(settings, "origin/HEAD", *settings.code.trunks)
+    trunks = commits_named(settings, base) if base else commits_named(settings, "origin/HEAD", *settings.code.trunks)
     if not trunks:
         wanted = repr(base) if base else f"trunk ({', '.join(settings.code.trunks)})"
         raise UsageError(f"{settings.repo} has no {wanted} to compare with. Fetch it, or name another with --base.")
@@ -62,7 +62,7 @@ def changes(settings: Settings, branch: str, base: str | None = None) -> list[Fi
     return diff(settings.repo, start, tip)
 
 
-def _commits(settings: Settings, *names: str) -> list[str]:
+def commits_named(settings: Settings, *names: str) -> list[str]:
     """The commits that these names mean, here or on `origin`."""
     refs = (ref for name in names if name.isprintable() for ref in (name, f"origin/{name}"))
     found = (ask_git(settings.repo, "rev-parse", "--verify", "--end-of-options", f"{ref}^{{commit}}") for ref in refs)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -27,6 +27,7 @@ from oxflow_brain.support.worktrees import main_checkout
 
 if TYPE_CHECKING:
     from oxflow_brain.brain import Brain
+    from oxflow_brain.queries.recall import Note
 
 T = TypeVar("T")
 
@@ -55,6 +56,14 @@ class Snapshot:
     def part(self, name: str, kind: type[T]) -> T:
         """Each is decoded only when it is asked for. `making.parts_of` lists them."""
         return msgpack.decode(self._file.parts[name], type=kind)
+
+    def recall(self, task: str, files: Sequence[str]) -> list[Note]:
+        from oxflow_brain.queries.recall import recall
+        from oxflow_brain.queries.recall.leads import Leads
+        from oxflow_brain.queries.search.index import Index
+
+        notes = recall(self.part("index", Index), self.part("leads", Leads), task, files, self._settings.repo)
+        return [note for note in notes if note.entry.record.source not in self.changed]
 
     def has(self, name: str) -> bool:
         return name in self._file.parts
@@ -127,6 +136,9 @@ def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mappi
     # With a full disk or no cache folder, the next call only has to load again.
     with suppress(OSError), atomic_writer(location(settings), private=True) as out:
         out.writelines((_checksum(data), data))
+        # A hook runs after every tool call, and has time only to see in this list whether a file leads anywhere.
+        with atomic_writer(Path(f"{location(settings)}.paths"), private=True) as paths:
+            paths.write("\n".join(["", *msgpack.decode(parts["leads"])["by_path"]["keys"], ""]).encode())
     snapshot = Snapshot(settings, arriving, file)
     snapshot.changed = set()
     return snapshot
@@ -161,7 +173,10 @@ def _with_arriving(stamps: dict[str, str], arriving: Arriving) -> dict[str, str]
 
 
 def _made_with(settings: Settings) -> str:
-    return fingerprint((installed_code(("oxflow_brain",)), settings))
+    # Parsing `mkdocs.yml` is slow for a hook. Its bytes say what it excludes, unless it looks elsewhere.
+    sites = b"".join(path.read_bytes() for path in settings.mkdocs_files)
+    excluded = settings.exclusions if re.search(rb"INHERIT|!ENV|\0", sites) else None
+    return fingerprint((installed_code(("oxflow_brain",)), settings.without_paths, sites, excluded))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

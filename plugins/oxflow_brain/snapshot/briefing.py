@@ -24,7 +24,10 @@ class Work(Struct, array_like=True):
     authors: tuple[str, ...]
     text: str
     session_id: str = ""
-    decided: tuple[str, ...] = ()
+    day: int = 0
+    """As an ordinal."""
+    points: tuple[str, ...] = ()
+    """A recap's first decisions, or a review's open concerns."""
     follow_ups: tuple[str, ...] = ()
     """Those that are open, and not stale."""
     stories: tuple[str, ...] = ()

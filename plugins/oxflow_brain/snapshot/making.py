@@ -6,6 +6,7 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.loader import Loader
@@ -14,6 +15,7 @@ from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.commits import commits_of
 from oxflow_brain.queries.follow_ups import is_stale, open_follow_ups
+from oxflow_brain.queries.recall.weighing import earlier_rounds, leads_of
 from oxflow_brain.queries.related_work import plan_items
 from oxflow_brain.queries.search.indexing import records_index
 from oxflow_brain.queries.why.indexing import file_index
@@ -27,7 +29,11 @@ from oxflow_brain.snapshot import Arriving
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.remotes import repo_name
 
-_DECISIONS, _ENTRIES = 10, 8
+_DECISIONS, _PROPOSED, _ENTRIES = 10, 5, 8
+_PLAN_DOCUMENTS = {
+    "Requirements": r"(?:^|[/_-])(?:prd|product-requirements)(?:/index|/readme)?\.md$|(?:^|/)prd[-_][^/]{1,80}$",
+    "Architecture": r"(?:^|/)(?:(?:solution|system|technical)-)?architecture(?:-spine|/index|/readme)?\.md$",
+}
 
 
 def loader_for(settings: Settings, arriving: Arriving) -> Loader:
@@ -37,7 +43,8 @@ def loader_for(settings: Settings, arriving: Arriving) -> Loader:
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:
     commits = commits_of(brain)
     index = records_index(commits.with_people(), commits)
-    return {"briefing": _briefing(brain, loader), "index": index, "files": file_index(brain, commits)}
+    files, leads = file_index(brain, commits), leads_of(brain, index, commits)
+    return {"briefing": _briefing(brain, loader), "index": index, "files": files, "leads": leads}
 
 
 def _briefing(brain: Brain, loader: Loader) -> Briefing:
@@ -49,6 +56,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
     left: dict[Record, list[str]] = defaultdict(list)
     for text, record in open_follow_ups([*recaps, *reviews]):
         left[record] += [] if is_stale(record, latest) else [text]
+    outdated = earlier_rounds(brain)
     pages = {page.source.lower(): page for page in brain.of_kind(Kind.KNOWLEDGE) if page.source}
 
     def named(name: str, places: Iterable[str] = folders.memory) -> list[Record]:
@@ -59,7 +67,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
 
     notes = {
         "decisions": [*_decisions(brain), *(_entries("Conventions", page) for page in named("decisions.md"))],
-        "project": whole("Project", named("project.md")),
+        "project": [*whole("Project", named("project.md")), _plan_documents(brain, loader)],
         "files": [_listed(path, loader) for path in brain.settings.context.files],
         "knowledge": whole("Knowledge map", named("index.md", folders.knowledge)),
         "learnings": [_entries("Learnings", page) for page in named("learnings.md")],
@@ -68,7 +76,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
     handoffs = (loader.source(page.source or "") for page in pages.values() if page.id.startswith("memory/handoffs/"))
     return Briefing(
         [_work(brain, recap, left[recap]) for recap in recaps],
-        [_work(brain, review, left[review]) for review in reviews],
+        [_work(brain, review, left[review]) for review in reviews if review.key not in outdated],
         _handoffs(filter(None, handoffs)),
         next(map(_shared_handoff, named("handoff.md")), None),
         {story.key: _story(story) for story in stories},
@@ -83,7 +91,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
 
 
 def _work(brain: Brain, record: Record, follow_ups: list[str]) -> Work:
-    decided = [shorten(each.text, 200) for each in passages_of(record) if each.sort is Sort.CHOICE]
+    points = [shorten(p.text, 200) for p in passages_of(record) if p.sort in (Sort.CHOICE, Sort.CONCERN) and not p.done]
     return Work(
         record.source or "",
         record.branches,
@@ -91,7 +99,8 @@ def _work(brain: Brain, record: Record, follow_ups: list[str]) -> Work:
         record.authors,
         f"{record.title}: {record.summary}",
         str(record.meta.get("session_id") or ""),
-        tuple(decided[:3]),
+        record.date.toordinal() if record.date else 0,
+        tuple(points[:3] if record.kind is Kind.SESSION else points),
         tuple(follow_ups),
         tuple(story.key for story in plan_items(brain, record, Kind.STORY)),
     )
@@ -132,6 +141,19 @@ def _decisions(brain: Brain) -> Iterator[Note]:
         lines = [(d.source or "", f"- {d.label or d.id}: {d.title}. {shorten(d.summary, 110)}".strip()) for d in shown]
         place = first if in_force[0].section_line else f"{decision_name(first)[1]}/"
         yield Note("Decisions in force", lines, place, len(in_force) - len(shown))
+    proposed = sorted((d for d in brain.of_kind(Kind.DECISION) if d.status is Status.PROPOSED), key=_rank, reverse=True)
+    lines = [(d.source or "", f"- {d.label or d.id}: {d.title} ({d.source})") for d in proposed[:_PROPOSED]]
+    yield Note("Proposed, and not yet decided", lines, "", len(proposed) - len(lines))
+
+
+def _plan_documents(brain: Brain, loader: Loader) -> Note:
+    """Where the PRD and the architecture are. Of several, the one with the shortest path is the main one."""
+    paths = sorted({*brain.resolver.by_path, *(brain.plan.used if brain.plan else ())}, key=lambda p: (len(p), p))
+    lines = []
+    for name, pattern in _PLAN_DOCUMENTS.items():
+        found = (path for path in paths if re.search(pattern, path, re.I) and loader.source(path))
+        lines += [(path, f"- {name}: {path}") for path in islice(found, 1)]
+    return Note("Read when needed", lines)
 
 
 def _rank(decision: Record) -> tuple[object, ...]:

@@ -42,3 +42,10 @@ def cut(text: str, size: int, mark: str) -> str:
 def first_few(names: Sequence[str], most: int) -> str:
     """`a, b and 3 more`."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def spellings(path: str) -> list[str]:
+    """How records may name a file: by its path, or after `*/` by the end of its path or of a folder that holds it."""
+    names = path.split("/")[-12:]
+    spans = ((start, end) for end in range(len(names), 0, -1) for start in range(end))
+    return [path, *(f"*/{'/'.join(names[start:end])}" for start, end in spans)]

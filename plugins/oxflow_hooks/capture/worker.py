@@ -18,6 +18,7 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.capture.publishing import retry_uploads
+from oxflow_hooks.memory import snapshots
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.runtime.project import project_at
 from oxflow_hooks.sharing import sending
@@ -127,3 +128,5 @@ if __name__ == "__main__":
     # The variable opts out the chat that started this worker. It must not opt out the other chats in the queue.
     os.environ.pop("OXFLOW_CAPTURE", None)
     work(Path(sys.argv[1]), *sys.argv[2:3])
+    with suppress(OxflowError, OSError):  # It may have written a recap, or fetched some.
+        snapshots.refresh(load_settings(near=Path(sys.argv[1])))

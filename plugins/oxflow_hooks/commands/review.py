@@ -9,6 +9,7 @@ import click
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.branches import current_branch, with_code_repo
+from oxflow_brain.reading.incoming import recaps_for_review
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.settings.console import open_settings
@@ -22,7 +23,6 @@ from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.review import pushing, record, reviewer, workflow
 from oxflow_hooks.review.report import PullRequest, Report, parse
-from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.outbox import lock
 
@@ -33,7 +33,7 @@ from oxflow_hooks.sharing.outbox import lock
 )
 @click.option("--branch", metavar="B", help="Its branch. Default: the one that is checked out.")
 @click.option("--base", metavar="REF", help="What it will be merged into. Default: the trunk.")
-@click.option("--author", metavar="HANDLE", help="Whose work it is. Default: yours.")
+@click.option("--author", metavar="HANDLE", help="Whose work it is. Default: by its recaps, else its commits.")
 @click.option(
     "--from", "findings", type=click.File("rb"), metavar="FILE", help="Record these findings, and ask no model."
 )
@@ -77,13 +77,14 @@ def command(
     """
     settings = with_code_repo(open_settings(root), branch)
     docs = docs_path(settings)
-    handle = handle_for(settings, author) if author else state.handle(settings)
-    pull = PullRequest(number, branch or current_branch(settings), handle, base)
+    branch = branch or current_branch(settings)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
     sending.refresh(settings)
     if side := side if push and workflow.is_one_repo(settings) else None:
         pushing.resume_side_branch(docs, side)
-    loader = Loader(settings)
+    loader = Loader(settings, arriving=recaps_for_review(settings, branch))
+    handle = handle_for(settings, author) if author else record.author_of(loader.load(), branch, base)
+    pull = PullRequest(number, branch, handle, base)
     gaps: list[str] = []
     if findings:
         report = Report.of(parse(decode(findings.read()), findings.name), scrubber)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from oxflow_brain.reading.branches import checked_out
@@ -21,7 +22,7 @@ from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.sharing import incoming
 
-_RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES = 3, 5, 5, 20
+_RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES, _LATELY = 3, 5, 5, 20, 14
 _SMALLEST_PART = 240
 """Characters: a heading and a line or two."""
 
@@ -44,8 +45,11 @@ def context_for(
     rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
     sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
         "handoff": list(view.handoffs()),
-        "recaps": [view.latest_recaps()],
-        "follow-ups": [Part("Open follow-ups", _bullets(view.follow_ups()))],
+        "recaps": [view.latest_recaps(), Part("What teammates did lately", _bullets(view.of_teammates()))],
+        "follow-ups": [
+            Part("Open concerns", _bullets(view.concerns())),
+            Part("Open follow-ups", _bullets(view.follow_ups())),
+        ],
         "story": view.story(),
         "unfinished": [Part("Unfinished work", "\n".join(_unfinished(settings, session_id, now, view)))],
         "commits": [Part("Recent commits", _commits(settings))],
@@ -95,7 +99,7 @@ class _BranchView:
         self._changed, self._repo, self._trunks = snapshot.changed, repo, settings.code.trunks
         self._on_trunk, self._names = branch in self._trunks, set()
         with suppress(UsageError):  # Git may not know who this is.
-            if self._on_trunk and (handle := state.handle(settings)):
+            if self.briefing.recaps + self.briefing.handoffs and (handle := state.handle(settings)):
                 self._names = {name.lower() for name in (handle, *settings.aliases.get(handle, ()))}
         recaps = self._here(self.briefing.recaps)
         self._recaps = [it for it in recaps if (self._is_own(it) if self._on_trunk else branch in it.branches)]
@@ -117,11 +121,24 @@ class _BranchView:
         for recap in self._recaps[:_RECAPS]:
             is_elsewhere = self._on_trunk and _first_branch(recap) not in (None, self.branch)
             lines.append(f"- {recap.text} ({f'on {recap.branches[0]}, ' if is_elsewhere else ''}{recap.source})")
-            lines += (f"  - Decided: {text}" for text in recap.decided)
+            lines += (f"  - Decided: {text}" for text in recap.points)
         if self._on_trunk:
             return Part("This developer's latest recaps", "\n".join(lines), "latest first")
         more = "; `oxflow-wiki context` prints the earlier ones" if len(self._recaps) > _RECAPS else ""
         return Part("Recaps of this branch", "\n".join(lines), f"latest first{more}")
+
+    def of_teammates(self) -> Iterator[str]:
+        """The latest recap of each, from the team's last two weeks of work."""
+        recaps = list(self._here(self.briefing.recaps))
+        seen = {*self._names, *(author for recap in self._recaps[:_RECAPS] for author in recap.authors)}
+        for recap in takewhile(lambda it: it.day >= recaps[0].day - _LATELY, recaps):
+            if recap.authors and seen.isdisjoint(recap.authors):
+                seen.update(recap.authors)
+                facts = filter(None, (_first_branch(recap), recap.source))
+                yield f"{', '.join(recap.authors)}: {cut(recap.text, 200, '…')} ({', '.join(facts)})"
+
+    def concerns(self) -> list[str]:
+        return [f"{text} ({review.source})" for review in self._reviews() for text in review.points]
 
     def follow_ups(self) -> list[str]:
         return [text for work in (*self._reviews(), *self._recaps) for text in work.follow_ups]

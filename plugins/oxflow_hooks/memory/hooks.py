@@ -42,10 +42,17 @@ def on_stop(event: Event) -> Reply | None:
     chat.agent, chat.transcript, chat.turns = event.agent, str(event.transcript or ""), chat.turns + 1
     if not chat.snapshots:
         chat.infer_baseline(settings)
+    earlier = chat.snapshots.get(str(settings.docs_root))
     captured = _capture_runs(settings, event) and not is_opted_out(chat.id)
     hold = check_turn(settings, chat, event, captured=captured)
     chat.save(settings)
-    unshared = set(chat.recorded) & chat.snapshots[str(settings.docs_root)].dirty.keys()
+    now = chat.snapshots[str(settings.docs_root)]
+    if earlier and any(now.dirty.get(path) != earlier.dirty.get(path) for path in chat.recorded):
+        # The next chat may start at once, and does not wait for a large repo.
+        from oxflow_hooks.memory.snapshots import refresh_later
+
+        refresh_later(settings)
+    unshared = set(chat.recorded) & now.dirty.keys()
     if unshared and not _capture_runs(settings, event):
         _sync(settings, chat)
     return Reply(hold=hold)

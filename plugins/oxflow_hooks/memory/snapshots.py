@@ -2,46 +2,51 @@
 
 from __future__ import annotations
 
+import shutil
 import sys
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from oxflow_brain import snapshot
-from oxflow_brain.reading.tree import may_read
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.snapshot import Arriving, Snapshot
+from oxflow_brain.snapshot import Snapshot
 from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing import incoming
 
 if TYPE_CHECKING:
     from oxflow_brain.brain import Brain
 
+_KEPT_DAYS = 30
 _FEW_FILES = 300
 """So few take less time to load than the readers take to import."""
 
 
-def arriving(settings: Settings) -> Arriving:
-    """A recap is pushed without being put in a checkout that cannot move forward, as on another branch."""
-    return {path: data for path, data in incoming.recaps(settings).items() if may_read(path, settings)}
-
-
 def current(settings: Settings) -> Snapshot:
-    return snapshot.current(settings, arriving(settings))
+    return snapshot.current(settings, incoming.recaps(settings))
 
 
 def load(settings: Settings) -> Brain:
     """For a worker, which has the time."""
-    return snapshot.make(settings, arriving(settings))[1]
+    return snapshot.make(settings, incoming.recaps(settings))[1]
 
 
 def at_hand(settings: Settings) -> Snapshot:
     """The saved snapshot, even if it is behind. The repo is loaded only if that is quick, or if nothing else serves."""
-    found = snapshot.saved(settings, recaps := arriving(settings))
+    found = snapshot.saved(settings, recaps := incoming.recaps(settings))
     if not found or (found.changed and (found.file_count <= _FEW_FILES or found.may_leak)):
         return snapshot.make(settings, recaps)[0]
     if found.changed:
         refresh_later(settings)
     return found
+
+
+def without_waiting(settings: Settings) -> Snapshot | None:
+    """The saved snapshot, if it is safe to quote."""
+    found = snapshot.saved(settings, incoming.recaps(settings))
+    if not found or found.changed:
+        refresh_later(settings)
+    return found if found and not found.may_leak else None
 
 
 def refresh_later(settings: Settings) -> None:
@@ -54,6 +59,9 @@ def refresh(settings: Settings) -> None:
     # Each hook that finds the snapshot behind starts one of these. The later ones then have nothing to do.
     with FileLock(state.folder("locks") / f"{snapshot.location(settings).name}.lock"):
         current(settings)
+    for marks in state.folder("told").iterdir():  # What `recalling` has told each chat.
+        if time.time() - marks.stat().st_mtime > _KEPT_DAYS * 86400:
+            shutil.rmtree(marks, ignore_errors=True)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import datetime as dt
 import hashlib
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,15 +15,21 @@ from urllib.parse import quote
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown.excerpts import flatten
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.reading.branches import short_name
+from oxflow_brain.queries.branch_context import is_on_branch
+from oxflow_brain.queries.commits.authors import Authors
+from oxflow_brain.reading.branches import commits_named, short_name
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.reading.frontmatter import read_frontmatter
+from oxflow_brain.records.people import People
+from oxflow_brain.support.git import log
 from oxflow_brain.writing import frontmatter
+from oxflow_brain.writing.identity import git_setting, handle_for
 from oxflow_brain.writing.patching import patch
 from oxflow_brain.writing.records import review_path, template
 from oxflow_brain.writing.reviews import id_of_review
 from oxflow_hooks.review.proposals import propose, proposed_earlier
 from oxflow_hooks.review.report import PullRequest, Report, prose
+from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing.merging import revise
 
 # A later run, perhaps on another machine, tells our lines from people's by these digests.
@@ -41,6 +48,22 @@ class Written:
     changed_decisions: list[str]
     unknown_decisions: list[str]
     """What the reviewer claimed to validate, though there is no such decision."""
+
+
+def author_of(brain: Brain, branch: str, base: str | None) -> str:
+    """Whose work a branch is: who wrote most of its recaps, else most of its commits, else whoever runs this."""
+    settings, repo = brain.settings, this_repo(brain.settings)
+    recaps = (r for r in brain.of_kind(Kind.SESSION) if is_on_branch(r, short_name(branch), repo, settings))
+    authors = Counter(author for recap in recaps for author in recap.authors)
+    trunks = commits_named(settings, base) if base else commits_named(settings, "origin/HEAD", *settings.code.trunks)
+    if not authors and trunks and (tips := commits_named(settings, branch)):
+        commits = log(settings.repo, "--no-merges", tips[0], "--not", *trunks)
+        people = Authors(commits, People(settings.aliases, brain.of_kind(Kind.DEV)), str)
+        own = git_setting(settings, "user.email")
+        authors.update(
+            filter(None, (state.handle(settings) if c.email == own else people.of(c).handle for c in commits))
+        )
+    return handle_for(settings, authors.most_common(1)[0][0]) if authors else state.handle(settings)
 
 
 def write(brain: Brain, pull: PullRequest, report: Report, reviewer: str, gaps: Sequence[str] = ()) -> Written:

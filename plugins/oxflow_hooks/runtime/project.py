@@ -21,6 +21,8 @@ class Project(NamedTuple):
     allow: list[str]
     problem: str = ""
     """Why the settings could not be read."""
+    snapshot: str = ""
+    """Where the docs repo's snapshot is kept."""
 
     @property
     def has_settings(self) -> bool:
@@ -38,6 +40,7 @@ def project_at(folder: Path) -> Project:
         if cached["stamp"] == _inputs(folder, known):
             return known
     from oxflow_brain.settings import find_repo, load_settings
+    from oxflow_brain.snapshot import location
     from oxflow_brain.support.errors import OxflowError
 
     try:
@@ -48,6 +51,7 @@ def project_at(folder: Path) -> Project:
         return (known or Project(repo, repo, [], []))._replace(problem=str(error))
     privacy = settings.privacy
     project = Project(str(settings.repo), str(settings.docs_root), list(privacy.patterns), list(privacy.allow))
+    project = project._replace(snapshot=str(location(settings)))
     if settings.docs_root.is_dir():
         with suppress(OSError):
             state.write(_cache(folder), {"project": project, "stamp": _inputs(folder, project)})
@@ -62,4 +66,4 @@ def _inputs(folder: Path, project: Project) -> list[object]:
     """Changes whenever the settings could have."""
     parents = (folder, *folder.parents, Path(project.docs_root))
     files = [[os.path.exists(parent / ".git"), stamp(parent / _SETTINGS)] for parent in parents]
-    return [os.environ.get("OXFLOW_ROOT"), os.path.isdir(project.docs_root), *files]
+    return [*map(os.environ.get, ("OXFLOW_ROOT", "XDG_CACHE_HOME")), os.path.isdir(project.docs_root), *files]

@@ -4,35 +4,21 @@ from __future__ import annotations
 
 import time
 
+from oxflow_brain.reading.incoming import pushed_recaps
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
-from oxflow_brain.support.git import ask_git, read_blobs
-from oxflow_hooks.sharing.clone import Clone
+from oxflow_brain.support.git import ask_git
 from oxflow_hooks.sharing.outbox import Mode, Outbox
 
 _FRESH_SECONDS = 24 * 3600
 
 
 def recaps(settings: Settings, limit: int | None = 200) -> dict[str, bytes | None]:
-    """The recaps that the next pull will bring or change, and those that wait to be pushed. None marks a withdrawn one.
-
-    One that the user has changed in the checkout is left out, since their version may be private. `limit` keeps the
-    latest.
-    """
+    """The `pushed_recaps`, and those that wait here to be pushed."""
+    found = pushed_recaps(settings, limit)
     if settings.docs_root == settings.repo and not settings.capture.push:
-        return {}
-    clone, outbox = Clone(settings.docs_root), Outbox(settings.docs_root)
-    folders = [folder_prefix(folder) or "." for folder in settings.folders.sessions]
-    found: dict[str, bytes | None] = {}
-    changed = ("diff", "--name-only", "--no-renames", "--relative", "-z", f"HEAD...{clone.tracking}", "--", *folders)
-    listed = ask_git(clone.root, *changed) if folders and clone.remote else None
-    if paths := sorted(filter(is_markdown, (listed or "").split("\0")), reverse=True)[:limit]:
-        tip = clone.resolve(clone.tracking)
-        theirs, fork = clone.blobs(tip, paths), clone.blobs(clone.fork(tip), paths)
-        disk = clone.on_disk(paths, keep=False)
-        contents = dict(zip(theirs, read_blobs(clone.root, [*theirs.values()]), strict=True))
-        found = {path: contents.get(path) for path in paths if disk.get(path) == fork.get(path)}
+        return found
+    outbox = Outbox(settings.docs_root)
     for path, entry in outbox.entries.items():
         if is_markdown(path) and (entry.stored or entry.mode is Mode.DELETE):
             found[path] = outbox.content(path)

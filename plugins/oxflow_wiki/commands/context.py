@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.reading import incoming
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.settings.hooks import SMALLEST_BUDGET
@@ -21,15 +22,17 @@ def command(branch: str | None, budget: int | None, root: Path | None, as_json: 
     """Print what a reviewer should know about a branch.
 
     That is its recaps in order, its story with the acceptance criteria, the decisions that it made, the decisions in
-    force for the files it touched, and earlier reviews' concerns. JSON adds each part's registry records to the text.
+    force for the files it touched, earlier reviews' concerns, and what `recall` adds. It fetches first. JSON adds each
+    part's registry records to the text.
     """
     from oxflow_brain.queries.branch_context import Part, of_branch
     from oxflow_wiki.site import registry
     from oxflow_wiki.site.opening import open_site
 
     settings = with_code_repo(open_settings(root), branch)
-    site = open_site(settings)
-    context = of_branch(site.brain, branch or current_branch(settings))
+    branch, is_fresh = branch or current_branch(settings), incoming.fetch(settings)
+    site = open_site(settings, arriving=incoming.recaps_for_review(settings, branch))
+    context = of_branch(site.brain, branch, is_fresh=is_fresh)
     text = context.markdown((budget or settings.review.context_chars) - len("\n"))
     if as_json:
         parts = {part.value: [registry.entry(it, site.route(it)) for it in context.in_order(part)] for part in Part}

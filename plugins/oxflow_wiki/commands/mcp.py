@@ -13,7 +13,8 @@ from oxflow_brain.support.origin import require_extra
 def command(root: Path | None) -> None:
     """Run a read-only MCP server on stdin and stdout.
 
-    Its tools are search, get_record, get_chat, branch_context, why and readout. `oxflow-hooks install` registers it.
+    Its tools are search, recall, get_record, get_chat, branch_context, why and readout. `oxflow-hooks install`
+    registers it.
     """
     require_extra("mcp.server.mcpserver", "mcp")
     from oxflow_wiki.mcp.server import create_server

@@ -9,7 +9,7 @@ import click
 from oxflow_brain.queries.search.filters import FILTERS
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
-from oxflow_wiki.commands import open_snapshot
+from oxflow_wiki.snapshots import open_snapshot
 
 _SHOWN = 20
 _HELP = f"""Search the records, as the wiki's search box does.

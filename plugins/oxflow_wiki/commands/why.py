@@ -11,7 +11,7 @@ import click
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import UsageError
-from oxflow_wiki.commands import open_snapshot
+from oxflow_wiki.snapshots import open_snapshot
 
 
 @click.command("why")

@@ -19,17 +19,20 @@ from oxflow_brain.queries.cards import Card
 from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_brain.queries.files import Step
 from oxflow_brain.queries.readout import Sprints, as_markdown
+from oxflow_brain.queries.recall import NOTHING, as_text, in_repo
 from oxflow_brain.queries.search import wording
 from oxflow_brain.queries.search.index import Index
 from oxflow_brain.queries.search.indexing import chats_index, records_index
 from oxflow_brain.queries.search.query import asks_for_chats
 from oxflow_brain.queries.search.ranking import Hit, Results, search
 from oxflow_brain.queries.why import why
+from oxflow_brain.reading import incoming
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.reading.mirrors import read_messages
-from oxflow_brain.settings import load_settings
+from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.support.errors import UsageError
 from oxflow_wiki.site.opening import Repo
+from oxflow_wiki.snapshots import open_snapshot
 
 
 class Answer(NamedTuple):
@@ -72,10 +75,16 @@ class Answers:
         return Answer(_line(record), [record.body.text.strip(), *criteria, *links])
 
     def branch_context(self, branch: str) -> Answer:
-        brain = self._brain()
-        branch = branch.strip() or current_branch(brain.settings)
-        heading, _, text = of_branch(brain, branch).markdown(brain.settings.review.context_chars).partition("\n")
-        return Answer(heading, [text])
+        settings = self._settings()
+        branch, is_fresh = branch.strip() or current_branch(settings), incoming.fetch(settings)
+        brain = self._repo.open(settings, arriving=incoming.recaps_for_review(settings, branch)).load()
+        text = of_branch(brain, branch, is_fresh=is_fresh).markdown(settings.review.context_chars)
+        return Answer(text.partition("\n")[0], [text.partition("\n")[2]])
+
+    def recall(self, task: str, files: Iterable[str]) -> Answer:
+        settings = self._settings()
+        notes = open_snapshot(settings, with_urls=False).recall(task, [in_repo(path, settings.repo) for path in files])
+        return Answer(as_text(notes, settings.docs_root) if notes else NOTHING, ())
 
     def why(self, path: str) -> Answer:
         _, steps, commits, note = why(self._brain(), path)
@@ -96,8 +105,12 @@ class Answers:
         return Answer(heading, [text, "\n## Sources", *(f"- {_line(r)}" for r in cited)] if cited else [text])
 
     def _brain(self) -> Brain:
-        """The settings are read again too, so that a new privacy pattern or exclusion holds at once."""
-        return self._repo.open(with_code_repo(load_settings(self._root))).load()
+        settings = self._settings()
+        return self._repo.open(settings, arriving=incoming.pushed_recaps(settings)).load()
+
+    def _settings(self) -> Settings:
+        """They are read again for each answer, so that a new privacy pattern or exclusion holds at once."""
+        return with_code_repo(load_settings(self._root))
 
 
 @lru_cache(maxsize=2)

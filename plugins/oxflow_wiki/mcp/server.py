@@ -55,6 +55,12 @@ def create_server(root: Path | None) -> MCPServer[None]:
         return reply(lambda: answers.search(query), page)
 
     @tool
+    def recall(task: str = "", files: tuple[str, ...] = ()) -> str:
+        """What the team knows that bears on a task: up to five decisions, pitfalls and open concerns. Ask before you
+        start, with the task in a sentence and the paths of the files that you will change."""
+        return reply(lambda: answers.recall(task, files), 1)
+
+    @tool
     def get_record(key: str, page: Page = 1) -> str:
         """Read one record, with its links both ways. Give a key (decision/3), a label (ADR-003, Story 8.2, PR #42) or
         a source path. With an anchor (decision/3#consequences), only that section."""

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.settings import Settings, load_settings
+from oxflow_brain.snapshot import Arriving
 from oxflow_wiki.site import Site, ordinary
 
 
@@ -19,27 +20,35 @@ class Repo:
         self.loader: Loader
         self._opened_with: object = None
 
-    def open(self, settings: Settings, docs_dir: Path | None = None, skip: Iterable[Path] = ()) -> Loader:
+    def open(
+        self,
+        settings: Settings,
+        docs_dir: Path | None = None,
+        skip: Iterable[Path] = (),
+        arriving: Arriving | None = None,
+    ) -> Loader:
         """The plugin gives the `docs_dir` that MkDocs runs with. For other callers, `mkdocs.yml` is read."""
         if docs_dir is None and (file := ordinary.config_file(settings)):
             docs_dir = file.docs_dir
             settings = with_plugin_root(settings)
-        if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir)) != self._opened_with:
-            self.loader = Loader(settings, docs_dir, skip, cached=self._cached, checked=self._checked)
+        if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir, arriving)) != self._opened_with:
+            self.loader = Loader(
+                settings, docs_dir, skip, cached=self._cached, checked=self._checked, arriving=arriving
+            )
             self._opened_with = key
         return self.loader
 
 
-def open_site(settings: Settings, *, checked: bool = False) -> Site:
+def open_site(settings: Settings, *, checked: bool = False, arriving: Arriving | None = None) -> Site:
     """The records and addresses of the team's site, and if `checked` its findings. Nothing is rendered."""
-    brain = Repo(checked=checked).open(settings).load()
+    brain = Repo(checked=checked).open(settings, arriving=arriving).load()
     return Site(brain, ordinary=ordinary.expected_routes(brain))
 
 
-def snapshot_parts(settings: Settings) -> dict[str, object]:
+def snapshot_parts(settings: Settings, arriving: Arriving) -> dict[str, object]:
     from oxflow_brain.snapshot.making import parts_of
 
-    brain = (loader := Repo(checked=False).open(settings)).load()
+    brain = (loader := Repo(checked=False).open(settings, arriving=arriving)).load()
     site = Site(brain, ordinary=ordinary.expected_routes(brain))
     return parts_of(brain, loader) | {"urls": {key: site.route(record) for key, record in site.brain.records.items()}}
 

@@ -75,3 +75,20 @@ def test_a_budget_keeps_every_part_and_the_newest_recap_and_counts_the_rest(tmp_
         words in text for words in ("Day 30.", "A comma in a name", "Integers only", "rounds twice", "[Cut here")
     )
     assert f"size budget: {36 - text.count('###')} more" in text
+
+
+def test_recall_adds_what_commits_cited_and_what_other_chats_learned(tmp_path):
+    files = {
+        "decisions/0007-utc.md": decision("UTC", "accepted", "No zones."),
+        "docs/memory/learnings.md": "## 2026-04-02 · Leap days bite\nSee `src/clock.py`.\n",
+    }
+    commit(commit(tmp_path, DOCS | files), {"src/clock.py": "pass"}, message="Add a clock, as ADR-007 says")
+    context = of_branch(load(tmp_path), "tidy", ["src/clock.py"])
+    assert keys(context)[Part.IN_FORCE] == ["decision/7"]
+    assert "## Other notes on these files\n- Leap days bite" in context.markdown(8000)
+
+
+def test_in_one_repo_the_recaps_of_a_branch_that_is_not_checked_out_count(tmp_path):
+    git(commit(tmp_path, DOCS), "switch", "-qc", "late")
+    git(commit(tmp_path, {"status/sessions/2026-05-20-a.md": recap("late", "Came late.")}), "switch", "-q", "main")
+    assert "Came late." in run("oxflow-wiki", "context", "--branch", "late", cwd=tmp_path).stdout

@@ -11,6 +11,7 @@ from oxflow_brain.settings import load_settings
 from oxflow_brain.support.file_cache import user_folder
 from oxflow_hooks.memory import snapshots
 from oxflow_hooks.memory.context import context_for
+from oxflow_hooks.runtime import state
 from support import EXAMPLE, commit, git, run, write
 from support.team import Talk, bare_remote, desk
 
@@ -33,7 +34,7 @@ DOCS = {
     "implementation-artifacts/sprint-status.yaml": "development_status:\n  8-2-export: in-progress\n",
     "docs/adr/0001-xml.md": "---\nstatus: accepted\n---\n# OTHER format",
     "docs/adr/0002-csv.md": "---\nstatus: accepted\n---\n# Use CSV\n\nSupersedes [ADR-001](0001-xml.md).",
-    "docs/adr/0003-pdf.md": "---\nstatus: proposed\n---\n# OTHER idea",
+    "docs/adr/0003-pdf.md": "---\nstatus: proposed\n---\n# Use PDF too",
     ".knowledge/index.md": "# Map\n- [Billing](billing.md): how invoices are made",
     "knowledge/README.md": "# What belongs here",
     "docs/memory/project.md": "# Project\nWe sell to bakeries.",
@@ -69,11 +70,12 @@ def test_the_context_has_the_branchs_work_first_and_nothing_of_other_branches(ad
 @pytest.mark.parametrize("status", ["in-progress", "done"])
 def test_on_a_trunk_a_chat_gets_its_own_developers_latest_work(ada, status):
     own = recap(BRANCH, "Wrote the header.").replace("author: bo", "author: Ada")
-    theirs = recap("feat/x", "OTHER unmerged work, unlike Ada's.", "- OTHER task", "branches: [main, feat/x]\n")
+    theirs = recap("feat/x", "Unmerged work.", "- OTHER task", "branches: [main, feat/x]\n")
     tracker = {"implementation-artifacts/sprint-status.yaml": f"development_status:\n  8-2-export: {status}\n"}
     write(ada.docs, tracker | {"status/sessions/2026-04-19-a.md": own, "status/sessions/2026-04-23-b.md": theirs})
     git(ada.code, "switch", "-q", "main")
     text = ada.hooks("read").stdout
+    assert re.search(r"## What teammates did lately\n- bo: .*Unmerged work. \(feat/x, \S+\)\n\n", text)
     assert f"Wrote the header. (on {BRANCH}, " in text
     assert ("OTHER" in text, "Streams the rows" in text, "Export CSV" in text) == (False, False, status != "done")
 
@@ -101,6 +103,16 @@ def test_it_keeps_to_its_budget_and_names_what_it_left_out(ada, budget):
         assert "Excel needs a BOM" in text
 
 
+def test_it_names_the_proposals_and_where_the_requirements_and_the_architecture_are(ada):
+    others = ("notes/architecture-ideas.md", "docs/adr/0009-architecture.md", "planning-artifacts/prd/goals.md")
+    write(ada.docs, dict.fromkeys(("planning-artifacts/prd/index.md", "specs/Architecture.md", *others), "# Words\n"))
+    write(ada.docs, {"prd.md": "---\nprivate: true\n---\n# Words\n"})
+    text = Talk(ada.code).start()
+    assert "## Proposed, and not yet decided\n- ADR-003: Use PDF too (docs/adr/0003-pdf.md)\n\n" in text
+    assert "- Requirements: planning-artifacts/prd/index.md\n- Architecture: specs/Architecture.md\n\n" in text
+    assert len(text.partition("## Where each fact goes\n")[2].splitlines()) == 2
+
+
 def test_older_decisions_are_counted(ada):
     write(ada.docs, {f"docs/adr/{number:04}-x.md": f"# Choice {number}" for number in range(4, 40)})
     text = Talk(ada.code).start()
@@ -111,7 +123,7 @@ def test_older_decisions_are_counted(ada):
 def test_one_file_logs_and_proposals_are_decisions_too(ada):
     log = "# Decisions\n\n## D-1: Use tabs\n\nStatus: accepted\n\n## D-2: Use UTC\n\nStatus: accepted\n"
     write(ada.docs, {"DECISIONS.md": log, "rfcs/0007-queues.md": "---\nstatus: accepted\n---\n# Add queues\n"})
-    told = re.findall(r"^- (\S+-\d+: [^.]+)", Talk(ada.code).start(), re.M)
+    told = re.findall(r"^- (\S+-\d+: [^.]+)", Talk(ada.code).start().partition("## Proposed")[0], re.M)
     assert told == ["ADR-002: Use CSV", "D-2: Use UTC", "D-1: Use tabs", "RFC-0007: Add queues"]
 
 
@@ -240,7 +252,12 @@ def test_a_damaged_snapshot_is_ignored(ada):
 
 
 def test_a_start_at_which_nothing_changed_imports_no_reader(ada):
-    first, again = (run("oxflow-hooks", "read", cwd=ada.code, env={"PYTHONPROFILEIMPORTTIME": "1"}) for _ in range(2))
+    state.keep_handle(ada.settings, "ada")  # As `install` does.
+    options = {
+        "stdin": json.dumps({"cwd": str(ada.code), "source": "compact"}),
+        "env": {"PYTHONPROFILEIMPORTTIME": "1"},
+    }
+    first, again = (ada.hooks("run", "SessionStart", **options) for _ in range(2))
     assert "Opens in Excel" in again.stdout == first.stdout
     assert not re.search(r"\| +(bs4|frontmatter|yaml)$", again.stderr, re.M)
 

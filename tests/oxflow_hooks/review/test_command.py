@@ -312,3 +312,32 @@ def test_the_workflow_keeps_one_comment(code, tmp_path, earlier, sent):
         "Comment", code, {"PATH": path, "PR": "42", "GITHUB_REPOSITORY": "a/b", "RUNNER_TEMP": str(tmp_path)}
     )
     assert (tmp_path / "sent").read_text().startswith(f"api repos/a/b/issues/{sent} --field body=@")
+
+
+@pytest.mark.parametrize(
+    ("recap_by", "commit_by", "owner"), [("bo", "Cy", "bo"), (None, "Cy", "cy"), (None, None, "ada")]
+)
+def test_the_concerns_belong_to_whoever_did_the_work_and_reach_the_next_chat(
+    record, code, docs, recap_by, commit_by, owner
+):
+    for recap in docs.glob("status/sessions/*.md"):
+        recap.unlink()
+    recap = f"---\nauthor: {recap_by}\nbranch: {BRANCH}\n---\n# TL;DR\nBuilt it.\n"
+    commit(docs, {"status/sessions/2026-04-20-export.md": recap} if recap_by else {})
+    if commit_by:
+        git(code, "commit", "-q", "--amend", "--no-edit", f"--author={commit_by} <{commit_by}@example.org>")
+    record(concerns=["A negative amount charges the customer."])
+    records = load(docs).records
+    assert (records["review/42"].authors, records["decision/5"].authors) == ((owner,), (owner,))
+    assert "## Open concerns\n- A negative amount" in run("oxflow-hooks", "read", cwd=code).stdout
+
+
+def test_the_context_sees_a_recap_that_is_pushed_but_not_pulled_or_says_that_it_may_not(code, docs, tmp_path):
+    git(tmp_path, "clone", "-q", docs.with_suffix(".git"), "bo")
+    recap = "---\nauthor: bo\nbranch: feat/late\n---\n# TL;DR\nBuilt it late.\n"
+    git(commit(tmp_path / "bo", {"status/sessions/2026-05-20-late-bo.md": recap}), "push", "-q")
+    assert "Built it late." in run("oxflow-wiki", "context", "--branch", "feat/late", cwd=code).stdout
+    assert not list(docs.glob("status/sessions/*late*"))
+    git(docs, "remote", "set-url", "origin", tmp_path / "gone.git")
+    text = run("oxflow-wiki", "context", "--branch", "feat/other", cwd=code).stdout
+    assert ("may be behind" in text, "not on record" in text) == (True, False)

@@ -46,7 +46,15 @@ def test_the_sdks_client_finds_five_read_only_tools_on_stdio(docs):
             return (await client.list_tools()).tools, await client.call_tool("search", {"query": "cents"})
 
     tools, result = anyio.run(session)
-    assert [tool.name for tool in tools] == ["search", "get_record", "get_chat", "branch_context", "why", "readout"]
+    assert [tool.name for tool in tools] == [
+        "search",
+        "recall",
+        "get_record",
+        "get_chat",
+        "branch_context",
+        "why",
+        "readout",
+    ]
     assert all(tool.annotations.read_only_hint for tool in tools)
     assert "decisions/0001-use-cents.md" in result.content[0].text
 

@@ -1,0 +1,75 @@
+"""Tells the agent what bears on a prompt, and on a file when it first opens or edits it.
+
+This runs after every tool call, so it imports the brain only once it knows that there may be something to say.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from oxflow_brain.support.text import spellings
+from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime.events import Event, Reply
+from oxflow_hooks.runtime.project import Project
+
+_READERS = {"cat", "sed", "head", "tail", "nl", "less", "bat", "awk", "Get-Content"}
+_MOST_WORDS = 60
+
+
+def handle(event: Event, project: Project) -> Reply | None:
+    if not event.session_id:  # With no id we could not keep from saying the same thing again.
+        return None
+    if event.name == "UserPromptSubmit":
+        return _tell(event, event.text("prompt"), [])
+    if not (opened := _opened(event, project)):
+        return None
+    try:
+        with open(f"{project.snapshot}.paths", "rb") as file:
+            known = file.read()
+    except OSError:  # No snapshot yet. Asking for it once has it made.
+        return _tell(event, "", []) if _is_first(event, "no snapshot") else None
+    led = (path for path in opened if any(os.fsencode(f"\n{key}\n") in known for key in spellings(path)))
+    files = [path for path in led if not _mark(event, path).exists()]
+    return _tell(event, "", files) if files else None
+
+
+def _tell(event: Event, prompt: str, files: list[str]) -> Reply | None:
+    from oxflow_brain.settings import load_settings
+    from oxflow_hooks.memory import snapshots
+
+    settings = load_settings(near=event.project)
+    if not (snapshot := snapshots.without_waiting(settings)):
+        return None
+    from oxflow_brain.queries.recall import as_text
+
+    notes = [note for note in snapshot.recall(prompt, files) if _is_first(event, note.name)]
+    for path in () if snapshot.changed else files:  # Otherwise the next snapshot may know more.
+        _is_first(event, path)
+    return Reply(context=as_text(notes, settings.docs_root)) if notes else None
+
+
+def _opened(event: Event, project: Project) -> list[str]:
+    """By their paths from the code repo. Agents also read files with the shell."""
+    paths, arguments = list(event.files), event.payload.get("tool_input")
+    if not paths and isinstance(arguments, dict) and isinstance(command := arguments.get("command"), str):
+        words = re.findall(r"[^\s'\";&|<>()]+", command[:2000])[:_MOST_WORDS]
+        named = () if _READERS.isdisjoint(words) else (event.project / event.text("cwd") / word for word in words)
+        paths = list(filter(os.path.isfile, named))
+    real = (Path(os.path.realpath(path)) for path in paths)
+    return [path.relative_to(project.repo).as_posix() for path in real if path.is_relative_to(project.repo)]
+
+
+def _is_first(event: Event, name: str) -> bool:
+    """True once in a chat, even among the hooks of tool calls that run side by side."""
+    try:
+        _mark(event, name).touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
+
+
+def _mark(event: Event, name: str) -> Path:
+    """A subagent has not seen what its chat was told."""
+    return state.folder("told", event.session_id) / state.key(ascii((event.text("agent_id"), name)))
