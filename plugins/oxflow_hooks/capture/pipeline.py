@@ -52,6 +52,7 @@ def capture(
             docs_path(settings)  # Refuses where there is no docs repo.
             # Written before the work, since a disk that fills up meanwhile would not take it afterwards.
             queue.put(queue.TAKEN, job._replace(use_model=use_model, agent=agent_of(transcript).name))
+            settings.require_no_slips()
             queue.remove(queue.UNSUMMARISED, session_id)
             outcome.author = author or outcome.author or state.handle(settings)
             outcome.end(*_run(settings, transcript, folder, outcome, use_model))

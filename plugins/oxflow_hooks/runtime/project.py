@@ -20,7 +20,7 @@ class Project(NamedTuple):
     patterns: list[str]
     allow: list[str]
     problem: str = ""
-    """Why the settings could not be read."""
+    """Why the settings could not be read, or cannot be trusted."""
     snapshot: str = ""
     """Where the docs repo's snapshot is kept."""
 
@@ -52,6 +52,8 @@ def project_at(folder: Path) -> Project:
     privacy = settings.privacy
     project = Project(str(settings.repo), str(settings.docs_root), list(privacy.patterns), list(privacy.allow))
     project = project._replace(snapshot=str(location(settings)))
+    if settings.slips:
+        project = project._replace(problem=f"{settings.slips[0]} Until that is mended, nothing is captured or shared.")
     if settings.docs_root.is_dir():
         with suppress(OSError):
             state.write(_cache(folder), {"project": project, "stamp": _inputs(folder, project)})

@@ -86,6 +86,7 @@ def refresh(settings: Settings) -> Report:
     clone, report = Clone(settings.docs_root), Report("Left uncommitted, for your next commit.")
     with opened(settings) as outbox:
         try:
+            settings.require_no_slips()
             if push and clone.remote:
                 _push(settings, clone, outbox, report)
             elif commit:

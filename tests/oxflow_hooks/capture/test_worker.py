@@ -13,6 +13,7 @@ from platformdirs import user_data_path
 from oxflow_hooks.capture import hooks, status, worker
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.runtime.events import Event
+from oxflow_hooks.runtime.project import project_at
 from support import git, write
 from support.agent import Agent
 from support.chats import Chat, desk, team_remote
@@ -185,6 +186,20 @@ def test_a_failure_that_can_be_mended_is_tried_again(ada, fire):
     away.rename(ada.docs)
     worker.work(ada.code)
     assert (states(), len(ada.recaps)) == (["done"], 1)
+
+
+@pytest.mark.parametrize(("mended", "recaps"), [("enabled = false", 0), ("", 1)])
+def test_a_chat_waits_while_a_setting_is_misspelt(ada, fire, mended, recaps):
+    settings = (ada.code / "oxflow.toml").read_text()
+    write(ada.code, {"oxflow.toml": settings.replace("[capture]", "[capture]\nenable = false")})
+    assert "Did you mean `enabled`" in project_at(ada.code).problem
+    fire("SessionEnd", Chat(ada.code).works())
+    worker.work(ada.code)
+    (row,) = status.rows()
+    assert ("Did you mean `enabled`" in row.cause, len(ada.recaps)) == (True, 0)
+    write(ada.code, {"oxflow.toml": settings.replace("[capture]", f"[capture]\n{mended}")})
+    worker.work(ada.code)
+    assert len(ada.recaps) == recaps
 
 
 def test_a_push_and_an_upload_wait_show_in_status_and_go_later(ada, fire, s3):
