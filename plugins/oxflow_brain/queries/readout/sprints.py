@@ -34,7 +34,8 @@ class Sprints:
         self._for_team = audience == TEAM
         self._revisions = Revisions(whole)
         self._concerns = Concerns(whole, self._revisions)
-        self._decisions = self._revisions.read(whole.of_kind(Kind.DECISION))
+        decisions = [each for each in whole.of_kind(Kind.DECISION) if each.key in self._published.records]
+        self._decisions = self._revisions.read(decisions)
         self._decided = work.decided(self._decisions)
         self._undated = sum(not decision.date for decision in self._decisions)
         self._notes = read_notes(whole)
