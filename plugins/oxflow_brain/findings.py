@@ -24,6 +24,7 @@ class Code(StrEnum):
 
     SECRET = "secret", Severity.ERROR, "A file holds a secret."
     UNREADABLE = "unreadable-file", Severity.WARNING, "A file cannot be opened, or is not text."
+    UNREACHED = "unreached-records", Severity.WARNING, "A folder of `code.records` is not at hand."
     GUESSED_ENCODING = "guessed-encoding", Severity.WARNING, "A file is not UTF-8, so its encoding was guessed."
     OVER_LIMIT = "over-limit", Severity.WARNING, "A file is past a limit, and was skipped."
     BROKEN_FRONTMATTER = "broken-frontmatter", Severity.WARNING, "Frontmatter is not valid YAML."

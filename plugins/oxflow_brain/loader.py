@@ -67,7 +67,7 @@ class Loader:
         if not self.settings.docs_root.is_dir():
             raise UsageError(f"{self.settings.docs_root} is no folder. Clone the docs repo there, or correct `root`.")
         with ThreadPoolExecutor(1) as pool:  # Git works on the other core while the files are listed.
-            pending = pool.submit(read_history, self.settings.docs_root, self._brain.history if self._brain else None)
+            pending = pool.submit(read_history, self.settings, self._brain.history if self._brain else None)
             tree, stamps = self._survey()
         history = pending.result()
         if self._brain and history is self._brain.history and not self._differs(tree, stamps):
@@ -85,7 +85,7 @@ class Loader:
         """
         if suspects is not None and (tree := self._tree):
             paths = {path.removeprefix(f"{tree.root}{os.sep}").replace(os.sep, "/") for path in suspects}
-            if any(stamp(f"{tree.root}/{path}") != self._stamps[path] for path in paths & tree.files):
+            if any(stamp(f"{self.settings.home_of(path)}/{path}") != self._stamps[path] for path in paths & tree.files):
                 return True
             if not any(path[: path.rfind("/") + 1] in tree.folders for path in paths - tree.files - tree.ignored):
                 return False
@@ -120,7 +120,7 @@ class Loader:
         tree = Tree(self.settings, self._pages_dir, self._skip)
         tree.files -= self._arriving.keys()
         tree.files |= {p for p, data in self._arriving.items() if data is not None and may_read(p, self.settings)}
-        return tree, {path: stamp(f"{tree.root}/{path}") for path in tree.files}
+        return tree, {path: stamp(f"{self.settings.home_of(path)}/{path}") for path in tree.files}
 
     def _differs(self, tree: Tree, stamps: dict[str, str]) -> bool:
         return not self._tree or stamps != self._stamps or _LISTED(tree) != _LISTED(self._tree)

@@ -124,7 +124,9 @@ class Files:
         return not path.startswith("..") or bool(self._tree.pages and path.startswith(self._tree.pages))
 
     def _exists(self, path: str) -> bool:
-        return self._is_inside(path) and os.path.exists(f"{self._tree.root}/{path}")
+        """A plan in a code repo may link to the code around it."""
+        homes = self._tree.root, *self._tree.settings.record_checkouts
+        return self._is_inside(path) and any(os.path.exists(f"{home}/{path}") for home in homes)
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

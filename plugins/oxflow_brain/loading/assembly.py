@@ -7,6 +7,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from oxflow_brain.brain import Brain
+from oxflow_brain.findings import Code
 from oxflow_brain.linking.citations import Citation, find_citations
 from oxflow_brain.linking.linker import Linker
 from oxflow_brain.linking.resolver import Resolver
@@ -27,7 +28,7 @@ from oxflow_brain.records.plan.entries import NOTHING
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.reader import Plan, read_plan
 from oxflow_brain.records.readers import read_draft
-from oxflow_brain.settings import Settings
+from oxflow_brain.settings import FILE_NAME, REACH_CODE, Settings
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.support.file_cache import FileCache
 
@@ -45,9 +46,7 @@ def assemble(
     strays = _stray_documents(settings, parsed, plan)
     drafts = list(_drafts(parsed, plan, strays))
     identities = Identities(settings, tree, history, drafts, hidden)
-    records, plan, misdated = correct_future_dates(
-        _settle(identities, plan), plan, history, settings.docs_root, readings
-    )
+    records, plan, misdated = correct_future_dates(_settle(identities, plan), plan, history, readings)
 
     files = Files(tree, _withheld_paths(readings, plan), identities.chat_folders)
     decisions = Resolver((record for record in records if record.kind is Kind.DECISION), files)
@@ -67,7 +66,9 @@ def assemble(
     found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
     found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
     found += [finding for draft in drafts for finding in draft.findings]
-    found += check(brain, drafts, linked.unresolved, tree.pages)
+    found += [Code.UNREACHED.at(FILE_NAME, 1, settings.unreached, REACH_CODE)] if settings.unreached else []
+    # What seems to lead nowhere may lead into the folders that are missing.
+    found += check(brain, drafts, () if settings.unreached else linked.unresolved, tree.pages)
     return replace(brain, findings=report(found, readings, settings.check.ignore))
 
 

@@ -30,6 +30,7 @@ def publishable(brain: Brain, profile: str) -> Brain:
         raise UsageError(f"There is no audience {profile!r}. Choose {' or '.join(PROFILES)}.")
     if profile == TEAM:
         return brain
+    brain.settings.require_code_records()  # The plan is most of what stakeholders get.
     censor = Censor(brain)
     records = {r.key: _for_stakeholders(r, censor) for r in brain.records.values() if r.key in censor.published}
     texts = {key: " ".join(record.body.plain.split()) for key, record in records.items()}

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.settings import Settings
+from oxflow_brain.settings.code_folders import from_docs
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout
@@ -27,7 +28,7 @@ class Checkout(NamedTuple):
 def checkouts(settings: Settings) -> list[Checkout]:
     """The code repo that the command runs in, then those that the settings name, each once."""
     stated = (path for path in (settings.code.path, *(repo.path for repo in settings.code.repos)) if path)
-    folders = (_from_docs(settings, path) for path in stated)
+    folders = (from_docs(settings.docs_root, path) for path in stated)
     named = [_checkout(settings, folder) for folder in folders if (folder / ".git").exists()]
     found: dict[str, Checkout] = {}
     for checkout in filter(None, (this_checkout(settings), *named)):
@@ -59,10 +60,6 @@ def _checkout(settings: Settings, folder: Path) -> Checkout:
     url, main = web_address(origin), main_checkout(folder)
     for repo in settings.code.repos:
         same_address = url and repo.url and url.lower() == (web_address(repo.url) or "").lower()
-        if same_address or (repo.path and _from_docs(settings, repo.path) == main):
+        if same_address or (repo.path and from_docs(settings.docs_root, repo.path) == main):
             return Checkout(repo.name.lower(), folder, url)
     return Checkout("-".join((repo_name(origin).strip(".") or repo_name(main.name)).split()), folder, url)
-
-
-def _from_docs(settings: Settings, path: str) -> Path:
-    return (settings.docs_root / Path(path.replace("\\", "/")).expanduser()).resolve()

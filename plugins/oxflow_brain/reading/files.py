@@ -57,7 +57,7 @@ def read_bytes(path: str, data: bytes, settings: Settings) -> Source | None:
 
 def read_file(path: str, settings: Settings) -> Source | None:
     """One file by its path from the root. None as for `read_bytes`, and where it may not be read."""
-    real = os.path.relpath(os.path.realpath(settings.docs_root / path), settings.docs_root.resolve())
+    real = os.path.relpath(os.path.realpath(settings.file(path)), settings.home_of(path).resolve())
     content = content_of(path, settings) if path in Tree(settings, within=(path, real)).files else None
     return read_bytes(path, content, settings) if isinstance(content, bytes) else None
 
@@ -65,7 +65,7 @@ def read_file(path: str, settings: Settings) -> Source | None:
 def content_of(path: str, settings: Settings) -> bytes | Reading:
     """A file's bytes, or a reading that says why they cannot be had."""
     try:
-        with open(f"{settings.docs_root}/{path}", "rb", buffering=0) as file:
+        with open(f"{settings.home_of(path)}/{path}", "rb", buffering=0) as file:
             _check_size(os.fstat(file.fileno()).st_size)
             return file.readall()
     except LimitError as error:

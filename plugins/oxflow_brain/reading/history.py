@@ -8,9 +8,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
 
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d[\d.-]*)[-_](.+)")
@@ -42,10 +44,18 @@ class History:
     """The commits in `.git-blame-ignore-revs`. They date no file."""
     submodules: Mapping[str, History] = field(default_factory=dict)
     """By folder, with a final slash. They only date their files."""
+    heads: Mapping[Path, str] = field(default_factory=dict)
+    """The commit that each repo is at: the docs repo first, whose is also `head`, then those of `code.records`."""
+    homes: Mapping[str, Path] = field(default_factory=dict)
+    root: Path = Path()
 
     @property
     def paths(self) -> Collection[str]:
         return self.by_path.keys()
+
+    def home_of(self, path: str) -> Path:
+        """The repo whose history has a path, even if the file has been deleted."""
+        return self.homes.get(path, self.root)
 
     def changes(self, path: str) -> Sequence[FileVersion]:
         """Newest first. The commit where a shallow clone begins is left out: it seems to add every file."""
@@ -81,7 +91,7 @@ class History:
                 path, is_edited = self.moves[step]
                 edits += [change] if is_edited else []
                 earlier = self.changes(path)
-                pending = list(reversed(earlier[[c.commit for c in earlier].index(change.commit) + 1 :]))
+                pending = list(reversed(list(dropwhile(lambda other: other.commit != step[0], earlier))[1:]))
             elif change.blob:
                 edits.append(change)
         # A file that such a commit added has no other date.
@@ -89,19 +99,49 @@ class History:
         return path, [edit for edit in edits if edit.commit not in self.reformats or edit in first]
 
 
-def read_history(root: Path, known: History | None = None) -> History:
-    """The history of the files under `root`. If `known` is still up to date, it is returned as it is."""
+def read_history(settings: Settings, known: History | None = None) -> History:
+    """The history of the docs and of `code.records`. If `known` is still up to date, it is returned as it is."""
+    docs = settings.docs_root
+    repos = {docs: [], **settings.record_checkouts}
+    states = {root: _state(root) for root in repos}
+    heads = {root: head for root, (_, head, _) in states.items() if head}
+    shallow = any(is_shallow for is_shallow, _, _ in states.values())
+    if known and (known.heads, known.shallow) == (heads, shallow):
+        return known
+    parts = {root: _read(root, repos[root], *states[root]) for root in heads}
+    homes = {path: root for root, part in parts.items() for path in (*part.inherited, *part.paths)}
+    for path in parts[docs].paths if docs in parts else ():
+        if homes[path] != docs == settings.home_of(path) and (docs / path).exists():
+            homes[path] = docs  # It has moved here from the code repo.
+    return History(
+        heads.get(docs),
+        shallow,
+        {path: parts[root].by_path[path] for path, root in homes.items() if path in parts[root].by_path},
+        {step: move for part in parts.values() for step, move in part.moves.items()},
+        {path for part in parts.values() for path in part.inherited},
+        frozenset(commit for part in parts.values() for commit in part.reformats),
+        {folder: inner for part in parts.values() for folder, inner in part.submodules.items()},
+        heads,
+        homes,
+        docs,
+    )
+
+
+def _state(root: Path) -> tuple[bool, str, str]:
     state = ask_git(root, "rev-parse", "--is-shallow-repository", "HEAD", "--show-prefix") or ""
     shallow, head, prefix, *_ = f"{state}\n\n".split("\n")
-    if known and (known.head, known.shallow) == (head or None, shallow == "true"):
-        return known
+    return shallow == "true", head, prefix
+
+
+def _read(root: Path, folders: Sequence[str], shallow: bool, head: str, prefix: str) -> History:
     # Naming a path doubles git's work, unless it leaves most of the repo out.
-    entries = log(root, "--date-order", head, "--", *["."] * bool(prefix), files=True) if head else []
+    paths = [f":(literal){folder[:-1]}" for folder in folders] or ["."] * bool(prefix)
+    entries = log(root, "--date-order", head, "--", *paths, files=True) if head else []
     by_path: dict[str, list[FileVersion]] = defaultdict(list)
     moves: dict[tuple[str, str], Move] = {}
     inherited: set[str] = set()
     for entry in entries:
-        if shallow == "true" and not entry.parents:
+        if shallow and not entry.parents:
             inherited.update(file.path for file in entry.files)
         elif entry.day:
             for file in entry.files:
@@ -109,9 +149,10 @@ def read_history(root: Path, known: History | None = None) -> History:
             if deleted := {path: old for _, path, old, new in entry.files if old and not new}:
                 added = {path: new for _, path, old, new in entry.files if new and not old}
                 moves |= {(entry.hash, path): move for path, move in _moves(deleted, added)}
-    inner = {folder: read_history(root / folder) for folder in submodules(root, prefix)}
+    wanted = (f for f in submodules(root, prefix) if not folders or f.startswith(tuple(folders)))
+    inner = {folder: _read(root / folder, (), *_state(root / folder)) for folder in wanted}
     inherited.update(folder + path for folder, history in inner.items() for path in history.inherited)
-    return History(head or None, shallow == "true", dict(by_path), moves, inherited, _reformats(root, prefix), inner)
+    return History(head, shallow, dict(by_path), moves, inherited, _reformats(root, prefix), inner)
 
 
 def submodules(root: Path, prefix: str) -> list[str]:

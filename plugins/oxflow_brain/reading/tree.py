@@ -40,7 +40,7 @@ class Tree:
     """Every file that may be read, by its POSIX path from the root.
 
     `pages_dir` adds a folder that may lie outside the root, `skip` takes output folders away, and `within` keeps
-    the walk to some folders or files.
+    the walk to some folders or files. `checkout` is a code repo to walk in place of the docs repo.
     """
 
     def __init__(
@@ -49,8 +49,9 @@ class Tree:
         pages_dir: Path | None = None,
         skip: Iterable[Path] = (),
         within: Iterable[str] | None = None,
+        checkout: Path | None = None,
     ) -> None:
-        self.root = settings.docs_root.resolve()
+        self.settings, self.root = settings, checkout or settings.docs_root.resolve()
         self.files: set[str] = set()
         self.folders: set[str] = set()
         """Each with a final slash; the root is empty."""
@@ -68,14 +69,30 @@ class Tree:
         if self.pages is not None and self.pages not in self.folders:
             self._walk(self.pages)
         self.files |= set(filter(self._may_follow, self._links))
+        for code, folders in () if checkout else settings.record_checkouts.items():
+            # Of a folder and one inside it, the inner one is what both ask for.
+            both = [max(a, b, key=len) for a in map(str.lower, folders) for b in self._within if _nest(a, b)]
+            self._add_code(Tree(settings, skip=[self.root, *skip], within=both, checkout=code))
+
+    def _add_code(self, code: Tree) -> None:
+        for path in sorted(path for path in self.files if self.settings.home_of(path) == code.root):
+            self.files.remove(path)
+            cause = "The code repo has this file too, in a folder of `code.records`, and only that one is read."
+            self.findings.append(Code.DUPLICATE_ID.at(path, 1, cause, "Delete the docs repo's copy."))
+        self.files |= {path for path in code.files if self.settings.home_of(path) == code.root}
+        self.folders |= code.folders
+        self.ignored |= code.ignored - self.folders
+        self.excluded |= code.excluded
+        self.findings += code.findings
 
     def real(self, path: str) -> str:
         """Where a path leads once its links are followed."""
-        return docs_prefix(self.root / path, self.root).rstrip("/")
+        home = self.root if (found := self.settings.home_of(path)) == self.settings.docs_root else found
+        return docs_prefix(home / path, home).rstrip("/")
 
     def is_pointer(self, path: str) -> bool:
         """Whether Git LFS has left a pointer in place of a file."""
-        with suppress(OSError), open(f"{self.root}/{path}", "rb", buffering=0) as file:
+        with suppress(OSError), open(self.settings.file(path), "rb", buffering=0) as file:
             return file.read(len(LFS_POINTER)) == LFS_POINTER
         return False
 
@@ -146,3 +163,7 @@ class Tree:
             self._links.append(path)
         elif entry.is_file():
             self.files.add(path)
+
+
+def _nest(one: str, other: str) -> bool:
+    return one.startswith(other) or other.startswith(one)

@@ -6,7 +6,6 @@ import datetime as dt
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
@@ -19,7 +18,7 @@ from oxflow_brain.records.plan.files import is_tracker
 from oxflow_brain.records.plan.reader import Plan
 from oxflow_brain.records.plan.records import COMPLETED, STARTED
 from oxflow_brain.records.values import parse_date
-from oxflow_brain.support.git import ask_git, log
+from oxflow_brain.support.git import ask_git
 
 _TIME_ZONES = dt.timedelta(days=1)
 # Most of a year, as when the year is wrong. A log of decisions alone may well rest for several.
@@ -31,7 +30,7 @@ _Dated = tuple[str, dt.date]
 
 
 def correct_future_dates(
-    records: list[Record], plan: Plan, history: History, root: Path, files: Mapping[str, Reading]
+    records: list[Record], plan: Plan, history: History, files: Mapping[str, Reading]
 ) -> tuple[list[Record], Plan, list[Finding]]:
     """The records and the plan without such dates, and a finding for each. Git's date stands in, where there is one."""
     dated = {record: days for record in records if (days := set(_stated(record)))}
@@ -39,7 +38,7 @@ def correct_future_dates(
     updated = {(tracker, plan.updated)} if plan.updated else set()
     diary = having(Trait.DIARY)
     gap = _GAP_IN_A_DIARY if any(record.kind in diary for record in dated) else _GAP_IN_A_LOG
-    future = _in_the_future(updated.union(*dated.values()), history, root, gap)
+    future = _in_the_future(updated.union(*dated.values()), history, gap)
     if not future:
         return records, plan, []
     corrected = [_without(r, future, history) if future & dated.get(r, set()) else r for r in records]
@@ -55,16 +54,18 @@ def _stated(record: Record) -> Iterator[_Dated]:
         yield from ((record.source, day) for day in days if day)
 
 
-def _in_the_future(dated: set[_Dated], history: History, root: Path, gap: dt.timedelta) -> set[_Dated]:
+def _in_the_future(dated: set[_Dated], history: History, gap: dt.timedelta) -> set[_Dated]:
     """A committed file cannot tell of a day after the last commit. Any other can only stand out from the rest."""
     authored = max((changes[0].date for changes in history.by_path.values()), default=dt.date.min)
     later = {pair for pair in dated if pair[1] - authored > _TIME_ZONES}
     if not later:
         return set()
     future, known = set[_Dated](), set[dt.date]()
-    if history.head and (last := next((tip.committed_day for tip in log(root, "-1", history.head, "--")), None)):
+    days = (ask_git(root, "log", "-1", "--format=%cs", head, "--") for root, head in history.heads.items())
+    if last := max(filter(None, (parse_date(day or "") for day in days)), default=None):
         known, later = {last}, {pair for pair in later if pair[1] - last > _TIME_ZONES}
-        edited = (ask_git(root, "diff", "--name-only", "--relative", "-z", "HEAD") or "").split("\0") if later else []
+        diffs = (ask_git(root, "diff", "--name-only", "--relative", "-z", "HEAD") for root in history.heads if later)
+        edited = [path for listed in diffs for path in (listed or "").split("\0")]
         committed = {*history.paths, *history.inherited}.difference(edited)
         # Where half the dates are later, it is the commit's own date that is wrong.
         future = {pair for pair in later if pair[0] in committed} if 2 * len(later) < len(dated) else set()

@@ -11,15 +11,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from oxflow_brain.settings.code_folders import CodeFolder, code_folders
 from oxflow_brain.settings.hooks import Archive, Capture, Context, Install, Keeper, Review
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
 from oxflow_brain.settings.repo import Check, Code, Folders, Privacy
 from oxflow_brain.settings.schema import BadValueError, TableReader, meant_by, setting
 from oxflow_brain.settings.site import Publish, Site, Sprint
-from oxflow_brain.support.errors import UsageError
+from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.worktrees import shared_git_folder
 
 FILE_NAME = "oxflow.toml"
+REACH_CODE = "Check it out at `code.path`, or correct `code.records`. For the workflow, set the secret CODE_TOKEN."
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class Settings:
     slips: tuple[str, ...] = ()
     """The warnings about keys that are misspelt or misplaced. The others may be about a newer version's."""
     mkdocs_files: tuple[Path, ...] = ()
+    code_folders: tuple[CodeFolder, ...] = ()
     is_vault: bool = False
     """Whether the docs are edited in Obsidian, where text between `%%` marks is a comment."""
 
@@ -55,6 +58,35 @@ class Settings:
         """For whatever publishes: the key that has no effect may be the one that was to keep something private."""
         if self.slips:
             raise UsageError("\n".join(self.slips))
+
+    def home_of(self, path: str) -> Path:
+        """The repo that a file is read from. Where a folder of `code.records` has it, the docs repo's is not."""
+        for prefix, checkout, _ in self.code_folders:
+            if checkout and f"{path}/".startswith(prefix) and os.path.lexists(f"{checkout}/{path}"):
+                return checkout
+        return self.docs_root
+
+    def file(self, path: str) -> Path:
+        return self.home_of(path) / path
+
+    @cached_property
+    def record_checkouts(self) -> dict[Path, list[str]]:
+        """The folders of `code.records` that each checkout has."""
+        found: dict[Path, list[str]] = {}
+        for prefix, checkout, _ in self.code_folders:
+            if checkout:
+                found.setdefault(checkout, []).append(prefix)
+        return found
+
+    @property
+    def unreached(self) -> str:
+        """Says which folders of `code.records` are not at hand, if any."""
+        missing = ", ".join(dict.fromkeys(f.prefix[:-1] for f in self.code_folders if not f.checkout))
+        return missing and f"The code repo's {missing} could not be read, so the records in there are missing."
+
+    def require_code_records(self) -> None:
+        if self.unreached:
+            raise OxflowError(f"{self.unreached} {REACH_CODE}")
 
     @cached_property
     def mkdocs(self) -> list[MkDocsFile]:
@@ -87,7 +119,8 @@ class Settings:
     @cached_property
     def without_paths(self) -> Settings:
         """For a cached function, which must give the same wherever the repo is checked out."""
-        return replace(self, root=None, repo=Path(), docs_root=Path(), warnings=(), slips=(), mkdocs_files=())
+        blank: dict[str, Any] = dict.fromkeys(("warnings", "slips", "mkdocs_files", "code_folders"), ())
+        return replace(self, root=None, repo=Path(), docs_root=Path(), **blank)
 
     @property
     def content_key(self) -> object:
@@ -119,16 +152,31 @@ def load_settings(repo: Path | None = None, *, near: Path | None = None) -> Sett
     override = os.environ.get("OXFLOW_ROOT") if settings.root or repo is None else None
     pointer = override or settings.root
     docs_root = _follow(found, pointer) if pointer else found
+    team = own = settings.code
     if docs_root != found:
         base_values, base = _read(docs_root / FILE_NAME)
+        team = base.code
         privacy = Privacy(
             base.privacy.patterns + settings.privacy.patterns, base.privacy.allow + settings.privacy.allow
         )
         merged = TableReader().table(Settings, _overlay(base_values, values))
         warnings, slips = base.warnings + settings.warnings, base.slips + settings.slips
         settings = replace(merged, privacy=privacy, install=settings.install, warnings=warnings, slips=slips)
+    if checkout := os.environ.get("OXFLOW_CODE"):
+        team, settings = replace(team, path=checkout), replace(settings, code=replace(settings.code, path=checkout))
+    folders = tuple(code_folders(team, docs_root, None if docs_root == found else found, own))
+    for other in sorted({folder.checkout for folder in folders if folder.checkout} - {found}):
+        settings = _with_rules_of(_read(other / FILE_NAME)[1], settings)
+    settings = replace(settings, code_folders=folders)
     mkdocs_files = tuple(docs_root / name for name in CONFIG_FILES if (docs_root / name).is_file())
     return replace(settings, repo=found, docs_root=docs_root, mkdocs_files=mkdocs_files, is_vault=_is_vault(docs_root))
+
+
+def _with_rules_of(code: Settings, settings: Settings) -> Settings:
+    """What a code repo keeps private stays so when its records are read from elsewhere."""
+    privacy = replace(settings.privacy, patterns=settings.privacy.patterns + code.privacy.patterns)
+    exclude = (*settings.exclude, *(pattern for pattern in code.exclude if not pattern.startswith("!")))
+    return replace(settings, privacy=privacy, exclude=exclude, slips=settings.slips + code.slips)
 
 
 def _is_vault(root: Path) -> bool:

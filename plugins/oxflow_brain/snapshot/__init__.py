@@ -85,13 +85,13 @@ class Snapshot:
 
     @cached_property
     def _stamps_now(self) -> dict[str, str]:
-        root, known = self._settings.docs_root, self._file.stamps
-        is_alike = _stamps(root, self._file.places) == self._file.places
-        now = _stamps(root, known if is_alike else _sources(Tree(self._settings)))
+        settings, known = self._settings, self._file.stamps
+        is_alike = _places(settings, self._file.places) == self._file.places
+        now = _stamps(settings, known if is_alike else _sources(Tree(settings)))
         return _with_arriving(now, self._arriving)
 
     def _may_hide(self, path: str) -> bool:
-        file = self._settings.docs_root / path
+        file = self._settings.file(path)
         if path not in self._stamps_now:
             return file.exists()  # It is ignored now.
         try:
@@ -128,8 +128,8 @@ def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
 def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mapping[str, object]]) -> Snapshot:
     # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
     ignores = ("", ".gitignore", ".git/info/exclude")
-    places = _stamps(settings.docs_root, (folder + name for folder in Tree(settings).folders for name in ignores))
-    stamps = _with_arriving(_stamps(settings.docs_root, _sources(Tree(settings))), arriving)
+    places = _places(settings, (folder + name for folder in Tree(settings).folders for name in ignores))
+    stamps = _with_arriving(_stamps(settings, _sources(Tree(settings))), arriving)
     heads = _heads(settings)
     parts = {name: memoryview(msgpack.encode(part)) for name, part in read_parts().items()}
     data = msgpack.encode(file := _File(_made_with(settings), stamps, places, heads, parts))
@@ -162,9 +162,13 @@ def _sources(tree: Tree) -> list[str]:
     return [path for path in tree.files if is_markdown(path) or path.lower().endswith((".yaml", ".yml", ".toml"))]
 
 
-def _stamps(root: Path, paths: Iterable[str]) -> dict[str, str]:
-    prefix = f"{root}/"
-    return {path: stamp(prefix + path) for path in paths}
+def _stamps(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
+    return {path: stamp(f"{settings.home_of(path)}/{path}") for path in paths}
+
+
+def _places(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
+    homes = settings.docs_root, *settings.record_checkouts
+    return {path: " ".join(stamp(f"{home}/{path}") for home in homes) for path in paths}
 
 
 def _with_arriving(stamps: dict[str, str], arriving: Arriving) -> dict[str, str]:

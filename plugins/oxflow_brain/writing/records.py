@@ -47,8 +47,8 @@ def new_decision(
             text = _record(header, title, body)
         with journal.noted(settings.docs_root, path, *retired, draft=title):
             write_atomically(path, text)
-            for old in dict.fromkeys(retired):
-                status.supersede(old, path, is_decided=state != "proposed")
+            for old in dict.fromkeys(retired):  # One that is in a code repo is left as it is.
+                status.supersede(old, path, is_decided=state != "proposed" and old.exists())
     return path
 
 

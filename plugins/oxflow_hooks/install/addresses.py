@@ -15,7 +15,7 @@ from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, without
 from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.install import versions
+from oxflow_hooks.install import code_records, versions
 from oxflow_hooks.install.journal import Journal
 from oxflow_hooks.review.workflow import is_one_repo
 from oxflow_hooks.runtime import tomlfile
@@ -85,6 +85,30 @@ def link_code(settings: Settings) -> bool:
         docs / FILE_NAME,
         lambda document: _put(document, "code", {"repos": further} if settings.code.url else {"url": url}),
     )
+
+
+def link_records(settings: Settings) -> list[str]:
+    """Set `code.records` in the docs repo, which builds the wiki, unless the team has set it. Returns what it set."""
+    repo, docs = settings.repo, settings.docs_root
+    if docs == repo or "records" in _document(repo).get("code", {}):
+        return []
+    code, url = _document(docs).unwrap().get("code", {}), web_address(_origin(repo))
+    base = repo if docs.is_relative_to(repo) else main_checkout(repo)
+    path, further = Path(os.path.relpath(base, docs)).as_posix(), code.get("repos", [])
+
+    def is_this(table: dict[str, Any]) -> bool:
+        return repo_name(table["url"]) == repo_name(url) if url and "url" in table else table.get("path") == path
+
+    entry = next(filter(is_this, (*further, code)), None if code.keys() & {"url", "path"} else code)
+    if "records" in (entry or {}) or not (found := code_records.find(settings)):
+        return []
+    if entry is None:
+        further.append(entry := {"name": "-".join(repo_name(url or base.name).strip(".").split())})
+    entry |= {"path": entry.get("path", path), "records": found}
+    tomlfile.edit(
+        docs / FILE_NAME, lambda document: _put(document, "code", code if entry is code else {"repos": further})
+    )
+    return found
 
 
 def forget(repo: Path, original: str | None) -> None:

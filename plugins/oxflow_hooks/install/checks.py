@@ -12,7 +12,7 @@ from functools import partial
 from importlib.util import find_spec
 
 from oxflow_brain.secrets import Scrubber
-from oxflow_brain.settings import Settings
+from oxflow_brain.settings import REACH_CODE, Settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
@@ -172,7 +172,7 @@ def _docs(settings: Settings) -> Verdict:
         return Result.WARNING, f"{docs} is not in git, so recaps are only written.", "Run `git init` there."
     if ask_git(docs, "check-ignore", f"{settings.folders.sessions[0]}/recap.md"):
         return Result.BROKEN, f"Git ignores the recaps in {docs}.", "Remove that rule from .gitignore."
-    return ok(docs)
+    return (Result.WARNING, settings.unreached, REACH_CODE) if settings.unreached else ok(docs)
 
 
 def _capture(settings: Settings) -> Verdict:

@@ -11,6 +11,7 @@ from pathlib import Path
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import Origin, installed_from
+from oxflow_brain.support.text import listed
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import identity
 from oxflow_brain.writing.records import dev_path, new_dev
@@ -133,6 +134,12 @@ def _wire(settings: Settings, options: Options, agents: list[str]) -> list[str]:
     notes = []
     if addresses.link_code(settings):
         notes.append(f"The wiki will link to this repo once you commit {settings.docs_root / FILE_NAME}.")
+    if found := addresses.link_records(settings):
+        notes.append(
+            f"This repo keeps a plan or decisions in {listed(found)}. They will be published with the wiki once you "
+            f"commit {settings.docs_root / FILE_NAME}, and its workflow needs the secret CODE_TOKEN to read this repo. "
+            "To keep them out, set `code.records = []` there."
+        )
     addresses.record(settings, options.package, docs_were_named=options.docs is not None)
     settings = load_settings(settings.repo)
     for name in agents:

@@ -43,7 +43,7 @@ def report_findings(brain: Brain, *, strict: bool) -> None:
         pages = docs_prefix(host.docs_dir, brain.root)
         problems = [it for it in problems if not (it.code is Code.DEAD_LINK and it.source.startswith(pages))]
     for finding in problems:
-        if strict or finding.severity is Severity.ERROR:
+        if strict or finding.severity is Severity.ERROR or finding.code is Code.UNREACHED:
             log.warning(printable(f"{finding.source}:{finding.line}: {finding.message} [{finding.code}]"))
     if problems and strict:
         raise OxflowError(f"Strict mode stops at {counted(len(problems), 'finding')}.")

@@ -53,7 +53,7 @@ class OnRequest:
         if not (renderer := self._renderer):
             return False
         brain = renderer.site.team_brain
-        return read_history(brain.root, brain.history) is not brain.history or renderer.site.commits.have_moved()
+        return read_history(brain.settings, brain.history) is not brain.history or renderer.site.commits.have_moved()
 
     def _answer(self, server: LiveReloadServer, environ: dict[str, Any], start: Callable[..., Any]) -> Iterable[bytes]:
         """Write the file, then let MkDocs send it, with its reload script."""

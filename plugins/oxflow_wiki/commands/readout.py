@@ -29,6 +29,7 @@ def command(start: dt.datetime | None, end: dt.datetime | None, profile: str, ro
     from oxflow_wiki.site.opening import open_site
 
     brain = open_site(open_settings(root)).brain
+    brain.settings.require_code_records()
     sprints = readout.Sprints(brain, profile)
     found = sprints.readout(sprints.between(start.date() if start else None, end.date() if end else None))
     if as_json:

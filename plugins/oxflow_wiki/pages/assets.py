@@ -58,7 +58,7 @@ def _own_mermaid(site: Site) -> Iterator[File]:
     if (address := brain.settings.site.mermaid_url.lstrip("/")) and "//" not in brain.settings.site.mermaid_url:
         paths = (path for path in (address, f"docs/{address}") if brain.resolver.files.kind(path) is TargetKind.ASSET)
         if path := next(paths, None):
-            yield File(routes.from_path(address), (brain.root / path).read_bytes)
+            yield File(routes.from_path(address), brain.settings.file(path).read_bytes)
 
 
 def missing_mermaid(site: Site) -> list[str]:

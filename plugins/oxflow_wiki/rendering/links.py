@@ -51,8 +51,8 @@ class Links:
         if target.kind is TargetKind.ASSET and (address := site.attachments.address(target.path, as_image=as_image)):
             # On a site's ordinary pages, Material goes by `#gh-dark-mode-only`.
             return address + fragment if target.is_picture and address.startswith(routes.ROOT) else address
-        if target.kind in (TargetKind.ASSET, TargetKind.REPO) and site.docs_repo:
-            return site.docs_repo.file(target.path)
+        if target.kind in (TargetKind.ASSET, TargetKind.REPO):
+            return site.on_host(target.path)
         return None
 
     def in_prose(self, html: str) -> str:

@@ -77,6 +77,7 @@ def record_template(kind: Kind) -> str:
 class Templates:
     def __init__(self, site: Site) -> None:
         self._env = environment(site.overrides, compiled_templates(site))
+        self._notice = self.render("unreached.html", text=text) if (text := site.team_brain.settings.unreached) else ""
         self._env.globals.update(
             site=site,
             ui=Ui(site),
@@ -105,4 +106,4 @@ class Templates:
     def content(self, page: Page, **extra: Any) -> str:
         """What goes inside the theme's shell."""
         html = self.render(page.template, page=page, **page.context(), **extra)
-        return f'<div class="ox-page{" ox-wide" if page.wide else ""}" id="ox-main">{html}</div>'
+        return f'<div class="ox-page{" ox-wide" if page.wide else ""}" id="ox-main">{self._notice}{html}</div>'

@@ -43,7 +43,7 @@ class Ui:
 
     def source(self, record: Record) -> str:
         """The record's file on the git host, or else its Markdown in the site."""
-        hosted = self._site.docs_repo and record.source and self._site.docs_repo.file(record.source)
+        hosted = record.source and self._site.on_host(record.source)
         return hosted or self.href(self._site.markdown(record))
 
     @staticmethod

@@ -16,7 +16,7 @@ from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
 from oxflow_wiki.site.cards import qualifiers
 from oxflow_wiki.site.overview import Overview, overview, project_name
-from oxflow_wiki.site.repos import WebRepo, code_repos, docs_repo
+from oxflow_wiki.site.repos import WebRepo, code_repos, docs_repo, record_repos
 
 
 @dataclass(eq=False)
@@ -81,6 +81,18 @@ class Site:
     @cached_property
     def docs_repo(self) -> WebRepo | None:
         return docs_repo(self.team_brain.settings) if self.for_team else None
+
+    def on_host(self, path: str) -> str | None:
+        """A file's address on the git host, in whichever repo has it."""
+        settings = self.team_brain.settings
+        repo = self.docs_repo
+        if self._record_repos and (settings.home_of(path) != settings.docs_root or not settings.file(path).exists()):
+            repo = next((repo for home, repo in self._record_repos.items() if (home / path).exists()), repo)
+        return repo.file(path) if repo else None
+
+    @cached_property
+    def _record_repos(self) -> dict[Path, WebRepo | None]:
+        return record_repos(self.team_brain.settings) if self.for_team else {}
 
     @cached_property
     def code_repos(self) -> dict[str | None, WebRepo | None]:

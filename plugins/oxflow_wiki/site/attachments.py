@@ -44,7 +44,7 @@ class Attachments:
     def address(self, path: str, *, as_image: bool) -> str | None:
         """None for a file that is too large or cannot be read."""
         try:
-            if (self._settings.docs_root / path).stat().st_size > _MAX_BYTES:
+            if self._settings.file(path).stat().st_size > _MAX_BYTES:
                 return None
             active_drawing = path.lower().endswith(".svg") and _MAY_RUN.search(self._content(path))
         except OSError:
@@ -62,4 +62,4 @@ class Attachments:
         return [File(route, partial(self._content, path)) for route, path in self.used.items()]
 
     def _content(self, path: str) -> bytes:
-        return filtered((self._settings.docs_root / path).read_bytes(), self._settings)
+        return filtered(self._settings.file(path).read_bytes(), self._settings)

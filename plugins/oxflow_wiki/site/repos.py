@@ -61,6 +61,12 @@ def _hosted(root: Path, branch: str, url: str | None = None) -> WebRepo | None:
     return WebRepo(url, branch, prefix, tuple((folder, _hosted(root / folder, commit)) for folder, commit in pinned))
 
 
+def record_repos(settings: Settings) -> dict[Path, WebRepo | None]:
+    """The checkouts that records are read from, on the web."""
+    urls = {folder.checkout: folder.url for folder in settings.code_folders if folder.checkout}
+    return {checkout: _hosted(checkout, "HEAD", url) for checkout, url in urls.items()}
+
+
 def code_repos(brain: Brain, checkouts: Sequence[Checkout]) -> dict[str | None, WebRepo | None]:
     """Each code repo by name, and under None the one of the records that name none. An unknown address is None."""
     code = brain.settings.code

@@ -256,6 +256,9 @@ def _is_private(brain: Brain, names: Sequence[Name], branch: str, work: Sequence
     keys += (key for name in (branch, *(b for r in work for b in r.branches)) for key in keys_in_branch(name))
     keys += (f"{Kind.STORY}/{cited_id(story)}" for r in work if isinstance(story := r.meta.get("story"), str))
     paths = (name for form, name, _ in names if form is Form.PATH and name not in resolver.by_path)
-    return any(key in resolver.hidden and key not in resolver.records for key in keys) or any(
+    unknown = [key for key in keys if key not in resolver.records]
+    if unknown and brain.settings.unreached:  # The folders that are missing may mark it private.
+        return True
+    return not resolver.hidden.isdisjoint(unknown) or any(
         resolver.files.kind(path) is TargetKind.PRIVATE for path in paths
     )
