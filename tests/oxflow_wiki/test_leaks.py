@@ -163,6 +163,12 @@ def test_a_field_holds_no_path_of_a_private_file(tmp_path, field, left):
     assert with_private_notes(tmp_path, f"---\n{field}\n---\n# A").meta == {field.partition(":")[0]: left}
 
 
+def test_prose_holds_no_path_of_a_private_file(tmp_path):
+    text = "See hr/walrus-pay.md, `walrus-pay.md`, plan.md and src/a.py. Not docs/other.md."
+    left = "See (not published), `(not published)`, plan.md and src/a.py. Not docs/other.md."
+    assert with_private_notes(tmp_path, text).body.text == left
+
+
 def test_a_word_that_names_a_private_note_in_one_field_stays_in_the_others(tmp_path):
     head = "title: A draft\nrelated:\n- draft\n- walrus-pay\ntags: [draft]\nSee also: draft\nstatus: draft"
     record = with_private_notes(tmp_path, f"---\n{head}\n---\nText.")

@@ -1,4 +1,4 @@
-"""Takes the names of unpublished files out of `[[wiki links]]` and out of frontmatter.
+"""Takes the names of unpublished files out of `[[wiki links]]`, frontmatter and the paths that prose gives.
 
 A note's name is usually its title. A wiki link stays in the plain text that summaries, feeds and search are made of,
 and fields are published whole. So the name is cut from the file's bytes, before anything is made of them.
@@ -28,6 +28,8 @@ _NAMES_FILES = re.compile(
     r"relate|see|links?$|ref|source|input|super[sc]e|replace|amend|obsolete|depend|parent|up$|stor(?:y|ies)|epic"
 )
 _FIELD_ROWS = re.compile(r"^(?:(\w[\w .-]{0,60}+)[:=])?.*+(?>(?:\n(?!\w[\w .-]{0,60}+[:=]).*+)*)", re.M)
+# A link's address, an attribute and a snippet are no prose: they are resolved, and lose their target then.
+_PATH_IN_PROSE = re.compile(r"""(?:\]\([^)\n]{0,300}+|\]:.*+|=["'][^\s>]*+|8<--.*+)|([\w./-]++)""")
 # In code, `[[servers]]` is TOML and `df[[name]]` is R. A name that could be no identifier is cut there too.
 _IDENTIFIER = re.compile(r" ?[A-Za-z_][\w.]*+(?<!\.md) ?")
 
@@ -40,10 +42,12 @@ def files_without_private_names(
     for path, result in parsed.items() if names else ():
         if (source := result.reading.source) and is_markdown(path):
             in_fields, in_links = dict(_in_fields(source, names)), dict(_in_wiki_links(source, names))
-            if in_fields or in_links:
+            in_prose = set(_in_prose(source, names))
+            if in_fields or in_links or in_prose:
                 file = changed[path] = read(path)
                 if isinstance(file.content, bytes):
                     text = _rewritten(decode(file.content), in_fields, in_links)
+                    text = _without_paths(text, in_prose)
                     changed[path] = replace(file, content=text.encode())
     return changed
 
@@ -55,6 +59,21 @@ def _in_wiki_links(source: Source, names: PrivateNames) -> Iterator[tuple[str, s
             link = WikiLink.parse(inside)
             if link.name and names.has_name(link.name, source):
                 yield inside, _label(link.label, source, names)
+
+
+def _in_prose(source: Source, names: PrivateNames) -> Iterator[str]:
+    """A bare `CHANGELOG.md` may be any project's, so it is cut only for a file that is marked private."""
+    words = {word.rstrip(".") for word in _PATH_IN_PROSE.findall(source.body.text)} if ".md" in source.body.text else ()
+    paths = (word for word in words if is_markdown(word) and ("/" in word or names.is_marked(word)))
+    return (path for path in paths if names.has_path(path, source))
+
+
+def _without_paths(text: str, paths: set[str]) -> str:
+    def shown(found: re.Match[str]) -> str:
+        path = (found[1] or "").rstrip(".")
+        return found[0].replace(path, NOT_PUBLISHED) if path in paths else found[0]
+
+    return _PATH_IN_PROSE.sub(shown, text) if paths else text
 
 
 def _in_fields(source: Source, names: PrivateNames) -> Iterator[tuple[str, str]]:

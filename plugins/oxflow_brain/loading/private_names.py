@@ -56,6 +56,9 @@ class PrivateNames:
             return False
         return self._private.has(path, beside) or bool(may_be_excluded and self._excluded.has(path, beside))
 
+    def is_marked(self, name: str) -> bool:
+        return _bare(name) in self._private.endings
+
     def has_name(self, written: str, origin: Source) -> bool:
         """A wiki link may also give a title or an alias, and spaces for the dashes in a file's name."""
         name = _bare(written)
