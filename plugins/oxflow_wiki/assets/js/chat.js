@@ -4,6 +4,23 @@ import { el } from "./dom.js";
 
 const PRELUDE = `<!doctype html><base href="about:srcdoc"><meta http-equiv="x-dns-prefetch-control" content="off">`;
 
+// For the mirrors of earlier releases and of other tools, which have only light colours and a desktop's width.
+const FITTING = `<style>
+  * { box-sizing: border-box; min-width: 0 !important; max-width: 100%; overflow-wrap: anywhere }
+  pre { white-space: pre-wrap }
+  @media (max-width: 40em) { body, .message { margin-inline: 0 !important } }
+  @media (prefers-color-scheme: dark) { html { background: white; filter: invert(0.9) hue-rotate(180deg) } }
+</style>`;
+
+/** The scheme that the reader chose with the site's switch. The frame's content follows its parent's. */
+function followTheSwitch() {
+  const isOurs = (key) => key.endsWith(".__palette") && location.pathname.startsWith(key.slice(0, -".__palette".length));
+  const { color } = JSON.parse(localStorage.getItem(Object.keys(localStorage).filter(isOurs).sort().pop())) ?? {};
+  if (color?.scheme && color.media !== "(prefers-color-scheme)") {
+    document.documentElement.style.colorScheme = color.scheme === "slate" ? "dark" : "light";
+  }
+}
+
 async function unpacked(response) {
   const blob = await response.blob();
   const [first, second] = new Uint8Array(await blob.slice(0, 2).arrayBuffer());
@@ -21,6 +38,8 @@ function withWorkingLinks(html) {
     link.setAttribute("rel", "noopener noreferrer");
     if (!isWeb && !address.startsWith("#")) link.removeAttribute("href");
   }
+  const hasSchemes = [...chat.querySelectorAll("style")].some((sheet) => sheet.textContent.includes("color-scheme: light dark"));
+  if (!hasSchemes) chat.head.insertAdjacentHTML("beforeend", FITTING);
   pointAt(chat.getElementById(location.hash.slice(1)));
   return PRELUDE + chat.documentElement.outerHTML;
 }
@@ -31,6 +50,9 @@ function pointAt(message) {
   for (const folded of message?.querySelectorAll("details") ?? []) folded.open = true;
 }
 
+try {
+  followTheSwitch();
+} catch {} // A browser may refuse storage.
 const note = document.getElementById("elsewhere");
 note.hidden = true;
 const response = await fetch("chat.html.gz", { cache: "no-cache" }).catch(() => null);
