@@ -28,6 +28,7 @@ _PERSONAL = re.compile(
     r"(?:^|/)(?:\.env|[._]netrc|\.pgpass|pgpass\.conf|CLAUDE\.local\.md|AGENTS\.override\.md)[^/]*$"
     r"|/\.(?:claude|codex)/(?:CLAUDE\.md|AGENTS\.md|memories/|projects/[^/]+/memory/)"
 )
+_MARK = re.compile("private|publish|%%", re.I)
 _SAMPLE = re.compile(r"\.(?:example|sample|template|dist)\b")
 _SETTING = re.compile(r"^[ \t+-]*+(?:export )?[\"']?([\w.-]{1,80}+)[\"']? *+[:=] *+[\"']?([^\n\"']{4,200}+)", re.M)
 _LOGIN = re.compile(r"\bpassword[ \t]++\"?([^\s\"]++)|^[^\s:]++:[\d*]++:[^\s:]++:[^\s:]++:(\S++)", re.M)
@@ -41,6 +42,8 @@ class Split(NamedTuple):
 
 def split(path: str, text: str, settings: Settings) -> Split:
     """As the wiki divides a file."""
+    if not _MARK.search(text):
+        return Split((), text)
     markdown = is_markdown(path)
     if markdown and is_private(text):
         return Split((f"{Path(path).stem}\n{text}",), "")
@@ -86,6 +89,8 @@ class PrivateFiles:
         for file in {*files, *(file for folder in folders for file in islice(_walk(folder), _MOST_IN_FOLDER))}:
             with suppress(OSError):
                 self._read(file)
+        if any(path.startswith(str(tree.root)) and not self.is_unread(path) for path in self.parts):
+            self._read_plan(tree.root)
 
     def is_personal(self, path: str) -> bool:
         """The repo itself may lie below a folder called `secrets`."""
@@ -121,12 +126,24 @@ class PrivateFiles:
         text = "" if b"\0\0\0" in data else decode(data)
         if is_key and not is_markdown(path):
             self.values.update(values_in(file.name, text))
-        elif is_unread and text:
+        elif is_unread and file.is_file():
             self.parts[path] = Split((f"{file.stem}\n{text}",), "")
         elif text and (parts := split(path, text, self._settings)).private:
             self.parts[path] = parts
         else:
             self.public_names.add(file.name)
+
+    def _read_plan(self, root: Path) -> None:
+        """A story that is private in one file is cut from the others that describe it."""
+        from oxflow_brain.loader import Loader
+
+        loader = Loader(self._settings, checked=False)
+        plan = loader.load_without_history().plan
+        for path in filter(is_markdown, {*plan.paths, *plan.private}) if plan and plan.hidden else ():
+            source, lines = loader.source(path), decode((root / path).read_bytes()).split("\n")
+            public = source.text if source else ""
+            if hidden := "\n".join(line for line in lines if line not in public):
+                self.parts[str(root / path)] = Split((hidden,), public)
 
 
 def _is_document(path: str) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -129,7 +131,9 @@ class Survey:
         found = False
         for name in (name.removeprefix("file://") for name in names if name and "\0" not in name):
             path = os.path.realpath(os.path.join(cwd, os.path.expanduser(name)))
-            private = path if path in self._sources else self._names.get(os.path.basename(name))
+            # A command may have changed folder, so a name that no public file has is enough.
+            by_name = None if os.path.isabs(name) else self._names.get(os.path.basename(name))
+            private = path if path in self._sources else by_name
             if private:
                 self._show(self._sources[private], time)
             is_local = "://" not in name and (self._files.is_personal(path) or self._files.is_unread(path))
@@ -173,11 +177,14 @@ class Survey:
     def _follow_content(self, side_files: list[Path]) -> None:
         """A word is the chat's own if the person typed it, or if it came up before any private text had it."""
         for file, length in self.lengths.items():
-            for number, turn in enumerate(islice(Transcript(file, agent=self._agent), length)):
+            transcript = partial(Transcript, file, agent=self._agent)
+            for number, turn, line in zip(range(length), transcript(), transcript().lines(), strict=False):
                 time, is_hidden = _time(turn), (file, number) in self.in_span
                 typed = cut_spans(OPENING * is_hidden + _typed(turn)).text
                 if not self._shows_private(typed, time, in_scraps=False):
                     _note(self._known_at, self._private & uncommon(typed), -math.inf)
+                if not (turn.by_agent or turn.results):  # What the client added, such as the editor's selection.
+                    self._shows_private(json.dumps(line, ensure_ascii=False), time, in_scraps=False)
                 for call_id, key, text in _outputs(turn):
                     call, cwd = self._calls.get(call_id, (ToolCall(), ""))
                     in_scraps = not call.path or os.path.isdir(os.path.join(cwd, call.path))

@@ -4,6 +4,7 @@ import pytest
 
 from oxflow_brain.reading.mirrors import read_messages
 from oxflow_brain.settings import load_settings
+from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.capture import mirror
 from support import write
 
@@ -24,8 +25,9 @@ def test_a_captured_chat_gives_each_prompt_and_reply_once_and_no_tool_output(tmp
     ]
     transcript = tmp_path / "s.jsonl"
     transcript.write_text("\n".join(json.dumps({"type": role, "message": {"content": it}}) for role, it in turns))
-    assert said(tmp_path, mirror.render(transcript, [], 10**6)) == [
-        ("Prompt", "Why is the export slow?"),
+    blocks = mirror.blocks_of(Transcript(transcript), (), with_output=True)
+    assert said(tmp_path, mirror.render("", blocks, 10**6)) == [
+        ("Prompt", "Why is the **export** slow?"),
         ("Reply", "Let me look."),
         ("Reply", long_reply),
     ]

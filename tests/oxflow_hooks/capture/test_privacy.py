@@ -92,6 +92,7 @@ TOOLS = [
     lambda chat, shown, _: chat.tool("mcp__notes__find", shown, details={"name": shown}, query="plans"),
     lambda chat, shown, file: chat.tool("Read", shown, file_path=str(file)),
     lambda chat, shown, _: chat.user("<bash-input>make</bash-input>").user(f"<bash-stdout>{shown}</bash-stdout>"),
+    lambda chat, _, file: chat.user(f"<ide_selection>{file.read_text()}</ide_selection>"),
     lambda chat, shown, _: chat.user(f"Mind this: <private>{shown}</private>"),
     lambda chat, shown, _: chat.user("<private>Listen.").user(shown).agent("Go on.").user("</private> Now work"),
 ]
@@ -168,6 +169,20 @@ def test_a_chat_that_repeats_private_words_waits_until_its_owner_releases_them(a
     assert (outcome.state, "Initech" in history(ada)) == ("done", True)
     assert "Initech" not in Path(outcome.archive).read_text()
     assert end(chat.agent("That is in pounds.")).repeats == ["pounds"]
+
+
+def test_a_story_that_is_private_in_its_own_file_is_private_in_the_plan_too(ada, end):
+    epics = "## Epic 8: Staff\n\n### Story 8.1: Rota\n\nShow it.\n\n### Story 8.2: Cuts\n\nDismiss the Leeds crew.\n"
+    commit(ada.docs, {"plan/epics.md": epics})
+    write(ada.docs, {"plan/8-2-cuts.md": "---\nprivate: true\n---\n# Story 8.2: Cuts\n\nStatus: backlog\n"})
+    chat = Agent(ada).tool("Bash", epics, command="cat ../*docs/plan/e*").agent("The rota, then Leeds.")
+    assert end(chat).repeats == ["Leeds"]
+
+
+def test_the_name_of_a_hidden_file_is_not_in_the_mirror(ada, end):
+    file = write(ada.docs, {"hr/kenji-dismissal.pdf": b"%PDF\0\0\0"}) / "hr/kenji-dismissal.pdf"
+    assert end(Agent(ada).tool("Read", "PDF file read", file_path=str(file))).state == "done"
+    assert "kenji" not in history(ada)
 
 
 def test_the_summariser_sees_no_private_text_and_its_own_words_are_checked(ada, end, model):
