@@ -164,7 +164,7 @@ def test_install_publishes_no_more_than_the_records(tmp_path, files, expected):
 def test_a_real_plan_gives_the_same_records_and_read_out_from_either_repo(tmp_path, name):
     def read(root):
         brain = oxflow_brain.load(root)
-        sprints = readout.Sprints(brain, brain)
+        sprints = readout.Sprints(brain)
         facts = {key: (r.title, r.source, r.status, r.date, r.body.text) for key, r in brain.records.items()}
         return facts, brain.links, json.dumps(readout.as_json(sprints.readout(sprints.between(None, None))))
 

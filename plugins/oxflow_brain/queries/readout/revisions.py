@@ -25,10 +25,10 @@ UNCOMMITTED = dt.date.max
 class Revisions:
     def __init__(self, brain: Brain) -> None:
         self._brain, mainline = brain, brain.past.mainline
-        self._first_day = mainline[0].day if mainline else None
+        self._first_days = {version.root: version.day for version in reversed(mainline)}
         self.last_day = mainline[-1].day if mainline else None
         self._by_path: dict[str, list[tuple[dt.date, str]]] = defaultdict(list)
-        for day, blobs, _ in mainline:
+        for day, blobs, *_ in mainline:
             for path, blob in blobs.items():
                 if blob:
                     self._by_path[path].append((day, blob))
@@ -43,14 +43,15 @@ class Revisions:
         One whose sprint is older than the history was imported, and no read-out of that sprint was ever shown.
         """
         day, versions = stated or record.date, self._versions(record)
-        if not day or not versions or not self._first_day or not self.last_day:
+        first_day = self._first_days.get(self._brain.history.home_of(record.source or ""))
+        if not day or not versions or not first_day or not self.last_day:
             return day
         arrived = versions[0][0]
         if day > self.last_day and day != record.date:
             return arrived  # A mistyped date.
-        if arrived <= day or arrived == self._first_day:
+        if arrived <= day or arrived == first_day:
             return day
-        return arrived if self._first_day <= period_of(day, self._brain.settings.sprint).end < arrived else day
+        return arrived if first_day <= period_of(day, self._brain.settings.sprint).end < arrived else day
 
     def read(self, records: Sequence[Record]) -> dict[Record, list[tuple[dt.date, Record]]]:
         """Each record's versions, oldest first, with the days from which they count. The last is the record itself.
@@ -77,14 +78,15 @@ class Revisions:
         origins = {path: [*self._names(path)][-1] for path in paths}
         blobs = {path: self._by_path[origin][0][1] for path, origin in origins.items() if origin in self._by_path}
         with suppress(GitError):
-            data = contents(self._brain.root, [*blobs.values()])
+            data = contents(self._brain.history, [(origins[path], blob) for path, blob in blobs.items()])
             return {path: source for path in blobs if (source := read_bytes(path, next(data), self._brain.settings))}
         return {}
 
     def _parse(self, old: dict[Record, list[tuple[dt.date, str]]]) -> dict[Record, list[tuple[dt.date, Record]]]:
         wanted = [(record, day, blob) for record, versions in old.items() for day, blob in versions]
         past = defaultdict(list)
-        for (record, day, _), data in zip(wanted, contents(self._brain.root, [w[2] for w in wanted]), strict=True):
+        blobs = contents(self._brain.history, [(record.source or "", blob) for record, _, blob in wanted])
+        for (record, day, _), data in zip(wanted, blobs, strict=True):
             if source := read_bytes(record.source or "", data, self._brain.settings):
                 past[record].append((day, read_draft(Classification(record.kind, record.id), source).record))
         return past
@@ -104,7 +106,7 @@ class Revisions:
     def _holds(self, record: Record, blob: str) -> bool:
         """Whether the record's file is that blob. It saves asking git for most records, which have one version."""
         try:
-            data = (self._brain.root / (record.source or "")).read_bytes()
+            data = self._brain.settings.file(record.source or "").read_bytes()
         except OSError:
             return False
         digest = hashlib.sha1 if len(blob) == 40 else hashlib.sha256

@@ -24,6 +24,7 @@ from oxflow_brain.support.text import counted
 
 _ALL_TIME = Period(dt.date.min, dt.date.max)
 _ROOM_WITHOUT_PLAN = 7
+_UNREACHED = "Part of the plan or the decisions lies in a code repo that could not be read."
 
 
 class Sprints:
@@ -77,6 +78,8 @@ class Sprints:
         )
         records = [Listing("decisions", "Decisions made", made, 4, undated), *self._from_recaps(span, recaps, progress)]
         blank = Readout(period, is_current, "", self._note(span), changes_known=known)
+        if self._whole.settings.unreached:
+            return replace(blank, headline="Not available", caveat=_UNREACHED, changes_known=False)
         if not progress.end and not epics:
             # The lists have the page to themselves.
             if proposed := self._proposed(span):

@@ -11,7 +11,6 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from oxflow_brain.model import EVENTS, Kind, Record, Status
-from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.history import History
 from oxflow_brain.records.past.mainline import Version, read_mainline
 from oxflow_brain.records.past.periods import sprint_of_note
@@ -37,8 +36,7 @@ class Past:
 
     @cached_property
     def mainline(self) -> list[Version]:
-        root, head = self._settings.docs_root, self._history.head
-        return read_mainline(root, head, (*self._settings.code.trunks, checked_out(root) or "")) if head else []
+        return read_mainline(self._settings, self._history)
 
     @property
     def stories(self) -> tuple[list[Snapshot], Mapping[int, Story]]:
@@ -90,7 +88,7 @@ class Past:
         docs, matcher = {record.source for record in self._records if record.kind is Kind.DOC}, StoryMatcher()
         snapshots, numberings = list[Snapshot](), list[tuple[dt.date, Mapping[str, int]]]()
         try:
-            for day, listed in plans_over_time(self._settings, self.mainline, plan, docs, len(stories)):
+            for day, listed in plans_over_time(self._settings, self._history, self.mainline, plan, docs, len(stories)):
                 snapshots.append(Snapshot(day, matcher.follow(listed)))
                 numberings += [(day, matcher.numbers)] * (not numberings or numberings[-1][1] is not matcher.numbers)
         except GitError:

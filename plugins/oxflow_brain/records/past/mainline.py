@@ -13,12 +13,16 @@ import datetime as dt
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import groupby
+from itertools import chain, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from oxflow_brain.reading.branches import checked_out
+from oxflow_brain.reading.history import History
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.plan.names import is_plan_data
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import GitError, LogEntry, ask_git, diffs, git, log, read_blobs
 
 _FETCH = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--filter=blob:none", "--stdin")
@@ -37,23 +41,30 @@ class Version(NamedTuple):
     """The documents and plan files that changed, by path. None for one that was deleted."""
     commits: tuple[str, ...] = ()
     """The commit before, or "" at the start of history, and then those that made the change."""
+    root: Path = Path()
+    """The repo of those commits."""
 
 
-def read_mainline(root: Path, head: str, trunks: Collection[str]) -> list[Version]:
-    """The first commit, then the end of each day on which a file changed. Empty if git fails."""
-    line = list(_walk(root, head, trunks))[::-1]
+def read_mainline(settings: Settings, history: History) -> list[Version]:
+    """Of each repo that holds records: its first commit, then the end of each day on which a file changed."""
+    versions = (_of_repo(root, head, settings, history) for root, head in history.heads.items())
+    return sorted(chain.from_iterable(versions), key=attrgetter("day"))
+
+
+def _of_repo(root: Path, head: str, settings: Settings, history: History) -> list[Version]:
+    line = list(_walk(root, head, (*settings.code.trunks, checked_out(root) or "")))[::-1]
     days = _arrival_days([commit.committed_day or dt.date.max for commit in line])
-    steps = [Version(days[0], {}, ("", line[0].hash))] if line else []
+    steps = [Version(days[0], {}, ("", line[0].hash), root)] if line else []
     for day, group in groupby(range(1, len(line)), days.__getitem__):
-        steps.append(Version(day, {}, (steps[-1].commits[-1], *(line[index].hash for index in group))))
-    return _with_changes(root, steps)
+        steps.append(Version(day, {}, (steps[-1].commits[-1], *(line[index].hash for index in group)), root))
+    return _with_changes(root, steps, history)
 
 
-def commit_by_commit(root: Path, version: Version) -> list[Version]:
+def commit_by_commit(version: Version, history: History) -> list[Version]:
     """One day's change, taken apart."""
     commits = version.commits
-    steps = [Version(version.day, {}, commits[index : index + 2]) for index in range(len(commits) - 1)]
-    return _with_changes(root, steps) if len(steps) > 1 else [version]
+    steps = [Version(version.day, {}, commits[index : index + 2], version.root) for index in range(len(commits) - 1)]
+    return _with_changes(version.root, steps, history) if len(steps) > 1 else [version]
 
 
 def _walk(root: Path, head: str, trunks: Collection[str]) -> Iterator[LogEntry]:
@@ -91,16 +102,22 @@ def _arrival_days(committed: Sequence[dt.date]) -> list[dt.date]:
     return days
 
 
-def _with_changes(root: Path, steps: list[Version]) -> list[Version]:
+def _with_changes(root: Path, steps: list[Version], history: History) -> list[Version]:
     changes = diffs(root, (f"{step.commits[-1]} {step.commits[0]}".strip() for step in steps), "--root")
     for step in steps:
-        files = changes.get(step.commits[-1], ())
+        files = (file for file in changes.get(step.commits[-1], ()) if history.home_of(file.path) == root)
         step.blobs.update((file.path, file.blob) for file in files if is_markdown(file.path) or is_plan_data(file.path))
     return [step for step in steps if step.blobs]
 
 
-def contents(root: Path, blobs: Sequence[str]) -> Iterator[bytes]:
-    """Each blob's bytes, in order. Raises GitError where one is missing."""
+def contents(history: History, files: Sequence[tuple[str, str]]) -> Iterator[bytes]:
+    """The bytes of each path's blob, in order. Raises GitError where one is missing."""
+    homes = [(history.home_of(path), blob) for path, blob in files]
+    readers = {root: _blobs(root, [blob for home, blob in homes if home == root]) for root in history.heads}
+    return (next(readers[home]) for home, _ in homes)
+
+
+def _blobs(root: Path, blobs: Sequence[str]) -> Iterator[bytes]:
     # In a blobless clone, git would otherwise make one round trip for each blob.
     if blobs and (promisors := ask_git(root, "config", "--get-regexp", r"^remote\..*\.promisor$", "true")):
         remote, wanted = promisors.split()[0].removeprefix("remote.").removesuffix(".promisor"), "\n".join(blobs)

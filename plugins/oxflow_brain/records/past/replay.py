@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.reading.files import read_bytes
+from oxflow_brain.reading.history import History
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.records.classify import Classifier
 from oxflow_brain.records.past.mainline import Version, commit_by_commit, contents
@@ -31,17 +32,22 @@ _Rows = Mapping[tuple[str, int], int]
 
 
 def plans_over_time(
-    settings: Settings, mainline: Sequence[Version], plan: Plan, docs: Collection[str | None], today: int
+    settings: Settings,
+    history: History,
+    mainline: Sequence[Version],
+    plan: Plan,
+    docs: Collection[str | None],
+    today: int,
 ) -> Iterator[tuple[dt.date, list[Listed]]]:
     """The stories in scope after each change. Documents are read only where the trackers do not say it all.
 
     `docs` are the files that are plain documents now, and `today` is how many stories there are now.
     """
     paths = {*plan.paths, *_former_plan_files(settings, {path for v in mainline for path in v.blobs}, plan, docs)}
-    versions = _plan_versions(settings, mainline, paths)
-    changes = list(_contents(settings, [_only(version, tracker=True) for version in versions]))
+    versions = _plan_versions(history, mainline, paths)
+    changes = list(_contents(history, [_only(version, tracker=True) for version in versions]))
     trackers = list(_replay_trackers(settings, changes, today))
-    documents = _contents(settings, _defer_changes(versions, [bool(listed) for _, listed in trackers]))
+    documents = _contents(history, _defer_changes(versions, [bool(listed) for _, listed in trackers]))
     # Skip the days on which the tracker was broken or being moved, or its stories would seem to have been reopened.
     tracked = [index for index, (readings, _) in enumerate(trackers) if _live(readings)]
     gaps = set(range(tracked[0], tracked[-1])).difference(tracked) if tracked else set()
@@ -53,7 +59,7 @@ def plans_over_time(
             yield versions[index].day, listed
 
 
-def _plan_versions(settings: Settings, mainline: Sequence[Version], paths: Collection[str]) -> list[Version]:
+def _plan_versions(history: History, mainline: Sequence[Version], paths: Collection[str]) -> list[Version]:
     """The first commit that has a plan file, then the end of each day on which one changed."""
 
     def of_the_plan(versions: Sequence[Version]) -> list[Version]:
@@ -62,7 +68,7 @@ def _plan_versions(settings: Settings, mainline: Sequence[Version], paths: Colle
 
     if not (days := of_the_plan(mainline)):
         return []
-    first, *rest = of_the_plan(commit_by_commit(settings.docs_root, days[0])) or days[:1]
+    first, *rest = of_the_plan(commit_by_commit(days[0], history)) or days[:1]
     rest_of_day = [Version(first.day, {path: blob for v in rest for path, blob in v.blobs.items()})] * bool(rest)
     return [first, *rest_of_day, *days[1:]]
 
@@ -73,7 +79,7 @@ def _former_plan_files(settings: Settings, paths: set[str], plan: Plan, docs: Co
     for path in paths:
         if is_plan_data(path) or (_PLAN_NAME.search(path) and (place := places.of(path)) and place.kind is Kind.DOC):
             is_public = path in docs or (path in plan.used and is_plan_data(path))
-            if is_public or (may_read(path, settings) and not os.path.lexists(settings.docs_root / path)):
+            if is_public or (may_read(path, settings) and not os.path.lexists(settings.file(path))):
                 yield path
 
 
@@ -148,9 +154,9 @@ def _defer_changes(versions: Sequence[Version], skipped: Sequence[bool]) -> list
     return moved
 
 
-def _contents(settings: Settings, changes: Sequence[Mapping[str, str | None]]) -> Iterator[_Files]:
+def _contents(history: History, changes: Sequence[Mapping[str, str | None]]) -> Iterator[_Files]:
     """A deleted file is empty."""
-    data = contents(settings.docs_root, [blob for blobs in changes for blob in blobs.values() if blob])
+    data = contents(history, [(path, blob) for blobs in changes for path, blob in blobs.items() if blob])
     return ({path: next(data) if blob else b"" for path, blob in blobs.items()} for blobs in changes)
 
 

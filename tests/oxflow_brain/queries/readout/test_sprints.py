@@ -413,3 +413,9 @@ def test_sprints_that_story_files_date_outlast_a_new_sprint_and_a_reopening(tmp_
         story.write_text(story.read_text().replace("started:", "completed: 2026-12-31\nstarted:"))
         commit(root, date="2026-12-31")
         assert ended(root) == before
+
+
+def test_a_plan_that_is_out_of_reach_is_not_reported_as_no_work(tmp_path):
+    settings = {"oxflow.toml": '[code]\npath = "../missing"\nrecords = ["plan"]'}
+    readout = read(write(tmp_path / "docs", settings | recap("2026-03-10", "chore/ci", "Work.")))
+    assert (readout["headline"], "could not be read" in readout["caveat"]) == ("Not available", True)
