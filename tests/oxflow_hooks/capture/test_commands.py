@@ -49,7 +49,7 @@ def test_one_chat_captured_several_times_at_once_gets_one_recap(quick, tmp_path)
     [
         (["capture", "absent.jsonl"], 2, "no transcript"),
         (["capture", "src"], 2, "backfill"),
-        (["capture", "notes.txt"], 2, "no Claude Code transcript"),
+        (["capture", "notes.txt"], 2, "no transcript"),
         (["forget", "../nobody"], 2, "no chat or recap"),
     ],
 )
