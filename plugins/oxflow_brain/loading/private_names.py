@@ -98,11 +98,12 @@ def _excluded_notes(tree: Tree) -> Iterator[str]:
         if is_markdown(path):
             yield path
         elif path.endswith("/") and not skips_folder(posixpath.basename(path[:-1])):
-            for folder, below, names in os.walk(tree.root / path):
+            home = tree.settings.home_of(path)
+            for folder, below, names in os.walk(home / path):
                 below[:] = (
                     [] if holds_generated_files(Path(folder).name, below + names) else filterfalse(skips_folder, below)
                 )
-                yield from (f"{docs_prefix(Path(folder), tree.root)}{name}" for name in filter(is_markdown, names))
+                yield from (f"{docs_prefix(Path(folder), home)}{name}" for name in filter(is_markdown, names))
 
 
 def _is_private(file: ParsedFile) -> bool:

@@ -113,10 +113,10 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     outcome.month = outcome.month or f"{started:%Y-%m}"
     bundle = bundle._replace(recap=recap, generated=generated, base=earlier.base, mirror=html, transcript=archived)
     # Without a model, the prose only quotes the blocks.
-    written = [text.title, text.tldr, *text.decisions, *text.key_steps] if outcome.summary else []
+    written = [text.tldr, *text.decisions, *text.key_steps] if outcome.summary else []
     names = [*touched.files, *touched.knowledge, *facts.branches, *(commit.subject for commit in touched.git.commits)]
     said = [f"{block.text}\n{block.diff}\n{block.output}" for block in blocks]
-    texts = [*said, *written, *text.follow_ups, *map(chat.clean, names), *changed.added.values()]
+    texts = [*said, text.title, *written, *text.follow_ups, *map(chat.clean, names), *changed.added.values()]
     held_for = _repeats(outcome, chat, texts) or _undoes_removal(outcome, store, earlier.recap, recap)
     return _hand_over(settings, outcome, bundle, held_for)
 

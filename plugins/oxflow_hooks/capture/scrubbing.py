@@ -29,7 +29,7 @@ _STRUCTURE = re.compile(
     r"(?:sub)?type|userType|role|name|model|status|version|timestamp|cwd|(?:gitB|b)ranch|(?:uu)?id|\w*(?:_id|I[dD]|Uuid)"
 )
 # Under these keys a tool or the model chose every name and number, so none of it is structure.
-_DATA = ("input", "toolUseResult", "arguments", "result")
+_DATA = ("input", "toolUseResult", "arguments", "result", "changes")
 _MEDIA = ("image", "document", "audio", "video", "pdf", "redacted_thinking")
 _OPAQUE_KEYS = ("base64", "blob", "signature")
 _WRAPPER = re.compile(r"(?:<bash-\w+>)?")  # It tells a command's output from a prompt.

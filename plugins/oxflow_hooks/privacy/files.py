@@ -76,21 +76,22 @@ class PrivateFiles:
     def __init__(self, settings: Settings) -> None:
         self._settings, tree = settings, Tree(settings)
         self._roots = list(dict.fromkeys((tree.root, settings.repo.resolve())))
+        self._homes = {home: home.resolve() for home in (settings.docs_root, *settings.record_checkouts)}
         unread = tree.excluded | tree.ignored
-        self._unread = tuple(str(tree.root / path) + "/" * path.endswith("/") for path in unread)
+        self._unread = tuple(str(self._file(path)) + "/" * path.endswith("/") for path in unread)
         self.parts: dict[str, Split] = {}
         self.values: set[str] = set()
         self.public_names: set[str] = set()
         # With its ignored files, and not those inside an ignored folder.
         lists = (("--cached", "--others", "--exclude-standard"), ("-oi", "--exclude-standard", "--directory"))
         listed = "\0".join(ask_git(settings.repo, "ls-files", "-z", *options) or "" for options in lists).split("\0")
-        files = {*(tree.root / path for path in tree.files), *(self._roots[-1] / path for path in listed if path)}
-        folders = (tree.root / path for path in unread if not skips_folder(Path(path).name))
+        files = {*map(self._file, tree.files), *(self._roots[-1] / path for path in listed if path)}
+        folders = (self._file(path) for path in unread if not skips_folder(Path(path).name))
         for file in {*files, *(file for folder in folders for file in islice(_walk(folder), _MOST_IN_FOLDER))}:
             with suppress(OSError):
                 self._read(file)
-        if any(path.startswith(str(tree.root)) and not self.is_unread(path) for path in self.parts):
-            self._read_plan(tree.root)
+        if not all(map(self.is_unread, self.parts)):
+            self._read_plan()
 
     def is_personal(self, path: str) -> bool:
         """The repo itself may lie below a folder called `secrets`."""
@@ -98,7 +99,8 @@ class PrivateFiles:
 
     def is_unread(self, path: str) -> bool:
         """Whether the wiki excludes a file, or git ignores it. In a repo with code, that hides only documents."""
-        is_code = self._roots[-1].is_relative_to(self._roots[0]) or self._roots[0].is_relative_to(self._roots[-1])
+        docs, code = self._roots[0], self._roots[-1]
+        is_code = docs.is_relative_to(code) or not path.startswith(f"{docs}/")
         covered = any(path.startswith(place) if place.endswith("/") else path == place for place in self._unread)
         return covered and (_is_document(path) or not is_code)
 
@@ -118,6 +120,9 @@ class PrivateFiles:
                 if data and b"\0" not in data:
                     yield path, split(path, data.decode(errors="replace"), self._settings).public
 
+    def _file(self, path: str) -> Path:
+        return self._homes[self._settings.home_of(path)] / path
+
     def _read(self, file: Path) -> None:
         path = str(file)
         is_key, is_unread = self.is_personal(path), self.is_unread(path)
@@ -133,17 +138,17 @@ class PrivateFiles:
         else:
             self.public_names.add(file.name)
 
-    def _read_plan(self, root: Path) -> None:
+    def _read_plan(self) -> None:
         """A story that is private in one file is cut from the others that describe it."""
         from oxflow_brain.loader import Loader
 
         loader = Loader(self._settings, checked=False)
         plan = loader.load_without_history().plan
         for path in filter(is_markdown, {*plan.paths, *plan.private}) if plan and plan.hidden else ():
-            source, lines = loader.source(path), decode((root / path).read_bytes()).split("\n")
+            source, lines = loader.source(path), decode(self._file(path).read_bytes()).split("\n")
             public = source.text if source else ""
             if hidden := "\n".join(line for line in lines if line not in public):
-                self.parts[str(root / path)] = Split((hidden,), public)
+                self.parts[str(self._file(path))] = Split((hidden,), public)
 
 
 def _is_document(path: str) -> bool:

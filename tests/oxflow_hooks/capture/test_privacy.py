@@ -185,6 +185,25 @@ def test_the_name_of_a_hidden_file_is_not_in_the_mirror(ada, end):
     assert "kenji" not in history(ada)
 
 
+@pytest.mark.parametrize(("reply", "state"), [("Done.", "done"), ("It is for Initech.", "held")])
+def test_a_chat_with_codex_follows_the_same_rules(ada, tmp_path, reply, state):
+    note = write(ada.docs, {"knowledge/merger.md": MERGER}) / "knowledge/merger.md"
+    items = [
+        {"type": "UserMessage", "content": [{"type": "text", "text": "Fix the export. <private>Ask Quenby</private>"}]},
+        {"type": "CommandExecution", "command": ["sh", "-lc", "grep -rh . .."], "aggregated_output": MERGER[20:]},
+        {"type": "FileChange", "changes": {str(note): {"type": "add", "content": MERGER}}},
+        {"type": "AgentMessage", "content": [{"type": "Text", "text": reply}]},
+    ]
+    lines = [{"type": "session_meta", "payload": {"id": "c0dex", "cwd": str(ada.code)}}]
+    for number, item in enumerate(items):
+        lines.append({"type": "event_msg", "payload": {"type": "item_completed", "item": item | {"id": f"i{number}"}}})
+    file = write(tmp_path, {"rollout.jsonl": "\n".join(map(json.dumps, lines))}) / "rollout.jsonl"
+    outcome = pipeline.capture(ada.settings, file, use_model=False)
+    left = history(ada) + (Path(outcome.archive).read_text() if outcome.archive else "")
+    assert (outcome.state, "Fix the export" in left) == (state, state == "done")
+    assert [word for word in ("Initech", "9,400,000", "Quenby", "merger") if word in left] == []
+
+
 def test_the_summariser_sees_no_private_text_and_its_own_words_are_checked(ada, end, model):
     model.structured = PROSE | {"tldr": "It is for Initech."}
     assert (end(reads_merger(ada), use_model=True).repeats, "Initech" in model.sent) == (["Initech"], False)
