@@ -20,7 +20,8 @@ from oxflow_brain.markdown.walk import walk
 
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _LETTER = re.compile(r"[^\W\d_]")
-_UNPACK = msgpack.Decoder(list[Block]).decode
+_UNPACK = lru_cache(maxsize=256)(msgpack.Decoder(list[Block]).decode)
+"""Unpacked blocks take five times the memory, so only those in use are kept."""
 _LINE = attrgetter("line")
 
 
@@ -94,9 +95,9 @@ class Document(_Content):
 
     @property
     def blocks(self) -> list[Block]:  # type: ignore[override]
-        if not isinstance(known := self._known, list):
-            known = self._known = walk(self.text, self.line)[0] if known is None else _UNPACK(known)
-        return known
+        if (known := self._known) is None:
+            known = self._known = walk(self.text, self.line)[0]
+        return known if isinstance(known, list) else _UNPACK(known)
 
     @cached_property
     def lines(self) -> list[str]:

@@ -34,13 +34,28 @@ CREATE TABLE IF NOT EXISTS results (path TEXT, step TEXT, checksum INTEGER, inpu
 """
 _ABANDONED_AFTER = 30 * 24 * 3600
 
-_Row = tuple[str, str, int, str, bytes]
-
 
 def user_folder() -> Path:
     from platformdirs import user_cache_path
 
     return user_cache_path("oxflow")
+
+
+class _Rows:
+    """New results, in one block of memory. The system gets that back, which it does not with many small ones."""
+
+    def __init__(self) -> None:
+        self.listed: list[tuple[str, str, str, int, int]] = []
+        self._data = bytearray()
+
+    def add(self, path: str, step: str, inputs: str, data: bytes) -> None:
+        self.listed.append((path, step, inputs, len(self._data), len(data)))
+        self._data += data
+
+    def of(self, paths: Set[str]) -> Iterator[tuple[str, str, int, str, bytearray]]:
+        for path, step, inputs, start, size in self.listed:
+            if path in paths:
+                yield path, step, zlib.crc32(data := self._data[start : start + size]), inputs, data
 
 
 class FileCache:
@@ -49,7 +64,7 @@ class FileCache:
     def __init__(self, file: Path | None = None) -> None:
         self.file = file
         self._public: Set[str] = frozenset()
-        self._held: list[_Row] | None = None
+        self._held: _Rows | None = None
 
     @classmethod
     def open(cls, repo: Path, rules: object) -> FileCache:
@@ -76,22 +91,20 @@ class FileCache:
         if not self.file:
             made = dict(pool.each(lambda item: function(item, *args), list(items.values())))
             return {path: made[index] for index, path in enumerate(items)}
-        step, shared = function.__qualname__, fingerprint(args)
+        step, shared, held = function.__qualname__, fingerprint(args), self._held or _Rows()
         inputs = {path: shared + fingerprint(item) for path, item in items.items()}
         results: dict[str, T] = dict(self._read(function, inputs))
-        missing, rows = [path for path in items if path not in results], []
+        missing = [path for path in items if path not in results]
         for index, data in pool.each(lambda path: _encoded(function(items[path], *args)), missing):
             path = missing[index]
             # A new result is decoded too, so that a cold run and a warm one work with the very same values.
             try:
                 results[path] = _decoder(function).decode(data)
-                rows.append((path, step, zlib.crc32(data), inputs[path], data))
+                held.add(path, step, inputs[path], data)
             except (MsgspecError, RecursionError):
                 results[path] = function(items[path], *args)
-        if self._held is None:
-            self._write(rows)
-        else:
-            self._held += rows
+        if held is not self._held:
+            self._write(held)
         return {path: results[path] for path in items}
 
     @contextmanager
@@ -100,10 +113,10 @@ class FileCache:
 
         Rows of any other file are then deleted, and so is all that other steps made of a file that has changed.
         """
-        public, self._held = set[str](), []
+        public, self._held = set[str](), _Rows()
         try:
             yield public
-            self._public, changed = public, {path for path, *_ in self._held}
+            self._public, changed = public, {path for path, *_ in self._held.listed}
             with self._connected() as database:
                 stored = {path for (path,) in database.execute("SELECT path FROM results")}
                 database.executemany("DELETE FROM results WHERE path = ?", zip(stored - (public - changed)))
@@ -121,10 +134,10 @@ class FileCache:
                         found += [(path, _decoder(function).decode(data))] if zlib.crc32(data) == checksum else []
         return found
 
-    def _write(self, rows: list[_Row]) -> None:
-        if rows := [row for row in rows if row[0] in self._public]:
+    def _write(self, rows: _Rows) -> None:
+        if not self._public.isdisjoint(path for path, *_ in rows.listed):
             with self._connected() as database:
-                database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows)
+                database.executemany("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", rows.of(self._public))
 
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:

@@ -7,8 +7,11 @@ import gc
 import os
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 S = TypeVar("S")
@@ -17,6 +20,8 @@ T = TypeVar("T")
 _MOST_WORKERS = 3
 _FEWEST_JOBS = 100
 """Fewer are done before a worker has started."""
+_SHARE = 200
+"""A worker hands over its results after so many jobs, so that they neither pile up nor all arrive at the end."""
 
 _workers = 0
 _jobs: Callable[[], Iterator[tuple[int, Any]]] | None = None
@@ -48,7 +53,7 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
 def _shared(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
     """Leaves out the jobs of a worker that was killed, say for memory, and all of them if none can start."""
     import multiprocessing
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from concurrent.futures import ProcessPoolExecutor
 
     def jobs() -> Iterator[tuple[int, T]]:
         while True:
@@ -62,17 +67,25 @@ def _shared(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T
     try:
         context, _jobs = multiprocessing.get_context("fork"), jobs
         taken, pool = context.Value("q", 0), ProcessPoolExecutor(_workers, context, _start_worker)
-        shares = [pool.submit(_do_share) for _ in range(_workers)]
+        shares = deque(pool.submit(_do_share) for _ in range(len(items) // _SHARE + _workers))
     except (OSError, ImportError, NotImplementedError, BrokenExecutor):  # Some containers have no shared memory.
         return
     try:
-        yield from jobs()
+        for done in jobs():
+            yield done
+            while shares and shares[0].done():
+                yield from _results(shares.popleft())
         for share in shares:
-            with suppress(BrokenExecutor):
-                yield from share.result()
+            yield from _results(share)
     finally:
         _jobs, taken.value = None, len(items)
         pool.shutdown()
+
+
+def _results(share: Future[list[tuple[int, Any]]]) -> list[tuple[int, Any]]:
+    with suppress(BrokenExecutor):
+        return share.result()
+    return []
 
 
 def _start_worker() -> None:
@@ -89,4 +102,4 @@ def _start_worker() -> None:
 
 
 def _do_share() -> list[tuple[int, Any]]:
-    return list(_jobs()) if _jobs else []
+    return list(islice(_jobs(), _SHARE)) if _jobs else []

@@ -25,7 +25,7 @@ from oxflow_wiki.site.outputs import Output, Page
 
 def all_outputs(site: Site) -> list[Output]:
     """The slowest come first, so that workers finish together."""
-    parts = (search, sprint, feed, data, assets, home, lists, records)
+    parts = (search, sprint, feed, data, assets, home, lists)
     team_parts = (attention, files, graph, health, chats, explorer, tags) if site.for_team else ()
-    outputs = [output for part in (*parts, *team_parts) for output in part.outputs(site)]
+    outputs = [output for part in (*parts, *team_parts, records) for output in part.outputs(site)]
     return [data.sitemap(site, [output for output in outputs if isinstance(output, Page)]), *outputs]
