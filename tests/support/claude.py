@@ -93,6 +93,32 @@ class StandIn:
         assert done.returncode == 0, f"{done.stdout}\n{done.stderr}"
         return json.loads(done.stdout)
 
+    def interview(self, folder, prompt, *turns, answers):
+        """Run one chat as an editor does. The person allows every tool, and gives these answers to questions."""
+        self._turns = deque(turns)
+        command = [self.client, "-p", "--verbose", "--permission-prompt-tool", "stdio"]
+        command += ["--input-format", "stream-json", "--output-format", "stream-json"]
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, cwd=folder, env=os.environ | self.env, **streams) as client:
+
+            def send(**message):
+                print(json.dumps(message), file=client.stdin, flush=True)
+
+            send(type="user", message={"role": "user", "content": prompt})
+            for message in map(json.loads, client.stdout):
+                if message["type"] == "control_request":
+                    given = message["request"]["input"]
+                    allow = {
+                        "behavior": "allow",
+                        "updatedInput": given | ({"answers": answers} if "questions" in given else {}),
+                    }
+                    send(
+                        type="control_response",
+                        response={"subtype": "success", "request_id": message["request_id"], "response": allow},
+                    )
+                elif message["type"] == "result":
+                    client.stdin.close()
+
     def answer(self, request):
         self.requests.append(request)
         tools = _tool_names(request)
