@@ -56,7 +56,7 @@ def _is_building(brain: Brain, recap: Record, story: Record) -> bool:
 
 
 def _was_started_since(brain: Brain, story: Record, day: dt.date) -> bool:
-    serial, (snapshots, _) = brain.past.serial(story.key), brain.past.stories
+    serial, (snapshots, _) = brain.past.serial(story.key) or 0, brain.past.stories
     since = snapshots[max(bisect_right(snapshots, day, key=attrgetter("day")) - 1, 0) :]
     return any(plan[serial].status not in (Status.BACKLOG, Status.READY) for _, plan in since if serial in plan)
 

@@ -99,7 +99,10 @@ class Reader:
         if unclear:
             return self._parse("date", Field(self.source.stem, 1), read_date, "2026-04-20")
         filed = _DATED_FOLDERS.search(self.source.path)
-        return parse_date(filed[1]) if filed else None
+        stamps = (
+            [filed[1]] if filed else self.source.inner_values("generated", "at")
+        )  # As Open Knowledge Format has it.
+        return next(map(parse_date, stamps), None)
 
     def started(self) -> dt.datetime | None:
         stated = self.source.values("started", "started_at", *DATE_FIELDS)

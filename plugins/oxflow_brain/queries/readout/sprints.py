@@ -77,6 +77,7 @@ class Sprints:
             self._undated
         )
         records = [Listing("decisions", "Decisions made", made, 4, undated), *self._from_recaps(span, recaps, progress)]
+        left_out = undated * bool(made and is_current)  # An empty list says so itself.
         blank = Readout(period, is_current, "", self._note(span), changes_known=known)
         if self._whole.settings.unreached:
             return replace(blank, headline="Not available", caveat=_UNREACHED, changes_known=False)
@@ -87,15 +88,18 @@ class Sprints:
             records = [replace(listing, room=_ROOM_WITHOUT_PLAN) for listing in records]
             records.sort(key=lambda listing: not listing.lines)
             headline = _headline_without_plan(len(recaps) * self._for_team, len(made), len(proposed))
+            caveat = f"{during.caveat * bool(timeline.today)} {left_out}".strip()
             headline = headline or ("Nothing to report" if period else "Nothing has a date yet")
-            return replace(blank, headline=headline, caveat=during.caveat * bool(timeline.today), listings=records)
+            return replace(blank, headline=headline, caveat=caveat, listings=records)
         headline, summary = _headline_and_summary(progress, known)
         untracked = len(self._whole.untracked_stories()) if is_current else 0
         return replace(
             blank,
             headline=headline,
             summary=summary,
-            caveat=" ".join(filter(None, [during.caveat, *(_doubts(self._whole, untracked) if is_current else ())])),
+            caveat=" ".join(
+                filter(None, [during.caveat, *(_doubts(self._whole, untracked) if is_current else ()), left_out])
+            ),
             epics=epics,
             more_epics=more_epics,
             listings=story_listings(progress, self._names, during) + records,

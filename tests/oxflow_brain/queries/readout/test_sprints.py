@@ -419,3 +419,13 @@ def test_a_plan_that_is_out_of_reach_is_not_reported_as_no_work(tmp_path):
     settings = {"oxflow.toml": '[code]\npath = "../missing"\nrecords = ["plan"]'}
     readout = read(write(tmp_path / "docs", settings | recap("2026-03-10", "chore/ci", "Work.")))
     assert (readout["headline"], "could not be read" in readout["caveat"]) == ("Not available", True)
+
+
+def test_every_decision_of_a_real_knowledge_folder_is_in_one_read_out():
+    made = [len(read(shared("repos/wllr"), index)["decisions"]) for index in (0, -1)]
+    assert made == [8, 2]
+
+
+def test_a_list_of_decisions_says_how_many_it_cannot_place(tmp_path):
+    write(tmp_path, {"decisions/0001-a.md": "---\ndate: 2026-03-10\n---\n# A\n", "decisions/0002-b.md": "# B\n"})
+    assert read(tmp_path)["caveat"] == "1 decision with no date cannot be placed in a sprint."
