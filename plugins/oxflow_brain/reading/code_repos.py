@@ -46,7 +46,11 @@ def this_checkout(settings: Settings) -> Checkout | None:
     is_unhosted_root = checkout.path == settings.repo and not checkout.url
     if settings.code.path or (url and repo_name(url) != checkout.name and not is_unhosted_root):
         return None
-    return checkout if ask_git(checkout.path, "ls-files", "--", *(f":(exclude,icase){p}" for p in _NOT_CODE)) else None
+    return checkout if holds_code(checkout.path) else None
+
+
+def holds_code(repo: Path) -> bool:
+    return bool(ask_git(repo, "ls-files", "--", *(f":(top,exclude,icase){pattern}" for pattern in _NOT_CODE), ":/"))
 
 
 def this_repo(settings: Settings) -> str | None:

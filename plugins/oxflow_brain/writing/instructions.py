@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing.patching import patch, read_raw
 
 CLAUDE, AGENTS = "CLAUDE.md", "AGENTS.md"
@@ -15,8 +16,13 @@ _IMPORT_BLOCK = "import"
 
 
 def instruction_file(repo: Path) -> Path:
-    """The file that holds the team's own instructions: AGENTS.md where CLAUDE.md is absent or only leads there."""
+    """The file that holds the team's own instructions: AGENTS.md where CLAUDE.md is absent or only leads there.
+
+    One that git ignores is a person's own, so the other is taken.
+    """
     claude, agents = repo / CLAUDE, repo / AGENTS
+    if len(ignored := (ask_git(repo, "check-ignore", CLAUDE, AGENTS) or "").split()) == 1:
+        return agents if ignored == [CLAUDE] else claude
     if agents.is_file() and not _leads_to(agents, claude):
         return agents if not claude.exists() or _leads_to(claude, agents) else claude
     return claude

@@ -12,6 +12,7 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.capture import status, worker
 from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.memory.sync import share_loose
 from oxflow_hooks.runtime import consent
 
 _DONE_SHOWN = 20
@@ -29,6 +30,8 @@ def status_command(retry: bool, root: Path | None, as_json: bool) -> None:
     settings = open_settings(root)
     if retry:
         worker.work(main_checkout(settings.repo))
+        if note := share_loose(settings):
+            echo(note, err=True)
     in_repo = root or (settings.repo / ".git").exists() or (settings.repo / FILE_NAME).exists()
     rows = status.rows_of_repo(settings) if in_repo else status.rows()
     if as_json:

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from oxflow_brain.reading.branches import with_code_repo
+from oxflow_brain.settings import Settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.support.encoding import decode
@@ -18,7 +19,8 @@ from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.store.handoffs import write_handoff
 from oxflow_hooks.memory.store.importing import Import
 from oxflow_hooks.memory.store.runs import run_tests
-from oxflow_hooks.runtime import state
+from oxflow_hooks.memory.sync import share_loose
+from oxflow_hooks.runtime import queue, state
 
 
 @click.command("read")
@@ -68,6 +70,7 @@ def save_command(
         "tags": ", ".join(filter(None, map(str.strip, ",".join(tags).split(",")))),
     }
     echo(str(entries.save(settings, kind, title, text or "", fields)))
+    _share(settings)
 
 
 @click.command("handoff")
@@ -102,7 +105,15 @@ def handoff_command(
         raise click.UsageError(
             'Say where the work stands: oxflow-hooks handoff --summary "Rows stream; quoting is next"'
         )
-    echo(str(write_handoff(with_code_repo(open_settings(root)), session, summary, done, next_, blockers)))
+    settings = with_code_repo(open_settings(root))
+    echo(str(write_handoff(settings, session, summary, done, next_, blockers)))
+    _share(settings)
+
+
+def _share(settings: Settings) -> None:
+    """A chat that we know of may be the writer, and its capture first looks for private words in what it wrote."""
+    if not queue.jobs(queue.RUNNING) and (note := share_loose(settings)):
+        echo(note, err=True)
 
 
 @click.command("test", context_settings={"allow_interspersed_args": False})

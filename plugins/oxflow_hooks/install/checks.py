@@ -23,7 +23,7 @@ from oxflow_hooks.agents.protocol import PROGRAM, Agent
 from oxflow_hooks.agents.registry import AGENTS, DEFAULT
 from oxflow_hooks.archive.layout import local_folder
 from oxflow_hooks.guard.hooks import filter_is_on, filter_script
-from oxflow_hooks.install import versions
+from oxflow_hooks.install import ignored, versions
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
 from oxflow_hooks.runtime import consent, queue, state
@@ -52,6 +52,7 @@ def inspect(settings: Settings) -> Iterator[Check]:
         ("version", _version),
         ("pins", _pins),
         *(check for agent in agents for check in agent.wiring.checks().items()),
+        ("teammates", _teammates),
         ("prompts", _prompts),
         ("reviewer", _reviewer),
         ("shell filter", _shell_filter),
@@ -133,6 +134,12 @@ def _pins(settings: Settings) -> Verdict:
         fix = f"In each repo, run `oxflow-hooks install --from {wanted.address}` and commit."
         return Result.WARNING, f"The pin of oxflow-wiki is stale in {names}.", fix
     return ok(f"{counted(len(files), 'file')} for CI, none stale")
+
+
+def _teammates(settings: Settings) -> Verdict:
+    if files := ignored.ignored_wiring(settings.repo):
+        return Result.WARNING, *ignored.advice(files)
+    return ok("git ignores none of the wiring")
 
 
 def _prompts(settings: Settings) -> Verdict:

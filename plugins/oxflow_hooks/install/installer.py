@@ -18,7 +18,7 @@ from oxflow_brain.writing.records import dev_path, new_dev
 from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.agents.registry import AGENTS, CAPTURED, DEFAULT
-from oxflow_hooks.install import addresses, versions
+from oxflow_hooks.install import addresses, ignored, versions
 from oxflow_hooks.install.journal import Content, Journal, content_of, restore, snapshot
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
@@ -69,6 +69,7 @@ def install(repo: Path, options: Options) -> Installed:
             consent.give(settings)
             state.keep_handle(settings, handle)
     start = rest | first
+    notes += ignored.offer(repo, [path for path, content in start.items() if content is None])
     # In a repo that a teammate wired, the files that we found were ours already, so `uninstall` must not restore them.
     if journal.before or not joining:
         journal.record(start)
@@ -100,6 +101,7 @@ def unwire(repo: Path) -> list[Path]:
         for agent in AGENTS.values():
             agent.wiring.leave(settings, journal.json_before)
     journal.discard()
+    ignored.withdraw(repo)
     return _changed(start)
 
 
@@ -206,6 +208,6 @@ def _changed(start: dict[Path, Content]) -> list[Path]:
 
 def _to_commit(repo: Path, changed: list[Path]) -> list[Path]:
     folders = (str(Path(agent.hooks_file).parent) for agent in AGENTS.values())
-    ignored = ask_git(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", *folders) or ""
-    personal = {*git_exclude.files(repo), *(repo / name for name in ignored.split("\0"))}
+    listed = ask_git(repo, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", *folders) or ""
+    personal = {*git_exclude.files(repo), *(repo / name for name in listed.split("\0"))}
     return [path for path in changed if path not in personal]

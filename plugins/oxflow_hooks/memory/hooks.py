@@ -63,5 +63,5 @@ def _capture_runs(settings: Settings, event: Event) -> bool:
 
 
 def _sync(settings: Settings, chat: Chat) -> None:
-    if settings.docs_root != settings.repo and consent.is_given(settings) and not is_opted_out(chat.id):
+    if consent.is_given(settings) and not is_opted_out(chat.id):
         state.spawn("oxflow_hooks.memory.sync", str(settings.repo), chat.id)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from oxflow_brain.settings import Settings
+from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.agents.registry import AGENTS
@@ -53,7 +55,11 @@ def remove_prompts(repo: Path, *, committed_too: bool) -> None:
 
 def add_protocol(settings: Settings) -> None:
     protocol = texts.fill("protocol", where=f" (`{settings.portable_root}`)" if settings.portable_root else "")
-    instructions.put_block(instructions.instruction_file(settings.repo), _BLOCK, protocol)
+    home = instructions.instruction_file(settings.repo)
+    if home.is_symlink() and ask_git(settings.repo, "check-ignore", os.readlink(home)):  # It dangles for teammates.
+        instructions.remove_block(home, _BLOCK)
+        home.unlink()
+    instructions.put_block(home, _BLOCK, protocol)
     instructions.link_agents(settings.repo)
 
 

@@ -30,6 +30,8 @@ from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, version
 
+_NO_CHAT = "none"
+
 
 class Changed(NamedTuple):
     """Paths are from the docs root."""
@@ -118,6 +120,15 @@ def sync(repo: Path, session_id: str) -> None:
     report = sending.share(settings, offers, "Record what a chat learned")
     for path, cause in report.held.items():
         state.log(f"{path} was not shared: {cause}")
+
+
+def share_loose(settings: Settings) -> str:
+    """Share what a person, or an agent that we do not capture, saved outside a chat. Returns what came of it."""
+    if journal.running_chat()[1] or consent.looks_first() or not consent.is_given(settings):
+        return ""
+    offers = to_share(settings, _NO_CHAT, Work(())).offers
+    report = sending.share(settings, offers, "Record what was learned") if offers else sending.Report()
+    return " ".join([report.note, *(f"{path} waits: {cause}" for path, cause in report.held.items())]).strip()
 
 
 def _noted(root: Path, session_id: str, work: Work) -> dict[str, list[Rewrite]]:

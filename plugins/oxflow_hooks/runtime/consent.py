@@ -32,6 +32,11 @@ def is_withdrawn(repos: Repos) -> bool:
         return False
 
 
+def serves_other_checkouts(repos: Repos) -> bool:
+    """Whether they publish to these docs from another repo too."""
+    return any(answer for checkout, answer in _answers(repos).items() if checkout not in ("others", _checkout(repos)))
+
+
 def give(repos: Repos) -> None:
     _record(repos, True)
 

@@ -9,11 +9,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from oxflow_brain.reading.code_repos import holds_code, this_checkout
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.files import write_atomically, write_lock
 from oxflow_brain.support.git import GitError, ask_git
+from oxflow_hooks.runtime import consent
 from oxflow_hooks.sharing.changes import BlobChange, message_for, plan
 from oxflow_hooks.sharing.clashes import settle_names
 from oxflow_hooks.sharing.clone import Clone
@@ -40,7 +42,7 @@ def policy(settings: Settings) -> tuple[bool, bool]:
     docs = _git_folder(settings.docs_root)
     if docs is None:
         return False, False
-    separate = docs != _git_folder(settings.repo)
+    separate = docs != _git_folder(settings.repo) or _serves_code_elsewhere(settings)
     commit, push = settings.capture.commit, settings.capture.push
     commit = separate or bool(push) if commit is None else commit
     return commit, commit and (separate if push is None else push)
@@ -100,6 +102,13 @@ def refresh(settings: Settings) -> Report:
             if clone.follows_remote:  # So that the user can read the files meanwhile, or send them another way.
                 _place(clone, outbox)
     return report
+
+
+def _serves_code_elsewhere(settings: Settings) -> bool:
+    """For a chat inside the docs repo. Holding no code is not enough, since a project starts out like that too."""
+    if consent.serves_other_checkouts(settings):
+        return not this_checkout(settings)
+    return bool(settings.code.url or settings.code.path or settings.code.repos) and not holds_code(settings.repo)
 
 
 def _git_folder(place: Path) -> Path | None:

@@ -129,7 +129,7 @@ MOVES |= {"push": 1, "stage": 1, "travel": 2}
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_no_typed_line_is_lost_or_pushed_by_us_and_every_recap_arrives_once(tmp_path, monkeypatch, seed):
-    monkeypatch.setattr(pipeline.mirror, "render", lambda main, *_: f"<html>{main.stat().st_size}</html>")
+    monkeypatch.setattr(pipeline.mirror, "render", lambda main, *_, **__: f"<html>{len([*main])}</html>")
     rng, numbers = random.Random(seed), itertools.count()
     remote = team_remote(tmp_path, dict.fromkeys(PAGES, "# Page\n\nIntro.\n"))
     team = [Developer(tmp_path / name, remote, rng, numbers) for name in ("ada", "bo")]
