@@ -11,17 +11,15 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from oxflow_brain.reading.mirrors import read_messages
 from oxflow_brain.settings.hooks import Capture
-from oxflow_hooks.agents.turns import Turn
-from oxflow_hooks.capture import hooks, mirror, pipeline
+from oxflow_hooks.capture import hooks, pipeline
 from oxflow_hooks.commands import group
 from oxflow_hooks.memory.store.entries import save
 from oxflow_hooks.memory.store.handoffs import write_handoff
 from oxflow_hooks.memory.sync import sync
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.runtime.events import Event
-from support import commit, git, shared, write
+from support import commit, git, run, shared, write
 from support.agent import Agent
 from support.chats import PROSE, Chat, desk, team_remote
 from support.team import Talk
@@ -230,11 +228,14 @@ def test_the_mirror_has_calls_and_the_diffs_of_public_tracked_files(ada, end, wi
     assert all(part in Path(outcome.archive).read_text() for part in ("PRINTED", "SECOND", "in scratch.py"))
 
 
-def test_search_reads_what_was_said_answered_and_planned(ada):
-    turns = [Turn(prompt="Go"), Turn(answers=(("Which?", "CSV"),)), Turn(plan="1. Stream"), Turn(reply="a < b")]
-    write(ada.docs, {"m.html": mirror.render("", mirror.blocks_of(turns, (), with_output=False), 10**6)})
-    said = [(message.speaker, message.text) for message in read_messages("m.html", ada.settings)]
-    assert said == [("Prompt", "Go"), ("Answer", "Which?\n→ CSV"), ("Plan", "Stream"), ("Reply", "a < b")]
+def test_answers_and_plans_are_found_in_chats(ada, end):
+    asked = [{"question": "Which refund?", "options": [{"label": "Vouchers"}]}]
+    answered = {"answers": {"Which refund?": "Vouchers"}}
+    chat = Agent(ada).tool("AskUserQuestion", "Answered.", details=answered, questions=asked)
+    end(chat.tool("ExitPlanMode", "Approved", plan="1. Use a ledger").tool("Bash", "wombat", command="make otter"))
+    search = ("oxflow-wiki", "search", "--json", "--root", ada.docs)
+    found = [len(json.loads(run(*search, f"{word} in:chats").stdout)) for word in ("vouchers", "ledger", "wombat")]
+    assert found == [1, 1, 0]
 
 
 def test_a_span_that_is_never_closed_is_reported(ada, end):

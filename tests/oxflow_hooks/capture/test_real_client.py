@@ -1,6 +1,7 @@
 """From `install` to the wiki, with the real Claude Code client."""
 
 import json
+from pathlib import Path
 
 from oxflow_hooks.capture import status
 from support import build, commit, git, write
@@ -55,6 +56,21 @@ def test_a_chat_becomes_a_pushed_recap_a_mirror_an_object_and_a_page_without_its
     )
     assert settled().recap == row.recap
     assert "src/csv.py, src/quote.py" in ada.published(row.recap)
+
+
+def test_the_developers_own_instructions_and_a_span_across_messages_stay_home(ada, model, home):
+    ada.command("install", "--author", "ada")
+    write(home, {".claude/CLAUDE.md": "I have migraines.\n"})
+    write(ada.code, {"CLAUDE.local.md": "Bo is slow.\n", "src/CLAUDE.local.md": "Cy is slower.\n"})
+    chat = model.chat(ada.code, "Export. <private>Listen", call("Read", file_path=str(ada.code / "src/export.py")))
+    for prompt in ("Kenji was reported", "</private> Now write the header"):
+        settled()
+        reads = call("Read", file_path=str(ada.code / "src/export.py"))
+        model.chat(ada.code, prompt, reads, say("Fine."), args=["--resume", chat["session_id"]])
+    left = git(ada.remote, "log", "-p") + Path(settled().archive).read_text()
+    private = ("migraines", "Bo is slow", "Cy is slower", "Kenji")
+    assert [(words in model.sent, words in left) for words in private] == [(True, False)] * 4
+    assert "Now write the header" in left
 
 
 def test_no_capture_in_mid_chat_leaves_nothing(ada, model):
