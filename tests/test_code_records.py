@@ -69,12 +69,16 @@ def test_the_privacy_rules_of_both_repos_apply(app, docs, tmp_path):
         "_bmad-output/ignored.md": "# Quokka",
         "_bmad-output/drafts/c.md": "# Quokka",
         ".gitignore": "ignored.md",
+        "docs/adr/0002-soon.md": decision("Quokka"),
+        "mkdocs.yml": "site_name: App\ndraft_docs: 0002-*.md",
+        "_bmad-output/team.md": "# Quokka",
         "oxflow.toml": 'root = "../docs"\nexclude = ["drafts/"]\n[privacy]\npatterns = ["quokka-\\\\d"]',
     }
     (write(app, hidden) / "_bmad-output/link.md").symlink_to("../NOTES.md")
-    brain = oxflow_brain.load(docs)
-    assert "doc/_bmad-output/b" in brain.records
-    assert "quokka" not in everything_in(brain).lower()
+    write(docs, {"oxflow.toml": 'exclude = ["team.md"]\n' + SETTINGS})
+    for brain in map(oxflow_brain.load, (app, docs)):
+        assert "doc/_bmad-output/b" in brain.records
+        assert "quokka" not in everything_in(brain).lower()
 
 
 def test_a_folder_that_is_a_link_is_not_followed(app, docs, tmp_path):
@@ -115,14 +119,16 @@ def test_a_build_that_cannot_reach_the_code_says_so(app, docs, tmp_path):
     for page in ("index.html", "sprint/index.html"):
         assert "This wiki is incomplete" in (text := (tmp_path / "site" / page).read_text())
         assert "Nothing to report" not in text
-    for command in (["readout"], ["build", "--profile", "stakeholder"]):
+    for command in (["readout"], ["new", "adr", "Any"], ["build", "--profile", "stakeholder"]):
         assert "could not be read" in run("oxflow-wiki", *command, cwd=docs, expect=1).stderr
     assert "Export" in run("oxflow-wiki", "search", "kind:story", cwd=docs, env={"OXFLOW_CODE": "../moved"}).stdout
 
 
 def test_a_new_decision_continues_the_log_and_changes_nothing_in_the_code_repo(app, docs):
+    git(app, "switch", "-c", "other")
+    git(commit(app, {"docs/adr/0002-xml.md": decision()}), "switch", "-")
     run("oxflow-wiki", "new", "adr", "Use TSV", "--status", "accepted", "--supersedes", "1", cwd=app)
-    assert [path.name for path in (docs / "docs/adr").iterdir()] == ["0002-use-tsv.md"]
+    assert [path.name for path in (docs / "docs/adr").iterdir()] == ["0003-use-tsv.md"]
     assert oxflow_brain.load(app).records["decision/1"].status == "superseded"
     assert not git(app, "status", "--porcelain")
 
@@ -146,11 +152,15 @@ def test_install_finds_the_plan_and_a_chat_is_told_its_story(app, tmp_path):
         ({"vendor/lib/docs/adr/0001-a.md": decision(), "tests/fixtures/epics.md": EPICS}, None),
         ({"docs/epics.md": EPICS, "docs/a.md": "# A", "docs/b.md": "# B"}, ["docs/epics.md"]),
         (
+            {"docs/epics.md": EPICS, "docs/a.md": "# A"} | {f"docs/adr/000{n}-a.md": decision() for n in "123"},
+            ["docs/adr", "docs/epics.md"],
+        ),
+        (
             {"epics.md": EPICS, "doc/adr/0001-a/README.md": decision(), "doc/adr/0002-b.md": decision()},
             ["doc/adr", "epics.md"],
         ),
     ],
-    ids=["ordinary documents", "other people's", "among documents", "at the top"],
+    ids=["ordinary documents", "other people's", "among documents", "above a log", "at the top"],
 )
 def test_install_publishes_no_more_than_the_records(tmp_path, files, expected):
     docs, app = commit(tmp_path / "docs", {"README.md": "# Docs"}), commit(tmp_path / "app", files)

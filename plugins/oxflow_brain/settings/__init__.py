@@ -96,7 +96,9 @@ class Settings:
     @cached_property
     def exclusions(self) -> list[tuple[str, ...]]:
         """Lists of `.gitignore` patterns. They are kept apart so that a `!` in one cannot undo another."""
-        return [self.exclude, *(patterns for file in self.mkdocs for patterns in file.exclusions(self.docs_root))]
+        sites = [(file, self.docs_root) for file in self.mkdocs]
+        sites += [(MkDocsFile.read(path), code) for code in self.record_checkouts for path in _mkdocs_files(code)]
+        return [self.exclude, *(patterns for file, root in sites for patterns in file.exclusions(root))]
 
     @cached_property
     def blog_folders(self) -> tuple[str, ...]:
@@ -156,24 +158,26 @@ def load_settings(repo: Path | None = None, *, near: Path | None = None) -> Sett
     if docs_root != found:
         base_values, base = _read(docs_root / FILE_NAME)
         team = base.code
-        privacy = Privacy(
-            base.privacy.patterns + settings.privacy.patterns, base.privacy.allow + settings.privacy.allow
-        )
         merged = TableReader().table(Settings, _overlay(base_values, values))
-        warnings, slips = base.warnings + settings.warnings, base.slips + settings.slips
-        settings = replace(merged, privacy=privacy, install=settings.install, warnings=warnings, slips=slips)
+        privacy = Privacy(base.privacy.patterns, base.privacy.allow + settings.privacy.allow)
+        merged = replace(merged, exclude=base.exclude, privacy=privacy, install=settings.install, slips=base.slips)
+        settings = _with_rules_of(settings, replace(merged, warnings=base.warnings + settings.warnings))
     if checkout := os.environ.get("OXFLOW_CODE"):
         team, settings = replace(team, path=checkout), replace(settings, code=replace(settings.code, path=checkout))
     folders = tuple(code_folders(team, docs_root, None if docs_root == found else found, own))
     for other in sorted({folder.checkout for folder in folders if folder.checkout} - {found}):
         settings = _with_rules_of(_read(other / FILE_NAME)[1], settings)
-    settings = replace(settings, code_folders=folders)
-    mkdocs_files = tuple(docs_root / name for name in CONFIG_FILES if (docs_root / name).is_file())
-    return replace(settings, repo=found, docs_root=docs_root, mkdocs_files=mkdocs_files, is_vault=_is_vault(docs_root))
+    is_vault = any(map(_is_vault, {docs_root, *(folder.checkout for folder in folders if folder.checkout)}))
+    settings = replace(settings, repo=found, docs_root=docs_root, code_folders=folders)
+    return replace(settings, mkdocs_files=_mkdocs_files(docs_root), is_vault=is_vault)
+
+
+def _mkdocs_files(root: Path) -> tuple[Path, ...]:
+    return tuple(root / name for name in CONFIG_FILES if (root / name).is_file())
 
 
 def _with_rules_of(code: Settings, settings: Settings) -> Settings:
-    """What a code repo keeps private stays so when its records are read from elsewhere."""
+    """Adds what a code repo keeps private. It cannot take back what the docs repo does."""
     privacy = replace(settings.privacy, patterns=settings.privacy.patterns + code.privacy.patterns)
     exclude = (*settings.exclude, *(pattern for pattern in code.exclude if not pattern.startswith("!")))
     return replace(settings, privacy=privacy, exclude=exclude, slips=settings.slips + code.slips)

@@ -9,6 +9,6 @@ from oxflow_brain.support.console import echo
 def open_settings(root: Path | None) -> Settings:
     """The settings for a command, with their warnings shown."""
     settings = load_settings(root)
-    for warning in settings.warnings:
+    for warning in filter(None, (*settings.warnings, settings.unreached)):
         echo(f"warning: {warning}", err=True)
     return settings

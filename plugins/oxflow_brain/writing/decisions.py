@@ -66,8 +66,11 @@ def numbers(paths: Iterable[Path]) -> set[int]:
 
 def next_number(settings: Settings, beside: Path | None = None, taken: Iterable[Path] = ()) -> int:
     """One more than any file has in the log of `beside`, or the main one: here, on an unmerged branch or in `taken`."""
-    unmerged = log(settings.docs_root, "--branches", "--remotes", "--not", "HEAD", "--", "*.md", files=True)
-    elsewhere = [file.path for commit in unmerged for file in commit.files]
+    if among(settings, (f"{folder.prefix}0001-any.md" for folder in settings.code_folders if not folder.checkout)):
+        settings.require_code_records()  # The log that cannot be read may have the number.
+    repos = {settings.docs_root: ["*.md"], **settings.record_checkouts}
+    unmerged = (log(at, "--branches", "--remotes", "--not", "HEAD", "--", *repos[at], files=True) for at in repos)
+    elsewhere = [file.path for commits in unmerged for commit in commits for file in commit.files]
     # The readers pass over excluded and ignored files, but their numbers are taken too.
     folder = beside.parent if beside else decision_folder(settings)
     unread = (path.relative_to(settings.docs_root).as_posix() for path in folder.glob("*"))

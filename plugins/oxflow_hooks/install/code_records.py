@@ -33,8 +33,8 @@ def find(settings: Settings) -> list[str]:
         if bmad:
             return f"{above}/{_BMAD}"[1:]
         inside = f"{folders[path]}/"
-        records = sum(other.startswith(inside) and is_markdown(other) for other in folders)
-        return folders[path] if records > sum(other.startswith(inside) for other in documents) else path
+        records = sum(folder == folders[path] and is_markdown(other) for other, folder in folders.items())
+        return folders[path] if folders[path] and records > sum(doc.startswith(inside) for doc in documents) else path
 
     places = set(map(place, own & folders.keys()))
     return sorted(path for path in places if not any(path.startswith(f"{other}/") for other in places))
