@@ -14,6 +14,32 @@ from oxflow_brain import Brain, Kind, Record
 _WORD = re.compile(r"[^\W_]+")
 _LONG_WORD = re.compile(r"\b[A-Za-z]{5,}\b")
 _NOUN_OR_VERB = re.compile(r"\b[A-Za-z]{4,}\b")
+_QUESTIONS = (
+    "why did we go with {}",
+    "explain {}",
+    "can you remind me what we decided about {}?",
+    "walk me through {} please",
+    "does anyone know the story behind {}",
+    "what's the deal with {}?",
+    "I'm trying to understand {}",
+    "quick question, where did we land on {}",
+    "give me the gist of {}",
+    "is there anything written down regarding {}?",
+)
+_LIBRARIES = (
+    "asyncio",
+    "starlette",
+    "uvicorn",
+    "sqlalchemy",
+    "celery",
+    "express",
+    "webpack",
+    "pytest",
+    "click",
+    "httpx",
+)
+_MODULES = ("base", "core", "routing", "middleware", "runner", "session", "engine", "loader", "handlers", "utils")
+_CALLS = ("run", "invoke", "dispatch", "execute", "wrapper", "handle", "process", "resolve", "send", "next", "main")
 
 
 class KnownItem(NamedTuple):
@@ -35,6 +61,8 @@ def known_items(brain: Brain, each: int, seed: int) -> Iterator[KnownItem]:
             source, query = make(record, rng)
             wanted = _spaced(source)
             holders = len(titled[wanted]) if source == record.title else sum(wanted in text for text in texts)
+            if make is _question:
+                holders = sum(len(same) for title, same in titled.items() if {*wanted.split()} <= {*title.split()})
             if query and holders <= 3 and made < each:
                 made += 1
                 yield KnownItem(kind, query, record.key)
@@ -87,6 +115,32 @@ def _changed_line(record: Record, rng: random.Random) -> tuple[str, str]:
     return line, " ".join(words)
 
 
+def _question(record: Record, rng: random.Random) -> tuple[str, str]:
+    """It has at most three of the title's longer words, and no id."""
+    words = _NOUN_OR_VERB.findall(record.title.lower())
+    start = rng.randrange(max(len(words) - 2, 1))
+    subject = " ".join(words[start : start + 3])
+    return subject, subject and rng.choice(_QUESTIONS).format(subject)
+
+
+def _traceback(record: Record, rng: random.Random) -> tuple[str, str]:
+    """A line of the record as an error's message: last in Python's form, and first in Node's."""
+    line = _line(record, rng)
+    frames = [
+        (*map(rng.choice, (_LIBRARIES, _MODULES, _CALLS, _CALLS)), rng.randrange(1, 900))
+        for _ in range(rng.randrange(4, 16))
+    ]
+    python = (
+        f'  File "/srv/lib/{a}/{b}.py", line {n}, in {c}\n    return self.{d}(*args)\n' for a, b, c, d, n in frames
+    )
+    node = (f"\n    at {c}.{d} (/app/node_modules/{a}/{b}.js:{n}:7)" for a, b, c, d, n in frames)
+    forms = (
+        f"Traceback (most recent call last):\n{''.join(python)}RuntimeError: {line}",
+        f"Error: {line}{''.join(node)}",
+    )
+    return line, line and rng.choice(forms)
+
+
 def _line(record: Record, rng: random.Random) -> str:
     lines = [line for line in record.body.plain.splitlines() if 6 <= len(_WORD.findall(line)) <= 40]
     return rng.choice([line for line in lines if len(line.split()) >= 6] or [""])
@@ -101,5 +155,7 @@ KINDS: dict[str, Callable[[Record, random.Random], tuple[str, str]]] = {
     "A title with one typo": _typo,
     "A five-word phrase": _phrase,
     "A line with one token changed": _changed_line,
+    "A question with filler words": _question,
+    "A traceback that quotes a line": _traceback,
 }
 """Each gives the text that it started from, and the query, which is empty where the record does not lend itself."""

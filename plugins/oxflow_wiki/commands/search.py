@@ -14,14 +14,14 @@ from oxflow_wiki.snapshots import open_snapshot
 _SHOWN = 20
 _HELP = f"""Search the records, as the wiki's search box does.
 
-A result need not have every word. Quotes find a phrase, and an id (ADR-3, 8.2, #42) puts its own
+A result need not have every word. Quotes find a phrase, and an id (ADR-3, 2.2, #42) puts its own
 record first. A commit's hash finds its records. The filters are {", ".join(f"{name}:" for name in FILTERS)}. A minus in
 front negates one. in:chats searches what was said in the full chats.
 
 \b
-oxflow-wiki search why do we retry uploads author:ada
-oxflow-wiki search '"connection reset" in:chats'
-oxflow-wiki search kind:story epic:8 -status:done
+oxflow-wiki search why do we round prices author:ada
+oxflow-wiki search '"closure table" in:chats'
+oxflow-wiki search kind:story epic:2 -status:done
 """
 
 

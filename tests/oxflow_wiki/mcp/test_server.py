@@ -98,6 +98,18 @@ def test_a_record_comes_with_its_links(ask, key):
     assert "- produced: session/2026-04-20-writer-ada" in answer
 
 
+def test_an_anchor_gives_one_section(ask, docs):
+    text = "Use quince.\n\n## Consequences\n\nJam sets.\n\n### Later\n\nJelly.\n\n## Notes\n\nPears."
+    write(docs, {"decisions/0005-fruit.md": decision("Fruit", "accepted", text)})
+    assert "> Jam sets. (#consequences)" in ask("search", query="jam")
+    for key in ("decision/5", "ADR-005", "decisions/0005-fruit.md"):
+        assert ask("get_record", key=f"{key}#consequences").endswith(
+            ")\n\n## Consequences\n\nJam sets.\n\n### Later\n\nJelly."
+        )
+    assert "consequences, later, notes" in ask("get_record", key="ADR-5#nope", fails=True)
+    assert ask("get_record", key="PR #7") == ask("get_record", key="PR#7") == ask("get_record", key="review/7")
+
+
 def test_a_story_comes_with_criteria_that_only_its_epic_lists(ask, docs):
     write(docs, {"implementation-artifacts/8-2-export.md": "# Story 8.2: Export\n\nStatus: done\n\nNotes."})
     assert "A comma in a name is quoted." in ask("get_record", key="story/8.2")

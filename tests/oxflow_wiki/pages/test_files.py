@@ -73,6 +73,33 @@ def test_records_that_name_the_file_come_first_and_each_step_says_how_we_know(br
     ]
 
 
+def test_each_record_gives_the_passage_that_answers(tmp_path):
+    choices = "# TL;DR\n\nTuned.\n\n# Decisions\n\n- Log less.\n- The uploader waits 30 minutes, for slow links.\n"
+    files = {
+        "status/sessions/2026-05-01-tune.md": f"{choices}\n# Files touched\n\nsrc/uploader.py, src/other.py",
+        "decisions/0001-retry.md": "# Retry\n\n## Context\n\nIt fails.\n\n## Decision\n\nRetry twice.\n\n"
+        "## Consequences\n\nSlower. So `src/uploader.py` must be idempotent. Fine.\n\n- `src/other.py`",
+    }
+
+    def passages(path):
+        done = run("oxflow-wiki", "why", path, "--json", cwd=write(tmp_path, files))
+        return [row["passage"] for row in json.loads(done.stdout)]
+
+    waits = "The uploader waits 30 minutes, for slow links."
+    assert passages("uploader.py") == ["So src/uploader.py must be idempotent.", waits]
+    assert passages("other.py") == ["Retry twice.", f"Log less.\n{waits}"]
+    assert f"  > {waits}\n" in run("oxflow-wiki", "why", "uploader.py", cwd=tmp_path).stdout
+
+
+def test_the_page_tries_again_on_enter(url, page):
+    page.route("**/files/data/*", lambda route: route.abort())
+    page.goto(f"{url}files/?path={WRITER}")
+    expect(page.get_by_text("could not be loaded")).to_be_visible()
+    page.unroute("**/files/data/*")
+    page.locator("[data-ox=files] input").press("Enter")
+    expect(page.locator(".ox-chain li")).to_have_count(6)
+
+
 def test_a_superseded_decision_gives_way_to_its_successor(brain):
     [(record, reason, *_)] = why(brain, "buffer.py").steps
     assert (record.key, reason) == ("decision/3", "Replaces ADR-002, which cites src/legacy/buffer.py")

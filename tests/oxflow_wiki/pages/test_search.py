@@ -142,7 +142,7 @@ def test_the_chats_are_offered_and_fetched_only_when_asked_for(url, page):
     assert not [address for address in fetched if "search/chats" in address]
     offer.click()
     page.get_by_role("link", name="Why is the narwhal export slow?").click()
-    expect(page).to_have_url(f"{url}{EXPORT}/chat.html#m1")
+    expect(page).to_have_url(f"{url}{EXPORT}/chat.html#m1?mark=narwhal")
     expect(page.frame_locator("iframe").get_by_text("It buffers every row.")).to_be_visible()
 
 
@@ -152,6 +152,19 @@ def test_a_chat_opens_at_the_message_that_matched(url, page):
     expect(page.frame_locator("iframe").get_by_text("Ask the okapi.")).to_be_in_viewport()
     page.go_back()
     expect(page.locator(".ox-results li")).to_have_count(1)
+
+
+def test_a_match_in_a_long_reply_opens_at_the_passage_marked(tmp_path, page):
+    filler = "<p>Nothing of note.</p>" * 300
+    reply = f"<p>A gnu.</p>{filler}<p>The <b>Gnu</b> ate the &lt;i&gt;quince.</p>{filler}"
+    files = {"status/sessions/2026-05-01-talk.md": "---\nsession_id: abc\n---\n# TL;DR\n\nTalked."}
+    files["status/sessions/html/abc.html"] = f"<div class='message assistant' id='m1'>{reply}</div>"
+    with hosted(build(write(tmp_path / "docs", files), tmp_path / "site")) as address:
+        page.goto(f"{address}search/?q=gnu+quinces+in:chats")
+        page.locator(".ox-results a").click()
+        chat = page.frame_locator("iframe")
+        expect(chat.locator("mark")).to_have_text(["gnu", "Gnu", "quince"])
+        expect(chat.get_by_text("ate the <i>quince.")).to_be_in_viewport()
 
 
 def test_a_chat_opens_at_the_message_in_firefox_too(url, tmp_path):

@@ -25,15 +25,15 @@ class Spec(Struct, frozen=True):
 FILTERS = {
     "kind": Spec("choice", "decision", "Or recap, review, story, epic, knowledge, research, doc."),
     "status": Spec("choice", "done", "Or accepted, in-progress, and so on."),
-    "epic": Spec("id", "8", "An epic with its stories, and the work and decisions behind them."),
-    "story": Spec("id", "8.2", "A story, and the work and decisions behind it."),
+    "epic": Spec("id", "2", "An epic with its stories, and the work and decisions behind them."),
+    "story": Spec("id", "2.2", "A story, and the work and decisions behind it."),
     "author": Spec("person", "ada", "A handle or a name.", team_only=True),
-    "branch": Spec("name", "feat/export", "The recaps and reviews of a branch.", team_only=True),
+    "branch": Spec("name", "feat/3-2-quote-pdf", "The recaps and reviews of a branch.", team_only=True),
     "repo": Spec("name", "web", "Records of one code repo.", team_only=True),
-    "tag": Spec("name", "storage", "Records with this tag.", narrows=True, team_only=True),
-    "file": Spec("path", "src/app.py", "Records that name this source file.", narrows=True, team_only=True),
-    "after": Spec("date", "2026-04-20", "Later than that day, month or year.", narrows=True),
-    "before": Spec("date", "2026-06", "Earlier than that day, month or year.", narrows=True),
+    "tag": Spec("name", "prices", "Records with this tag.", narrows=True, team_only=True),
+    "file": Spec("path", "quotes/pdf.py", "Records that name this source file.", narrows=True, team_only=True),
+    "after": Spec("date", "2026-11-20", "Later than that day, month or year.", narrows=True),
+    "before": Spec("date", "2026-12", "Earlier than that day, month or year.", narrows=True),
     "in": Spec("choice", "chats", "What was said in the full chats, in place of the records.", team_only=True),
 }
 

@@ -7,13 +7,15 @@ from math import floor, log
 from typing import NamedTuple
 
 from oxflow_brain.queries.search.index import IN_HEADING, IN_SUMMARY, K1, MOST_COUNTED, Index, Ref
-from oxflow_brain.queries.search.query import Word
-from oxflow_brain.queries.search.words import UNSPACED, is_common, nearest, stem
+from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, nearest, stem
 
 EXACT, OTHER_FORM, COMPLETION = 1.0, 0.85, 0.4
 SUMMARY_BONUS, HEADING_BONUS = 0.25, 0.5
 SHORTEST_TYPO, LONGEST_TYPO = 4, 30
 MOST_GUESSES = 6
+FILLER_SHARE = 0.15
+MOST_WORDS = 24
+"""Of a longer text, the rarest count."""
 
 
 class Match(NamedTuple):
@@ -31,15 +33,22 @@ class Match(NamedTuple):
 def match_words(index: Index, words: Sequence[Word]) -> list[Match]:
     """A word that occurs nowhere gives way to its nearest. Of several, that is the one most used with the others."""
     matches = [match_word(index, word, word.term) for word in words]
+    if len(matches) > MOST_WORDS:
+        rarest = {match.term for match in sorted(matches, key=lambda m: (not m.scores, -m.rarity))[:MOST_WORDS]}
+        return [match for match in matches if match.term in rarest]
     found = [match.scores.keys() for match in matches if match.scores]
     with_the_others = set(found[0]).intersection(*found) if found else set()
 
     def corrected(match: Match) -> Match:
-        meant = [] if match.scores or match.word.is_quoted else _corrections(index, match.term)
+        meant = [] if match.scores or _is_exact(match.word) else _corrections(index, match.term)
         guesses = [match_word(index, match.word._replace(prefix=None), term) for term in meant]
         return max(guesses, key=lambda m: (len(with_the_others & m.scores.keys()), len(m.scores)), default=match)
 
     return [corrected(match) for match in matches]
+
+
+def _is_exact(word: Word) -> bool:
+    return word.is_quoted or word.is_filler or word.is_pasted
 
 
 def can_be_misspelt(term: str) -> bool:
@@ -64,6 +73,7 @@ def match_word(index: Index, word: Word, term: str) -> Match:
             if weight & IN_HEADING:
                 in_heading[ref] = closeness
     rarity = _rarity(closest, len(index.entries))
+    rarity = 1 + floor(rarity * FILLER_SHARE) if word.is_filler else rarity
     scores = {}
     for ref, closeness in closest.items():
         text = closeness * (K1 + 1) * times[ref] / (times[ref] + index.damping[ref[-1]])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from oxflow_brain.queries.search.filters import FILTERS, PHRASE, Filter, exactly, id_name, lower
 from oxflow_brain.queries.search.index import Span
-from oxflow_brain.queries.search.words import UNSPACED, is_common, query_terms
+from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, query_terms
 from oxflow_brain.support.remotes import SHORT, hash_in
 
 IN_CHATS = re.compile(r"(?<![^ ])in: ?chats?(?![^ ])")
@@ -21,21 +21,22 @@ _NUMBER = re.compile(r"[0-9.]+")
 CONTRACTION = re.compile(r"(?<![a-z0-9])[a-z]+(?:n['’]t|['’](?:ll|re|ve))(?![a-z0-9])")
 ASKING_VERB = re.compile(r"^why (?:do|does|did|have|has|had|are|were|would) (?:we|i|you|they|the team) ([a-z]+) ")
 """In "why did we choose X" the record that answers may say "use", or have no such verb at all."""
-MOST_WORDS = 24
-"""A pasted stack trace should not make a browser fetch the whole index."""
+FILLER = re.compile(
+    r"(?<![a-z0-9])(?:(?:go|goes|going|went) (?:with|for)|end(?:ed)? up|settled? on|opt(?:ed)? for|walk me|help me"
+    r"|explain|describe|tell|show|give|remind|remember|recall|know|understand|wonder(?:ing)?|trying|want|looking|find"
+    r"|please|thanks|hey|anyone|anybody|someone|anything|something|things?|stuff|actually|exactly|really|again|quick"
+    r"|question|info|regarding|instead|ever|still|currently|whats|reasons?|reasoning|rationale|behind"
+    r"|decided?|choose|chose|chosen|pick(?:ed)?|use|used|using|works?|happen(?:s|ed)?|means?)(?![a-z0-9])"
+)
+"""The words of asking. Records seldom have them, so by their rarity they would outweigh what is asked about."""
+ERROR = re.compile(
+    r"(?:error|exception|fatal|panic|warning)(?:\[[a-z0-9]+\]| [a-z]*[0-9]+)?: |, line [0-9]|:[0-9]+:[0-9]"
+)
+TRACEBACK = "traceback (most recent call last):"
+AT_EACH_END, MOST_TYPED = 60, 20
+"""In words. An error's message is first or last, and a long trace should not make a browser fetch the whole index."""
 MOST_WORDS_WITH_AN_ID = 6
 """A longer text that holds an id is about something else, and only cites that record."""
-
-
-class Word(NamedTuple):
-    term: str
-    prefix: str | None
-    """The terms that start with this match too, for a lower score."""
-    is_quoted: bool
-    is_optional: bool
-    """It adds to the score of a record that has it, and no record is said to lack it."""
-    is_filler: bool = False
-    """It belongs to the asking, as "explain" does, and counts for little."""
 
 
 class Query(NamedTuple):
@@ -62,13 +63,18 @@ def asks_for_chats(text: str) -> bool:
     return IN_CHATS.search(PHRASE.sub('""', tidy(text))) is not None
 
 
+def is_error(text: str) -> bool:
+    """Whether a text looks like a pasted error, outside its quotes."""
+    return ERROR.search(PHRASE.sub('""', text)) is not None
+
+
 def parse(text: str, filters: Sequence[Filter]) -> Query:
     required: dict[str, list[Span]] = {}
     for each in reversed(filters):
         text = text[: each.start] + text[each.start + len(each.text) :]
         if each.span and not each.is_negated:
             required.setdefault(each.text if FILTERS[each.name].narrows else each.name, []).append(each.span)
-    text = " ".join(text.split())
+    text = " ".join(text.replace(TRACEBACK, "").split()) or text.strip()
     terms = query_terms(text)
     phrases = [phrase for phrase in map(query_terms, PHRASE.findall(text)) if phrase]
     words = _words(text, terms, {term for phrase in phrases for term in phrase})
@@ -87,9 +93,20 @@ def _as_id(text: str) -> list[Span]:
 def _words(text: str, terms: Sequence[str], quoted: set[str]) -> list[Word]:
     """A contraction is as common as its two words, though the "don" of "don't" is on no list of them."""
     uncommon = [term for term in query_terms(CONTRACTION.sub(" ", text)) if not is_common(term)]
-    telling = list(dict.fromkeys(uncommon or terms))[:MOST_WORDS]
-    verb = asking[1] if len(telling) > 1 and (asking := ASKING_VERB.match(text)) else None
-    return [Word(t, None if t in quoted else _prefix(t, t == terms[-1]), t in quoted, t == verb) for t in telling]
+    telling = uncommon or terms
+    ends = [*dict.fromkeys(telling)][:AT_EACH_END] + [*dict.fromkeys(reversed(telling))][:AT_EACH_END][::-1]
+    distinct = list(dict.fromkeys(ends))
+    is_pasted = len(distinct) > MOST_TYPED or is_error(text)
+    # Where every word could be filler, the last is what is asked about.
+    subject = set(distinct).intersection(query_terms(FILLER.sub(" ", text))) or set(distinct[-1:])
+    verb = asking[1] if len(distinct) > 1 and (asking := ASKING_VERB.match(text)) else None
+
+    def word(term: str) -> Word:
+        is_filler = not (term in subject or term in quoted or is_pasted)
+        prefix = None if term in quoted or is_filler or is_pasted else _prefix(term, term == terms[-1])
+        return Word(term, prefix, term in quoted, is_filler or term == verb, is_filler, is_pasted)
+
+    return list(map(word, distinct))
 
 
 def _prefix(term: str, being_typed: bool) -> str | None:

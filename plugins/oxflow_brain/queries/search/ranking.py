@@ -8,20 +8,23 @@ from itertools import pairwise
 from math import floor
 from typing import NamedTuple
 
-from oxflow_brain.queries.search.filters import Filter, possible_filters, suggest
+from oxflow_brain.queries.search.filters import PHRASE, Filter, possible_filters, suggest
 from oxflow_brain.queries.search.index import Entry, Index, Ref
-from oxflow_brain.queries.search.matching import Match, match_words
-from oxflow_brain.queries.search.query import Query, parse, tidy
-from oxflow_brain.queries.search.words import UNSPACED, pair_hashes, query_terms, terms_in_order
+from oxflow_brain.queries.search.matching import Match, match_word, match_words
+from oxflow_brain.queries.search.query import Query, is_error, parse, tidy
+from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, pair_hashes, query_terms, terms_in_order
 
 MOST_CLOSEST = 50
 MOST_PAIRS = 16
 SHORTEST_LINE, SURELY_PASTED = 3, 5
 """In terms. Fewer are words that happen to stand together."""
-FEWEST_AROUND_PASTED_QUOTES = 4
+FEWEST_AROUND_PASTED_QUOTES = 3
 """In terms. With so many outside the quotes, these may be an error's own, as in `File "app.py", line 3, in main`."""
 PAIR_BONUS, HALF_PAIR_BONUS, TITLE_BONUS = 0.4, 0.05, 3
 EVERY_WORD_BONUS = 0.25
+RUN_BONUS, PASTED_RUN_BONUS, SHORTEST_RUN = 10_000, 40_000, 4
+"""For each further word of a stretch that stands as in the query. The stretch is counted in pairs."""
+LENDERS, MOST_LENT, LENT_SHARE, FEWEST_TO_BORROW = 3, 12, 0.3, 5
 TIER = 10**9
 """More than any words can score."""
 
@@ -48,14 +51,14 @@ def search(index: Index, text: str) -> Results:
     possible = list(possible_filters(index, text))
     filters = [each for each in possible if _is_meant(index, each, text)]
     query = parse(text, filters)
-    if unquoted := _has_pasted_quotes(index, query):
+    if unquoted := _has_pasted_quotes(index, query, text):
         query = parse(text.replace('"', " "), filters)
     matches = match_words(index, query.words)
     own = index.having(query.own_page) if query.terms else set()
     cited = [(index.having([span]), terms) for span, terms in query.mentions]
     named = own.union(*(refs for refs, _ in cited))
 
-    found = named.union(*(match.scores for match in matches))
+    found = named.union(*(match.scores for match in matches if not match.word.is_filler))
     if query.phrases or (filters and not matches):
         found = set(index.entries).intersection(*(_may_hold(index, phrase) for phrase in query.phrases))
     found = found.intersection(*map(index.having, query.required)) - index.having(query.excluded)
@@ -68,6 +71,10 @@ def search(index: Index, text: str) -> Results:
     scores, in_line = _scores(index, query, matches)
     full = {ref for ref in found if not missing[ref]}
     scores.update({ref: floor(scores[ref] * EVERY_WORD_BONUS) for ref in full})
+    if not full and sum(not (word.is_filler or word.is_pasted) for word in query.words) >= FEWEST_TO_BORROW:
+        best = sorted(found, key=lambda ref: (-scores[ref], ref))[:LENDERS]
+        for match in _borrowed(index, best, matches):
+            scores.update({ref: floor(score * LENT_SHARE) for ref, score in match.scores.items()})
     for tier, refs in ((1, named & full), (2, in_line & full), (4, own)):
         scores.update(dict.fromkeys(refs, tier * TIER))
     # A decision in force goes above the one that it replaced, unless it has fewer of the words or that one is meant.
@@ -86,10 +93,22 @@ def search(index: Index, text: str) -> Results:
     return Results(hits, matches, filters, unquoted, suggest(index, possible), index.has_chats)
 
 
-def _has_pasted_quotes(index: Index, query: Query) -> bool:
-    """An error quotes paths and values, which differ from one run to the next. As phrases they would find nothing."""
-    is_long = len(query.terms) - sum(map(len, query.phrases)) >= FEWEST_AROUND_PASTED_QUOTES
-    return bool(query.phrases) and is_long and not set.intersection(*(_may_hold(index, p) for p in query.phrases))
+def _borrowed(index: Index, best: Sequence[Ref], matches: Sequence[Match]) -> list[Match]:
+    """The other words of the best results' titles. The answer to a long question often has those."""
+    typed = {term for match in matches for term in match.terms}
+    titles = (query_terms(index.entries[ref].title.partition(" · ")[0]) for ref in best)
+    terms = dict.fromkeys(term for title in titles for term in title if term not in typed and not is_common(term))
+    return [match_word(index, Word(term, None, False, True), term) for term in list(terms)[:MOST_LENT]]
+
+
+def _has_pasted_quotes(index: Index, query: Query, text: str) -> bool:
+    """An error quotes paths and values, which differ from one run to the next. As phrases they would miss it."""
+    if not query.phrases or is_error(text):
+        return bool(query.phrases)
+    if len(query.terms) - sum(map(len, query.phrases)) < FEWEST_AROUND_PASTED_QUOTES:
+        return False
+    are_names = not any(" " in quoted for quoted in PHRASE.findall(text))
+    return are_names or not set.intersection(*(_may_hold(index, phrase) for phrase in query.phrases))
 
 
 def _as_words(missing: Sequence[str]) -> list[str]:
@@ -110,7 +129,8 @@ def _is_meant(index: Index, candidate: Filter, text: str) -> bool:
     can_match = candidate.name in ("in", "after", "before") or bool(index.having([candidate.span]))
     if candidate.is_spaced:
         terms = query_terms(text)
-        return can_match and not (len(terms) > SHORTEST_LINE and _may_hold(index, terms))
+        is_prose = is_error(text) and candidate.name != "in"
+        return can_match and not is_prose and not (len(terms) > SHORTEST_LINE and _may_hold(index, terms))
     is_sure = can_match or candidate.is_negated or candidate.name in ("kind", "status")
     terms = query_terms(candidate.text)
     return is_sure or len(terms) < 2 or not _may_hold(index, terms)
@@ -145,11 +165,17 @@ def _scores(index: Index, query: Query, matches: Sequence[Match]) -> tuple[Count
         scores[ref] += floor(TITLE_BONUS * held * (held / whole) * (held / whole))
 
     by_typed = {match.word.term: match for match in matches}
-    terms = query.terms[: MOST_PAIRS + 1]
-    pairs = pair_hashes(by_typed[term].term if term in by_typed else term for term in terms)
-    holders = {pair: index.with_pair(pair) for pair in pairs}
-    for pair, both in dict(zip(pairs, pairwise(terms), strict=True)).items():
-        rarities = [by_typed[term].rarity for term in both if term in by_typed]
-        bonus = floor((PAIR_BONUS if len(rarities) == 2 else HALF_PAIR_BONUS) * min(rarities, default=0))
-        scores.update(dict.fromkeys(holders[pair], bonus))
-    return scores, set.intersection(*holders.values()) if len(terms) >= SHORTEST_LINE else set()
+    terms = [by_typed[term].term if term in by_typed else term for term in query.terms]
+    pairs = list(zip(pair_hashes(terms), pairwise(query.terms), strict=True))
+    pairs[MOST_PAIRS:-MOST_PAIRS] = []
+    holders = [index.with_pair(pair) for pair, _ in pairs]
+    runs: dict[Ref, int] = {}
+    counted, for_run = set(), PASTED_RUN_BONUS if any(word.is_pasted for word in query.words) else RUN_BONUS
+    for (pair, both), refs in zip(pairs, holders, strict=True):
+        runs = {ref: runs.get(ref, 0) + 1 for ref in refs}
+        if pair not in counted:
+            counted.add(pair)
+            rarities = [by_typed[term].rarity for term in both if term in by_typed]
+            bonus = floor((PAIR_BONUS if len(rarities) == 2 else HALF_PAIR_BONUS) * min(rarities, default=0))
+            scores.update({ref: bonus + for_run * (run >= SHORTEST_RUN) for ref, run in runs.items()})
+    return scores, set.intersection(*holders) if len(terms) >= SHORTEST_LINE else set()

@@ -29,7 +29,7 @@ def remarks(results: Results) -> Iterator[str]:
     if not results.hits:
         yield "Nothing matches."
     if results.unquoted:
-        yield "Searched without the quotes, since no record has what they hold."
+        yield "Searched without the quotes, which look like part of a pasted error."
     for word, term, *_ in results.matches:
         if term != word.term:
             yield f'Searched for "{term}", since "{word.term}" occurs nowhere.'

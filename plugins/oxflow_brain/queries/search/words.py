@@ -7,6 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from operator import add
+from typing import NamedTuple
 from zlib import crc32
 
 # Scripts whose words run together: Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
@@ -24,6 +25,18 @@ LONGEST = 64
 _UNUSUAL_CHUNK = re.compile(rb" (?! |[A-Za-z1-9][a-z0-9]{0,63}+ |[A-Z]{2,64}+ )([^ ]++)")
 _MOST_REMEMBERED = 50_000
 TWO_TYPOS_FROM = 8
+
+
+class Word(NamedTuple):
+    term: str
+    prefix: str | None
+    """The terms that start with this match too, for a lower score."""
+    is_quoted: bool
+    is_optional: bool
+    """It adds to the score of a record that has it, and no record is said to lack it."""
+    is_filler: bool = False
+    is_pasted: bool = False
+    """It is part of an error or a long text, so it is neither completed nor corrected."""
 
 
 class _Letters(dict[int, str]):

@@ -4,6 +4,11 @@ import { el } from "./dom.js";
 
 const PRELUDE = `<!doctype html><base href="about:srcdoc"><meta http-equiv="x-dns-prefetch-control" content="off">`;
 
+// A search result gives `#<message>?mark=<words>`. A fragment is not sent to the host.
+const [messageId, query] = location.hash.slice(1).split("?");
+const marked = new URLSearchParams(query).get("mark")?.match(/[\p{L}\p{N}\p{M}]+/gu) ?? [];
+const NEAR = 200;
+
 // For the mirrors of earlier releases and of other tools, which have only light colours and a desktop's width.
 const FITTING = `<style>
   * { box-sizing: border-box; min-width: 0 !important; max-width: 100%; overflow-wrap: anywhere }
@@ -40,7 +45,9 @@ function withWorkingLinks(html) {
   }
   const hasSchemes = [...chat.querySelectorAll("style")].some((sheet) => sheet.textContent.includes("color-scheme: light dark"));
   if (!hasSchemes) chat.head.insertAdjacentHTML("beforeend", FITTING);
-  pointAt(chat.getElementById(location.hash.slice(1)));
+  const message = chat.getElementById(messageId);
+  pointAt(message);
+  ((marked.length && mark(message ?? chat.body)) || message)?.prepend(el("span", { id: "ox-found", style: "scroll-margin: 6em" }));
   return PRELUDE + chat.documentElement.outerHTML;
 }
 
@@ -48,6 +55,26 @@ function withWorkingLinks(html) {
 function pointAt(message) {
   message?.setAttribute("style", "outline: 2px solid Highlight; scroll-margin: 1em");
   for (const folded of message?.querySelectorAll("details") ?? []) folded.open = true;
+}
+
+/** Marks the words, and gives the mark from which the most of them follow closely. */
+function mark(message) {
+  const words = new RegExp(`(${marked.toSorted((a, b) => b.length - a.length).join("|")})`, "iu");
+  const [texts, walker] = [[], document.createTreeWalker(message, NodeFilter.SHOW_TEXT)];
+  while (walker.nextNode()) if (!walker.currentNode.parentElement.closest("summary, style")) texts.push(walker.currentNode);
+  const marks = [];
+  let place = 0;
+  for (const text of texts) {
+    const pieces = text.data.split(words).map((piece, n) => {
+      place += piece.length;
+      if (n % 2) marks.push({ place, word: piece.toLowerCase(), element: el("mark", {}, piece) });
+      return n % 2 ? marks.at(-1).element : piece;
+    });
+    text.replaceWith(...pieces);
+  }
+  const near = ({ place }, n) => new Set(marks.slice(n, n + NEAR).flatMap((m) => (m.place < place + NEAR ? m.word : []))).size;
+  const counts = marks.map(near);
+  return marks[counts.indexOf(counts.reduce((a, b) => Math.max(a, b), 0))]?.element;
 }
 
 try {
@@ -60,7 +87,7 @@ if (response?.ok) {
   const srcdoc = withWorkingLinks(await unpacked(response));
   const frame = el("iframe", { title: "Full chat", sandbox: "allow-popups allow-popups-to-escape-sandbox", srcdoc });
   // No script may scroll the frame, but its parent may send it to a fragment, as a link within the chat does.
-  const scroll = () => frame.contentWindow.location.replace(`about:srcdoc${location.hash}`);
+  const scroll = () => frame.contentWindow.location.replace("about:srcdoc#ox-found");
   if (location.hash) frame.addEventListener("load", scroll, { once: true });
   note.replaceWith(frame);
 } else {

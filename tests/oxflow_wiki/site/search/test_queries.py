@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from urllib.parse import urlencode
 
 import pytest
@@ -14,7 +15,7 @@ from oxflow_brain.queries.search.indexing import choices
 from oxflow_wiki.cli import main
 from oxflow_wiki.mcp.answers import Answers
 from oxflow_wiki.site import labels
-from support import EXAMPLE, build, run, write
+from support import EXAMPLE, PROJECT, build, run, shared, write
 from support.browser import hosted
 from support.findable import EXPORT, FILES, RETRY, WORLD
 
@@ -69,7 +70,10 @@ QUERIES = {
     "why do you retry it": [RETRY],
     "why do we queue ltree": [ADR_30, ADR_3, EXPORT],
     "why did we xylophone": [],
-    "why don't we use ltree? We’ve": [ADR_3],
+    "why don't we queue ltree? We’ve": [ADR_30],
+    "explain ltree": [ADR_3, ADR_30, EXPORT],
+    "please remind me why we went with ltree": [ADR_3, ADR_30, EXPORT],
+    "why did we choose work": ["review/42"],
     "streaming downloads": [EXPORT],
     "retrying": [RETRY],
     "download": ["story/8.2", EXPORT],
@@ -92,6 +96,9 @@ QUERIES = {
     'Cannot read properties of undefined at "/app/id.js" author:"wei chen"': [],
     '"labels as kept" ltree paths': [],
     "Status: done once the mirror answers": [RETRY],
+    'Cannot read properties of "undefined"': [EXPORT],
+    "ltree bakcoff TypeError: no": [],
+    'Error: job aborted status: "done"': [],
     # The decision in force comes first, though the old one has the words in its title.
     "whole sheets": [ADR_3, ADR_2],
     "ADR-2 sheets": [ADR_2, ...],
@@ -183,6 +190,12 @@ def url(root, tmp_path_factory):
         yield address
 
 
+@pytest.fixture(scope="module")
+def sample(tmp_path_factory):
+    with hosted(build(EXAMPLE, tmp_path_factory.mktemp("sample"))) as address:
+        yield address
+
+
 def command_rows(root, query):
     done = CliRunner().invoke(main, ["search", query, "--json", "--root", str(root)], catch_exceptions=False)
     return json.loads(done.stdout)
@@ -211,7 +224,9 @@ def test_the_browser_finds_the_same_in_the_same_order(root, url, page):
         rows = command_rows(root, query)[:10]
         links = results.locator("ol a").evaluate_all("links => links.map(link => link.href)")
         assert [link.partition("#")[0] for link in links] == [url + row["url"].partition("#")[0] for row in rows], query
-        assert results.locator("ol s").all_text_contents() == [w for row in rows for w in row.get("missing", ())], query
+        assert results.locator("ol s").all_text_contents() == [w for row in rows for w in row.get("missing", ())[:6]], (
+            query
+        )
 
 
 @pytest.mark.parametrize(
@@ -240,6 +255,70 @@ def test_having_every_word_is_a_bonus_and_no_tier(tmp_path):
     }
     write(tmp_path, {f"research/{name}.md": text for name, text in notes.items()})
     assert [row["id"] for row in command_rows(tmp_path, "encryption level field")][:3] == ["a", "b", "c"]
+
+
+FRAMES = "".join(f'  File "/srv/lib{n}/mod{n}.py", line {n}, in call{n}\n    step{n}()\n' for n in range(60))
+POOL = "TimeoutError: QueuePool limit of size 5 reached, connection timed out"
+ERRORS = {
+    "research/pool.md": f"# Nightly job\n\nIt died with `{POOL}`.",
+    "research/other.md": f"# Other\n\n```\nTraceback (most recent call last):\n{FRAMES[:120]}\nKeyError: limit\n```",
+    "research/column.md": '# Migration\n\nIt said: column "owner" of relation "plots" does not exist.',
+    "research/beds.md": "---\nstatus: done\n---\n# Beds\n\nEach has a gardener, and reaches the limits.",
+}
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        (f"Traceback (most recent call last):\n{FRAMES[120:]}sqlalchemy.exc.{POOL}", "pool"),
+        (f"{POOL}\n{FRAMES[120:]}", "pool"),
+        ('column "gardener" of relation "beds" does not exist', "column"),
+        ('Error: column "owner" does not exist, status: "done"', "column"),
+    ],
+    ids=["last line", "first line", "quoted names", "quoted value"],
+)
+def test_a_pasted_error_finds_the_record_that_quotes_it(tmp_path, query, first):
+    assert command_rows(write(tmp_path, ERRORS), query)[0]["id"] == first
+
+
+def test_a_word_of_an_error_is_not_corrected(tmp_path):
+    said = (Answers(write(tmp_path, ERRORS)).search(f"{start} gardner").heading for start in ("beds", "KeyError:"))
+    assert ["Searched for" in heading for heading in said] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("query", "key"),
+    [("why did we go with async", "decision/2"), ("explain field level encryption", "decision/3")],
+)
+def test_a_filler_word_does_not_beat_a_title(query, key):
+    assert key in [row["key"] for row in command_rows(shared("repos") / "adk-secure-sessions", query)[:3]]
+
+
+@pytest.mark.parametrize(
+    "query", ["why did we choose weasyprint", "migrating rates", "pennies", "explain ltree", "advisory lock", "ADR-5"]
+)
+def test_the_browser_and_the_command_show_the_same_passage(sample, page, query):
+    page.goto(f"{sample}search/?{urlencode({'q': query})}")
+    rows = command_rows(EXAMPLE, query)[:10]
+    expect(snippets := page.locator(".ox-results .ox-result-snippet")).to_have_count(len(rows))
+    for snippet, row in zip(snippets.all_text_contents(), rows, strict=True):
+        assert snippet.strip("… ")[:60] in row["passage"] or row["passage"].strip("… ")[:60] in snippet, row["key"]
+
+
+def test_the_manuals_examples_find_something_on_the_sample_site(sample, page):
+    manual = (PROJECT / "docs/searching.md").read_text("utf-8")
+    rows = manual.partition("| You type |")[2].partition("\n\n")[0].split("\n")[2:]
+    queries = [query for row in rows for query in re.findall("`([^`]+)`", row.split("|")[1])]
+    pages = [path.read_text("utf-8") for path in (PROJECT / "README.md", *PROJECT.glob("docs/*.md"))]
+    commands = [line for text in pages for line in re.findall("^oxflow-wiki search ([^[#\n]+)$", text, re.M)]
+    queries += [" ".join(shlex.split(line)) for line in commands]
+    page.goto(f"{sample}search/")
+    queries += [hint for hint in page.locator(".ox-search-help dt code").all_text_contents() if hint[:5] != "repo:"]
+    assert len(queries) > 25
+    assert [query for query in queries if not command_finds(EXAMPLE, query)] == []
+    for query in queries:
+        page.goto(f"{sample}search/?{urlencode({'q': query})}")
+        expect(page.locator(".ox-results a").first).to_be_visible()
 
 
 def test_the_exact_form_ranks_above_another(tmp_path):

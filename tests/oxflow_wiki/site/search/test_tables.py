@@ -91,8 +91,9 @@ def test_the_next_recap_leaves_the_others_refs_alone(root, index):
 def test_the_browser_ranks_across_shards_as_the_command_does(index, url, page):
     rng = random.Random(1)
     lines = [rng.choice(entry.parts).text[:90] for entry in rng.sample(list(index.entries.values()), 8)]
+    jumbled = [" ".join(rng.sample(index.terms.keys, count)) for count in (7, 22, 40, 200)]
     page.goto(url)
-    for query in (*QUERIES, *lines):
+    for query in (*QUERIES, *lines, *jumbled, f'Error: {jumbled[3]} "{lines[0]}" {lines[1]}'):
         expected = [[routes.of(hit.entry.record), hit.missing] for hit in search(index, query).hits]
         found = page.evaluate(
             """async ([root, query]) => {
@@ -147,6 +148,7 @@ def test_lunr_js_keeps_every_term_with_digits(url, page):
     ("route", "link"),
     [
         ("search/?q=cache", ".ox-results a"),
+        ("files/?path=src", ".ox-chain a"),
         ("sessions/?sort=title", ".ox-list-found .ox-row-title a"),
         ("graph/?with=session", ".ox-node-title"),
     ],

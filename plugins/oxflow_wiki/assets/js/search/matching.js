@@ -7,18 +7,23 @@ import { isCommon, mostTypos, nearest, stem } from "./words.js";
 export const inAll = ([first = [], ...rest]) => [...first.keys()].filter((key) => rest.every((each) => each.has(key)));
 
 export async function matchWords(index, words) {
-  const matches = await Promise.all(words.map((word) => match(index, word, word.term)));
+  const matches = await Promise.all(words.map((word) => matchWord(index, word, word.term)));
+  if (matches.length > R.MOST_WORDS) {
+    const rarest = matches.toSorted((a, b) => !a.scores.size - !b.scores.size || b.rarity - a.rarity).slice(0, R.MOST_WORDS);
+    return matches.filter((each) => rarest.includes(each));
+  }
   const withTheOthers = inAll(matches.map(({ scores }) => scores).filter((scores) => scores.size));
   const shared = ({ scores }) => withTheOthers.filter((ref) => scores.has(ref)).length;
   const corrected = async (typed) => {
-    const terms = typed.scores.size || typed.word.isQuoted ? [] : await corrections(index, typed.term);
-    const guesses = await Promise.all(terms.map((term) => match(index, { ...typed.word, prefix: null }, term)));
+    const { isQuoted, isFiller, isPasted } = typed.word;
+    const terms = typed.scores.size || isQuoted || isFiller || isPasted ? [] : await corrections(index, typed.term);
+    const guesses = await Promise.all(terms.map((term) => matchWord(index, { ...typed.word, prefix: null }, term)));
     return guesses.sort((a, b) => shared(b) - shared(a) || b.scores.size - a.scores.size)[0] ?? typed;
   };
   return Promise.all(matches.map(corrected));
 }
 
-async function match(index, word, term) {
+export async function matchWord(index, word, term) {
   const [completions, otherForms] = await Promise.all([
     word.prefix ? index.startingWith(word.prefix) : [],
     word.isQuoted ? [] : forms(index, term),
@@ -38,14 +43,15 @@ async function match(index, word, term) {
     }
   }
   const holders = [...closest.values()].filter((closeness) => closeness > R.COMPLETION).length || closest.size;
-  const rarity = 1 + Math.floor(10_000 * Math.log(1 + (index.size - holders + 0.5) / (holders + 0.5)));
+  const plainly = 1 + Math.floor(10_000 * Math.log(1 + (index.size - holders + 0.5) / (holders + 0.5)));
+  const rarity = word.isFiller ? 1 + Math.floor(plainly * R.FILLER_SHARE) : plainly;
   const scores = new Map();
   for (const [ref, closeness] of closest) {
     const text = (closeness * (R.K1 + 1) * times.get(ref)) / (times.get(ref) + index.damping[ref.at(-1)]);
     const bonus = R.SUMMARY_BONUS * (inSummary.get(ref) ?? 0) + R.HEADING_BONUS * (inHeading.get(ref) ?? 0);
     scores.set(ref, Math.floor(rarity * (text + bonus)));
   }
-  return { word, term, forms: [term, ...otherForms], rarity, scores, inHeading };
+  return { word, term, terms, forms: [term, ...otherForms], rarity, scores, inHeading };
 }
 
 async function forms(index, term) {

@@ -8,7 +8,11 @@ const squeezed = (text) => text.replace(/\s+/g, " ").trim();
 
 export const tidy = (text) => squeezed(text.normalize("NFKC").toLowerCase().replace(/[“”]/g, '"'));
 
-export const asksForChats = (text) => R.IN_CHATS.test(tidy(text).replace(new RegExp(R.PHRASE, "gu"), '""'));
+const without = (pattern, text, filling = " ") => text.replace(new RegExp(pattern, "gu"), filling);
+
+export const asksForChats = (text) => R.IN_CHATS.test(without(R.PHRASE, tidy(text), '""'));
+
+export const isError = (text) => R.ERROR.test(without(R.PHRASE, text, '""'));
 
 export function parse(text, filters) {
   const required = {};
@@ -16,7 +20,7 @@ export function parse(text, filters) {
     text = text.slice(0, each.start) + text.slice(each.start + each.text.length);
     if (!each.isNegated) (required[R.FILTERS[each.name].narrows ? each.text : each.name] ??= []).push(each.span);
   }
-  text = squeezed(text);
+  text = squeezed(text.replaceAll(R.TRACEBACK, "")) || text.trim();
   const terms = queryTerms(text);
   const phrases = every(R.PHRASE, text).map((match) => queryTerms(match[1])).filter((phrase) => phrase.length);
   const found = words(text, terms, phrases.flat());
@@ -38,12 +42,19 @@ function asId(text) {
 }
 
 function words(text, terms, quoted) {
-  const telling = queryTerms(text.replace(new RegExp(R.CONTRACTION, "gu"), " ")).filter((term) => !isCommon(term));
-  const distinct = [...new Set(telling.length ? telling : terms)].slice(0, R.MOST_WORDS);
+  const uncommon = queryTerms(without(R.CONTRACTION, text)).filter((term) => !isCommon(term));
+  const telling = uncommon.length ? uncommon : terms;
+  const first = (list) => [...new Set(list)].slice(0, R.AT_EACH_END);
+  const distinct = [...new Set([...first(telling), ...first(telling.toReversed()).reverse()])];
+  const isPasted = distinct.length > R.MOST_TYPED || isError(text);
+  const asked = queryTerms(without(R.FILLER, text)).filter((term) => distinct.includes(term));
+  const subject = asked.length ? asked : distinct.slice(-1);
   const verb = distinct.length > 1 && R.ASKING_VERB.exec(text)?.[1];
   return distinct.map((term) => {
     const isQuoted = quoted.includes(term);
-    return { term, prefix: isQuoted ? null : prefix(term, term === terms.at(-1)), isQuoted, isOptional: term === verb };
+    const isFiller = !(subject.includes(term) || isQuoted || isPasted);
+    const start = isQuoted || isFiller || isPasted ? null : prefix(term, term === terms.at(-1));
+    return { term, prefix: start, isQuoted, isOptional: isFiller || term === verb, isFiller, isPasted };
   });
 }
 

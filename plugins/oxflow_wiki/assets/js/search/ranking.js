@@ -2,10 +2,10 @@
 
 import { past } from "../shards.js";
 import { possibleFilters, suggest } from "./filters.js";
-import { inAll, matchWords } from "./matching.js";
-import { parse, tidy } from "./query.js";
+import { inAll, matchWord, matchWords } from "./matching.js";
+import { isError, parse, tidy } from "./query.js";
 import * as R from "./rules.js";
-import { pairHashes, queryTerms } from "./words.js";
+import { every, isCommon, pairHashes, queryTerms } from "./words.js";
 
 const CHECKED_AT_ONCE = 10;
 
@@ -15,7 +15,7 @@ export async function search(index, typed, limit) {
   const meant = await Promise.all(possible.map((each) => each.span && isMeant(index, each, text)));
   const filters = possible.filter((_, n) => meant[n]);
   const asTyped = parse(text, filters);
-  const unquoted = await hasPastedQuotes(index, asTyped);
+  const unquoted = await hasPastedQuotes(index, asTyped, text);
   const query = unquoted ? parse(text.replaceAll('"', " "), filters) : asTyped;
   if (!query.terms.length && !filters.length) return null;
 
@@ -29,7 +29,7 @@ export async function search(index, typed, limit) {
     index.having(query.excluded),
   ]);
   const named = new Set([...own, ...cited.flatMap(({ refs }) => [...refs])]);
-  const matching = new Set([...named, ...matches.flatMap(({ scores }) => [...scores.keys()])]);
+  const matching = new Set([...named, ...matches.flatMap(({ word, scores }) => (word.isFiller ? [] : [...scores.keys()]))]);
   const pools = phrased.length || !matches.length ? phrased : [matching];
   const found = inAll([...pools, ...passing]).filter((ref) => !barred.has(ref));
 
@@ -43,15 +43,21 @@ export async function search(index, typed, limit) {
   const [scores, inLine] = await score(index, query, matches, found);
   const add = (refs, tier) => refs.filter(isFull).forEach((ref) => scores.set(ref, scores.get(ref) + tier * R.TIER));
   for (const ref of found.filter(isFull)) scores.set(ref, scores.get(ref) + Math.floor(scores.get(ref) * R.EVERY_WORD_BONUS));
+  const byScore = (a, b) => scores.get(b) - scores.get(a) || (a < b ? -1 : 1);
+  if (!found.some(isFull) && query.words.filter((word) => !word.isFiller && !word.isPasted).length >= R.FEWEST_TO_BORROW) {
+    for (const match of await borrowed(index, found.toSorted(byScore).slice(0, R.LENDERS), matches)) {
+      for (const [ref, amount] of match.scores) scores.set(ref, (scores.get(ref) ?? 0) + Math.floor(amount * R.LENT_SHARE));
+    }
+  }
   add([...named], 1);
   add(inLine, 2);
   add([...own], 4);
   const askedFor = new Set([...named, ...(query.terms.length >= R.SURELY_PASTED ? inLine : [])]);
-  for (const old of found.filter((ref) => Object.hasOwn(index.replaced, ref) && !askedFor.has(ref))) {
+  for (const old of found.filter((ref) => Object.hasOwn(index.replaced, ref) && !askedFor.has(ref)).sort()) {
     const asGood = index.replaced[old].filter((ref) => missing.get(ref)?.length <= missing.get(old).length);
     for (const ref of asGood) scores.set(ref, Math.max(scores.get(ref), scores.get(old) + 1));
   }
-  const ranked = found.sort((a, b) => scores.get(b) - scores.get(a) || (a < b ? -1 : 1));
+  const ranked = found.sort(byScore);
   const tooFar = new Set(ranked.filter((ref) => !isFull(ref)).slice(R.MOST_CLOSEST));
 
   const { refs, isEstimate } = query.phrases.length
@@ -64,8 +70,17 @@ export async function search(index, typed, limit) {
   return { hits, full, closest: refs.length - full, isEstimate, ...reading, hasChats: index.hasChats };
 }
 
-async function hasPastedQuotes(index, { terms, phrases }) {
-  if (!phrases.length || terms.length - phrases.flat().length < R.FEWEST_AROUND_PASTED_QUOTES) return false;
+async function borrowed(index, best, matches) {
+  const titles = (await Promise.all(best.map((ref) => index.row(ref)))).map(({ title }) => title.split(" · ")[0]);
+  const isNew = (term) => !isCommon(term) && !matches.some(({ terms }) => terms.has(term));
+  const terms = [...new Set(titles.flatMap(queryTerms).filter(isNew))].slice(0, R.MOST_LENT);
+  return Promise.all(terms.map((term) => matchWord(index, { term }, term)));
+}
+
+async function hasPastedQuotes(index, { terms, phrases }, text) {
+  if (!phrases.length || isError(text)) return phrases.length > 0;
+  if (terms.length - phrases.flat().length < R.FEWEST_AROUND_PASTED_QUOTES) return false;
+  if (!every(R.PHRASE, text).some(([, quoted]) => quoted.includes(" "))) return true;
   return !inAll(await Promise.all(phrases.map((phrase) => mayHold(index, phrase)))).length;
 }
 
@@ -81,6 +96,7 @@ function asWords(missing) {
 async function isMeant(index, { name, span, text, isSpaced, isNegated }, whole) {
   const canMatch = ["in", "after", "before"].includes(name) || (await index.having([span])).size > 0;
   const terms = queryTerms(isSpaced ? whole : text);
+  if (isSpaced && isError(whole) && name !== "in") return false;
   if (isSpaced) return canMatch && !(terms.length > R.SHORTEST_LINE && (await mayHold(index, terms)).size);
   const isSure = canMatch || isNegated || ["kind", "status"].includes(name);
   return isSure || terms.length < 2 || !(await mayHold(index, terms)).size;
@@ -124,13 +140,18 @@ async function score(index, query, matches, found) {
   for (const [ref, held] of inHeading) add(scores, ref, Math.floor(R.TITLE_BONUS * held * (held / whole) * (held / whole)));
 
   const byTyped = new Map(matches.map((match) => [match.word.term, match]));
-  const terms = query.terms.slice(0, R.MOST_PAIRS + 1);
-  const pairs = pairHashes(terms.map((term) => byTyped.get(term)?.term ?? term));
-  const holders = await Promise.all(pairs.map((pair) => index.withPair(pair)));
-  for (const n of new Map(pairs.map((pair, n) => [pair, n])).values()) {
-    const rarities = terms.slice(n, n + 2).flatMap((term) => byTyped.get(term)?.rarity ?? []);
+  const terms = query.terms.map((term) => byTyped.get(term)?.term ?? term);
+  const all = pairHashes(terms).map((pair, n) => [pair, query.terms.slice(n, n + 2)]);
+  const pairs = all.filter((_, n) => n < R.MOST_PAIRS || n >= all.length - R.MOST_PAIRS);
+  const holders = await Promise.all(pairs.map(([pair]) => index.withPair(pair)));
+  const forRun = query.words.some((word) => word.isPasted) ? R.PASTED_RUN_BONUS : R.RUN_BONUS;
+  let runs = new Map();
+  for (const [n, [pair, both]] of pairs.entries()) {
+    runs = new Map([...holders[n]].map((ref) => [ref, (runs.get(ref) ?? 0) + 1]));
+    if (pairs.findIndex(([other]) => other === pair) < n) continue;
+    const rarities = both.flatMap((term) => byTyped.get(term)?.rarity ?? []);
     const bonus = rarities.length && Math.floor((rarities.length === 2 ? R.PAIR_BONUS : R.HALF_PAIR_BONUS) * Math.min(...rarities));
-    for (const ref of holders[n]) add(scores, ref, bonus);
+    for (const [ref, run] of runs) add(scores, ref, bonus + forRun * (run >= R.SHORTEST_RUN));
   }
   return [scores, terms.length >= R.SHORTEST_LINE ? inAll(holders) : []];
 }

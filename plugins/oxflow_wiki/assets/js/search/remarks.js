@@ -16,7 +16,7 @@ export function remarks({ matches, filters, unquoted, suggestions }, root) {
     el("span", {}, "Searched for ", el("strong", {}, term), `, since “${word.term}” occurs nowhere.`);
   const chips = filters.flatMap(({ text }) => [" ", el("code", { class: "ox-filter" }, text)]);
   const corrections = matches.filter(({ term, word }) => term !== word.term).map(correction);
-  if (unquoted) corrections.unshift(el("span", {}, "Searched without the quotes, since no record has what they hold."));
+  if (unquoted) corrections.unshift(el("span", {}, "Searched without the quotes, which look like part of a pasted error."));
   const offer = ({ meant, query }) => el("span", {}, "Did you mean ", el("a", { href: address(query, root) }, meant), "?");
   return [...corrections, ...(filters.length ? [el("span", {}, "Filtered by", chips)] : []), ...suggestions.map(offer)];
 }

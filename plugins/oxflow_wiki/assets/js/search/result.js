@@ -3,29 +3,35 @@
 
 import { facts, fullTitle } from "../cards.js";
 import { el } from "../dom.js";
-import { UNSPACED } from "./rules.js";
+import { MOST_LACKS, REASONS, UNSPACED } from "./rules.js";
 import { fold } from "./words.js";
 
 const LEAD_IN = 40;
-const LENGTH = 180;
+const LENGTH = 240;
 const MOST_HITS = 400;
 const LETTER = /[\p{L}\p{N}\p{M}]/u;
 
-export function result(hit, words, root) {
+export function result(hit, matches, root) {
+  const words = matches.filter(({ word }) => !word.isFiller);
   const title = fullTitle(hit);
   const isChat = !hit.heading;
   const inTitle = isChat ? [] : hits(title, words);
-  const passages = hit.parts.map(([anchor, heading, text]) => {
-    const found = passage(text, words, isChat ? [] : hits(heading, words));
-    return { ...found, heading, anchor };
+  // The passage that answers, as `excerpt` in `wording.py` picks it.
+  const passages = [["", "", hit.summary ?? ""], ...hit.parts].flatMap(([anchor, heading, text, sort]) => {
+    const source = text.replace(/\s+/g, " ").trim();
+    const found = hits(source, words);
+    const held = rarity([...inTitle, ...found, ...(isChat ? [] : hits(heading, words))]);
+    const givesReason = REASONS.includes(sort) && (found.length > 0 || sort === "outcome");
+    return source ? { anchor, heading, source, found, worth: [held, givesReason, sort === "fields" ? -1 : distinct(found)] } : [];
   });
-  const best = passages.reduce(better, passage("", words));
-  const opensAtPart = best.anchor && best.covered > distinct(inTitle);
+  const best = firstBest(passages, ({ worth }) => worth) ?? { source: "", found: [], worth: [] };
+  const opensAtPart = best.anchor && best.worth[0] > rarity(inTitle);
   const href = new URL(hit.url, root);
-  if (opensAtPart) href.hash = best.anchor;
-  const summary = passage(hit.summary ?? "", words);
-  const shown = hit.summary && (summary.covered >= best.covered || !best.source) ? summary : best;
-  const place = (opensAtPart || isChat) && best.heading;
+  const mark = [...new Set(best.found.map(({ start, end }) => best.source.slice(start, end).toLowerCase()))].join(" ");
+  if (isChat && mark) href.hash = `${best.anchor}?${new URLSearchParams({ mark })}`;
+  else if (opensAtPart) href.hash = best.anchor;
+  const place = best.heading;
+  const lacking = hit.missing.slice(0, MOST_LACKS).flatMap(struck);
   return el(
     "a",
     { class: "ox-result", href },
@@ -36,8 +42,8 @@ export function result(hit, words, root) {
       place && el("span", { class: "ox-result-place" }, " › ", isChat ? place : marked(place, hits(place, words))),
     ),
     facts(hit),
-    el("span", { class: "ox-result-snippet" }, snippet(shown)),
-    hit.missing.length && el("span", { class: "ox-result-missing" }, "Lacks:", hit.missing.flatMap(struck)),
+    el("span", { class: "ox-result-snippet" }, snippet(best)),
+    hit.missing.length && el("span", { class: "ox-result-missing" }, "Lacks:", lacking, hit.missing.length > MOST_LACKS && " …"),
   );
 }
 
@@ -45,27 +51,22 @@ const struck = (term) => [" ", el("s", {}, term)];
 
 const distinct = (found) => new Set(found.map((hit) => hit.word)).size;
 
-/** The one with more of the words, and then the one that has them closer together. An empty one loses a tie. */
-const better = (a, b) => ((b.covered - a.covered || a.width - b.width || !a.source) > 0 ? b : a);
+const rarity = (found) => [...new Set(found.map((hit) => hit.word))].reduce((sum, word) => sum + word.rarity, 0);
 
-function snippet({ source, found, start }) {
+/** The first item with the highest list of numbers. */
+function firstBest(items, worth) {
+  const order = (a, b) => a.map((value, n) => b[n] - value).find(Boolean) ?? 0;
+  return items.map((item) => [worth(item), item]).sort(([a], [b]) => order(a, b))[0]?.[1];
+}
+
+/** The stretch of a passage that has the most of the words. */
+function snippet({ source, found }) {
+  const near = ({ start }) => [distinct(found.filter((hit) => hit.start >= start && hit.end <= start + LENGTH - LEAD_IN))];
+  const start = firstBest(found, near)?.start ?? 0;
   const wanted = Math.min(start - LEAD_IN, source.length - LENGTH);
   const from = wanted > 0 ? cutAt(source, wanted) : 0;
   const to = cutAt(source, from + LENGTH);
   return [from > 0 && "… ", ...marked(source, found, from, to), to < source.length && "…"];
-}
-
-/** The best stretch of a text. The hits in its heading count for every stretch. */
-function passage(text, words, above = []) {
-  const source = text.replace(/\s+/g, " ").trim();
-  const found = hits(source, words);
-  const stretches = found.map(({ start }) => {
-    const near = found.filter((hit) => hit.start >= start && hit.end <= start + LENGTH - LEAD_IN);
-    const last = near.findLast((hit, n) => near.findIndex(({ word }) => word === hit.word) === n);
-    return { source, found, start, covered: distinct([...above, ...near]), width: (last?.start ?? start) - start };
-  });
-  const opening = { source, found, start: 0, covered: distinct(above), width: 0 };
-  return stretches.reduce(better, opening);
 }
 
 /** The start of the next word, where one is near, and never the middle of a character. */
