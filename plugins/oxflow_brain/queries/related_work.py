@@ -35,14 +35,14 @@ class _Index:
         self.plan_items: dict[Record, list[Record]] = defaultdict(list)
         decided: dict[str, set[Record]] = defaultdict(set)
         reviews: dict[str, set[Record]] = defaultdict(set)
+        by_target = {Relation.REVIEWS: reviews, Relation.WORKED_ON: (worked := defaultdict[str, set[Record]](set))}
         for source, relation, target, _ in brain.links:
-            if relation is Relation.REVIEWS:
-                reviews[target].add(brain.records[source])
+            if relation in by_target:
+                by_target[relation][target].add(brain.records[source])
             elif relation in (Relation.PRODUCED, Relation.VALIDATES) and brain.records[target].kind is Kind.DECISION:
                 decided[source].add(brain.records[target])
         for item in (*brain.of_kind(Kind.STORY), *brain.of_kind(Kind.EPIC)):
-            work = set(brain.sources(item, Relation.WORKED_ON))
-            work = work.union(*(reviews[record.key] for record in work))
+            work = worked[item.key].union(*(reviews[record.key] for record in worked[item.key]))
             self.behind[item] = work.union(
                 *(decided[record.key] for record in work),
                 brain.sources(item, Relation.MENTIONS, Kind.DECISION),
