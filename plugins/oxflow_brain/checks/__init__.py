@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.checks import claims, drift, form
-from oxflow_brain.checks.anchors import dead_anchors
-from oxflow_brain.checks.references import dead_links, linked_pointers
+from oxflow_brain.checks import drift, form
+from oxflow_brain.checks.references import dead_anchors, dead_links, linked_pointers
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.model import Kind
@@ -30,9 +29,9 @@ def check(
     yield from form.decision_cycles(brain)
     unlisted = list(form.not_in_index(brain))
     yield from unlisted
-    yield from claims.untracked_stories(brain)
-    yield from claims.unfinished_epics(brain)
-    yield from claims.unfilled_decisions(brain)
+    yield from drift.untracked_stories(brain)
+    yield from drift.unfinished_epics(brain)
+    yield from drift.unfilled_decisions(brain)
     yield from check_notes(brain)
     yield from read_branding(brain.of_kind(Kind.DOC)).findings
     yield from drift.stalled_stories(brain)

@@ -1,19 +1,22 @@
-"""Findings about records that are out of date. A team that writes no recaps or reviews is not asked for them."""
+"""Findings about records that are out of date, or whose status claims more than the files bear out.
+
+A team that writes no recaps or reviews is not asked for them.
+"""
 
 from __future__ import annotations
 
 import datetime as dt
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
 from oxflow_brain.brain import Brain, successors
-from oxflow_brain.checks.claims import place_of
 from oxflow_brain.checks.form import is_concept
 from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
+from oxflow_brain.markdown import BlockKind, Document, SpanKind
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.attention import stalled
 from oxflow_brain.queries.readout.notes import is_note
@@ -21,7 +24,13 @@ from oxflow_brain.queries.related_work import behind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import is_index
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.support.text import listed
+from oxflow_brain.records.plan.statuses import CLOSED
+from oxflow_brain.support.text import counted, listed
+
+_MOST_NAMED = 12
+_PLACEHOLDER = re.compile(r"\{[^{}]*\}|\[[^\[\]]{4,}\](?!\])|<[^<>]*>|\b(?:TODO|TBD)\b|^\W*(?:…|\.\.\.)\W*$", re.M)
+_FRAME_WORDS = 4
+"""A template leaves a few words around its placeholders: `Chosen option: "{title}", because {reason}`."""
 
 _FEW_ORPHANS = 3
 _OVER = (Status.DONE, Status.DROPPED, Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
@@ -30,11 +39,60 @@ _STANDARD_FILE = re.compile(
 )
 
 
+def untracked_stories(brain: Brain) -> Iterator[Finding]:
+    if stories := brain.untracked_stories():
+        cause = f"The tracker leaves out {counted(len(stories), 'story', 'stories')}, which no total counts: "
+        fix = "Add each to the tracker, or delete what is left of it."
+        yield Code.UNTRACKED_STORY.at(*_place_of(brain, stories[0]), f"{cause}{_ids(stories)}.", fix)
+
+
+def unfinished_epics(brain: Brain) -> Iterator[Finding]:
+    for epic in brain.of_kind(Kind.EPIC):
+        still_open = [story for story in brain.stories(epic) if story.tracked and story.status not in CLOSED]
+        if epic.status is Status.DONE and still_open:
+            number = counted(len(still_open), "open story", "open stories")
+            cause = f"{epic.label or epic.title} is marked done, but has {number}: {_ids(still_open)}."
+            yield Code.UNFINISHED_EPIC.at(
+                *_place_of(brain, epic), cause, "Finish, drop or move them, or reopen the epic."
+            )
+
+
+def unfilled_decisions(brain: Brain) -> Iterator[Finding]:
+    for decision in brain.decisions_in_force():
+        outcome = decision.body.section("Decision Outcome", "Decision")
+        if outcome and not outcome.title.partition(":")[2] and _is_unfilled(outcome.body):
+            cause = f"{decision.label or decision.title} counts as accepted, but its decision is not filled in."
+            fix = "Write what was decided, or set its status to proposed."
+            yield Code.UNFILLED_DECISION.at(decision.source or "", outcome.line, cause, fix)
+
+
+def _is_unfilled(outcome: Document) -> bool:
+    """Whether the first part that has any text holds only placeholders, or the question that a template asks."""
+    blocks = next((part.blocks for part in outcome.parts if any(b.text.strip() or b.spans for b in part.blocks)), [])
+    if any(block.kind is BlockKind.CODE or any(s.kind is SpanKind.IMAGE for s in block.spans) for block in blocks):
+        return False
+    text = "\n".join("code".join(block.with_backticks().split("`")[::2]) for block in blocks).strip()
+    rest, placeholders = _PLACEHOLDER.subn("", text)
+    if placeholders:
+        return len(re.findall(r"\w+", rest)) <= _FRAME_WORDS
+    return not text or (text.endswith("?") and "." not in text)
+
+
+def _place_of(brain: Brain, item: Record) -> tuple[str, int]:
+    """Where the status of an epic or a story is written."""
+    return brain.plan.places[item.key] if brain.plan else (item.source or "", 1)
+
+
+def _ids(stories: Sequence[Record]) -> str:
+    more = [f"{len(stories) - _MOST_NAMED} more"] * (len(stories) > _MOST_NAMED)
+    return listed([story.id for story in stories[:_MOST_NAMED]] + more)
+
+
 def stalled_stories(brain: Brain) -> Iterator[Finding]:
     for story, last in stalled(brain, brain.today):
         since = f"its last recap is of {last}" if last else "it has no recap"
         cause = f"{story.label or story.title} is in progress, but {since}."
-        yield Code.STALLED_STORY.at(*place_of(brain, story), cause, "Pick it up, or change its status.")
+        yield Code.STALLED_STORY.at(*_place_of(brain, story), cause, "Pick it up, or change its status.")
 
 
 def stale_statuses(brain: Brain) -> Iterator[Finding]:
@@ -46,7 +104,7 @@ def stale_statuses(brain: Brain) -> Iterator[Finding]:
         days = [recap.date for recap in recaps if recap.date and _is_building(brain, recap, story)]
         if days and not _was_started_since(brain, story, max(days)):
             cause = f"{story.label or story.title} is marked {story.status}, but a recap of {max(days)} worked on it."
-            yield Code.STALE_STATUS.at(*place_of(brain, story), cause, "Mark it in progress, or done.")
+            yield Code.STALE_STATUS.at(*_place_of(brain, story), cause, "Mark it in progress, or done.")
 
 
 def _is_building(brain: Brain, recap: Record, story: Record) -> bool:
@@ -70,7 +128,7 @@ def unreviewed_stories(brain: Brain) -> Iterator[Finding]:
         is_due = story.status is Status.DONE and (last_work or dt.date.min) >= began
         if is_due and story.source and not behind(brain, story, Kind.REVIEW):
             cause = f"{story.label or story.title} is done, but no review covers it."
-            yield Code.UNREVIEWED_STORY.at(*place_of(brain, story), cause, "Review it, or name it in its review.")
+            yield Code.UNREVIEWED_STORY.at(*_place_of(brain, story), cause, "Review it, or name it in its review.")
 
 
 def superseded_references(brain: Brain) -> Iterator[Finding]:

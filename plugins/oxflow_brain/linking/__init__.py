@@ -1,1 +1,1 @@
-"""Links between records: what a text cites (`citations`), what that means (`resolver`), and the graph (`graph`)."""
+"""Links between records: what a text says (`references`), what that means (`resolver`), and the graph (`linker`)."""

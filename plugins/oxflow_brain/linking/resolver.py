@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from oxflow_brain.linking.references import Form, cited_id, find_references, keys_in_branch
 from oxflow_brain.linking.targets import Files, Target, TargetKind, fold
-from oxflow_brain.markdown.anchors import slug
+from oxflow_brain.markdown.parser import slug
 from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import WORK, Kind, Record
 from oxflow_brain.reading.rules import is_markdown
@@ -20,7 +20,7 @@ from oxflow_brain.records.draft import names_of
 from oxflow_brain.records.logs import scope
 from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.names import words
-from oxflow_brain.records.recaps_and_reviews import review_id
+from oxflow_brain.records.readers import review_id
 from oxflow_brain.records.values import shared_folders
 
 __all__ = ["Resolver", "Target", "TargetKind"]

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from oxflow_brain.linking.citations import Citation, references_in, references_in_code
-from oxflow_brain.linking.linker import Unresolved
+from oxflow_brain.linking.linker import Citation, Unresolved, references_in, references_in_code
 from oxflow_brain.linking.references import Form, Reference
 from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.markdown import Block, BlockKind, Document

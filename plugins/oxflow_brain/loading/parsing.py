@@ -2,29 +2,69 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from oxflow_brain.linking.citations import Citation, find_citations
+from oxflow_brain.linking.linker import Citation, find_citations
 from oxflow_brain.linking.succession import SupersedesLink, find_supersedes_links
-from oxflow_brain.loading.folder_context import FolderContext
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
-from oxflow_brain.reading.files import Reading, read_data
+from oxflow_brain.reading.files import Reading, content_of, read_data
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.classify import Classification, Classifier, doc_id
+from oxflow_brain.reading.tree import Tree
+from oxflow_brain.records.classify import LOG_FOLDER, Classification, Classifier, doc_id, is_index
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.plan.entries import NOTHING, PlanReading
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.readers import confirm, read_draft
 from oxflow_brain.settings import Settings
+from oxflow_brain.support.encoding import decode
+
+_DRAFT = re.compile(r"^draft: *(\w+)", re.M)
 
 classifier_for = lru_cache(maxsize=8)(Classifier)
 
 _NO_SOURCE = Source("", "", {}, Document(""))
 _KEP_FIELDS = ("status", "authors", "creation_date", "replaces", "superseded_by")
+
+
+class FolderContext(NamedTuple):
+    kep_yaml: bytes = b""
+    """The file that holds the status and the authors of a proposal in the style of Kubernetes."""
+    is_whole_log: bool = False
+    """Whether it is the README of a decision log that has no other files."""
+    draft_default: str | None = None
+    """For a post in a blog that hides drafts: the value of `draft` that it inherits from a `.meta.yml`."""
+
+
+_NO_CONTEXT = FolderContext()
+
+
+def folder_context(path: str, tree: Tree, settings: Settings) -> FolderContext:
+    if path.startswith(settings.blog_folders):
+        return FolderContext(draft_default=_inherited_draft(path, settings))
+    if not is_index(path):
+        return _NO_CONTEXT
+    folder = path[: path.rfind("/") + 1]
+    if f"{folder}kep.yaml" in tree.files and isinstance(data := content_of(f"{folder}kep.yaml", settings), bytes):
+        return FolderContext(kep_yaml=data)
+    if LOG_FOLDER.fullmatch(PurePosixPath(folder).name.lower()):
+        others = (other for other in tree.files if other.startswith(folder) and other != path and is_markdown(other))
+        return FolderContext(is_whole_log=all("template" in other[len(folder) :].lower() for other in others))
+    return _NO_CONTEXT
+
+
+def _inherited_draft(path: str, settings: Settings) -> str:
+    for folder in PurePosixPath(path).parents:
+        data = content_of(f"{folder}/.meta.yml", settings)
+        if isinstance(data, bytes) and (stated := _DRAFT.search(decode(data))):
+            return stated[1]
+    return "false"
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,18 +6,29 @@ and fields are published whole. So the name is cut from the file's bytes, before
 
 from __future__ import annotations
 
+import os
+import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
+from itertools import filterfalse
+from pathlib import Path
+from urllib.parse import unquote
 
+from oxflow_brain.linking.targets import fold
 from oxflow_brain.loading.parsing import File, ParsedFile
-from oxflow_brain.loading.private_names import PrivateNames
 from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.markdown.wiki_links import NOT_PUBLISHED, WIKI_LINK, WikiLink
+from oxflow_brain.model import Kind
 from oxflow_brain.reading.frontmatter import field_key, split_frontmatter
-from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.rules import holds_generated_files, is_markdown, skips_folder
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree
+from oxflow_brain.records.classify import Classification
+from oxflow_brain.records.draft import names_of
+from oxflow_brain.records.readers import read_draft
+from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.support.encoding import decode
 
 _INLINE_LINK = re.compile(r"\[([^\[\]\n]{0,300}+)\]\(<?([^()<>\n]{1,300}+)>?\)")
@@ -34,11 +45,115 @@ _PATH_IN_PROSE = re.compile(r"""(?:\]\([^)\n]{0,300}+|\]:.*+|=["'][^\s>]*+|8<--.
 _IDENTIFIER = re.compile(r" ?[A-Za-z_][\w.]*+(?<!\.md) ?")
 
 
+class _Paths:
+    def __init__(self, paths: Iterable[str]) -> None:
+        self.whole = set(map(_bare, paths))
+        self.endings = set(_endings_of(self.whole))
+
+    def has(self, path: str, beside: str) -> bool:
+        written, *shorter = _endings_of([path])
+        is_below = any("/" in ending and ending in self.whole for ending in shorter)
+        return beside in self.whole or written in self.endings or is_below
+
+
+class _PrivateNames:
+    """A name that a published file also has is no secret. Each table is made when it is first needed."""
+
+    def __init__(self, parsed: Mapping[str, ParsedFile], tree: Tree) -> None:
+        self._parsed, self._tree = parsed, tree
+        self._private = _Paths(path for path, file in parsed.items() if _is_private(file))
+
+    def __bool__(self) -> bool:
+        return bool(self._private.whole or self._tree.excluded)
+
+    def has_path(self, written: str, origin: Source, *, is_a_note: bool = False) -> bool:
+        """From the folder of `origin`, as the end of a file's path, or from outside the repo, as in a web address."""
+        path = unquote(written.partition("#")[0]).replace("\\", "/")
+        may_be_excluded = self._tree.excluded and (is_a_note or is_markdown(path))
+        if not may_be_excluded and _bare(path).rpartition("/")[2] not in self._private.endings:
+            return False
+        beside = posixpath.normpath(posixpath.join(_bare(origin.folder), path := _bare(path)))
+        if beside in self._private.whole:
+            return True
+        if not self._public_endings.isdisjoint((beside, path.lstrip("./"))):
+            return False
+        return self._private.has(path, beside) or bool(may_be_excluded and self._excluded.has(path, beside))
+
+    def is_marked(self, name: str) -> bool:
+        return _bare(name) in self._private.endings
+
+    def has_name(self, written: str, origin: Source) -> bool:
+        """A wiki link may also give a title or an alias, and spaces for the dashes in a file's name."""
+        name = _bare(written)
+        if self.has_path(written, origin, is_a_note=True):
+            return True
+        if name not in self._titles and not self.has_path(name.replace(" ", "-"), origin, is_a_note=True):
+            return False
+        return name not in self._public_titles and self._public_endings.isdisjoint((name, name.replace(" ", "-")))
+
+    @cached_property
+    def _excluded(self) -> _Paths:
+        return _Paths(_excluded_notes(self._tree))
+
+    @cached_property
+    def _public_endings(self) -> set[str]:
+        return set(_endings_of(_bare(path) for path, file in self._parsed.items() if file.reading.source))
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        names: set[str] = set()
+        for file in filter(_is_private, self._parsed.values()):
+            if source := file.reading.unfiltered:
+                record = read_draft(Classification(file.unfiltered_kind or Kind.DOC, source.stem), source).record
+                heading = source.body.opening.title if source.body.opening else ""
+                names.update(names_of(record), (heading, *_without_number(heading)))
+        return {_bare(name) for name in names if name}
+
+    @cached_property
+    def _public_titles(self) -> set[str]:
+        records = (file.draft.record for file in self._parsed.values() if file.draft)
+        return {_bare(name) for r in records for name in (*names_of(r), *_without_number(r.title))}
+
+
+def _excluded_notes(tree: Tree) -> Iterator[str]:
+    """Only their names: an excluded file is never opened."""
+    for path in tree.excluded:
+        if is_markdown(path):
+            yield path
+        elif path.endswith("/") and not skips_folder(posixpath.basename(path[:-1])):
+            home = tree.settings.home_of(path)
+            for folder, below, names in os.walk(home / path):
+                below[:] = (
+                    [] if holds_generated_files(Path(folder).name, below + names) else filterfalse(skips_folder, below)
+                )
+                yield from (f"{docs_prefix(Path(folder), home)}{name}" for name in filter(is_markdown, names))
+
+
+def _is_private(file: ParsedFile) -> bool:
+    return not file.reading.source
+
+
+def _bare(path: str) -> str:
+    return " ".join(fold(path).split()).removesuffix(".md")  # Some editors type a no-break space.
+
+
+def _endings_of(paths: Iterable[str]) -> Iterator[str]:
+    """A link may give any number of the folders above a note."""
+    for parts in (path.split("/") for path in paths):
+        yield from ("/".join(parts[start:]).lstrip("./") for start in range(len(parts)))
+
+
+def _without_number(title: str) -> list[str]:
+    """The title that "Story 1.2: Export" has in the plan."""
+    label, _, rest = title.partition(": ")
+    return [rest] if rest and any(char.isdigit() for char in label) else []
+
+
 def files_without_private_names(
     read: Callable[[str], File], parsed: Mapping[str, ParsedFile], tree: Tree
 ) -> dict[str, File]:
     """The files that name an unpublished file, with only the label of each such link."""
-    names, changed = PrivateNames(parsed, tree), {}
+    names, changed = _PrivateNames(parsed, tree), {}
     for path, result in parsed.items() if names else ():
         if (source := result.reading.source) and is_markdown(path):
             in_fields, in_links = dict(_in_fields(source, names)), dict(_in_wiki_links(source, names))
@@ -52,7 +167,7 @@ def files_without_private_names(
     return changed
 
 
-def _in_wiki_links(source: Source, names: PrivateNames) -> Iterator[tuple[str, str]]:
+def _in_wiki_links(source: Source, names: _PrivateNames) -> Iterator[tuple[str, str]]:
     """What stands between the brackets of each link to a private file, and the text to show in its place."""
     for text in (source.head, source.body.text):
         for _, inside in WIKI_LINK.findall(text) if "[[" in text else ():
@@ -61,7 +176,7 @@ def _in_wiki_links(source: Source, names: PrivateNames) -> Iterator[tuple[str, s
                 yield inside, _label(link.label, source, names)
 
 
-def _in_prose(source: Source, names: PrivateNames) -> Iterator[str]:
+def _in_prose(source: Source, names: _PrivateNames) -> Iterator[str]:
     """A bare `CHANGELOG.md` may be any project's, so it is cut only for a file that is marked private."""
     words = {word.rstrip(".") for word in _PATH_IN_PROSE.findall(source.body.text)} if ".md" in source.body.text else ()
     paths = (word for word in words if is_markdown(word) and ("/" in word or names.is_marked(word)))
@@ -76,7 +191,7 @@ def _without_paths(text: str, paths: set[str]) -> str:
     return _PATH_IN_PROSE.sub(shown, text) if paths else text
 
 
-def _in_fields(source: Source, names: PrivateNames) -> Iterator[tuple[str, str]]:
+def _in_fields(source: Source, names: _PrivateNames) -> Iterator[tuple[str, str]]:
     """Each path of a private file in the frontmatter, or link to one, and the text to show in its place."""
     for key, value in source.fields.items():
         may_be_bare = _NAMES_FILES.match(key) is not None
@@ -97,7 +212,7 @@ def _is_a_path(text: str) -> bool:
     return "/" in text or _EXTENSION.search(text) is not None
 
 
-def _label(label: str, origin: Source, names: PrivateNames) -> str:
+def _label(label: str, origin: Source, names: _PrivateNames) -> str:
     """Obsidian writes a link by alias as `[[file|alias]]`, so a label may be the name itself."""
     return label if label and not names.has_name(label, origin) else NOT_PUBLISHED
 

@@ -12,11 +12,9 @@ from typing import NamedTuple
 
 from msgspec import msgpack
 
-from oxflow_brain.markdown.anchors import Anchors
-from oxflow_brain.markdown.blocks import Block, BlockKind
-from oxflow_brain.markdown.parser import blank_code
+from oxflow_brain.markdown.parser import Anchors, blank_code
 from oxflow_brain.markdown.sentences import summarise
-from oxflow_brain.markdown.walk import walk
+from oxflow_brain.markdown.walk import Block, BlockKind, walk
 
 _NOT_A_LETTER = re.compile(r"[\W\d_]+")
 _LETTER = re.compile(r"[^\W\d_]")

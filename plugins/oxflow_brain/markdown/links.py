@@ -22,13 +22,13 @@ _HTML = re.compile(
 )
 
 
-class Link(NamedTuple):
+class WrittenLink(NamedTuple):
     address: str
     label: str
     is_image: bool
 
 
-Replace = Callable[[Link], str | None]
+Replace = Callable[[WrittenLink], str | None]
 """Gives the text that takes a link's place, or None to keep the link."""
 
 
@@ -40,7 +40,7 @@ def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     def markdown(link: re.Match[str]) -> str:
         label = _MARKDOWN.sub(markdown, link["label"])  # It may hold an image.
         address = link["address"] or addresses.get(_name(link["name"] or link["label"]))
-        new = replace(Link(address.strip("<>"), label, bool(link["image"]))) if address else None
+        new = replace(WrittenLink(address.strip("<>"), label, bool(link["image"]))) if address else None
         if new is None:
             kept.add(address)
         return f"{link['image']}[{label}{link.string[link.end('label') : link.end()]}" if new is None else new
@@ -48,13 +48,17 @@ def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     def html(link: re.Match[str]) -> str:
         label, is_image = _HTML.sub(html, link["label"] or ""), link["tag"].lower() != "a"
         found = re.search(_ATTRIBUTE, link["attributes"], re.I)
-        new = replace(Link(unescape(found[1].strip("\"'")), "" if is_image else label, is_image)) if found else None
+        new = (
+            replace(WrittenLink(unescape(found[1].strip("\"'")), "" if is_image else label, is_image))
+            if found
+            else None
+        )
         opening = link[0][: link[0].index(">") + 1] if new is None else ""
         closing = "</a>" * (link["label"] is not None)
         return new if new is not None and not is_image else opening + label + closing
 
     def definition(line: re.Match[str]) -> str:
-        return line[0] if line[2] in kept or replace(Link(line[2].strip("<>"), "", False)) is None else ""
+        return line[0] if line[2] in kept or replace(WrittenLink(line[2].strip("<>"), "", False)) is None else ""
 
     return _HTML.sub(html, DEFINITION.sub(definition, _MARKDOWN.sub(markdown, text)))
 

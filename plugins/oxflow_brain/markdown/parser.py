@@ -1,15 +1,20 @@
-"""The one Markdown parser, and what it may take for a formula."""
+"""The one Markdown parser, set up to read a text as GitHub and Obsidian do.
+
+It leaves callouts, `{#heading-ids}` and `:emoji:` codes as text. They are rewritten in its HTML, where code is already
+told apart from prose, and the walk reads them by the same patterns.
+"""
 
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
+from html import unescape
 from itertools import pairwise
 from typing import Any
 
 from pyromark import Markdown, Options
-
-from oxflow_brain.markdown.dialects import extend
 
 _OPTIONS = (
     Options.ENABLE_TABLES
@@ -23,6 +28,26 @@ _MATH_PARSER = Markdown(options=_OPTIONS | Options.ENABLE_MATH)
 _WORD = re.compile(r"(?<![^\W\d_])(?!log|exp|sin|cos|tan|mod)[^\W\d_]{3}|\b(?:or|to|vs)\b")
 _OPERATOR = re.compile(r"[\\^_={}<>]")
 _WIKI_LINK_IN_A_ROW = re.compile(r"\[\[[^\[\]|\n]{1,300}+(?<!\\)(\|)[^\[\]|\n]{0,300}+\]\]")
+
+HEADING_ID = re.compile(r"\{(?::? ?)#([^\s{}<>\"]{1,300})(?: [^{}<>\n]{0,80})?\}")
+"""As Google Docs, Pandoc and MkDocs write it after a heading."""
+
+_ALERTS = {
+    **dict.fromkeys(("tip", "hint", "success", "check", "done"), "tip"),
+    **dict.fromkeys(("warning", "attention", "question", "help", "faq"), "warning"),
+    **dict.fromkeys(("danger", "caution", "failure", "fail", "missing", "error", "bug"), "caution"),
+    **dict.fromkeys(("important", "example"), "important"),
+}
+CALLOUT = re.compile(r"\[!(?P<kind>[\w-]{1,40})(?:\|[^\]\n]{0,40})?\](?P<fold>[+-]?)")
+_QUOTE = re.compile(rf"<blockquote>\n<p>{CALLOUT.pattern}(?P<title>.*)\n|<(?P<end>/?)blockquote[^<>]*+>")
+_HEADING = re.compile(r"^(<h([1-6])>)(.{1,2000})(</h\2>)$", re.M)
+_EMOJI = r":(?<![\w:/]:)[a-z0-9_+-]{2,50}+:(?![^\W_])"
+ANY_EMOJI = re.compile(_EMOJI)
+_EMOJI_IN_PROSE = re.compile(
+    rf'<(?:code|span class="math)[^<]*+|<[^<>]*+>|((?>(?:{_EMOJI})(?::[a-z0-9_+-]{{2,50}}+:)*))'
+)
+
+_PUNCTUATION = re.compile(r"[^\w\- ]")
 
 
 def parse_html(text: str) -> str:
@@ -90,3 +115,82 @@ def blank_code(text: str, *, any_block: bool = False) -> str:
 def _fenced(block: bytes) -> bool:
     fence = block[:3]
     return fence in (b"```", b"~~~") and b"\n" in block.rstrip() and block.rstrip().endswith(fence)
+
+
+def alert_for(kind: str) -> str:
+    """Which of GitHub's five alerts stands for a kind of callout or admonition."""
+    return _ALERTS.get(kind.lower(), "note")
+
+
+def extend(html: str) -> str:
+    if "<p>[!" in html:
+        html = _with_callouts(html)
+    has_emoji = ANY_EMOJI.search(html) is not None
+    if has_emoji or "}</h" in html:
+        html = _HEADING.sub(_with_own_id, html)
+    return with_emoji(html) if has_emoji else html
+
+
+def _with_callouts(html: str) -> str:
+    closers: list[str] = []
+
+    def rewrite(quote: re.Match[str]) -> str:
+        if quote["end"]:
+            return (closers.pop() if closers else "") + quote[0]
+        closers.append("</details>" if quote["fold"] else "")
+        if not quote["kind"]:
+            return quote[0]
+        title = quote["title"].removesuffix("</p>").removesuffix("<br />").strip() or quote["kind"].capitalize()
+        if quote["fold"]:
+            head = f'<details{" open" * (quote["fold"] == "+")}><summary class="markdown-alert-title">{title}</summary>'
+        else:
+            head = f'<div class="markdown-alert-title">{title}</div>'
+        rest = "" if quote["title"].endswith("</p>") else "<p>"
+        return f'<blockquote class="markdown-alert-{alert_for(quote["kind"])}">\n{head}\n{rest}'
+
+    return _QUOTE.sub(rewrite, html)
+
+
+def _with_own_id(heading: re.Match[str]) -> str:
+    """An empty `<a>` at the start of a heading holds its id, where that is not made from the words that it shows."""
+    opening, _, html, closing = heading.groups()
+    if html.endswith("}") and (own := HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))):
+        return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}'
+    # GitHub makes the id first, so it spells out the emoji's code.
+    anchor = slug(unescape(re.sub(r"<[^<>]*>", "", html)))
+    return f'{opening}<a id="{anchor}"></a>{html}{closing}' if with_emoji(html) != html else heading[0]
+
+
+def with_emoji(html: str) -> str:
+    return _EMOJI_IN_PROSE.sub(lambda found: _emoji(found[1]) if found[1] else found[0], html)
+
+
+def _emoji(codes: str) -> str:
+    import emoji  # Its table is slow to load, and few files need it.
+
+    return emoji.emojize(codes, language="alias")
+
+
+@lru_cache(maxsize=1024)
+def slug(heading: str) -> str:
+    return _PUNCTUATION.sub(_keep_marks, heading.strip().lower()).replace(" ", "-")
+
+
+def _keep_marks(match: re.Match[str]) -> str:
+    # Accents and vowel signs belong to their word, though `\w` leaves them out.
+    return match[0] if unicodedata.category(match[0]).startswith("M") else ""
+
+
+class Anchors:
+    """The ids of one page. A repeated heading gets `-1`, then `-2`."""
+
+    def __init__(self) -> None:
+        self._repeats: dict[str, int] = {}
+
+    def __call__(self, heading: str) -> str:
+        anchor = first = slug(heading) or "section"
+        while anchor in self._repeats:
+            self._repeats[first] += 1
+            anchor = f"{first}-{self._repeats[first]}"
+        self._repeats[anchor] = 0
+        return anchor

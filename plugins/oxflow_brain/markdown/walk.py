@@ -1,15 +1,119 @@
-"""The one walk over a text. Its sections, passages, references and search terms all come from these blocks."""
+"""The one walk over a text, which gives blocks of plain words, each with its line, its links and its inline code.
+
+Sections, passages, references and search terms all come from these blocks.
+"""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
+from enum import StrEnum
+from html import unescape
 from typing import Any
 
-from oxflow_brain.markdown.anchors import slug
-from oxflow_brain.markdown.blocks import Block, BlockKind, Span, SpanKind
-from oxflow_brain.markdown.dialects import ANY_EMOJI, CALLOUT, HEADING_ID, with_emoji
-from oxflow_brain.markdown.parser import parser_for
-from oxflow_brain.markdown.raw_html import RawHtml
+from msgspec import Struct
+from msgspec.structs import replace
+
+from oxflow_brain.markdown.parser import ANY_EMOJI, CALLOUT, HEADING_ID, parser_for, slug, with_emoji
+
+_MAY_NEST = (
+    "abbr|b|blockquote|center|del|details|div|dl|em|font|i|ins|kbd|mark|ol|s|small|span|strong|sub|sup|table|u|ul"
+)
+_INLINE_TAGS = "a|br|code|dfn|img|input|picture|rp|rt|ruby|source|video|wbr"
+_BLOCK_TAGS = "p|li|h[1-6]|ul|ol|t[rdh]|table|thead|tbody|blockquote|div|details|summary|center|d[ltd]|pre|hr"
+# Any other tag is a placeholder such as `<project>`, which stays visible.
+_TAG = re.compile(rf"<(/?)(?:({_MAY_NEST})|({_INLINE_TAGS}|{_BLOCK_TAGS}))(?=[\s/>])([^<>]*)>", re.I)
+_BLOCK_START = re.compile(rf"\n(?=<(?:{_BLOCK_TAGS})[\s>])")
+_OPENING = re.compile(r"\s*<(?:h([1-6])|(p|li)|(pre))[\s>]", re.I)
+_HIDDEN = re.compile(r"<(?:!--.*?(?:-->|\Z)|(script|style)[\s>].*?(?:</\1>|\Z))", re.S)
+_ATTRIBUTE = re.compile(r"""\s(?:(id|name)|href|src)=(?:"([^"]*+)"|'([^']*+)'|([^\s"']++))""", re.I)
+_SPACES = {"br": " ", "/td": "\t", "/th": "\t"}
+
+
+class SpanKind(StrEnum):
+    CODE = "code"
+    LINK = "link"
+    IMAGE = "image"
+    ANCHOR = "anchor"
+
+
+class Span(Struct, array_like=True, gc=False):
+    """A stretch of text that is not prose: inline code, a link's label, or the place of an image or an anchor."""
+
+    start: int
+    end: int
+    kind: SpanKind
+    address: str = ""
+
+
+class BlockKind(StrEnum):
+    HEADING = "heading"
+    PARAGRAPH = "paragraph"
+    ITEM = "item"
+    """A list item's first paragraph."""
+    HEAD = "head"
+    """A table's first row."""
+    ROW = "row"
+    CODE = "code"
+    HTML_HEADING = "html-heading"
+    """Has an anchor, but starts no section."""
+    OTHER = "other"
+    """Any other HTML, or a callout's title."""
+
+
+class Block(Struct, array_like=True, gc=False):
+    kind: BlockKind
+    line: int
+    level: int
+    """A heading's level, or the number of lists around any other block."""
+    text: str = ""
+    """Without markup. Line breaks are kept, and a tab ends each cell of a row."""
+    spans: tuple[Span, ...] = ()
+    done: bool | None = None
+    """Whether a task is ticked. None for anything else."""
+    end: int = 0
+    """For a heading, which may be underlined: the line below it."""
+    anchor: str = ""
+    """For a heading: its id, where that is not made from the words that it shows."""
+
+    @property
+    def prose(self) -> str:
+        """The text with NUL in place of every span."""
+        parts, done = [], 0
+        for start, end in sorted([(span.start, span.end) for span in self.spans]):
+            if end > done:
+                parts += [self.text[done:start], "\0" * (end - max(start, done))]
+                done = end
+        return "".join(parts) + self.text[done:]
+
+    @property
+    def code(self) -> list[Span]:
+        return [span for span in self.spans if span.kind is SpanKind.CODE]
+
+    @property
+    def cells(self) -> list[str]:
+        return [cell.strip() for cell in self.text.split("\t")[:-1]]
+
+    def with_backticks(self) -> str:
+        parts, done = [], 0
+        for span in self.code:
+            if span.start >= done:
+                parts += [self.text[done : span.start], self.text[span.start : span.end]]
+                done = span.end
+        return "`".join([*parts, self.text[done:]])
+
+    def slice(self, start: int, end: int) -> Block:
+        spans = tuple(_moved(span, -start) for span in self.spans if start <= span.start and span.end <= end)
+        return replace(self, line=self.line + self.text.count("\n", 0, start), text=self.text[start:end], spans=spans)
+
+    def joined(self, joint: str, other: Block) -> Block:
+        moved = (_moved(span, len(self.text) + len(joint)) for span in other.spans)
+        return replace(self, text=self.text + joint + other.text, spans=(*self.spans, *moved))
+
+
+def _moved(span: Span, by: int) -> Span:
+    return Span(span.start + by, span.end + by, span.kind, span.address)
+
 
 _OPENS = {
     "Heading": BlockKind.HEADING,
@@ -44,7 +148,7 @@ def walk(source: str, line: int) -> tuple[list[Block], int]:
 class _Walk:
     def __init__(self, source: str, line: int) -> None:
         self.blocks: list[Block] = []
-        self.raw = RawHtml()
+        self.raw = _RawHtml()
         self.deepest = self._depth = self._lists = 0
         self._data, self._line, self._offset = source.encode(), line, 0
         self._has_emoji = ANY_EMOJI.search(source) is not None
@@ -139,3 +243,56 @@ class _Walk:
             written = self._data[self._offset : self._offset + 2000].decode(errors="ignore").partition("\n")[0]
             heading.anchor = slug(written.strip("# ")) if with_emoji(written) != written else ""
         return heading
+
+
+class _RawHtml:
+    """The tags of one text, which may open in one place and close in another."""
+
+    def __init__(self) -> None:
+        self.deepest = 0
+        self._nests: list[str] = []
+        self._open: dict[str, Span] = {}
+
+    def blocks(self, html: str, line: int, level: int) -> Iterator[Block]:
+        for piece in _BLOCK_START.split(_HIDDEN.sub(_line_breaks, html.rstrip("\n"))):
+            spans: list[Span] = []
+            heading, is_prose, is_code = found.groups() if (found := _OPENING.match(piece)) else ("", "", "")
+            kind = BlockKind.PARAGRAPH if is_prose else BlockKind.CODE if is_code else BlockKind.OTHER
+            text = self.read(piece, 0, spans)
+            yield Block(BlockKind.HTML_HEADING if heading else kind, line, int(heading or level), text, tuple(spans))
+            line += piece.count("\n") + 1
+
+    def read(self, html: str, start: int, spans: list[Span]) -> str:
+        """The words of `html`, which stand at `start` in their block. Its links and the like go into `spans`."""
+        html, text, done = _HIDDEN.sub(_line_breaks, html), "", 0
+        for tag in _TAG.finditer(html):
+            closing, name = tag[1], (tag[2] or tag[3]).lower()
+            text += unescape(html[done : tag.start()]) + _SPACES.get(closing + name, "") + _line_breaks(tag)
+            done, here, address = tag.end(), start + len(text), ""
+            for is_anchor, *value in _ATTRIBUTE.findall(tag[4]):
+                if is_anchor:
+                    spans.append(Span(here, here, SpanKind.ANCHOR, unescape("".join(value))))
+                else:
+                    address = unescape("".join(value))
+            if name == "img":
+                spans.append(Span(here, here, SpanKind.IMAGE, address))
+            elif name in ("a", "code") and not closing:
+                self._open[name] = Span(here, here, SpanKind.LINK if name == "a" else SpanKind.CODE, address)
+                spans.append(self._open[name])
+            elif (span := self._open.pop(name, None)) and any(span is own for own in spans[-100:]):
+                span.end = here
+            elif tag[2]:
+                self._nest(name, is_closing=bool(closing))
+        return text + unescape(html[done:])
+
+    def _nest(self, name: str, *, is_closing: bool) -> None:
+        if not is_closing:
+            self._nests.append(name)
+            self.deepest = max(self.deepest, len(self._nests))
+        elif name in self._nests[-1000:]:
+            while self._nests.pop() != name:
+                pass
+
+
+def _line_breaks(found: re.Match[str]) -> str:
+    return "\n" * found[0].count("\n")

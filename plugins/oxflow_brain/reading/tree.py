@@ -1,21 +1,27 @@
-"""Finds the files of a docs repo."""
+"""Finds the files of a docs repo, without those that git ignores or the settings exclude."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.reading import rules
-from oxflow_brain.reading.ignores import Ignores, matcher
 from oxflow_brain.reading.limits import MAX_NESTING
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.support.encoding import decode
+from oxflow_brain.support.git import ask_git
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1"
+
+Matcher = Callable[[str], bool | None]
+"""Given a path, with a final slash for a folder: True to ignore it, False to keep it, None for no opinion."""
 
 
 def pointer_finding(path: str) -> Finding:
@@ -102,7 +108,7 @@ class Tree:
         return real in self.files and rules.is_markdown(real) == rules.is_markdown(link)
 
     def _walk(self, top: str) -> None:
-        pending = [(top, Ignores(), "" in self._within)]
+        pending = [(top, _Ignores(), "" in self._within)]
         while pending:
             prefix, ignores, wanted = pending.pop()
             folder = self.root / prefix
@@ -147,7 +153,7 @@ class Tree:
             self.findings.append(Code.UNREADABLE.at(prefix or ".", 1, cause, "Check its permissions."))
             return {}
 
-    def _admits(self, path: str, from_top: str, ignores: Ignores) -> bool:
+    def _admits(self, path: str, from_top: str, ignores: _Ignores) -> bool:
         if ignores.cover(path):
             self.ignored.add(path)
         elif any(match(from_top) or (path != from_top and match(path.lstrip("./"))) for match in self._exclusions):
@@ -167,3 +173,51 @@ class Tree:
 
 def _nest(one: str, other: str) -> bool:
     return one.startswith(other) or other.startswith(one)
+
+
+class _Ignores(NamedTuple):
+    """What git ignores in one folder. Git answers where it can; elsewhere the `.gitignore` files are read."""
+
+    from_git: frozenset[str] | None = None
+    from_files: tuple[tuple[str, Matcher], ...] = ()
+    """Each `.gitignore` file's folder and patterns, the deepest first."""
+
+    def entering(self, folder: Path, prefix: str, names: Collection[str], *, top: bool) -> _Ignores:
+        """The rules for `folder`, whose paths start with `prefix`."""
+        rules = self
+        if top or ".git" in names:
+            listed = ask_git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+            # A folder that an enclosing repo ignores as a whole was still asked for by name.
+            if listed is not None and (".git" in names or ask_git(folder, "check-ignore", ".") is None):
+                return _Ignores(frozenset(prefix + path for path in listed.split("\0")))
+            rules = _Ignores(None, self.from_files)
+        if rules.from_git is not None or ".gitignore" not in names:
+            return rules
+        try:
+            patterns = decode((folder / ".gitignore").read_bytes()).split("\n")
+        except OSError:
+            return rules
+        return _Ignores(None, ((prefix, matcher(tuple(patterns))), *rules.from_files))
+
+    def cover(self, path: str) -> bool:
+        if self.from_git is not None:
+            return path in self.from_git
+        for prefix, match in self.from_files:
+            if (verdict := match(path[len(prefix) :])) is not None:
+                return verdict
+        return False
+
+
+@lru_cache(maxsize=256)
+def matcher(patterns: tuple[str, ...]) -> Matcher:
+    if not any(patterns):
+        return lambda path: None
+    from pathspec import GitIgnoreSpec
+
+    valid = []
+    for pattern in patterns:
+        with suppress(ValueError):  # Git passes over a malformed pattern too.
+            GitIgnoreSpec.from_lines([pattern])
+            valid.append(pattern)
+    spec = GitIgnoreSpec.from_lines(valid)
+    return lru_cache(maxsize=None)(lambda path: spec.check_file(path).include)

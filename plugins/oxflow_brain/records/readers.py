@@ -1,23 +1,28 @@
-"""Hands each file to the reader of its kind, and reads the simple kinds: profiles, dailies, knowledge and docs."""
+"""The reader of each kind of record. Decisions, which come in many styles, have theirs in `decisions.py`."""
 
 from __future__ import annotations
 
 import datetime as dt
 import re
 from functools import partial
+from typing import Any
 
-from oxflow_brain.markdown import name_key, shorten
-from oxflow_brain.model import Kind, Status
+from oxflow_brain.kinds import FILES_TOUCHED, FOLLOW_UPS, TLDR
+from oxflow_brain.markdown import Document, Item, name_key, shorten
+from oxflow_brain.markdown.excerpts import says_nothing
+from oxflow_brain.model import WORK, Kind, Status
+from oxflow_brain.reading.branches import short_name
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records import decisions, recaps_and_reviews
+from oxflow_brain.records import decisions
 from oxflow_brain.records.classify import LOG_FOLDER, Classification, decision_name, doc_id, is_index, numbered
-from oxflow_brain.records.code_files import cited_files
-from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, title_from
-from oxflow_brain.records.one_file_logs import read_sections, unread_log
+from oxflow_brain.records.code_files import cited_files, listed_files, other_cited_files
+from oxflow_brain.records.decisions import read_sections, unread_log
+from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, section_names, title_from
 from oxflow_brain.records.people import handle_of
 from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
 from oxflow_brain.records.statuses import is_a_choice, read_status
-from oxflow_brain.records.values import parse_date
+from oxflow_brain.records.values import parse_date, read_minutes, read_number
+from oxflow_brain.support.remotes import repo_name
 
 _REVISED_FIELDS = ("updated", "updated_at", "updated_date", "last_updated", "modified", "timestamp", *DATE_FIELDS[:-1])
 # `## 2026-10-28 · Title` in memory files and logs; `- **2026-10-28** | text` in a timeline.
@@ -33,6 +38,10 @@ _NO_APPROVAL = re.compile(
     r"\W*(?:stable|active|final|published|locked|implement|committed|amended|refined|extended|in (?:force|effect))",
     re.I,
 )
+
+_PR = re.compile(r"(?:pr|review)?[-_ #]{0,2}([0-9]{1,9})(?:[-_ .]|$)", re.I)
+_HASH = re.compile(r"\b[0-9a-f]{7,64}\b", re.I)
+_PR_VALUE = re.compile(r"(?:PR ?)?[#!]?([0-9]{1,9})(?:\.0)?|https?://\S+/([0-9]{1,9})/?", re.I)
 
 
 def confirm(by_path: Classification, source: Source) -> Classification:
@@ -52,7 +61,7 @@ def confirm(by_path: Classification, source: Source) -> Classification:
 
 
 def read_draft(classification: Classification, source: Source) -> Draft:
-    read = _READERS.get(classification.kind) or partial(read_plain, classification.kind)
+    read = _READERS.get(classification.kind) or partial(_read_plain, classification.kind)
     return read(Reader(source), classification.id)
 
 
@@ -78,7 +87,7 @@ def _beyond_a_doc(source: Source) -> Classification | None:
     return Classification(Kind.DECISION, str(found.number), certain=False) if is_decision else None
 
 
-def read_dev(reader: Reader, stem: str) -> Draft:
+def _read_dev(reader: Reader, stem: str) -> Draft:
     source = reader.source
     title = reader.title({"about", "aboutme", "bio", "profile"}) or source.value("name") or stem
     aliases = [part.strip() for text in source.values("aliases", "alias") for part in text.split(",")]
@@ -86,7 +95,7 @@ def read_dev(reader: Reader, stem: str) -> Draft:
     return reader.draft(Kind.DEV, handle_of(stem) or stem, title, meta, summary=reader.summary())
 
 
-def read_daily(reader: Reader, stem: str) -> Draft:
+def _read_daily(reader: Reader, stem: str) -> Draft:
     date = parse_date(stem) or parse_date(reader.source.path[-13:]) or reader.date()
     id_ = date.isoformat() if date else stem
     several = sum(section.level == 1 for section in reader.body.sections) > 1
@@ -94,19 +103,19 @@ def read_daily(reader: Reader, stem: str) -> Draft:
     return reader.draft(Kind.DAILY, id_, title or id_, summary=reader.summary(), date=date)
 
 
-def read_plain(kind: Kind, reader: Reader, id_: str) -> Draft:
+def _read_plain(kind: Kind, reader: Reader, id_: str) -> Draft:
     """For a kind with no reader of its own, such as research: a title, a date, a summary and cited files."""
     return _page(reader, kind, id_, date=reader.date())
 
 
-def read_knowledge(reader: Reader, id_: str) -> Draft:
+def _read_knowledge(reader: Reader, id_: str) -> Draft:
     """A knowledge page is as new as its latest revision or entry."""
     stamps = [*_ENTRY.findall(reader.body.text), *reader.source.inner_values("generated", "at")]
     days = (reader.date(*_REVISED_FIELDS), *map(parse_date, stamps))
     return _page(reader, Kind.KNOWLEDGE, id_, date=max(filter(None, days), default=None))
 
 
-def read_doc(reader: Reader, id_: str) -> Draft:
+def _read_doc(reader: Reader, id_: str) -> Draft:
     draft = _page(reader, Kind.DOC, id_, date=reader.date(*DATE_FIELDS, *_REVISED_FIELDS[:5]))
     if not reader.source.kind:
         draft.sections = tuple(read_sections(reader.source, draft.record.title))
@@ -151,12 +160,112 @@ def _own_status(text: str) -> Status | None:
     return of_work if of_decision in (None, Status.UNKNOWN) else of_decision
 
 
+def read_recap(reader: Reader, stem: str) -> Draft:
+    source = reader.source
+    meta: dict[str, Any] = {name: _tokens(reader, name) for name in source.fields if name.endswith("tokens")}
+    for name, parse, example in (("duration_min", read_minutes, "45"), ("cost_usd", read_number, "1.82")):
+        if name in source.fields:
+            meta[name] = reader.read(name, parse, example)
+    if "session_id" in source.fields:
+        meta["session_id"] = source.value("session_id")
+    if pull := _PR_VALUE.fullmatch(source.value("pr_number") or ""):
+        meta["pr_number"] = int(pull[1] or pull[2])
+    title = reader.title(section_names(*WORK)) or title_from(without_author(stem, source.value("author", "authors")))
+    section = reader.body.section(*FILES_TOUCHED)
+    files = listed_files(section.body) if section else ()
+    start, end = (section.line, section.end) if section else (0, 0)
+    cited = other_cited_files([block for block in reader.body.blocks if not start < block.line < end], files)
+    return _work_draft(reader, Kind.SESSION, stem, title, meta, files, cited)
+
+
+def _read_review(reader: Reader, stem: str) -> Draft:
+    named = None if parse_date(stem[:10]) else _PR.match(stem)
+    stated = reader.read("pr_number", _read_pr, "42") or reader.read("pr", _read_pr, "42")
+    number = stated or (int(named[1]) if named else None)
+    slug = stem[named.end() :] if named else stem
+    title = reader.title(section_names(*WORK)) or title_from(slug) or f"PR #{number}"
+    files = cited_files(reader.body.blocks, reader.source.values("files"))
+    id_ = stem if number is None else str(number)
+    if number and (repo := reader.source.value("repo")) and f"{stem}-".startswith(f"{review_id(repo, number)}-"):
+        id_ = review_id(repo, number)
+    return _work_draft(reader, Kind.REVIEW, id_, title, {"pr_number": number}, files)
+
+
+def review_id(repo: str, number: object) -> str:
+    """The id of a further code repo's review. Its file's name starts with this too, so that the id never changes."""
+    return f"{repo_name(repo)}-pr-{number}"
+
+
+def _work_draft(
+    reader: Reader,
+    kind: Kind,
+    id_: str,
+    title: str,
+    meta: dict[str, Any],
+    files: tuple[str, ...],
+    cited: tuple[str, ...] = (),
+) -> Draft:
+    source = reader.source
+    names = source.values("branch", "branches")
+    if not names and (in_text := reader.header.in_text("branch")):
+        names = in_text.text.split()[:1]
+    branches = list(dict.fromkeys(short_name(part) for name in names for part in name.split(", ")))
+    if len(branches) > 1 or "branches" in source.fields:
+        meta["branches"] = branches
+    if hashes := [word.lower() for text in source.values("commits") for word in _HASH.findall(text)]:
+        meta["commits"] = list(dict.fromkeys(hashes))
+    return reader.draft(
+        kind,
+        id_,
+        title,
+        meta,
+        has=["branch"] * bool(branches) + ["pr_number"] * bool(meta.get("pr_number")),
+        summary=reader.summary(*TLDR),
+        date=reader.date(),
+        started=reader.started(),
+        branch=branches[0] if branches else None,
+        files=files,
+        cited=cited,
+        commit_log=tuple(source.values("commit_log")),
+        follow_ups=_follow_ups(reader.body),
+    )
+
+
+def _follow_ups(body: Document) -> tuple[Item, ...]:
+    if not (section := body.section(*FOLLOW_UPS)):
+        return ()
+    items = [item for item in section.items if item.depth == 1] or [Item(section.summary, None)]
+    return tuple(item for item in items if item.done or not says_nothing(item.text.casefold()))
+
+
+def without_author(stem: str, author: str | None) -> str:
+    """The slug of `<date>-<slug>-<handle>`."""
+    handle = "-" + "-".join((author or "").lstrip("@").lower().split())
+    for ending in (handle, "-" + handle[1:].partition("-")[0]):
+        slug, found, counter = stem.lower().rpartition(ending)
+        if author and found and (not counter or re.fullmatch(r"-\d{1,3}|-[0-9a-f]{6,8}", counter)):
+            return stem[: len(slug)]
+    return stem
+
+
+def _read_pr(text: str) -> int:
+    if not (match := _PR_VALUE.fullmatch(text)):
+        raise ValueError(text)
+    return int(match[1] or match[2])
+
+
+def _tokens(reader: Reader, name: str) -> Any:
+    if not isinstance(value := reader.source.fields[name], str):
+        return value
+    return reader.read(name, lambda text: int(read_number(text, whole=True)), "1200")
+
+
 _READERS = {
-    Kind.SESSION: recaps_and_reviews.read_recap,
-    Kind.REVIEW: recaps_and_reviews.read_review,
+    Kind.SESSION: read_recap,
+    Kind.REVIEW: _read_review,
     Kind.DECISION: decisions.read_decision,
-    Kind.DEV: read_dev,
-    Kind.DAILY: read_daily,
-    Kind.KNOWLEDGE: read_knowledge,
-    Kind.DOC: read_doc,
+    Kind.DEV: _read_dev,
+    Kind.DAILY: _read_daily,
+    Kind.KNOWLEDGE: _read_knowledge,
+    Kind.DOC: _read_doc,
 }

@@ -21,8 +21,8 @@ from oxflow_brain.queries.search.indexing import records_index
 from oxflow_brain.queries.why.indexing import file_index
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import decision_name, is_index
+from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
-from oxflow_brain.records.unique_ids import log_entry
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.snapshot import Arriving

@@ -6,7 +6,7 @@ from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import WORK, Kind
 from oxflow_brain.reading.branches import short_name
 from oxflow_brain.reading.code_repos import this_repo
-from oxflow_brain.records.recaps_and_reviews import review_id
+from oxflow_brain.records.readers import review_id
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.remotes import repo_name
 

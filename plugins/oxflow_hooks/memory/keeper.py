@@ -6,7 +6,7 @@ import re
 import time
 from collections.abc import Sequence
 
-from oxflow_brain.reading.ignores import matcher
+from oxflow_brain.reading.tree import matcher
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.text import first_few
 from oxflow_hooks.agents.registry import AGENTS

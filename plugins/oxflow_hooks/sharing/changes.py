@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from typing import NamedTuple
 
-from oxflow_brain.reading.files import scrubber_for
+from oxflow_brain.reading.files import hides_file, scrubber_for
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.reading.limits import LimitError
-from oxflow_brain.reading.near_misses import hides_file
 from oxflow_brain.reading.privacy import cut_private
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings

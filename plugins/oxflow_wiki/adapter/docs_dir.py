@@ -21,9 +21,9 @@ from oxflow_brain.linking.targets import Target
 from oxflow_brain.loader import Loader
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.files import read_bytes, scrubber_for
-from oxflow_brain.reading.ignores import matcher
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.reading.source import Source
+from oxflow_brain.reading.tree import matcher
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.encoding import decode

@@ -16,7 +16,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import FILES_TOUCHED, Trait, having
 from oxflow_brain.markdown import name_key, shorten
 from oxflow_brain.model import Kind, Record
-from oxflow_brain.profiles.censor import without_private_links
+from oxflow_brain.profiles import without_private_links
 from oxflow_wiki.pages import commits
 from oxflow_wiki.pages.backlinks import linked_from
 from oxflow_wiki.pages.explorer import folder_of, reading_order

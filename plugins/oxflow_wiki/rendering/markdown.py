@@ -7,8 +7,7 @@ from html import escape
 
 import nh3
 
-from oxflow_brain.markdown.dialects import alert_for
-from oxflow_brain.markdown.parser import blank_code, has_raw_html, parse_html
+from oxflow_brain.markdown.parser import alert_for, blank_code, has_raw_html, parse_html
 from oxflow_brain.reading.limits import MAX_NESTING
 from oxflow_wiki.rendering.math import with_mathml
 

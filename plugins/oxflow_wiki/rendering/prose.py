@@ -16,7 +16,7 @@ from markupsafe import Markup
 from oxflow_brain.kinds import DECISIONS_VALIDATED, KNOWLEDGE_DELTA
 from oxflow_brain.linking.resolver import Target, TargetKind
 from oxflow_brain.markdown import Document, name_key
-from oxflow_brain.markdown.anchors import Anchors, slug
+from oxflow_brain.markdown.parser import Anchors, slug
 from oxflow_brain.model import Record
 from oxflow_wiki.rendering.links import WIKI_LINK, Links, reference
 from oxflow_wiki.rendering.markdown import to_html

@@ -4,7 +4,7 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.queries.follow_ups import open_follow_ups
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.draft import Reader
-from oxflow_brain.records.recaps_and_reviews import read_recap
+from oxflow_brain.records.readers import read_recap
 
 
 def recap(follow_ups, name="s"):

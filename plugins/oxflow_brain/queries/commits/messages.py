@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from oxflow_brain.linking.citations import is_aside
+from oxflow_brain.linking.linker import is_aside
 from oxflow_brain.linking.references import Form, cited_id, find_references
 from oxflow_brain.markdown import shorten
 from oxflow_brain.queries.commits.authors import is_automation, without_addresses

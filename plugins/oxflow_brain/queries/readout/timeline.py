@@ -18,7 +18,7 @@ from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
 from oxflow_brain.records.plan.files import is_tracker
-from oxflow_brain.records.plan.records import COMPLETED, STARTED
+from oxflow_brain.records.plan.reader import COMPLETED, STARTED
 from oxflow_brain.records.plan.tracker import last_updated
 from oxflow_brain.records.values import parse_date
 

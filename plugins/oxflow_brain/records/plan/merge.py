@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from oxflow_brain.findings import Finding
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.records.plan import folders, multiple_plans, names
+from oxflow_brain.records.plan import multiple_plans, names, tickets
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.statuses import parse_status, status_of_epic
 
@@ -49,7 +49,7 @@ def collect(readings: Iterable[PlanReading]) -> tuple[list[PlanEntry], list[Find
     """Every file's entries as if there were one plan, without those of files that turn out to be notes."""
     readings = [reading for reading in readings if reading.entries or reading.in_folder]
     in_folders = [e for r in readings for e in (*r.entries, r.in_folder) if e and e.folder is not None]
-    entries, findings = folders.assign_ids(in_folders)
+    entries, findings = tickets.assign_ids(in_folders)
     numbered = {entry.path for entry in entries}
     readings = [r for r in readings if r.entries and r.entries[0].folder is None and r.entries[0].path not in numbered]
     entries += [entry for reading in readings if reading.notes_words is None for entry in reading.entries]

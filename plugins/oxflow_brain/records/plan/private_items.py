@@ -11,10 +11,9 @@ from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.plan import names
-from oxflow_brain.records.plan.contents import cut
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.merge import Key, collect, epic_of
-from oxflow_brain.records.plan.outline import outline
+from oxflow_brain.records.plan.outline import cut, outline
 from oxflow_brain.records.plan.story_files import first_heading
 
 _LEADING_ID = re.compile(

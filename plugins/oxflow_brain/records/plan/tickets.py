@@ -1,14 +1,18 @@
-"""Reads the layouts that list stories per folder: `tickets.toml` (BMAD 7) and `stories.yaml` (6.11)."""
+"""The layouts that number stories per folder: `tickets.toml` (BMAD 7) and `stories.yaml` (6.11).
+
+Each file is read alone, and its entries then get ids for the whole repo: ticket 2 of epic 1 is story 1.2.
+"""
 
 from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from oxflow_brain.findings import Code
+from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.limits import LimitError
@@ -24,6 +28,8 @@ _LEAF_TYPES = ("story", "spike", "bug")
 _TOML_LINE = re.compile(r"line (\d+)")
 _TOML_TABLE = re.compile(r"^(?=[ \t]*\[\[(?:entry|epic)\]\])", re.M)
 _YAML_ENTRY = re.compile(r"^(?=- )", re.M)
+
+_FULL_ID = re.compile(rf"{names.NUMBER}(?:[-.]{names.NUMBER}){{1,2}}", re.I)
 
 
 def read_listing(source: Source) -> PlanReading:
@@ -107,3 +113,102 @@ def _entry(source: Source, kind: Kind, row: dict[str, Any], folder: str) -> Plan
 def _text(row: dict[str, Any], key: str) -> str:
     value = row.get(key)
     return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def assign_ids(entries: Iterable[PlanEntry]) -> tuple[list[PlanEntry], list[Finding]]:
+    """The entries whose folder is part of a plan, under their final ids."""
+    folders: dict[str, list[PlanEntry]] = defaultdict(list)
+    for entry in entries:
+        folders[entry.folder or ""].append(entry)
+    numbered: list[PlanEntry] = []
+    findings: list[Finding] = []
+    owners: dict[str, str] = {}
+    plans = _initiatives([entry for group in folders.values() for entry in group])
+    for folder, group in sorted(folders.items(), key=lambda pair: (names.is_archived(f"{pair[0]}/"), pair[0])):
+        if not _is_plan_folder(folder, group):
+            continue
+        epic = _epic_id(folder, group)
+        plan = next((plans[entry.path] for entry in group if entry.kind is Kind.EPIC and entry.path in plans), "")
+        if plan and owners.setdefault(f"{plan}-{epic}", folder) == folder:
+            numbered += (replace(entry, id=f"{plan}-{entry.id}", plan=plan) for entry in _in_epic(epic, group))
+            continue
+        if epic is not None and owners.setdefault(epic, folder) != folder:
+            cause = f"`{folder}` and `{owners[epic]}` are both epic {epic}, so the first goes by its folder's name."
+            listing = min(group, key=lambda entry: (entry.kind, -entry.rank))
+            findings.append(Code.DUPLICATE_ID.at(listing.path, 1, cause, "Give each epic an id of its own."))
+            name = names.file_name(folder)
+            epic = name if owners.setdefault(name, folder) == folder else folder.replace("/", "-")
+        numbered += _in_epic(epic, group)
+    return numbered, findings
+
+
+def _initiatives(entries: list[PlanEntry]) -> dict[str, str]:
+    """Epics are numbered within an initiative. This names each listing that uses an earlier one's numbers again."""
+    listings: dict[str, set[str]] = defaultdict(set)
+    for entry in entries:
+        if entry.kind is Kind.EPIC and entry.rank is Rank.LISTING:
+            listings[entry.path].add(names.to_id(entry.id))
+    taken: set[str] = set()
+    plans = {}
+    for path in sorted(listings, key=lambda path: (names.is_archived(path), path)):
+        if taken.isdisjoint(listings[path]):
+            taken |= listings[path]
+        else:
+            name = names.file_name(path.rpartition("/")[0].removesuffix("/tickets")).removeprefix("initiative-")
+            plans[path] = "-".join(names.words(name)) or "plan"
+    return plans
+
+
+def _is_plan_folder(folder: str, group: list[PlanEntry]) -> bool:
+    if any(entry.rank is Rank.LISTING for entry in group):
+        return True
+    # BMAD 7 keeps tickets that have no epic in `backlog/`, with no listing.
+    return names.file_name(folder) == "backlog"
+
+
+def _epic_id(folder: str, group: list[PlanEntry]) -> str | None:
+    """None for a folder whose stories have no epic, or name it in their own ids."""
+    listed = [entry for entry in group if entry.rank is Rank.LISTING]
+    if epic := next((entry for entry in listed if entry.kind is Kind.EPIC), None):
+        return names.to_id(epic.id)
+    name = names.file_name(folder)
+    if name == "backlog" or all(_FULL_ID.fullmatch(entry.id) for entry in listed):
+        return None
+    name = name.removeprefix("spec-")
+    return names.to_id(match["one"]) if (match := names.epic_name(name)) else name or "stories"
+
+
+def _in_epic(epic: str | None, group: list[PlanEntry]) -> Iterator[PlanEntry]:
+    listed = {e.id: _story_id(epic, e.id) for e in group if e.rank is Rank.LISTING and e.kind is Kind.STORY}
+    leaves: dict[str, str] = {}
+    for entry in group:
+        if entry.kind is Kind.EPIC:
+            if epic is not None:
+                yield replace(entry, id=epic)
+        elif entry.rank is Rank.LISTING:
+            yield replace(entry, id=listed[entry.id])
+        elif entry.rank is not Rank.BUILD_PLAN and (id_ := _leaf_id(epic, entry, listed)):
+            leaves[names.stem(entry.path)] = leaves[entry.id] = id_
+            yield replace(entry, id=id_)
+    # A plan names its ticket by the entry's id, by the file's stem, or in full.
+    tickets = {id_: id_ for id_ in listed.values()} | listed | leaves
+    for entry in group:
+        if entry.rank is Rank.BUILD_PLAN and (id_ := tickets.get(entry.id) or tickets.get(names.to_id(entry.id))):
+            yield replace(entry, id=id_)
+    if epic is not None and (listing := next((entry for entry in group if entry.rank is Rank.LISTING), None)):
+        title = "" if epic[0].isdigit() else names.slug_title(epic.removeprefix("epic-"))
+        yield PlanEntry(Kind.EPIC, epic, Rank.OTHER, listing.path, title=title, weight=-1, folder=listing.folder)
+
+
+def _leaf_id(epic: str | None, entry: PlanEntry, listed: dict[str, str]) -> str | None:
+    if names.ticket_folder(entry.path.rpartition("/")[0]) == entry.folder:
+        return listed.get(entry.id) or (_story_id(epic, entry.id) if epic else names.stem(entry.path))
+    # Under `stories/`, a file's name starts with the id of its entry.
+    starts = [entry.id[:end] for end, letter in enumerate(f"{entry.id}-") if letter == "-"]
+    return next((listed[start] for start in reversed(starts) if start in listed), None)
+
+
+def _story_id(epic: str | None, id_: str) -> str:
+    if _FULL_ID.fullmatch(id_) and (epic is None or names.to_id(id_).startswith(f"{epic}.")):
+        return names.to_id(id_)
+    return f"{epic}.{id_}" if epic else id_

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import Trait, having
-from oxflow_brain.linking.citations import is_aside
+from oxflow_brain.linking.linker import is_aside
 from oxflow_brain.loader import load
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.commits.ties import names_something_private
