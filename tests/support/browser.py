@@ -56,7 +56,7 @@ class _Pages(SimpleHTTPRequestHandler):
 def hosted(site, requests=None, trouble=lambda: None):
     """Yield the address of `site`, which ends in a slash. `requests` is a list that gets the text of each one.
 
-    `trouble` is called before each answer. It may stall, or give the status to fail with.
+    `trouble` is called before each answer. It may give the status to answer with.
     """
     with serving(ThreadingHTTPServer(("127.0.0.1", 0), partial(_Pages, directory=site))) as server:
         server.trouble = trouble

@@ -34,7 +34,7 @@ def lock(plain: Path, locked: Path, key: Key) -> int:
     files = (os.path.join(folder, name) for folder, _, names in os.walk(plain) for name in names)
     paths = [file[len(str(plain)) + 1 :].replace(os.sep, "/") for file in files]
     list(pool.each(partial(_seal_file, sealed, key, plain), paths))
-    _seal(sealed, key, _BUTTON, _script("button.js").encode())
+    _seal(sealed, key, _BUTTON, (_script("sealed.js") + _script("button.js")).encode())
     stored = [_nonce_and_size(f"{sealed}/{name}") for name in sorted(os.listdir(sealed))]
     # The worker asks for this file to test its key, and to tell one build's files from another's.
     _seal(sealed, key, _BUILD, hashlib.sha256(b"".join(nonce for nonce, _ in stored)).hexdigest()[:16].encode())

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from oxflow_wiki.locking.folder import lock
 from oxflow_wiki.locking.keys import Key, new_key
-from support import build, tool, write
+from support import build, program, run, tool, write
 from support.browser import hosted
 from support.firefox import firefox
 from support.site import files_of
@@ -21,7 +21,9 @@ KEY, OTHER_KEY = new_key(), new_key()
 DECISION, TITLE = "decision/003/", "Use ltree for the section tree"
 ARCHIVE = b"PK\0\1" + bytes(range(256))
 MORE = {
-    "specs/größe & form.md": "# Größe\n\nThe [drawings](drawings.zip).",
+    "specs/größe & form.md": "# Größe\n\nThe [drawings](drawings.zip), a [plan](plan.pdf), a [log](log.txt).",
+    "specs/plan.pdf": b"%PDF-1.4\n",
+    "specs/log.txt": "Walrus <b>log</b>",
     "specs/drawings.zip": ARCHIVE,
     "research/tree.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="12" height="12"/>',
 }
@@ -47,8 +49,9 @@ def host(plain, tmp_path):
         lock(site, folder, parsed(key))
 
     deploy()
-    with hosted(folder, requests) as url:
-        yield SimpleNamespace(url=url, folder=folder, deploy=deploy, requests=requests)
+    host = SimpleNamespace(folder=folder, deploy=deploy, requests=requests, trouble=lambda: None)
+    with hosted(folder, requests, lambda: host.trouble()) as host.url:
+        yield host
     assert not [request for request in requests if KEY[-20:] in request or OTHER_KEY[-20:] in request]
 
 
@@ -165,6 +168,97 @@ def test_locking_again_leaves_no_search_in_any_tab(page, host):
         assert "search" not in tab.evaluate(stored)
 
 
+def press_padlock(tab):
+    tab.on("dialog", lambda dialog: dialog.accept())
+    tab.get_by_role("button", name="Lock the wiki").click(no_wait_after=True)
+
+
+def test_the_padlock_closes_both_audiences_and_bare_files_at_once_though_the_host_stalls(page, plain, host):
+    lock(plain, host.folder / "theirs", parsed(OTHER_KEY))
+    opens(page, f"{host.url}theirs/{DECISION}#key={OTHER_KEY}")
+    opens(team := page.context.new_page(), f"{host.url}search/?q=walrus#key={KEY}", "Search")
+    files = {f"{DECISION}index.md": "pre", "assets/files/specs/log.txt": "pre"}
+    files |= {"assets/files/research/tree.svg": "img", "assets/files/specs/plan.pdf": "iframe"}
+    for path, element in files.items():
+        (tab := page.context.new_page()).goto(host.url + path)
+        expect(tab.locator(element)).to_be_visible()
+        expect(tab.get_by_role("button", name="Lock the wiki")).to_be_visible()
+    expect(page.context.pages[3].locator("pre")).to_have_text("Walrus <b>log</b>")
+
+    host.requests.clear()
+    host.trouble = lambda: 204  # As with a stall, no new page comes. A tab that really waits could not be asked.
+    press_padlock(team)
+    for tab in page.context.pages:
+        tab.wait_for_function("document.title === 'Locked' && !document.body", polling=100)
+    host.trouble = lambda: None
+    for tab in page.context.pages:
+        tab.reload()
+        expect(tab.get_by_text("paste the key here")).to_be_visible()
+        expect(tab.get_by_text("forgotten the key")).to_be_hidden()
+    assert not [request for request in host.requests if re.search("walrus|decision|specs", request)]
+
+
+def test_back_shows_nothing_after_the_padlock_with_the_back_forward_cache_on(browser, host):
+    options = {"executable_path": program("chromium"), "ignore_default_args": ["--disable-back-forward-cache"]}
+    paths = [DECISION, f"{DECISION}index.md", "assets/files/research/tree.svg"]
+    report = "path => addEventListener('pageshow', (e) => (localStorage[path] = `${e.persisted} ${document.body}`))"
+    with browser.browser_type.launch(**options) as caching, caching.new_context() as context:
+        opens(watcher := context.new_page(), f"{host.url}{DECISION}#key={KEY}")
+        tabs = [context.new_page() for _ in paths]
+        for tab, path in zip(tabs, paths, strict=True):
+            tab.goto(host.url + path)
+            expect(tab.get_by_role("button", name="Lock the wiki")).to_be_visible()
+            tab.evaluate(report, path)
+            tab.goto(f"{host.url}oxflow-worker.js")  # A page that the padlock leaves as it is.
+        press_padlock(watcher)
+        expect(watcher.get_by_text("paste the key here")).to_be_visible()
+        for tab, path in zip(tabs, paths, strict=True):
+            # Playwright cannot follow a page that comes out of that cache, so the page reports to another tab.
+            tab.evaluate("void setTimeout(() => history.back(), 100)")
+            assert (
+                watcher.wait_for_function("path => localStorage[path]", arg=path, polling=100).json_value()
+                == "true null"
+            )
+
+
+def test_a_password_manager_can_fill_the_key_and_a_forgotten_one_is_explained(page, host):
+    page.goto(host.url + DECISION)
+    expect(page.get_by_text("may just have forgotten the key")).to_be_visible()
+    expect(page.locator("form [autocomplete=username]")).to_have_value(host.url.removeprefix("http://"))
+    expect(page.get_by_label("Key")).to_have_attribute("autocomplete", "current-password")
+    assert "#key" not in run("oxflow-wiki", "key").stderr
+
+
+@pytest.mark.parametrize("how", ["alt", "attribute"])
+def test_a_download_works_and_shows_the_host_no_path(page, host, how):
+    opens(page, f"{host.url}#key={KEY}", "")
+    expect(page.get_by_role("button", name="Lock the wiki")).to_be_visible()
+    page.goto(f"{host.url}doc/specs/größe & form/")
+    expect(page.get_by_role("button", name="Lock the wiki")).to_be_visible()
+    link = page.get_by_role("link", name="drawings")
+    link.evaluate("(link, how) => link.toggleAttribute('download', how === 'attribute')", how)
+    with page.expect_download() as download:
+        link.click(modifiers=["Alt"] * (how == "alt"))
+    assert (download.value.suggested_filename, download.value.path().read_bytes()) == ("drawings.zip", ARCHIVE)
+    assert not [request for request in host.requests if re.search("drawings|specs", request)]
+
+
+def test_a_failing_host_and_a_replaced_key_are_explained_in_search_too(page, host):
+    opens(page, f"{host.url}search/#key={KEY}", "Search")
+    page.wait_for_load_state("networkidle")
+    box = page.locator("article input").first
+    host.trouble = lambda: 503
+    box.fill("ltree")
+    expect(page.locator("article")).to_contain_text("The host is failing")
+    other = page.context.new_page()
+    assert other.goto(host.url + DECISION).status == 503
+    expect(other.locator("body")).to_contain_text("host is failing")
+    host.trouble = lambda: None
+    host.deploy(key=OTHER_KEY)
+    box.fill("breaks")
+    expect(page.locator("article")).to_contain_text("key has been replaced")
+
+
 def test_a_redeployment_shows_at_once_and_a_replaced_key_is_explained(page, plain, host, tmp_path):
     opens(page, f"{host.url}{DECISION}#key={KEY}")
     style = "fetch('../../assets/oxflow/oxflow.css').then((response) => response.text())"
@@ -200,6 +294,7 @@ def test_a_site_in_a_folder_is_public_or_has_a_key_that_does_not_open_the_teams(
     shutil.copytree(plain, host.folder / "public")
     lock(plain, host.folder / "theirs", parsed(OTHER_KEY))
     opens(page, f"{host.url}public/{DECISION}")
+    opens(page, f"{host.url}public/no/such/page/", "Page not found")
     opens(page, f"{host.url}theirs/{DECISION}#key={OTHER_KEY}")
     page.goto(f"{host.url}{DECISION}#key={OTHER_KEY}")
     expect(page.get_by_text("does not open this site")).to_be_visible()
@@ -208,6 +303,7 @@ def test_a_site_in_a_folder_is_public_or_has_a_key_that_does_not_open_the_teams(
         member = context.new_page()
         opens(member, f"{host.url}{DECISION}#key={KEY}")
         opens(member, f"{host.url}public/{DECISION}")
+        opens(member, f"{host.url}public/no/such/page/", "Page not found")
         member.goto(f"{host.url}theirs/{DECISION}")
         enter(member, OTHER_KEY)
         expect(member.locator("h1")).to_contain_text(TITLE)

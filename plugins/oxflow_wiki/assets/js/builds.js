@@ -37,9 +37,9 @@ export function watchBuilds(root) {
   let known;
   async function look() {
     if (document.hidden && known !== undefined) return;
-    // A locked site whose key was replaced has no such file, which is a change too.
+    // A locked site whose key was replaced cannot open the file, which is a change too.
     const response = await fetch(`${root}build.json`, { cache: "no-cache" }).catch(() => null);
-    if (!response?.ok && response?.status !== 404) return;
+    if (!response?.ok && ![401, 404].includes(response?.status)) return;
     const build = response.ok ? await response.text() : null;
     if (known !== undefined && build !== known) {
       dispatchEvent(new Event("oxflow:build"));

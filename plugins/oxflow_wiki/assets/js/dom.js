@@ -19,6 +19,16 @@ export async function settled(input) {
   return text === input.value;
 }
 
+/** A locked site's worker answers 401 once its key opens nothing. */
+async function whyNotLoaded() {
+  if (location.protocol === "file:") return "This needs a web server. It cannot work in a site that is opened as files.";
+  const probe = fetch(new URL("../../build.json", import.meta.url), { cache: "no-cache", signal: AbortSignal.timeout(3000) });
+  const { status } = await probe.catch(() => ({}));
+  if (status === 401) return "This site's key has been replaced, or your sign-in has ended. Reload to go on.";
+  const advice = status >= 500 ? "The host is failing, or you are offline: try again in a moment." : "Check the connection and try again.";
+  return `The data could not be loaded. ${advice}`;
+}
+
 /**
  * Makes a function that shows what `prepare` finds, unless a later call has overtaken it.
  * `prepare` does the waiting, and resolves to a function that changes the page.
@@ -28,13 +38,13 @@ export function latestOnly(prepare, status, clear = () => {}) {
   let latest = 0;
   return async (...args) => {
     const turn = ++latest;
-    const show = await prepare(...args).catch((error) => () => {
+    const show = await prepare(...args).catch(async (error) => {
       console.warn(error);
-      clear();
-      status.textContent =
-        location.protocol === "file:"
-          ? "This needs a web server. It cannot work in a site that is opened as files."
-          : "The data could not be loaded. Check the connection and try again.";
+      const cause = await whyNotLoaded();
+      return () => {
+        clear();
+        status.textContent = cause;
+      };
     });
     if (turn === latest) show();
   };

@@ -1,8 +1,13 @@
-// oxflow locked site. This part is in both the unlock page and the worker: it keeps keys, and opens sealed files.
+// oxflow locked site. This part is in the unlock page, the worker and the padlock: it keeps keys, and opens sealed files.
 
+const MARK = "// oxflow locked site";
 const WORKER = "oxflow-worker.js";
 const KEY_IN_LINK = /[#&?]key=([^#&]*)/;
+const isFailure = ({ status }) => status >= 500 || status === 429;
 const bytesOf = (text) => new TextEncoder().encode(text);
+
+/** Its value in `localStorage` changes each time that someone presses the padlock. */
+const CLOSED = "oxflow-closed";
 
 class Damaged extends Error {}
 
@@ -44,7 +49,7 @@ async function unseal(root, keys, path, build) {
   const address = `${root}sealed/${Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
   // The browser's cache may serve a file only within the build that it came from.
   const response = await (build ? fetch(`${address}?${build}`) : fetch(address, { cache: "no-cache" }));
-  if (response.status >= 500 || response.status === 429) throw new TypeError(`The host answered ${response.status}.`);
+  if (isFailure(response)) throw new TypeError(`The host answered ${response.status}.`);
   if (!response.ok || response.headers.get("Content-Type")?.startsWith("text/html")) return null;
 
   const sealed = new Uint8Array(await response.arrayBuffer());
@@ -64,11 +69,21 @@ async function currentBuild(root, keys) {
   return file ? new TextDecoder().decode(file.body) : null;
 }
 
-/** The innermost locked site around an address. A host has one 404 page, even if it holds several sites. */
-async function siteAround(address) {
-  for (let folder = new URL(".", address); ; folder = new URL("..", folder)) {
-    const response = await fetch(new URL(WORKER, folder), { cache: "no-cache" });
-    if (response.ok && (await response.text()).startsWith("// oxflow locked site")) return folder.href;
-    if (folder.pathname === "/") return null;
+/** Whether the top of a site is in `folder`: "locked", "open", or null if there is none. */
+async function siteIn(folder) {
+  const text = async (name) => {
+    const response = await fetch(new URL(name, folder), { cache: "no-cache" });
+    if (isFailure(response)) throw new TypeError(`The host answered ${response.status}.`);
+    return response.ok ? response.text() : "";
+  };
+  if ((await text(WORKER)).startsWith(MARK)) return "locked";
+  const notFound = await text("404.html");
+  return notFound && !notFound.includes(MARK) ? "open" : null; // Some hosts answer any path with the unlock page.
+}
+
+/** Pages note the reader's place under their address, which may hold a search, and Material notes the labels of tabs. */
+function forgetReading() {
+  for (const storage of [sessionStorage, localStorage]) {
+    for (const name of Object.keys(storage)) if (/^oxflow:|\.__tabs$/.test(name)) storage.removeItem(name);
   }
 }

@@ -3,12 +3,13 @@
 
 const RELOADS = "oxflow-reloads";
 const form = document.querySelector("form");
-const field = form.querySelector("input");
+const field = form.querySelector("#key");
 
 function show(state) {
   for (const part of document.querySelectorAll("[data-states]")) {
     part.hidden = !part.dataset.states.split(" ").includes(state);
   }
+  document.querySelector("h1").textContent = state === "missing" ? "Page not found" : "This site is locked";
   field.ariaInvalid = String(state === "wrong" || state === "malformed");
   if (!form.hidden) field.select();
 }
@@ -37,31 +38,36 @@ function isLooping() {
   return recent.length >= 5;
 }
 
-/** Pages note the reader's place under their address, which may hold a search, and Material notes the labels of tabs. */
-function forgetReading(root) {
-  const { pathname } = new URL(root);
-  for (const storage of [sessionStorage, localStorage]) {
-    for (const name of Object.keys(storage)) {
-      const isOurs = name.startsWith(`oxflow:${pathname}`) || name === `${pathname}.__tabs`;
-      if (isOurs) storage.removeItem(name);
-    }
+/** The innermost site around this address. A host has one 404 page, even if it holds several sites. */
+async function siteAround() {
+  const { root } = document.documentElement.dataset; // From the worker, which spares the host these addresses.
+  if (root) return { root, kind: "locked" };
+  for (let folder = new URL(".", location); ; folder = new URL("..", folder)) {
+    const kind = await siteIn(folder);
+    if (kind || folder.pathname === "/") return { root: folder.href, kind };
   }
 }
 
 /** Returns the state to show. `text` is what the reader gave, if anything. */
 async function unlock(text) {
+  const { root, kind } = await siteAround();
+  if (kind === "open") {
+    document.title = "Not found";
+    document.querySelector("#home").href = root;
+    return "missing";
+  }
   if (!isSecureContext) return "insecure";
   if (!navigator.serviceWorker || !window.DecompressionStream) return "unsupported";
-  const root = await siteAround(location.href);
-  if (!root) return "offline";
+  if (!kind) return "offline";
+  form.username.value = root.replace(/^\w+:\/\//, ""); // A password manager keeps one key for each site.
   const stored = await keyStore("get", root);
   const given = text === undefined ? null : await deriveKeys(text);
 
   if (await currentBuild(root, given)) await keyStore("put", given, root);
   else if (!(await currentBuild(root, stored))) {
-    forgetReading(root);
+    forgetReading();
     if (text !== undefined) return given ? "wrong" : "malformed";
-    return stored ? "replaced" : "locked";
+    return stored ? "replaced" : localStorage[CLOSED] ? "closed" : "locked";
   }
   await startWorker(root);
   if (text === undefined && isLooping()) return "unsupported";
