@@ -33,8 +33,9 @@ EXPLAINED_IN_INTRO = ("--root DIR", "--json")
 
 SETTINGS_INTRO = """# Settings
 
-`oxflow.toml`, at a repo's root, is read by the plugin, both commands and the hooks. Every key is optional. An unknown
-key gets a warning with the nearest name, and a bad value is refused. Where a list is expected, one value will do.
+`oxflow.toml`, at a repo's root, is read by the plugin, both commands and the hooks. Every key is optional. A bad
+value is refused. A misspelt or misplaced key stops the build and makes capture wait; a key like none of ours gets a
+warning. Where a list is expected, one value will do.
 
 A code repo's settings lie over its docs repo's, key by key; the privacy lists add up. The plugin's own options go in
 [`mkdocs.yml`](customising.md)."""

@@ -134,8 +134,7 @@ class DocsDir:
 
     def _report(self, src_uri: str, what: str) -> None:
         """A host must not lose in silence what it publishes on purpose. `--strict` fails at a warning."""
-        if self._site.for_team:
-            log.warning(printable(f"{self.source(src_uri)} {what}. If that is right, list it in `exclude_docs`."))
+        log.warning(printable(f"{self.source(src_uri)} {what}. If that is right, list it in `exclude_docs`."))
 
     def _is_barred(self, file: File) -> bool:
         """Whether a host's file is private, is excluded, or is a link, which may lead anywhere."""

@@ -75,7 +75,8 @@ def verify_command(root: Path | None, out: Path, wait: int) -> None:
 
     settings, readers = open_settings(root), deployment.ask_github()
     parts = deployment.choose_parts(readers, settings.publish.public_profile)
-    files = [deployment.stored_as(part, ".build" if part.key else f"{settings.mount}build.json") for part in parts]
+    marks = {"team": f"{settings.mount}build.json", "stakeholder": "build.json"}
+    files = [deployment.stored_as(part, ".build" if part.key else marks[part.audience]) for part in parts]
     is_current = live_site.serves(readers.site_url, out, files, wait) if readers.site_is_public else None
     if is_current is False:
         raise live_site.deploy_again(settings.repo)
