@@ -54,6 +54,19 @@ def successors(brain: Brain, decision: Record) -> list[Record]:
     return line[1:]
 
 
+class Checks:
+    """They run when first asked, which a search or a page under `serve` never does, and then let go of their inputs."""
+
+    def __init__(self, find: Callable[[], tuple[Finding, ...]] | None = None) -> None:
+        self._find = find
+        self._found: tuple[Finding, ...] = ()
+
+    def run(self) -> tuple[Finding, ...]:
+        if find := self._find:
+            self._found, self._find = find(), None
+        return self._found
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Brain:
     """A docs repo at one moment. It never changes: `dataclasses.replace` makes another."""
@@ -63,10 +76,14 @@ class Brain:
     links: tuple[Link, ...]
     resolver: Resolver
     history: History
-    findings: tuple[Finding, ...] = ()
+    checks: Checks = field(default_factory=Checks)
     plan: Plan | None = None
     cache: FileCache = field(default_factory=FileCache)
     """For what is costly to work out from one file."""
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.checks.run()
 
     @property
     def root(self) -> Path:

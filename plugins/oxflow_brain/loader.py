@@ -10,8 +10,8 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
-from oxflow_brain.brain import Brain
-from oxflow_brain.findings import Code
+from oxflow_brain.brain import Brain, Checks
+from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Citation, Linker, find_citations
 from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.linking.succession import Succession
@@ -48,14 +48,15 @@ _Parsed = Mapping[str, ParsedFile]
 
 def load(root: str | os.PathLike[str] | None = None, *, settings: Settings | None = None) -> Brain:
     """Read the docs repo at `root`, or the one that the current folder is in or points at."""
-    return Loader(settings or load_settings(None if root is None else Path(root))).load()
+    brain = Loader(settings or load_settings(None if root is None else Path(root))).load()
+    brain.checks.run()  # They look at the disk, which may have changed by the time that a program asks.
+    return brain
 
 
 class Loader:
     """`pages_dir` adds the Markdown files of a site's own pages, wherever they are. `skip` holds output folders.
 
-    `arriving` has contents that stand in for the files on disk, and None for a file that is gone. Unless it is
-    `checked`, a brain has no findings.
+    `arriving` has contents that stand in for the files on disk, and None for a file that is gone.
     """
 
     def __init__(
@@ -65,10 +66,9 @@ class Loader:
         skip: Iterable[Path] = (),
         *,
         cached: bool = False,
-        checked: bool = True,
         arriving: Mapping[str, bytes | None] | None = None,
     ) -> None:
-        self.settings, self._checked = settings, checked
+        self.settings = settings
         self._cache = FileCache.open(settings.repo, settings.content_key) if cached else FileCache()
         self._pages_dir, self._skip, self._arriving = pages_dir, tuple(skip), arriving or {}
         self._tree: Tree | None = None
@@ -127,7 +127,7 @@ class Loader:
             parsed = self._parse(tree, stamps)
             cut = files_without_private_names(partial(self._read, tree), parsed, tree)
             parsed |= {path: _with_source(parse_file(file, self.settings)) for path, file in cut.items()}
-            brain = _assemble(self.settings, tree, parsed, history, self._cache, checked=self._checked)
+            brain = _assemble(self.settings, tree, parsed, history, self._cache)
             public |= _hiding_nothing(parsed, brain) - cut.keys()
         self._brain, self._tree, self._stamps, self._parsed = brain, tree, stamps, parsed
         return brain
@@ -169,9 +169,7 @@ def _with_source(file: ParsedFile) -> ParsedFile:
     return file
 
 
-def _assemble(
-    settings: Settings, tree: Tree, parsed: _Parsed, history: History, cache: FileCache, *, checked: bool
-) -> Brain:
+def _assemble(settings: Settings, tree: Tree, parsed: _Parsed, history: History, cache: FileCache) -> Brain:
     readings = {path: file.reading for path, file in parsed.items()}
     hidden = _hidden_records(settings, readings)
     plan = _read_plan(parsed)
@@ -187,21 +185,21 @@ def _assemble(
     private = {r.key for r in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
     resolver = Resolver(records, files, private, Past(settings, history, plan, records))
     linked = _link(settings, resolver, parsed, plan, succession)
-    brain = Brain(
-        settings, {r.key: r for r in records}, tuple(linked.links.values()), resolver, history, plan=plan, cache=cache
-    )
-    if not checked:
-        return brain
 
-    from oxflow_brain.checks import check, report  # Slow to import, for the hooks and the commands that do without.
+    def find_problems() -> tuple[Finding, ...]:
+        from oxflow_brain.checks import check, report  # Slow to import, for the callers that never ask.
 
-    found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
-    found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
-    found += [finding for draft in drafts for finding in draft.findings]
-    found += [Code.UNREACHED.at(FILE_NAME, 1, settings.unreached, REACH_CODE)] if settings.unreached else []
-    # What seems to lead nowhere may lead into the folders that are missing.
-    found += check(brain, drafts, () if settings.unreached else linked.unresolved, tree.pages)
-    return replace(brain, findings=report(found, readings, settings.check.ignore))
+        found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
+        found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
+        found += [finding for draft in drafts for finding in draft.findings]
+        found += [Code.UNREACHED.at(FILE_NAME, 1, settings.unreached, REACH_CODE)] if settings.unreached else []
+        # What seems to lead nowhere may lead into the folders that are missing.
+        found += check(brain, drafts, () if settings.unreached else linked.unresolved, tree.pages)
+        return report(found, readings, settings.check.ignore)
+
+    links = tuple(linked.links.values())
+    brain = Brain(settings, {r.key: r for r in records}, links, resolver, history, Checks(find_problems), plan, cache)
+    return brain
 
 
 def _hidden_records(settings: Settings, readings: Mapping[str, Reading]) -> list[Record]:

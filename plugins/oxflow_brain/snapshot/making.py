@@ -37,7 +37,7 @@ _PLAN_DOCUMENTS = {
 
 
 def loader_for(settings: Settings, arriving: Arriving) -> Loader:
-    return Loader(settings, cached=True, checked=False, arriving=arriving)
+    return Loader(settings, cached=True, arriving=arriving)
 
 
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:

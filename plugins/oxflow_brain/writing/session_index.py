@@ -36,7 +36,7 @@ class SessionIndex:
         self.path = settings.docs_root / self.name
         if not self.path.resolve().is_relative_to(settings.docs_root.resolve()):
             raise UsageError(f"{self.path} leads out of the repo. Make it an ordinary file.")
-        recaps = Loader(settings, checked=False).load_without_history().of_kind(Kind.SESSION)
+        recaps = Loader(settings).load_without_history().of_kind(Kind.SESSION)
         months = groupby(sorted(recaps, key=time_order, reverse=True), key=_month)
         tables = [f"\n## {month}\n\n{_COLUMNS}{''.join(map(self._row, group))}" for month, group in months]
         self.text = _HEAD + ("".join(tables) or _EMPTY)

@@ -19,7 +19,7 @@ _OTHER_PEOPLES = frozenset({"vendor", "third_party", "third-party", "external", 
 def find(settings: Settings) -> list[str]:
     """The folders that hold little else, and the files that stand among other documents."""
     as_docs = replace(settings, docs_root=settings.repo, mkdocs_files=(), code_folders=())
-    brain = Loader(as_docs, skip=[settings.docs_root], checked=False).load_without_history()
+    brain = Loader(as_docs, skip=[settings.docs_root]).load_without_history()
     # Git leaves out what belongs to a submodule.
     listed = (ask_git(settings.repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or "").split("\0")
     own = {path for path in listed if _OTHER_PEOPLES.isdisjoint(path.lower().split("/"))}

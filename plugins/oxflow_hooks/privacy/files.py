@@ -142,7 +142,7 @@ class PrivateFiles:
         """A story that is private in one file is cut from the others that describe it."""
         from oxflow_brain.loader import Loader
 
-        loader = Loader(self._settings, checked=False)
+        loader = Loader(self._settings)
         plan = loader.load_without_history().plan
         for path in filter(is_markdown, {*plan.paths, *plan.private}) if plan and plan.hidden else ():
             source, lines = loader.source(path), decode(self._file(path).read_bytes()).split("\n")

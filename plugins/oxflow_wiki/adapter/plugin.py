@@ -87,9 +87,10 @@ class OxflowPlugin(BasePlugin[Options]):
             brain = self._repo.open(settings, Path(config.docs_dir), [output]).load()
             if self._server:
                 self._server.watcher.loaded.set()
-            report_findings(brain, strict=config.strict)
             site = Site(brain, self.config.profile)
-            self._notes = [*skipped_files(brain), *missing_mermaid(site)]
+            if config.strict or not self._server:  # The server reports them once the browser has its page.
+                report_findings(brain, strict=config.strict)
+                self._notes = [*skipped_files(brain), *missing_mermaid(site)]
             self.build = (MountedBuild if site.mount else Build)(config, site)
         if self._output and self._output.key:
             theme.ask_no_other_host(config)

@@ -16,13 +16,14 @@ from watchdog.events import FileModifiedEvent
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.history import read_history
 from oxflow_brain.support.files import write_atomically
+from oxflow_wiki.adapter.inputs import report_findings
 from oxflow_wiki.adapter.watcher import Watcher
 from oxflow_wiki.building.renderer import Renderer
 
 _SETTLE_SECONDS = 0.01
 """How long MkDocs waits for further changes. Its own tenth of a second would be a third of the time to a new page."""
-_COLLECT_AFTER = 0.1
-"""Seconds until the last site's memory is freed. That is slow, so the browser gets its new page first."""
+_TIDY_AFTER = 0.1
+"""Seconds until the checks run and the last site's memory is freed. Both are slow, so the new page goes first."""
 
 
 class OnRequest:
@@ -38,9 +39,9 @@ class OnRequest:
             if renderer is None:
                 self.watcher.loaded.clear()
             else:
-                collector = threading.Timer(_COLLECT_AFTER, gc.collect)
-                collector.daemon = True
-                collector.start()
+                later = threading.Timer(_TIDY_AFTER, _tidy, [renderer])
+                later.daemon = True
+                later.start()
             self._turn.notify_all()
 
     def attach(self, server: LiveReloadServer, loader: Callable[[], Loader]) -> None:
@@ -78,6 +79,11 @@ class OnRequest:
                     write_atomically(Path(server.root, candidate), data)
                     break
             return renderer
+
+
+def _tidy(renderer: Renderer) -> None:
+    report_findings(renderer.site.team_brain, strict=False)
+    gc.collect()
 
 
 def _rebuild(server: LiveReloadServer) -> None:

@@ -44,7 +44,7 @@ def command(root: Path | None, strict: bool, as_json: bool, github: bool, ignore
     for code in sorted({*settings.check.ignore, *ignore} - set(Code)):
         nearest = get_close_matches(code, list(Code), n=1, cutoff=0)[0]
         echo(f"warning: no finding has the code `{code}`. Did you mean `{nearest}`?", err=True)
-    brain = open_site(settings, checked=True).brain
+    brain = open_site(settings).brain
     findings = [finding for finding in brain.findings if finding.code not in ignore]
     counts = Counter(finding.severity for finding in findings)
     if as_json:

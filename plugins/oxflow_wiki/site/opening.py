@@ -15,8 +15,8 @@ from oxflow_wiki.site import Site, ordinary
 class Repo:
     """Stays open under `serve` and MCP, so that only the files that changed are read again."""
 
-    def __init__(self, *, cached: bool = True, checked: bool = True) -> None:
-        self._cached, self._checked = cached, checked
+    def __init__(self, *, cached: bool = True) -> None:
+        self._cached = cached
         self.loader: Loader
         self._opened_with: object = None
 
@@ -32,23 +32,21 @@ class Repo:
             docs_dir = file.docs_dir
             settings = with_plugin_root(settings)
         if (key := (settings, settings.mkdocs, settings.exclusions, docs_dir, arriving)) != self._opened_with:
-            self.loader = Loader(
-                settings, docs_dir, skip, cached=self._cached, checked=self._checked, arriving=arriving
-            )
+            self.loader = Loader(settings, docs_dir, skip, cached=self._cached, arriving=arriving)
             self._opened_with = key
         return self.loader
 
 
-def open_site(settings: Settings, *, checked: bool = False, arriving: Arriving | None = None) -> Site:
-    """The records and addresses of the team's site, and if `checked` its findings. Nothing is rendered."""
-    brain = Repo(checked=checked).open(settings, arriving=arriving).load()
+def open_site(settings: Settings, *, arriving: Arriving | None = None) -> Site:
+    """The records and addresses of the team's site. Nothing is rendered."""
+    brain = Repo().open(settings, arriving=arriving).load()
     return Site(brain, ordinary=ordinary.expected_routes(brain))
 
 
 def snapshot_parts(settings: Settings, arriving: Arriving) -> dict[str, object]:
     from oxflow_brain.snapshot.making import parts_of
 
-    brain = (loader := Repo(checked=False).open(settings, arriving=arriving)).load()
+    brain = (loader := Repo().open(settings, arriving=arriving)).load()
     site = Site(brain, ordinary=ordinary.expected_routes(brain))
     return parts_of(brain, loader) | {"urls": {key: site.route(record) for key, record in site.brain.records.items()}}
 

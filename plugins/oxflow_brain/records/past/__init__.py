@@ -66,9 +66,11 @@ class Past:
         """The day whose story and epic numbers a record uses. A page that is kept up to date uses today's."""
         if not record:
             return dt.date.max
-        edits = [version.date for version in self._history.changes(record.source or "")]
         day = record.date if record.kind in EVENTS else None
-        if edits and (sprint := sprint_of_note(record, self._settings.sprint)):
+        if not (changes := self._history.changes(record.source or "")):
+            return day or dt.date.max
+        edits = [version.date for version in changes]
+        if sprint := sprint_of_note(record, self._settings.sprint):
             day = max((edit for edit in edits if edit <= sprint.end), default=edits[-1])
         # A file that was edited along with a renumbering has had its numbers replaced.
         return max([day, *self._renumbered_on.intersection(edits[:-1])]) if day else dt.date.max
