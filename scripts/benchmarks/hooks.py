@@ -5,7 +5,9 @@ from __future__ import annotations
 import argparse
 import json
 import os
+import re
 import resource
+import shutil
 import statistics
 import subprocess
 import sys
@@ -30,9 +32,11 @@ CASES = (
     ("PreToolUse, an edit", "PreToolUse", {"tool_input": {"file_path": "a.py", "new_string": "x"}}),
     ("PostToolUse, 10 KB of clean output", "PostToolUse", {"tool_response": {"stdout": OUTPUT}}),
     ("PostToolUse, the same with a key", "PostToolUse", {"tool_response": {"stdout": OUTPUT + KEY}}),
+    ("PostToolUse, a file with no notes", "PostToolUse", {"tool_input": {"file_path": "a.py"}, "tool_response": {}}),
     ("SessionEnd", "SessionEnd", {"reason": "other"}),
     ("SessionStart", "SessionStart", {"source": "startup"}),
 )
+PROMPT = "Please fix the retry logic of the export queue, so that the cache is refreshed after a timeout"
 
 
 def main() -> None:
@@ -48,6 +52,13 @@ def main() -> None:
             payload = {"session_id": "bench", "transcript_path": str(code / "none.jsonl"), "cwd": str(code), **fields}
             command = [str(BIN / "oxflow-hooks"), "run", event]
             print(f"| {title} | {compare(command, json.dumps(payload), code, env, options.runs)} |")
+        for title, event, fields in notes_cases(Path(folder) / "docs"):
+            chat = json.dumps({"session_id": "notes", "cwd": str(code), **fields})
+            hook = [str(BIN / "oxflow-hooks"), "run", event]
+            forget = partial(shutil.rmtree, Path(env["HOME"], ".local/state/oxflow/told"), True)
+            if "additionalContext" not in subprocess.check_output(hook, input=chat, cwd=code, env=env, text=True):
+                sys.exit(f"{title} gave no note, so its time would mean nothing.")
+            print(f"| {title} | {compare(hook, chat, code, env, options.runs, lambda _, forget=forget: forget())} |")
         new_recap = partial(corpus.add_recap, Path(folder) / "docs")
         print(f"| … after a new recap | {compare(command, json.dumps(payload), code, env, options.runs, new_recap)} |")
         command = ["bash", "-c", f"{filter_script(code)}true"]
@@ -55,6 +66,16 @@ def main() -> None:
         log = (Path(env["HOME"]) / ".local/state/oxflow/hooks.log").read_text()
         if "failed" in log or "Traceback" in log:
             sys.exit(f"A hook failed, so these figures mean nothing:\n{log}")
+
+
+def notes_cases(docs: Path) -> list[tuple[str, str, dict[str, object]]]:
+    """A prompt in the words of an old recap's decision, and a file that it touched."""
+    text = corpus.recaps(docs)[0].read_text()
+    decision, path = (re.findall(rf"# {name}\s+-? ?([^,\n]+)", text)[0] for name in ("Decisions", "Files touched"))
+    return [
+        ("UserPromptSubmit", "UserPromptSubmit", {"prompt": f"{PROMPT}. {decision}"}),
+        ("PostToolUse, a file with notes", "PostToolUse", {"tool_input": {"file_path": path}, "tool_response": {}}),
+    ]
 
 
 def wire(folder: Path, sessions: int) -> tuple[Path, dict[str, str]]:

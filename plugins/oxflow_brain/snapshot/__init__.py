@@ -6,6 +6,7 @@ A hook takes `saved`, leaves out what comes from a `changed` file, and has it ma
 
 from __future__ import annotations
 
+import mmap
 import os
 import re
 import zlib
@@ -18,11 +19,9 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec import MsgspecError, Struct, msgpack
 
 from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.reading.tree import Tree
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.file_cache import user_folder
 from oxflow_brain.support.files import atomic_writer, stamp
-from oxflow_brain.support.fingerprint import digest, fingerprint, installed_code
+from oxflow_brain.support.fingerprint import digest, fingerprint
 from oxflow_brain.support.worktrees import main_checkout
 
 if TYPE_CHECKING:
@@ -59,10 +58,10 @@ class Snapshot:
 
     def recall(self, task: str, files: Sequence[str]) -> list[Note]:
         from oxflow_brain.queries.recall import recall
-        from oxflow_brain.queries.recall.leads import Leads
-        from oxflow_brain.queries.search.index import Index
+        from oxflow_brain.queries.recall.leads import Leads, lazy_index
 
-        notes = recall(self.part("index", Index), self.part("leads", Leads), task, files, self._settings.repo)
+        index = lazy_index(self._file.parts["index"])
+        notes = recall(index, self.part("leads", Leads), task, files, self._settings.repo)
         return [note for note in notes if note.entry.record.source not in self.changed]
 
     def has(self, name: str) -> bool:
@@ -76,7 +75,8 @@ class Snapshot:
     @cached_property
     def changed(self) -> set[str]:
         """The files that were added, edited or removed since it was made."""
-        return {path for path, _ in self._stamps_now.items() ^ self._file.stamps.items()}
+        now, then = self._stamps_now, self._file.stamps
+        return set() if now == then else {path for path, _ in now.items() ^ then.items()}
 
     @cached_property
     def may_leak(self) -> bool:
@@ -87,7 +87,7 @@ class Snapshot:
     def _stamps_now(self) -> dict[str, str]:
         settings, known = self._settings, self._file.stamps
         is_alike = _places(settings, self._file.places) == self._file.places
-        now = _stamps(settings, known if is_alike else _sources(Tree(settings)))
+        now = _stamps(settings, known if is_alike else _walk(settings)[1])
         return _with_arriving(now, self._arriving)
 
     def _may_hide(self, path: str) -> bool:
@@ -101,10 +101,13 @@ class Snapshot:
         return bool(_MAY_HIDE.search(data.replace(b"\0", b"")))
 
 
-def saved(settings: Settings, arriving: Arriving) -> Snapshot | None:
-    """The snapshot as it is. None if there is none, or if it is damaged, or was made with other code or settings."""
-    with suppress(OSError, MsgspecError):
-        data = memoryview(location(settings).read_bytes())
+def saved(settings: Settings, arriving: Arriving, place: str = "") -> Snapshot | None:
+    """The snapshot as it is. None if there is none, or if it is damaged, or was made with other code or settings.
+
+    `place` is its `location`, which a hook knows already.
+    """
+    with suppress(OSError, ValueError, MsgspecError), open(place or location(settings), "rb") as stream:
+        data = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
         if data[:4] == _checksum(data[4:]):
             file = msgpack.decode(data[4:], type=_File)
             return Snapshot(settings, arriving, file) if file.made_with == _made_with(settings) else None
@@ -128,8 +131,8 @@ def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
 def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mapping[str, object]]) -> Snapshot:
     # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
     ignores = ("", ".gitignore", ".git/info/exclude")
-    places = _places(settings, (folder + name for folder in Tree(settings).folders for name in ignores))
-    stamps = _with_arriving(_stamps(settings, _sources(Tree(settings))), arriving)
+    places = _places(settings, (folder + name for folder in _walk(settings)[0] for name in ignores))
+    stamps = _with_arriving(_stamps(settings, _walk(settings)[1]), arriving)
     heads = _heads(settings)
     parts = {name: memoryview(msgpack.encode(part)) for name, part in read_parts().items()}
     data = msgpack.encode(file := _File(_made_with(settings), stamps, places, heads, parts))
@@ -146,6 +149,8 @@ def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mappi
 
 def location(settings: Settings) -> Path:
     """Worktrees that use one docs repo share a snapshot, so that a new one does not start cold."""
+    from oxflow_brain.support.file_cache import user_folder
+
     name = digest(os.fsencode(f"{main_checkout(settings.repo)}\0{settings.docs_root}"))[:16]
     return user_folder() / "repos" / f"{name}.snapshot"
 
@@ -158,12 +163,17 @@ def _heads(settings: Settings) -> list[str]:
     return [*tips(settings.docs_root, ()), *code]
 
 
-def _sources(tree: Tree) -> list[str]:
-    return [path for path in tree.files if is_markdown(path) or path.lower().endswith((".yaml", ".yml", ".toml"))]
+def _walk(settings: Settings) -> tuple[set[str], list[str]]:
+    """The folders, and the files that records can come from."""
+    from oxflow_brain.reading.tree import Tree
+
+    tree, data = Tree(settings), (".yaml", ".yml", ".toml")
+    return tree.folders, [path for path in tree.files if is_markdown(path) or path.lower().endswith(data)]
 
 
 def _stamps(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
-    return {path: stamp(f"{settings.home_of(path)}/{path}") for path in paths}
+    root = None if settings.code_folders else str(settings.docs_root)
+    return {path: stamp(f"{root or settings.home_of(path)}/{path}") for path in paths}
 
 
 def _places(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
@@ -180,7 +190,11 @@ def _made_with(settings: Settings) -> str:
     # Parsing `mkdocs.yml` is slow for a hook. Its bytes say what it excludes, unless it looks elsewhere.
     sites = b"".join(path.read_bytes() for path in settings.mkdocs_files)
     excluded = settings.exclusions if re.search(rb"INHERIT|!ENV|\0", sites) else None
-    return fingerprint((installed_code(("oxflow_brain",)), settings.without_paths, sites, excluded))
+    code: list[str] = []
+    for folder, inner, names in os.walk(Path(__file__).parents[1]):
+        inner[:] = sorted(set(inner) - {"__pycache__"})
+        code += (stamp(f"{folder}/{name}", survives_move=True) for name in sorted(names))
+    return fingerprint((code, settings.without_paths, sites, excluded))
 
 
 def _checksum(data: bytes | memoryview) -> bytes:

@@ -36,11 +36,11 @@ def fingerprint(value: object) -> str:
 
 
 @cache
-def installed_code(ours: tuple[str, ...] = ("oxflow_brain", "oxflow_hooks", "oxflow_wiki")) -> str:
+def installed_code() -> str:
     """Changes with our code, and with the version of Python or of any library. It reads no clock."""
     packages, libraries = Path(__file__).parents[2], Path(msgspec.__path__[0]).parent
     parts = [sys.version.encode(), *sorted(name.encode() for name in os.listdir(libraries) if name.endswith("-info"))]
-    for package in ours:
+    for package in ("oxflow_brain", "oxflow_hooks", "oxflow_wiki"):
         for folder, _, names in sorted(os.walk(packages / package)):
             for name in sorted(name for name in names if name.endswith(".py")):
                 with open(f"{folder}/{name}", "rb", buffering=0) as file:

@@ -22,6 +22,7 @@ from oxflow_hooks.capture.options import disclosure
 from oxflow_hooks.install import installer
 from oxflow_hooks.install.checks import Check, agents_in_use, inspect
 from oxflow_hooks.install.self_test import self_test
+from oxflow_hooks.memory import snapshots
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.verdicts import Result
 
@@ -74,6 +75,7 @@ def install_command(
     package = parse(address) if address else None
     options = installer.Options(docs and _locate(docs, repo), author, agents, not no_auto_memory, package)
     done = installer.install(repo, options)
+    snapshots.prepare(done.settings)
     for warning in done.settings.warnings:
         echo(f"warning: {warning}", err=True)
     echo(f"Wired {repo} to the docs in {done.settings.docs_root}. Your handle is {done.handle} (--author changes it).")

@@ -22,25 +22,25 @@ def handle(event: Event, project: Project) -> Reply | None:
     if not event.session_id:  # With no id we could not keep from saying the same thing again.
         return None
     if event.name == "UserPromptSubmit":
-        return _tell(event, event.text("prompt"), [])
+        return _tell(event, project, event.text("prompt"), [])
     if not (opened := _opened(event, project)):
         return None
     try:
         with open(f"{project.snapshot}.paths", "rb") as file:
             known = file.read()
     except OSError:  # No snapshot yet. Asking for it once has it made.
-        return _tell(event, "", []) if _is_first(event, "no snapshot") else None
+        return _tell(event, project, "", []) if _is_first(event, "no snapshot") else None
     led = (path for path in opened if any(os.fsencode(f"\n{key}\n") in known for key in spellings(path)))
     files = [path for path in led if not _mark(event, path).exists()]
-    return _tell(event, "", files) if files else None
+    return _tell(event, project, "", files) if files else None
 
 
-def _tell(event: Event, prompt: str, files: list[str]) -> Reply | None:
+def _tell(event: Event, project: Project, prompt: str, files: list[str]) -> Reply | None:
     from oxflow_brain.settings import load_settings
     from oxflow_hooks.memory import snapshots
 
     settings = load_settings(near=event.project)
-    if not (snapshot := snapshots.without_waiting(settings)):
+    if not (snapshot := snapshots.without_waiting(settings, project.snapshot)):
         return None
     from oxflow_brain.queries.recall import as_text
 
@@ -52,8 +52,8 @@ def _tell(event: Event, prompt: str, files: list[str]) -> Reply | None:
 
 def _opened(event: Event, project: Project) -> list[str]:
     """By their paths from the code repo. Agents also read files with the shell."""
-    paths, arguments = list(event.files), event.payload.get("tool_input")
-    if not paths and isinstance(arguments, dict) and isinstance(command := arguments.get("command"), str):
+    paths = list(event.files)
+    if not paths and isinstance(command := event.arguments.get("command"), str):
         words = re.findall(r"[^\s'\";&|<>()]+", command[:2000])[:_MOST_WORDS]
         named = () if _READERS.isdisjoint(words) else (event.project / event.text("cwd") / word for word in words)
         paths = list(filter(os.path.isfile, named))

@@ -41,12 +41,19 @@ def at_hand(settings: Settings) -> Snapshot:
     return found
 
 
-def without_waiting(settings: Settings) -> Snapshot | None:
+def without_waiting(settings: Settings, place: str) -> Snapshot | None:
     """The saved snapshot, if it is safe to quote."""
-    found = snapshot.saved(settings, incoming.recaps(settings))
+    found = snapshot.saved(settings, incoming.recaps(settings), place)
     if not found or found.changed:
         refresh_later(settings)
     return found if found and not found.may_leak else None
+
+
+def prepare(settings: Settings) -> None:
+    """So that the first chat in a large repo need not wait for it to load."""
+    recaps = (path for folder in settings.folders.sessions for path in (settings.docs_root / folder).rglob("*.md"))
+    if len(list(recaps)) > _FEW_FILES:
+        refresh_later(settings)
 
 
 def refresh_later(settings: Settings) -> None:

@@ -83,7 +83,7 @@ def _search_rules() -> bytes:
 
 def _exports(values: dict[str, object]) -> bytes:
     def source(value: object) -> bytes:
-        if isinstance(value, re.Pattern):
+        if isinstance(value, re.Pattern | words.WidePattern):
             return b'new RegExp(%b, "u")' % json.encode(value.pattern)
         return json.encode(value)
 

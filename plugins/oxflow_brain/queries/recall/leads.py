@@ -5,11 +5,12 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
+from msgspec.structs import replace
 
-from oxflow_brain.queries.search.index import Ref, Table
+from oxflow_brain.queries.search.index import Entry, Index, Ref, Table
 from oxflow_brain.support.text import spellings
 
 _MOST_CHARS = 10_000
@@ -55,3 +56,22 @@ class Leads(Struct, frozen=True):
 
     def _rows(self, key: str) -> list[str]:
         return self.by_path.rows[self.by_path.between(key, key + "\0")]
+
+
+class _PackedIndex(Index, frozen=True):
+    entries: dict[Ref, Raw]  # type: ignore[assignment]
+    pairs: Raw  # type: ignore[assignment]
+    facets: Raw  # type: ignore[assignment]
+
+
+class _Entries(dict[Ref, Any]):
+    def __getitem__(self, ref: Ref) -> Entry:
+        if isinstance(found := super().__getitem__(ref), Raw):
+            self[ref] = msgpack.decode(found, type=Entry)
+        return super().__getitem__(ref)  # type: ignore[no-any-return]
+
+
+def lazy_index(data: memoryview) -> Index:
+    """A saved index with no more decoded than `recall` asks for: the terms, and a few dozen of the entries."""
+    packed = msgpack.decode(data, type=_PackedIndex)
+    return replace(packed, entries=_Entries(packed.entries))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from math import log
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from oxflow_brain.queries.search.query import Word
 from oxflow_brain.queries.search.words import Words, is_common, query_terms
 
 _MOST_WORDS = 24
+_MOST_READ = 16_000
+"""Characters of the index's rows. Beyond that come words that thousands of records have, which cost most."""
 _IN_TITLE = 1.25
 _ENOUGH = 0.75
 """Of a passage's evidence, over the root of the task's weight: one rare word of two, or two of seven."""
@@ -40,13 +42,15 @@ class Task:
         sizes = {term: _row_size(index, term) for term in in_order if _has_meaning(term)}
         # A word that no record has speaks against them all. A new number, such as a ticket's, does not.
         terms = [term for term, size in sizes.items() if size or not term.isdecimal()]
-        if len(terms) > _MOST_WORDS:
-            terms = sorted(filter(sizes.get, terms), key=sizes.__getitem__)[:_MOST_WORDS]
+        is_long = len(terms) > _MOST_WORDS
+        rarest_first = sorted(filter(sizes.get, terms) if is_long else terms, key=sizes.__getitem__)[:_MOST_WORDS]
+        spent = accumulate(map(sizes.__getitem__, rarest_first), initial=0)
+        terms = [term for term, size in zip(rarest_first, spent, strict=False) if size < _MOST_READ]
         self._pairs = {pair for pair in pairwise(in_order) if {*pair} <= {*terms}}
         self._matches = [match_word(index, Word(term, None, False, False), term) for term in terms]
         rarest = 1 + 10_000 * log(1 + max(len(index.entries) - 0.5, 1) / 1.5)
         self._weights = [min(1, match.rarity / rarest) for match in self._matches]
-        self._whole = sum(self._weights) if len(sizes) <= _MOST_WORDS else _MOST_WORDS
+        self._whole = _MOST_WORDS if is_long else sum(self._weights)
         self.scores: Counter[Ref] = Counter()
         for match in self._matches:
             self.scores.update(match.scores)

@@ -12,9 +12,24 @@ from zlib import crc32
 
 # Scripts whose words run together: Thai and Lao, Myanmar, Khmer, kana, Han and Hangul.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3\U00020000-\U0003ffff"
-UNSPACED = re.compile(f"[{_UNSPACED}]")
+
+
+class WidePattern:
+    """One with `_UNSPACED` in it. That takes a tenth of a hook's time to compile, so ASCII text does without."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern, self._narrow = pattern, re.compile(pattern.replace(_UNSPACED, "\x80"))
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self._narrow.match(text) if text.isascii() else re.match(self.pattern, text)
+
+    def findall(self, text: str) -> list[str]:
+        return self._narrow.findall(text) if text.isascii() else re.findall(self.pattern, text)
+
+
+UNSPACED = WidePattern(f"[{_UNSPACED}]")
 # A dot between digits stays, so that 8.2 is one word.
-WORD = re.compile(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+")
+WORD = WidePattern(rf"[{_UNSPACED}]+|(?:[^ .{_UNSPACED}]|(?<=[0-9])\.(?=[0-9]))+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _LEADING_ZEROS = re.compile(r"^0+(?=[0-9])")
 _PLAIN_LETTERS = str.maketrans({"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ı": "i", "ς": "σ"})

@@ -24,7 +24,10 @@ MCP_FILE = ".mcp.json"
 FILES = [SETTINGS, LOCAL_SETTINGS, MCP_FILE]
 
 # Not `oxflow-hooks test`, which runs whatever it is given.
-_COMMANDS = {"oxflow-hooks": ("read", "save", "handoff"), "oxflow-wiki": ("new", "search", "why", "context", "check")}
+_COMMANDS = {
+    "oxflow-hooks": ("read", "save", "handoff"),
+    "oxflow-wiki": ("new", "recall", "search", "why", "context", "check"),
+}
 ALLOW = (
     *(f"Bash({program} {name}:*)" for program, names in _COMMANDS.items() for name in names),
     "mcp__oxflow-wiki",  # Every tool of the server, which only reads.
