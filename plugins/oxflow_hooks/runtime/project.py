@@ -53,7 +53,7 @@ def project_at(folder: Path) -> Project:
     project = Project(str(settings.repo), str(settings.docs_root), list(privacy.patterns), list(privacy.allow))
     project = project._replace(snapshot=str(location(settings)))
     if settings.slips:
-        project = project._replace(problem=f"{settings.slips[0]} Until that is mended, nothing is captured or shared.")
+        project = project._replace(problem=" ".join([*settings.slips, "Until then, nothing is captured or shared."]))
     if settings.docs_root.is_dir():
         with suppress(OSError):
             state.write(_cache(folder), {"project": project, "stamp": _inputs(folder, project)})
