@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 from oxflow_brain.queries.search.index import Index, Ref
 from oxflow_brain.queries.search.matching import match_word
-from oxflow_brain.queries.search.query import Word
-from oxflow_brain.queries.search.words import Words, is_common, query_terms
+from oxflow_brain.queries.search.words import Word, Words, is_common, query_terms
 
 _MOST_WORDS = 24
 _MOST_READ = 16_000

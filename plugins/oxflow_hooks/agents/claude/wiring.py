@@ -103,7 +103,8 @@ def _check_hooks(settings: Settings) -> Verdict:
         plugins = (item for data in loaded for item in value_at(data, dict, "enabledPlugins").items())
         if any(name.startswith("oxflow@") and on for name, on in plugins):
             return ok("from the plugin")
-        return Result.BROKEN, f"No hook is set for {', '.join(missing)}.", INSTALL
+        result = Result.WARNING if missing == ["UserPromptSubmit"] else Result.BROKEN
+        return result, f"No hook is set for {', '.join(missing)}.", INSTALL
     return ok(SETTINGS)
 
 
