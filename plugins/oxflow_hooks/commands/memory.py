@@ -14,6 +14,7 @@ from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, r
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.writing.journal import running_chat
 from oxflow_hooks.agents.registry import DEFAULT
+from oxflow_hooks.memory.chat import may_be_in_a_turn
 from oxflow_hooks.memory.context import context_for
 from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.store.handoffs import write_handoff
@@ -111,8 +112,8 @@ def handoff_command(
 
 
 def _share(settings: Settings) -> None:
-    """A chat that we know of may be the writer, and its capture first looks for private words in what it wrote."""
-    if not queue.jobs(queue.RUNNING) and (note := share_loose(settings)):
+    """A chat that we know of may be the writer. Its keeper must see the change, and its capture must check it."""
+    if not (queue.jobs(queue.RUNNING) or may_be_in_a_turn(settings)) and (note := share_loose(settings)):
         echo(note, err=True)
 
 

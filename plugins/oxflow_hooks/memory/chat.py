@@ -128,5 +128,12 @@ def earlier_chats(settings: Settings) -> list[str]:
     return [path.stem for path in sorted(times, key=times.__getitem__, reverse=True)]
 
 
+def may_be_in_a_turn(settings: Settings) -> bool:
+    """Whether one of this checkout's chats was active so lately that its keeper may be about to look."""
+    return any(
+        worktree_changes.modified(path) > time.time() - _LONGEST_TURN for path in _folder(settings).glob("*.json")
+    )
+
+
 def _folder(settings: Settings) -> Path:
     return state.folder("memory", state.key(settings.repo))
