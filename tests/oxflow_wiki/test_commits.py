@@ -1,9 +1,11 @@
 """Commits on pages, and the way from a line or a commit to its records."""
 
 import json
+from urllib.parse import urlencode
 
 import pytest
 from click.testing import CliRunner
+from playwright.sync_api import expect
 
 from oxflow_brain import Kind, load
 from oxflow_brain.queries.commits import commits_of
@@ -386,3 +388,43 @@ def test_release_notes_link_no_record(app, docs):
     assert {case: {r.key for r in commits.find(hash_)[0].ties} for case, hash_ in hashes.items()} == named
     write(docs, {"implementation-artifacts/8-1-csv.md": "---\nprivate: true\n---\n# Story 8.1: CSV\n"})
     assert commits_of(load(docs)).find(hashes[f"Format Story 8.10{notes}", bot]) == []
+
+
+@pytest.mark.parametrize(
+    ("stories", "expected"),
+    [(("8.2", "8.2"), "8.2"), (("8.1", "8.2"), "8.2"), (("8.1", None), "8.1")],
+    ids=["one story", "a story each", "only the other chat names one"],
+)
+def test_a_line_of_a_squash_with_several_recaps_keeps_its_story(app, docs, stories, expected):
+    git(app, "switch", "-qc", "feat/export")
+    chats = {"a": add(app, "Rows", {"src/a.py": "1\n"}), "b": add(app, "Wait", {"src/b.py": "RETRY_TIMEOUT = 30\n"})}
+    for (name, hash_), story in zip(chats.items(), stories, strict=True):
+        fields = {"files": f"src/{name}.py", "session_id": name, "branch": "feat/export"}
+        text = captured(app, hash_, **fields, **({"story": story} if story else {}))
+        text = text.replace("# Decisions\n\nnone", "# Decisions\n\n- Log less.\n- The timeout suits slow links.")
+        write(docs, {f"status/sessions/2026-04-20-{name}.md": text})
+    git(app, "switch", "-q", "main")
+    squash("Export (#7)\n\n* Rows\n\n* Wait")(app)
+    recap_step, story_step = why(load(docs), "src/b.py:1").steps
+    assert (recap_step.record.key, story_step.record.key) == ("session/2026-04-20-b", f"story/{expected}")
+    assert [quote.text for quote in recap_step.quotes] == ["The timeout suits slow links."]
+
+
+def test_the_files_page_takes_a_commit_and_lists_a_folders_latest(app, docs, tmp_path, page):
+    add(app, "Story 8.1: many", {f"src/a{number:02}.py": "1" for number in range(40)})
+    last = add(app, "Story 8.2: last", {"src/z.py": "1"}, date="2026-04-21")
+    assert [each.subject for each in why(load(docs), "src/").commits] == ["Story 8.2: last", "Story 8.1: many"]
+    with hosted(build(docs, tmp_path / "site")) as url:
+        page.goto(f"{url}files/?path=src/")
+        expect(page.locator(".ox-commits li")).to_contain_text(["Story 8.2: last", "Story 8.1: many"])
+        for question in (last[:7], last, f"{URL}/commit/{last}?diff=split"):
+            page.goto(f"{url}files/?{urlencode({'path': question})}")
+            expect(page.locator(".ox-chain .ox-reason")).to_have_text([f"Named by commit {last[:7]}"])
+            expect(page.locator(".ox-chain a")).to_contain_text(["Story 8.2"])
+
+
+def test_a_new_commit_outdates_the_saved_answer(app, docs):
+    for number, story in enumerate(("8.1", "8.2"), 1):
+        add(app, f"Story {story}: rows", {"src/a.py": story})
+        done = CliRunner().invoke(main, ["why", "src/a.py", "--json", "--root", str(docs)], catch_exceptions=False)
+        assert len(json.loads(done.stdout)) == number

@@ -55,7 +55,11 @@ def excerpt(entry: Entry, matches: Sequence[Match]) -> Excerpt:
     """
     word_of = {term.encode(): n for n, match in enumerate(matches) if not match.word.is_filler for term in match.terms}
 
+    starts = {term[:3].decode(errors="ignore") for term in word_of}
+
     def words(text: str) -> set[int]:
+        if text.isascii() and not any(map(text.lower().__contains__, starts)):
+            return set()  # Most passages have none, and `--json` asks for those of every result.
         return {word_of[term] for term in word_of.keys() & Words(text).found_by()}
 
     def worth(part: Part) -> tuple[int, bool, int]:
@@ -68,7 +72,7 @@ def excerpt(entry: Entry, matches: Sequence[Match]) -> Excerpt:
     parts = [(number, part) for number, part in enumerate([Part("", "", entry.summary), *entry.parts]) if part.text]
     number, best = max(parts, key=lambda pair: worth(pair[1]), default=(0, Part("", "", "")))
     said = best.text.split()
-    starts = range(0, max(len(said) - _WINDOW, 0) + _STEP, _STEP)
-    start = max(starts, key=lambda start: len(words(" ".join(said[start : start + _WINDOW]))))
+    windows = range(0, max(len(said) - _WINDOW, 0) + _STEP, _STEP)
+    start = max(windows, key=lambda start: len(words(" ".join(said[start : start + _WINDOW])))) if windows[1:] else 0
     text = "… " * (start > 0) + " ".join(said[start : start + _WINDOW]) + " …" * (start + _WINDOW < len(said))
-    return Excerpt(number, best.anchor, text)
+    return Excerpt(number, best.anchor, "Done: " * bool(best.done) + text)

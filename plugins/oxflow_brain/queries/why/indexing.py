@@ -57,14 +57,14 @@ def subject_of(record: Record) -> Subject:
         anchor, text = passage.anchor, passage.text
         if passage.sort in (Sort.CHOICE, Sort.OUTCOME):
             reasons.append(Quote(anchor, shorten(text, _LONGEST_QUOTE)))
-        elif not passage.done and name_key(passage.heading) not in _FILE_LISTS:
+        elif name_key(passage.heading) not in _FILE_LISTS:
             for name in filter(text.__contains__, filter(None, base_names)):
                 start = text.rfind("\n", 0, at := text.index(name)) + 1
                 said = sentence_around(text[start:].partition("\n")[0], at - start, at - start + len(name))
                 if passage.sort is Sort.MEMORY:
                     remarks.append(Quote(anchor, shorten(f"{passage.heading}: {text}", _LONGEST_QUOTE)))
                 elif " " in said:  # A path alone says nothing.
-                    remarks.append(Quote(anchor, said))
+                    remarks.append(Quote(anchor, "Done: " * bool(passage.done) + said))
     summary = [Quote("", record.summary)] if record.summary else []
     return Subject(card_of(record), GROUPS.get(record.kind, "Notes"), reasons or summary, list(dict.fromkeys(remarks)))
 

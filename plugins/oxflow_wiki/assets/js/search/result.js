@@ -17,12 +17,12 @@ export function result(hit, matches, root) {
   const isChat = !hit.heading;
   const inTitle = isChat ? [] : hits(title, words);
   // The passage that answers, as `excerpt` in `wording.py` picks it.
-  const passages = [["", "", hit.summary ?? ""], ...hit.parts].flatMap(([anchor, heading, text, sort]) => {
+  const passages = [["", "", hit.summary ?? ""], ...hit.parts].flatMap(([anchor, heading, text, sort, done]) => {
     const source = text.replace(/\s+/g, " ").trim();
     const found = hits(source, words);
     const held = rarity([...inTitle, ...found, ...(isChat ? [] : hits(heading, words))]);
     const givesReason = REASONS.includes(sort) && (found.length > 0 || sort === "outcome");
-    return source ? { anchor, heading, source, found, worth: [held, givesReason, sort === "fields" ? -1 : distinct(found)] } : [];
+    return source ? { anchor, heading, done, source, found, worth: [held, givesReason, sort === "fields" ? -1 : distinct(found)] } : [];
   });
   const best = firstBest(passages, ({ worth }) => worth) ?? { source: "", found: [], worth: [] };
   const opensAtPart = best.anchor && best.worth[0] > rarity(inTitle);
@@ -42,7 +42,7 @@ export function result(hit, matches, root) {
       place && el("span", { class: "ox-result-place" }, " › ", isChat ? place : marked(place, hits(place, words))),
     ),
     facts(hit),
-    el("span", { class: "ox-result-snippet" }, snippet(best)),
+    el("span", { class: "ox-result-snippet" }, best.done && "Done: ", snippet(best)),
     hit.missing.length && el("span", { class: "ox-result-missing" }, "Lacks:", lacking, hit.missing.length > MOST_LACKS && " …"),
   );
 }
