@@ -1,6 +1,7 @@
 """Sharing, against real clones and a real bare remote."""
 
 import os
+import shutil
 import subprocess
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ import pytest
 from oxflow_brain.settings import load_settings
 from oxflow_brain.settings.hooks import Capture
 from oxflow_brain.writing.patching import read_raw
+from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing.incoming import stale
 from oxflow_hooks.sharing.outbox import Offer, version
 from oxflow_hooks.sharing.sending import refresh, share
@@ -236,6 +238,8 @@ def test_a_checkout_with_windows_line_ends_stays_clean(ada, bo):
     ],
 )
 def test_committing_and_pushing_are_settings(ada, one_repo, options, commits, pushes):
+    if one_repo:
+        shutil.rmtree(state.folder())  # So that no code repo is known to use these docs.
     settings = replace(load_settings(ada.docs if one_repo else ada.code), capture=Capture(**options))
     record(ada, {NOTE: "# Note\n"}, settings)
     assert (ada.is_clean, NOTE in ada.pushed) == (commits, pushes)
