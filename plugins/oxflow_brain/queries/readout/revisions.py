@@ -20,6 +20,7 @@ from oxflow_brain.support.git import GitError
 
 UNCOMMITTED = dt.date.max
 """The day of an edit that is not committed yet. It belongs to the current sprint."""
+_MOST_IN_A_DAY = 3
 
 
 class Revisions:
@@ -72,6 +73,15 @@ class Revisions:
             later = [(max(day, first), version) for day, version in versions[1:]]
             found[record] = [(first, versions[0][1]), *later]
         return found
+
+    def imported(self, records: Iterable[Record]) -> set[Record]:
+        """Those that state no date and came with a repo's first commit. So many were not all written on that day."""
+        files = {record.source: record for record in records if record.source and not record.section_line}
+        home_of = self._brain.history.home_of
+        first = [path for path, r in files.items() if r.date and r.date == self._first_days.get(home_of(path))]
+        sources = self.first_versions(first) if len(first) > _MOST_IN_A_DAY else {}
+        found = ((files[path], source) for path, source in sources.items())
+        return {r for r, source in found if not read_draft(Classification(r.kind, r.id), source).record.date}
 
     def first_versions(self, paths: Iterable[str]) -> dict[str, Source]:
         """Some files as they were first committed. Their text may be private by now, so none of it may be shown."""

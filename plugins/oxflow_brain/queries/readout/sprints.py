@@ -37,8 +37,10 @@ class Sprints:
         self._concerns = Concerns(whole, self._revisions)
         decisions = [each for each in whole.of_kind(Kind.DECISION) if each.key in self._published.records]
         self._decisions = self._revisions.read(decisions)
-        self._decided = work.decided(self._decisions)
-        self._undated = sum(not decision.date for decision in self._decisions)
+        imported = self._revisions.imported(decisions)
+        self._undated = imported | {decision for decision in decisions if not decision.date}
+        decided = work.decided(self._decisions)
+        self._decided = [each for each in decided if each.decision not in imported or each.day != each.decision.date]
         self._notes = read_notes(whole)
         others = (kind for kind in EVENTS if kind not in (Kind.REVIEW, Kind.DECISION))
         self._days = {record: self._revisions.day_of(record) for kind in others for record in whole.of_kind(kind)}
@@ -73,9 +75,8 @@ class Sprints:
         epics, more_epics = epic_bars(progress, self._names, outlook, is_current=is_current)
         made = [work.decision_line(self._published, each) for each in self.decisions() if each.day in span]
         recaps = sorted((r for r, day in self._days.items() if day in span and r.kind is Kind.SESSION), key=time_order)
-        undated = f"{counted(self._undated, 'decision')} with no date cannot be placed in a sprint." * bool(
-            self._undated
-        )
+        unplaced = len(self._undated - {each.decision for each in self._decided})
+        undated = f"{counted(unplaced, 'decision')} with no date cannot be placed in a sprint." * bool(unplaced)
         records = [Listing("decisions", "Decisions made", made, 4, undated), *self._from_recaps(span, recaps, progress)]
         left_out = undated * bool(made and is_current)  # An empty list says so itself.
         blank = Readout(period, is_current, "", self._note(span), changes_known=known)
@@ -136,7 +137,8 @@ class Sprints:
     def _proposed(self, span: Period) -> list[Line]:
         """The decisions that were written in a period, and were still open at its end."""
         settled = {each.decision for each in self.decisions() if each.day <= span.end}
-        new = (d for d, versions in self._decisions.items() if d.date and versions[0][0] in span and d not in settled)
+        settled |= self._undated
+        new = (d for d, versions in self._decisions.items() if versions[0][0] in span and d not in settled)
         return [Line(d.label or "", d.title, d) for d in (self._published.records[each.key] for each in new)]
 
     def _note(self, span: Period) -> Note | None:
