@@ -19,7 +19,7 @@ from oxflow_hooks.memory.store.handoffs import write_handoff
 from oxflow_hooks.memory.sync import sync
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.runtime.events import Event
-from support import commit, git, run, shared, write
+from support import commit, git, program, run, shared, write
 from support.agent import Agent
 from support.chats import PROSE, Chat, desk, team_remote
 from support.team import Talk
@@ -331,3 +331,16 @@ def test_a_mirror_is_committed_as_gitattributes_asks(ada, end, push):
     assert b"later.py" in base64.b64decode(git(ada.docs, "show", f"HEAD:{outcome.mirror}"))
     (ada.docs / outcome.mirror).touch()
     assert (ada.is_clean, outcome.remarks) == (True, [])
+
+
+def test_a_mirror_in_git_lfs_reaches_a_teammate(ada, end, tmp_path):
+    program("git-lfs")
+    git(ada.docs, "lfs", "install", "--local")
+    git(commit(ada.docs, {".gitattributes": "*.html filter=lfs -text\n"}), "push")
+    outcome = end(Agent(ada).edit("later.py"))
+    assert git(ada.docs, "show", f"HEAD:{outcome.mirror}").startswith("version https://git-lfs")
+    git(tmp_path, "clone", git(ada.docs, "remote", "get-url", "origin").strip(), "teammate")
+    git(tmp_path / "teammate", "lfs", "install", "--local")
+    git(tmp_path / "teammate", "lfs", "pull")
+    assert "later.py" in (tmp_path / "teammate" / outcome.mirror).read_text()
+    assert ada.is_clean
