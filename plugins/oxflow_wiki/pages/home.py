@@ -33,7 +33,12 @@ def _purpose(site: Site) -> str:
 def _first(brain: Brain, kind: Kind, most: int = 5) -> list[Record]:
     """The newest few. Documents with no dates have no newest, so there it is those nearest the root."""
     records = newest_first(brain, kind)
-    if Trait.NESTED in kind.spec.traits and not any(record.date for record in records):
+    if Trait.NESTED not in kind.spec.traits:
+        return records[:most]
+    # `prd.md` stands for the parts that it was split into, in `prd/`.
+    split = {record.id for record in records if f"{record.key}/index" in brain.records}
+    records = [record for record in records if record.id.rpartition("/")[0] not in split]
+    if not any(record.date for record in records):
         records.sort(key=lambda record: (record.id.count("/"), reading_order(record)))
     return records[:most]
 
@@ -59,17 +64,19 @@ def _context(site: Site) -> dict[str, Any]:
         latest = {Kind.DECISION: _first(brain, Kind.DECISION, 10)}
     finished = [epic for epic in reversed(brain.of_kind(Kind.EPIC)) if _counts(epic)]
     open_stories = [story for story in brain.of_kind(Kind.STORY) if not is_over(story)]
+    begun, left = in_flight(brain), unfinished(brain)
     team = people.most_recently_active(site)
     return {
         "is_a_log": is_a_log,
-        "is_finished": not unfinished(brain),
+        "is_finished": not left,
         "untracked": [story for story in open_stories if not story.tracked],
         "loose": [s for s in open_stories if s.tracked and not brain.targets(s, Relation.PART_OF)],
         "purpose": _purpose(site),
         "counts": {kind: count for kind in Kind if (count := sum(map(_counts, brain.of_kind(kind))))},
         "in_force": sorted(brain.decisions_in_force(), key=time_order, reverse=True),
-        "epics": [progress(brain, epic) for epic in in_flight(brain) or unfinished(brain) or finished],
-        "has_begun": bool(in_flight(brain)),
+        "epics": [progress(brain, epic) for epic in begun or left or finished],
+        "has_begun": bool(begun),
+        "not_begun": len(left) - len(begun) if begun else 0,
         "team": [(dev, _current(people.working_on(site, dev))) for dev in team[:_PEOPLE]],
         "others": len(team[_PEOPLE:]),
         "is_set_up": (brain.root / FILE_NAME).is_file(),

@@ -25,8 +25,8 @@ def test_an_epic_that_is_marked_done_above_a_blocked_story_is_in_flight(tmp_path
 @pytest.mark.parametrize(
     ("tracker", "remark"),
     [
-        (["1-1-add: done"], "1 unfinished story is planned, but not in the tracker."),
-        (["1-1-add: done", "1-2-pay: done", "2-1-ship: blocked"], "1 unfinished story is in no epic."),
+        (["1-1-add: done"], "1 other story is planned, but not in the tracker."),
+        (["1-1-add: done", "1-2-pay: done", "2-1-ship: blocked"], "1 other story is unfinished, and in no epic."),
     ],
 )
 def test_work_outside_the_epics_is_not_passed_over(tmp_path, tracker, remark):
@@ -37,7 +37,7 @@ def test_work_outside_the_epics_is_not_passed_over(tmp_path, tracker, remark):
 
 def test_a_real_plan_with_stories_that_are_not_tracked():
     page = Html(Wiki(shared("repos/aiforge"), {})[""]).text
-    assert "12 unfinished stories are planned, but not in the tracker." in page
+    assert "12 other stories are planned, but not in the tracker." in page
 
 
 @pytest.mark.parametrize(
@@ -60,3 +60,20 @@ def test_below_a_sites_own_front_page_the_description_is_shown_unless_that_page_
     assert (
         '"ox-lede">We sell timber.' in renderer.templates.content(renderer.pages[""], follows_text=True)
     ) == is_shown
+
+
+def test_epics_that_have_not_started_are_counted_below_those_in_flight(tmp_path):
+    tracker = ["1-1-add: done", "1-2-pay: backlog", "2-1-pack: backlog"]
+    page = home(tmp_path, tracker, f"{EPIC}## Epic 2: Ship\n### Story 2.1: Pack\n")
+    assert "1 of 2 done 1 more epic not yet started." in page
+
+
+def test_a_document_that_was_split_is_listed_once(tmp_path):
+    files = {
+        "prd.md": "# Shop PRD\n",
+        "prd/index.md": "# Shop PRD\n",
+        "prd/goals.md": "# Goals\n",
+        "a/b.md": "# Hosting\n",
+    }
+    page = Html(Wiki(tmp_path, files)[""]).text
+    assert (page.count("Shop PRD"), "Goals" in page, "Hosting" in page) == (1, False, True)
