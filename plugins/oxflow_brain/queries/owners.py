@@ -19,8 +19,8 @@ STARTED = (Status.BLOCKED, Status.IN_PROGRESS, Status.REVIEW)
 # Where a name assigns the task. Anywhere else, as in "Ask Ada" or "Mark the rows", it does not.
 _ASSIGNING = (
     r"(?<![\w.])(?=@){0}",
-    r"^\W{{0,4}}{0}(?::| [-–—→]| (?:to|will|should|must|owns|needs to|is to)\b)",
-    r"[(\[]{0}[)\]]",
+    r"^\W{{0,4}}(?:for )?{0}(?::| [-–—→]| (?:to|will|can|should|must|owns|needs to|has to|is to)\b)",
+    r"[(\[](?:for )?{0}(?:[)\]]|[,;]? (?:by|before|due) )",
     r"\b(?:owners?:?|assignees?:?|assigned to) {0}",
     r" [-–—→] {0}\W{{0,2}}$",
 )

@@ -12,8 +12,6 @@ from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.related_work import plan_items
 from oxflow_brain.records.passages import Passage, Sort, passages_of
 
-_RETIRED = (Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
-
 
 class SmallerDecision(NamedTuple):
     passage: Passage
@@ -21,7 +19,7 @@ class SmallerDecision(NamedTuple):
     items: tuple[Record, ...]
     """The stories and epics that it was made for."""
     fell_with: Record | None
-    """The decision that it rests on, where all that it cites are retired. Otherwise it is in force."""
+    """The decision that it rests on, where all that it cites were retired after it. Otherwise it is in force."""
 
 
 @lru_cache(maxsize=1)  # The list asks, and so does the page of each story, epic and person.
@@ -48,5 +46,11 @@ def _decisions_in(brain: Brain, record: Record) -> Iterator[SmallerDecision]:
         named = [found for found in cited if found.kind in (Kind.STORY, Kind.EPIC)]
         items = [item for chat in chats or [record] for item in plan_items(brain, chat)]
         items += [each for item in named for each in (item, *brain.targets(item, Relation.PART_OF))]
-        has_fallen = decisions and all(decision.status in _RETIRED for decision in decisions)
+        has_fallen = decisions and all(_retired_after(brain, decision, passage.date) for decision in decisions)
         yield SmallerDecision(passage, record, tuple(dict.fromkeys(items)), decisions[0] if has_fallen else None)
+
+
+def _retired_after(brain: Brain, decision: Record, day: dt.date | None) -> bool:
+    """Whoever cites a decision that is rejected or already replaced, as in "Undo ADR-002", does not rely on it."""
+    was_replaced = day and any(new.date and new.date <= day for new in brain.sources(decision, Relation.SUPERSEDES))
+    return decision.status in (Status.SUPERSEDED, Status.DEPRECATED) and not was_replaced

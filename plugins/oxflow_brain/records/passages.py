@@ -13,7 +13,7 @@ from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.values import parse_date
 
-_ENTRY_HEADING = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2}) ?[·•|:—–-] ?(\S.*)")
+_ENTRY_HEADING = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?: ?[·•|:—–-] ?| (?=[^\W\d]))(\S.*)")
 _BYLINE = ("agent:", "author:", "tags:")
 """Open a line such as `agent: claude · tags: a, b`."""
 _NOTHING = re.compile(

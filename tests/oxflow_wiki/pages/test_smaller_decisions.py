@@ -63,3 +63,25 @@ def test_the_lists_can_show_just_those_in_force(tmp_path, page):
         page.goto(f"{url}smaller-decisions/?story=1.1&status=in-force")
         expect(rows).to_contain_text([TIMEOUT])
         expect(rows).to_have_count(1)
+
+
+@pytest.mark.parametrize(
+    ("status", "replaced_on", "has_fallen"),
+    [
+        ("superseded by ADR-002", "2026-03-20", True),
+        ("superseded by ADR-002", "2026-03-10", False),
+        ("deprecated", "2026-03-01", True),
+        ("rejected", "2026-03-20", False),
+    ],
+)
+def test_only_what_relied_on_a_decision_falls_with_it(tmp_path, status, replaced_on, has_fallen):
+    files = FILES | {
+        "decisions/0001-pence.md": decision("Pence", status=status),
+        "decisions/0002-decimals.md": decision("Decimals", date=replaced_on),
+    }
+    assert ("No longer in force" in Html(Wiki(tmp_path, files)["smaller-decisions/"]).text) == has_fallen
+
+
+def test_an_entry_needs_no_mark_between_its_date_and_its_title(tmp_path):
+    wiki = Wiki(tmp_path, {"docs/memory/decisions.md": "# Ours\n\n## 2026-03-11 Dates are UTC\n\nClocks differ.\n"})
+    assert "Dates are UTC Clocks differ." in Html(wiki["smaller-decisions/"]).text

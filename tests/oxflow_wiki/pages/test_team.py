@@ -35,6 +35,9 @@ def text(wiki, route):
                 "Tidy up (Ada Lovelace), then rest",
                 "[ada] Tidy up",
                 "Ada: tidy up",
+                "For Ada: tidy up",
+                "Tidy up (Ada, by Friday)",
+                "Ada can tidy up",
                 "Ada Lovelace to tidy up",
                 "Ada will tidy up",
                 "Countess should tidy up",
@@ -49,6 +52,7 @@ def text(wiki, route):
             (words, ("kim",))
             for words in ("Ask Ada about it", "Mark the rows", "Mail x@ada.example", "Adam to go", "Fix (Ada's bug)")
         ),
+        ("For Ada's sake, tidy up (Mark the rows by hand)", ("kim",)),
     ],
 )
 def test_a_follow_up_belongs_to_whoever_it_is_given_to(tmp_path, follow_up, owners):
