@@ -127,7 +127,7 @@ class Settings:
     @property
     def content_key(self) -> object:
         """What the cache knows settings by. It leaves out where the repo and its `mkdocs.yml` happen to be."""
-        return [getattr(self.without_paths, field.name) for field in fields(self)], self.exclusions
+        return [getattr(self.without_paths, field.name) for field in fields(self)], [*filter(None, self.exclusions)]
 
     @property
     def portable_root(self) -> str | None:

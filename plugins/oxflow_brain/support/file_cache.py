@@ -91,7 +91,8 @@ class FileCache:
         if not self.file:
             made = dict(pool.each(lambda item: function(item, *args), list(items.values())))
             return {path: made[index] for index, path in enumerate(items)}
-        step, shared, held = function.__qualname__, fingerprint(args), self._held or _Rows()
+        step, held = function.__qualname__, self._held or _Rows()
+        shared = fingerprint([getattr(arg, "content_key", arg) for arg in args])
         inputs = {path: shared + fingerprint(item) for path, item in items.items()}
         results: dict[str, T] = dict(self._read(function, inputs))
         missing = [path for path in items if path not in results]

@@ -3,7 +3,9 @@
 import random
 import re
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
 
 import pytest
 
@@ -142,6 +144,21 @@ def test_a_later_build_reads_no_chat_again(tmp_path, monkeypatch):
     assert any(b"quokka" in data for path, data in first.items() if path.startswith("search/chats/"))
     monkeypatch.setattr("oxflow_brain.queries.search.entries.read_messages", None)
     assert build(tmp_path / "a/repo", tmp_path / "b/site") == first
+
+
+def test_a_build_and_a_command_keep_what_the_other_stored(tmp_path):
+    def stored():
+        (file,) = user_folder().glob("repos/*.sqlite")
+        with closing(sqlite3.connect(file)) as database:
+            return file, sorted(database.execute("SELECT path, step, inputs FROM results"))
+
+    files = {"status/sessions/2026-04-01-a-ada.md": recap(session_id="s1"), "status/sessions/html/s1.html": "<p>Hi"}
+    build_site(root := write(tmp_path / "repo", files), tmp_path / "site")
+    first = stored()
+    Repo().open(load_settings(root)).load()
+    assert stored() == first
+    build_site(root, tmp_path / "site")
+    assert stored() == first
 
 
 def test_a_chat_leaves_the_cache_with_its_recap(tmp_path):
