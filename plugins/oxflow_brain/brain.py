@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import EVENTS, Kind, Link, Record, Relation, Status
 from oxflow_brain.records.past import Past
 from oxflow_brain.support.file_cache import FileCache
+from oxflow_brain.support.groups import grouped
 
 if TYPE_CHECKING:
     from oxflow_brain.findings import Finding
@@ -23,8 +22,6 @@ if TYPE_CHECKING:
     from oxflow_brain.reading.history import History
     from oxflow_brain.records.plan.reader import Plan
     from oxflow_brain.settings import Settings
-
-T = TypeVar("T")
 
 _DIARY = having(Trait.DIARY)
 _DIGITS = re.compile(r"(\d{1,18})")
@@ -105,13 +102,13 @@ class Brain:
 
     def targets(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
         """What `record` points at, in id order."""
-        keys = [link.target for link in self._outgoing.get(record.key, ()) if link.relation is relation]
-        return self._lookup(keys, kind, id_order) if keys else []
+        found = (self.records[link.target] for link in self.outgoing(record) if link.relation is relation)
+        return sorted((target for target in found if kind in (None, target.kind)), key=id_order)
 
     def sources(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
         """What points at `record`, oldest first."""
-        keys = [link.source for link in self._incoming.get(record.key, ()) if link.relation is relation]
-        return self._lookup(keys, kind, time_order) if keys else []
+        found = (self.records[link.source] for link in self.incoming(record) if link.relation is relation)
+        return sorted((source for source in found if kind in (None, source.kind)), key=time_order)
 
     def stories(self, epic: Record) -> list[Record]:
         return sorted(self.sources(epic, Relation.PART_OF), key=id_order)
@@ -138,24 +135,12 @@ class Brain:
 
     @cached_property
     def _by_kind(self) -> dict[Kind, list[Record]]:
-        return _grouped(sorted(self.records.values(), key=id_order), attrgetter("kind"))
+        return grouped((record.kind, record) for record in sorted(self.records.values(), key=id_order))
 
     @cached_property
     def _outgoing(self) -> dict[str, list[Link]]:
-        return _grouped(self.links, attrgetter("source"))
+        return grouped((link.source, link) for link in self.links)
 
     @cached_property
     def _incoming(self) -> dict[str, list[Link]]:
-        return _grouped(self.links, attrgetter("target"))
-
-    def _lookup(self, keys: Iterable[str], kind: Kind | None, order: Callable[[Record], Any]) -> list[Record]:
-        found = [self.records[key] for key in keys]
-        found = [record for record in found if record.kind is kind] if kind else found
-        return sorted(found, key=order) if len(found) > 1 else found
-
-
-def _grouped(items: Iterable[T], key: Callable[[T], Any]) -> dict[Any, list[T]]:
-    groups = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return groups
+        return grouped((link.target, link) for link in self.links)

@@ -26,7 +26,7 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree, may_read
 from oxflow_brain.records.draft import Draft
-from oxflow_brain.records.identity import Identities, correct_future_dates
+from oxflow_brain.records.identity import correct_future_dates, settle
 from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.entries import NOTHING
 from oxflow_brain.records.plan.names import is_plan_data
@@ -40,7 +40,6 @@ from oxflow_brain.support.file_cache import FileCache
 from oxflow_brain.support.files import stamp
 
 _LISTED = attrgetter("folders", "excluded", "findings")
-
 _CITING = attrgetter("body", "kind", "title")
 
 _Parsed = Mapping[str, ParsedFile]
@@ -126,7 +125,7 @@ class Loader:
         with self._cache.loading() as public:
             parsed = self._parse(tree, stamps)
             cut = files_without_private_names(partial(self._read, tree), parsed, tree)
-            parsed |= {path: _with_source(parse_file(file, self.settings)) for path, file in cut.items()}
+            parsed |= {path: parse_file(file, self.settings) for path, file in cut.items()}
             brain = _assemble(self.settings, tree, parsed, history, self._cache)
             public |= _hiding_nothing(parsed, brain) - cut.keys()
         self._brain, self._tree, self._stamps, self._parsed = brain, tree, stamps, parsed
@@ -146,7 +145,7 @@ class Loader:
         states = {path: (path, stamps[path], folder_context(path, tree, self.settings)) for path in paths}
         files = {path: self._read(tree, path) for path in paths if states[path] not in self._known}
         new = self._cache.map(parse_file, files, self.settings.without_paths)
-        self._known = {state: self._known.get(state) or _with_source(new[path]) for path, state in states.items()}
+        self._known = {state: self._known.get(state) or new[path] for path, state in states.items()}
         return dict(zip(paths, self._known.values(), strict=True))
 
     def _read(self, tree: Tree, path: str) -> File:
@@ -163,42 +162,43 @@ def _hiding_nothing(parsed: Mapping[str, ParsedFile], brain: Brain) -> set[str]:
     return paths | {record.chat for record in brain.records.values() if record.chat and record.source in paths}
 
 
-def _with_source(file: ParsedFile) -> ParsedFile:
-    if file.draft and file.reading.source:
-        file.draft.source = file.reading.source
-    return file
-
-
 def _assemble(settings: Settings, tree: Tree, parsed: _Parsed, history: History, cache: FileCache) -> Brain:
     readings = {path: file.reading for path, file in parsed.items()}
     hidden = _hidden_records(settings, readings)
     plan = _read_plan(parsed)
     strays = _stray_documents(settings, parsed, plan)
-    drafts = list(_drafts(parsed, plan, strays))
-    identities = Identities(settings, tree, history, drafts, hidden)
-    records, plan, misdated = correct_future_dates(_settle(identities, plan), plan, history, readings)
+    sources = {path: reading.source for path, reading in readings.items() if reading.source}
+    drafts = dict(_drafts(parsed, plan, strays))
+    records, unsettled = settle(tree, history, sources, list(drafts.values()), plan, hidden)
+    records, plan, misdated = correct_future_dates(records, plan, history, sources)
 
-    files = Files(tree, _withheld_paths(readings, plan), identities.chat_folders)
+    # Where part of the plan is private, a link to its files would give that part away.
+    files = Files(tree, (readings.keys() - sources.keys()) | (plan.used if plan.hidden else set()))
     decisions = Resolver((record for record in records if record.kind is Kind.DECISION), files)
     succession = Succession(decisions, lambda decision: parsed[decision.source or ""].supersedes)
     records = [replace(r, status=Status.SUPERSEDED) if r in succession.retired else r for r in records]
     private = {r.key for r in hidden} | {f"{kind}/{id_}" for kind, id_ in plan.hidden}
     resolver = Resolver(records, files, private, Past(settings, history, plan, records))
-    linked = _link(settings, resolver, parsed, plan, succession)
+    linker = Linker(resolver, plan.epics)
+    for record in records:
+        linker.add_record(record, _citations(record, parsed))
+    linker.add_reviews(settings.code.trunks)
+    for link in succession.links:
+        linker.add(*link)
 
     def find_problems() -> tuple[Finding, ...]:
         from oxflow_brain.checks import check, report  # Slow to import, for the callers that never ask.
 
-        found = [*tree.findings, *identities.findings, *plan.findings, *misdated]
+        found = [*tree.findings, *unsettled, *plan.findings, *misdated]
         found += [finding for path, file in readings.items() if path not in strays for finding in file.findings]
-        found += [finding for draft in drafts for finding in draft.findings]
         found += [Code.UNREACHED.at(FILE_NAME, 1, settings.unreached, REACH_CODE)] if settings.unreached else []
         # What seems to lead nowhere may lead into the folders that are missing.
-        found += check(brain, drafts, () if settings.unreached else linked.unresolved, tree.pages)
+        unresolved = [] if settings.unreached else linker.unresolved + succession.unresolved
+        found += check(brain, drafts, unresolved, tree.pages)
         return report(found, readings, settings.check.ignore)
 
-    links = tuple(linked.links.values())
-    brain = Brain(settings, {r.key: r for r in records}, links, resolver, history, Checks(find_problems), plan, cache)
+    links = tuple(linker.links.values())
+    brain = Brain(settings, resolver.records, links, resolver, history, Checks(find_problems), plan, cache)
     return brain
 
 
@@ -231,37 +231,12 @@ def _stray_documents(settings: Settings, parsed: _Parsed, plan: Plan) -> set[str
     return {path for path in documents if not path.startswith(pages) and path not in plan.paths}
 
 
-def _drafts(parsed: _Parsed, plan: Plan, strays: set[str]) -> Iterator[Draft]:
+def _drafts(parsed: _Parsed, plan: Plan, strays: set[str]) -> Iterator[tuple[Source, Draft]]:
     """A draft of each file that the plan did not use up, without any text that the plan took from it."""
     for path, file in parsed.items():
-        if file.draft and file.classification and path not in strays and path not in plan.used:
-            body = plan.bodies.get(path)
-            yield read_draft(file.classification, replace(file.draft.source, body=body)) if body else file.draft
-
-
-def _settle(identities: Identities, plan: Plan) -> list[Record]:
-    """Records with their final ids, authors and dates, and one for each author who has no profile."""
-    pairs = *identities.settle(), *identities.settle_plan(plan)
-    records = [replace(record, **changes) if changes else record for record, changes in pairs]
-    authors = {handle for record in records for handle in record.authors}
-    unknown = sorted(authors - {record.id for record in records if record.kind is Kind.DEV})
-    return records + [Record(Kind.DEV, handle, handle, None, Document("")) for handle in unknown]
-
-
-def _withheld_paths(readings: Mapping[str, Reading], plan: Plan) -> set[str]:
-    """The files that no page may link to. Where part of the plan is private, its files would give that part away."""
-    return {path for path, reading in readings.items() if not reading.source} | (plan.used if plan.hidden else set())
-
-
-def _link(settings: Settings, resolver: Resolver, parsed: _Parsed, plan: Plan, succession: Succession) -> Linker:
-    linker = Linker(resolver, plan.epics)
-    for record in resolver.records.values():
-        linker.add_record(record, _citations(record, parsed))
-    linker.add_reviews(settings.code.trunks)
-    for link in succession.links:
-        linker.add(*link)
-    linker.unresolved += succession.unresolved
-    return linker
+        source, body = file.reading.source, plan.bodies.get(path)
+        if source and file.draft and file.classification and path not in strays and path not in plan.used:
+            yield source, read_draft(file.classification, replace(source, body=body)) if body else file.draft
 
 
 def _citations(record: Record, parsed: _Parsed) -> Iterable[Citation]:

@@ -103,6 +103,11 @@ class Record:
         return self.status is Status.ACCEPTED or (self.status is Status.UNKNOWN and not self.status_text)
 
     @property
+    def was_accepted(self) -> bool:
+        """Whether a decision is in force, or once was."""
+        return self.counts_as_accepted or self.status in (Status.SUPERSEDED, Status.DEPRECATED)
+
+    @property
     def branches(self) -> tuple[str, ...]:
         """Every branch that a recap or a review was on, `branch` first."""
         if self.kind not in WORK or not self.branch:

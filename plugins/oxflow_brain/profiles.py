@@ -14,7 +14,7 @@ from oxflow_brain.linking.resolver import Resolver, Target, TargetKind
 from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.links import WrittenLink, replace_links
 from oxflow_brain.markdown.wiki_links import WIKI_LINK, WikiLink, as_labels
-from oxflow_brain.model import Kind, Link, Record, Relation, Status
+from oxflow_brain.model import Kind, Link, Record, Relation
 from oxflow_brain.reading.history import History
 from oxflow_brain.records.plan.outline import epic_intro
 from oxflow_brain.support.errors import UsageError
@@ -53,11 +53,11 @@ class _PublishedResolver(Resolver):
 
     def __init__(self, whole: Resolver, records: Mapping[str, Record]) -> None:
         super().__init__(records.values(), whole.files)
-        self._whole = whole.only(records)
+        self._whole = whole
 
     def find(self, form: Form, name: str, origin: Record | None) -> Record | None:
         record = self._whole.find(form, name, self._original(origin))
-        return record and self.records[record.key]
+        return record and self.records.get(record.key)
 
     def link(self, href: str, origin: Record | None) -> Target:
         return self._published(self._whole.link(href, self._original(origin)))
@@ -66,8 +66,8 @@ class _PublishedResolver(Resolver):
         return self._published(self._whole.wiki(link, self._original(origin)))
 
     def _published(self, target: Target) -> Target:
-        if target.record:
-            return Target(target.kind, "", self.records[target.record.key], target.fragment)
+        if record := target.record and self.records.get(target.record.key):
+            return Target(target.kind, "", record, target.fragment)
         return target if target.kind is TargetKind.EXTERNAL or target.is_picture else Target(TargetKind.PRIVATE)
 
     def _original(self, origin: Record | None) -> Record | None:
@@ -112,8 +112,7 @@ def without_private_links(brain: Brain, record: Record) -> str:
 
 def is_for_stakeholders(brain: Brain, record: Record) -> bool:
     """What a review proposed is a model's draft until a person accepts it."""
-    was_accepted = record.counts_as_accepted or record.status in (Status.SUPERSEDED, Status.DEPRECATED)
-    if record.kind is not Kind.DECISION or was_accepted:
+    if record.kind is not Kind.DECISION or record.was_accepted:
         return record.kind in PUBLISHED
     return not (record.meta.get("pr_number") or brain.sources(record, Relation.PRODUCED, Kind.REVIEW))
 
@@ -139,10 +138,8 @@ class Censor:
 
     def clean(self, text: str, origin: Record) -> str:
         text = _COMMENT.sub("", text)
-        if "[[" in text:
-            text = WIKI_LINK.sub(lambda link: self._wiki_link(link, origin), text)
-        if "]" in text or "<" in text:
-            text = replace_links(text, lambda link: self._link(link, origin), origin.body.text)
+        text = WIKI_LINK.sub(lambda link: self._wiki_link(link, origin), text)
+        text = replace_links(text, lambda link: self._link(link, origin), origin.body.text)
         for name in self._spaced:
             text = text.replace(name, _WITHHELD)
         return _ADDRESS.sub(lambda match: self._address(match[0]), text)

@@ -12,16 +12,17 @@ from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.model import Kind
 from oxflow_brain.queries.readout.notes import check_notes
 from oxflow_brain.reading.files import Reading
+from oxflow_brain.reading.source import Source
 from oxflow_brain.records.branding import read_branding
 from oxflow_brain.records.classify import is_fixture
 from oxflow_brain.records.draft import Draft
 
 
 def check(
-    brain: Brain, drafts: Collection[Draft], unresolved: Collection[Unresolved], pages: str | None
+    brain: Brain, drafts: Mapping[Source, Draft], unresolved: Collection[Unresolved], pages: str | None
 ) -> Iterator[Finding]:
-    yield from form.missing_parts(drafts, brain.settings.folders)
-    sources = {draft.source.path: draft.source for draft in drafts}
+    yield from form.missing_parts(drafts.values(), brain.settings.folders)
+    sources = {source.path: source for source in drafts}
     yield from dead_links(brain, unresolved, sources)
     yield from linked_pointers(brain, unresolved)
     yield from dead_anchors(brain, sources)

@@ -52,9 +52,8 @@ def unfinished_epics(brain: Brain) -> Iterator[Finding]:
         if epic.status is Status.DONE and still_open:
             number = counted(len(still_open), "open story", "open stories")
             cause = f"{epic.label or epic.title} is marked done, but has {number}: {_ids(still_open)}."
-            yield Code.UNFINISHED_EPIC.at(
-                *_place_of(brain, epic), cause, "Finish, drop or move them, or reopen the epic."
-            )
+            fix = "Finish, drop or move them, or reopen the epic."
+            yield Code.UNFINISHED_EPIC.at(*_place_of(brain, epic), cause, fix)
 
 
 def unfilled_decisions(brain: Brain) -> Iterator[Finding]:

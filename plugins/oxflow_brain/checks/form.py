@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
@@ -11,7 +11,8 @@ from itertools import chain, pairwise
 from oxflow_brain.brain import Brain
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.model import WORK, Kind, Record, Relation
-from oxflow_brain.records.classify import is_index, is_proposal_prefix
+from oxflow_brain.reading.rules import folders_of
+from oxflow_brain.records.classify import is_index, is_proposal_prefix, with_number
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.logs import LogFile
 from oxflow_brain.settings.repo import Folders, folder_prefix
@@ -27,7 +28,7 @@ def missing_parts(drafts: Collection[Draft], folders: Folders) -> Iterator[Findi
     groups: dict[tuple[Kind, bool, str], list[Draft]] = defaultdict(list)
     recaps = tuple(folder_prefix(folder).lower() for folder in folders.sessions)
     for draft in drafts:
-        kind, path = draft.record.kind, draft.source.path
+        kind, path = draft.record.kind, draft.record.source or ""
         if kind is Kind.SESSION and not path.lower().startswith(recaps):
             continue
         if (kind.spec.fields or kind.spec.sections) and (kind is not Kind.KNOWLEDGE or is_concept(draft.record)):
@@ -46,12 +47,8 @@ def decision_gaps(brain: Brain) -> Iterator[Finding]:
     logs: dict[str, dict[int, Record]] = defaultdict(dict)
     for decision in brain.of_kind(Kind.DECISION):
         log, _, number = decision.id.rpartition("-")
-        if (
-            decision.label
-            and number.isdecimal()
-            and len(number) < 7
-            and not is_proposal_prefix(decision.label.partition("-")[0])
-        ):
+        is_numbered = number.isdecimal() and len(number) < 7
+        if is_numbered and decision.label and not is_proposal_prefix(decision.label.partition("-")[0]):
             logs[log][int(number)] = decision
     hidden = (key.removeprefix("decision/") for key in brain.resolver.hidden)
     withheld = {int(id_) for id_ in hidden if id_.isdecimal() and len(id_) < 7}
@@ -60,14 +57,10 @@ def decision_gaps(brain: Brain) -> Iterator[Finding]:
         for below, above in pairwise(sorted(taken)):
             if above > below + 1 and (neighbour := numbered.get(above) or numbered.get(below)):
                 ends = dict.fromkeys((below + 1, above - 1))
-                missing = " to ".join(_renumbered(neighbour.label or "", number) for number in ends)
+                missing = " to ".join(with_number(neighbour.label or "", number) for number in ends)
                 fix = "Restore what is missing: a decision that was withdrawn stays in the log, as rejected."
                 line = neighbour.section_line or 1
                 yield Code.DECISION_GAP.at(neighbour.source or "", line, f"The log has no {missing}.", fix)
-
-
-def _renumbered(label: str, number: int) -> str:
-    return re.sub(r"\d+", lambda digits: f"{number:0{len(digits[0])}}", label, count=1)
 
 
 def decision_cycles(brain: Brain) -> Iterator[Finding]:
@@ -87,12 +80,10 @@ def decision_cycles(brain: Brain) -> Iterator[Finding]:
 def not_in_index(brain: Brain) -> Iterator[Finding]:
     """Where a knowledge folder has an `index.md`, it or one below it lists each page."""
     pages = brain.of_kind(Kind.KNOWLEDGE)
-    indexes = {
-        (p.source or "").rpartition("/")[0] + "/": p for p in pages if p.id.rpartition("/")[2].lower() == "index"
-    }
+    indexes = {posixpath.dirname(p.source or "") + "/": p for p in pages if posixpath.basename(p.id).lower() == "index"}
     for page in filter(is_concept, pages):
         path = page.source or ""
-        above = [indexes[path[: i + 1]] for i, char in enumerate(path) if char == "/" and path[: i + 1] in indexes]
+        above = [indexes[folder] for folder in folders_of(path) if folder in indexes]
         if above and {link.source for link in brain.incoming(page)}.isdisjoint(index.key for index in above):
             yield Code.NOT_IN_INDEX.at(path, 1, f"{above[-1].source} does not list this page.", "Link to it there.")
 
@@ -110,7 +101,7 @@ def _should_report(name: str, having: int, lacking: int, has_template: bool) -> 
 
 
 def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:
-    kind, path = draft.record.kind, draft.source.path
+    kind, path = draft.record.kind, draft.record.source or ""
     what = "page" if kind is Kind.KNOWLEDGE else kind.spec.one.lower()
     if fields := [f"`{name}`" for name in names if name in kind.spec.fields]:
         cause = f"The {what} has no {listed(fields, 'or')}."
@@ -118,4 +109,4 @@ def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:
     if sections := [name for name in names if name not in kind.spec.fields]:
         cause = f"The {what} has no {listed(sections, 'or')} section."
         fix = "Add each heading, with “none” below it if there is nothing to say."
-        yield Code.MISSING_SECTION.at(path, draft.source.body.line, cause, fix)
+        yield Code.MISSING_SECTION.at(path, draft.record.body.line, cause, fix)

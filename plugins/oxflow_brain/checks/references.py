@@ -68,7 +68,7 @@ def occurrences(body: Document) -> dict[tuple[Form, str], list[Occurrence]]:
         for start, end, form, name in references_in(block):
             line, done = line + block.text.count("\n", done, start), start
             if form in (Form.LINK, Form.IMAGE):  # Where a link is by reference, the line to mend is its definition.
-                is_inline = name not in defined or name in body.lines[min(line - body.line, len(body.lines) - 1)]
+                is_inline = name not in defined or name in body.written_on(line)
                 places[Form.LINK, unquote(name)].append(Occurrence(line if is_inline else defined[name], unquote(name)))
             else:
                 places[form, name].append(Occurrence(line, " ".join(block.text[start:end].split())))

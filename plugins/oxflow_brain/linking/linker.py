@@ -6,7 +6,6 @@ import datetime as dt
 import math
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -19,7 +18,9 @@ from oxflow_brain.markdown.document import heading_name
 from oxflow_brain.markdown.sentences import sentence_around
 from oxflow_brain.model import WORK, Kind, Link, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.source import texts_in
 from oxflow_brain.records.draft import section_names
+from oxflow_brain.support.groups import grouped
 
 _SECTIONS = ((KNOWLEDGE_DELTA, Relation.PRODUCED), (DECISIONS_VALIDATED, Relation.VALIDATES))
 _SUMMARIES = (TLDR, KEY_STEPS)
@@ -94,24 +95,15 @@ def references_in(block: Block) -> list[Reference]:
     """The references in a block's prose, and its links and images."""
     if block.kind is BlockKind.CODE:
         return []
-    if not block.spans:
-        return list(find_references(block.text))
-    links = (s for s in block.spans if s.address and s.kind in _SPAN_FORMS)
-    return sorted(
-        (*find_references(block.prose), *(Reference(s.start, s.end, _SPAN_FORMS[s.kind], s.address) for s in links))
-    )
+    links = [Reference(s.start, s.end, _SPAN_FORMS[s.kind], s.address) for s in block.spans if s.kind in _SPAN_FORMS]
+    return sorted([*find_references(block.prose), *(link for link in links if link.name)])
 
 
 def _related_fields(record: Record) -> Iterator[str]:
     """The fields that are meant for references, and any other that holds a wiki link, as Obsidian's properties do."""
     for key, value in record.meta.items():
         if value and (key in _RELATED_FIELDS or "[[" in str(value)):
-            # YAML reads an unquoted `[[wiki link]]` as a list in a list.
-            items = [
-                f"[[{v[0][0] if v[0] and isinstance(v[0], list) else v[0]}]]" if v and isinstance(v, list) else v
-                for v in (value if isinstance(value, list) else [value])
-            ]
-            yield from (f"{key}: {item}" for item in items if isinstance(item, str))
+            yield from (f"{key}: {text}" for text in texts_in(value))
 
 
 def _stretches(body: Document) -> Iterator[tuple[list[Block], Relation | None, bool]]:
@@ -209,10 +201,10 @@ class Linker:
         """
         shared = {"head", "none", "unknown", "n/a", *map(str.lower, trunks)}
         records = self._resolver.records.values()
-        on_branch: dict[str, list[Record]] = defaultdict(list)
-        for review in sorted((record for record in records if record.kind is Kind.REVIEW), key=_review_order):
-            for branch in review.branches:
-                on_branch[branch] += [review] * (branch.lower() not in shared)
+        reviews = sorted((record for record in records if record.kind is Kind.REVIEW), key=_review_order)
+        on_branch = grouped(
+            (name, review) for review in reviews for name in review.branches if name.lower() not in shared
+        )
         for recap in (record for record in records if record.kind is Kind.SESSION):
             number = recap.meta.get("pr_number")
             if own := number and self._resolver.review(number, recap.repo):
@@ -258,9 +250,8 @@ def _may_be_listed(record: Record, section: Relation, target: Record) -> bool:
 
 def _field_citations(record: Record) -> Iterator[Citation]:
     for key in sorted(_FIELDS.keys() & record.meta.keys()):
-        value = record.meta[key]
-        for text in value if isinstance(value, list) else [value]:
-            for part in re.split(r"[,;&]| and ", text) if isinstance(text, str) else ():
+        for text in texts_in(record.meta[key]):
+            for part in re.split(r"[,;&]| and ", text):
                 if number := _ID.match(part.strip()):
                     written = f"{key}: {part.strip()}"
                     yield Citation(_FIELDS[key], cited_id(number[1]), written, f"{key}: {text}", Relation.WORKED_ON)

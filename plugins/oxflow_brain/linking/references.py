@@ -43,7 +43,6 @@ _HINT = re.compile(
 )
 """Every reference holds such a number, `.md`, `[[` or `Epic`, which are far cheaper to search for."""
 
-_LONGEST_WIKI_LINK = 300
 _N = r"[0-9]{1,6}+"
 _LETTER = r"(?>(?:[a-z](?![a-z0-9]))?)"
 _EPIC_PART = r"(?:[0-9]{1,3}+|(?-i:[A-Z]{1,10}+[0-9]{0,3}+|[a-z][0-9]{1,3}+))"
@@ -55,7 +54,7 @@ _GAP = r"(?:[^\S\t]{0,2}+\#?|[-_])"
 # Word boundaries are ASCII, because Chinese and Japanese put no space before "Story".
 _REFERENCE = re.compile(
     rf"""
-    \[\[(?P<wiki>[^\[\]\n\0]{{1,{_LONGEST_WIKI_LINK}}}+)\]\]
+    \[\[(?P<wiki>[^\[\]\n\0]{{1,300}}+)\]\]
     |(?<![a-z0-9_.-])(?:
         (?:[a-z][a-z0-9+]{{0,15}}+://|www\.|mailto:)[^\s<>\0]*+
         |(?<!/)(?<!\w)(?P<path>[\w/-]*+\.[\w./-]{{0,200}}?(?<=\.)(?:md|markdown))(?![a-z0-9_/-]|\.\w)
@@ -81,8 +80,6 @@ _NEXT_IN_LIST = {
 }
 _PLURAL = re.compile(r"stories|epics|adrs", re.I)
 _ZEROS = re.compile(r"(?<![0-9])0+(?=[0-9])")
-_FORMS = {form.value: (form, form not in (Form.WIKI, Form.PATH, Form.NAME)) for form in Form}
-_REQUEST = ("equest ", "equests ")
 _BRANCH = re.compile(
     r"(?:^|/|(?<![a-z])(?:story|feat|feature|fix|bugfix|chore|bmad)[-_]?)"
     r"([0-9]{1,3})[-._]([0-9]{1,3}[a-z]?)(?:([-._])([0-9]{1,3}[a-z]?))?(?=$|[-_/])"
@@ -96,44 +93,18 @@ _RELEASE = re.compile(
 
 def find_references(text: str) -> Iterator[Reference]:
     """The references in a text, from left to right. Nothing inside a URL counts."""
-    done = scanned = start = end = 0
-    while hint := _HINT.search(text, scanned):
-        if hint.start() >= end:
-            start, end = _window(text, hint, done)
-        if not (match := _REFERENCE.search(text, max(start, done), end)):
-            scanned = end
-            continue
+    done, has_hint = 0, _HINT.search(text)
+    while has_hint and (match := _REFERENCE.search(text, done)):
         done = match.end()
         if group := match.lastgroup:
-            form, is_number = _FORMS[group]
+            form = Form(group)
+            is_number = form not in (Form.WIKI, Form.PATH, Form.NAME)
             yield Reference(match.start(), done, form, cited_id(match[group]) if is_number else match[group])
             # "Stories 8.1, 8.2 and 8.3"
             is_plural = is_number and _PLURAL.match(text, match.start())
             while is_plural and (following := re.compile(_NEXT_IN_LIST[form]).match(text, done)):
                 done = following.end()
                 yield Reference(following.start(1), done, form, cited_id(following[1]))
-        scanned = done
-
-
-def _window(text: str, hint: re.Match[str], done: int) -> tuple[int, int]:
-    """The range to search around a `_HINT` match: its word, and room for a keyword such as "Story" before it."""
-    start = max(done, text.rfind(" ", done, hint.start()) + 1)
-    if start > done and (
-        not text[start].isalpha() or text.startswith("request", start) or _after_a_keyword(text, start)
-    ):
-        reach = len("pull requests ") if text.endswith(_REQUEST, done, start) else len("stories ")
-        start = max(done, start - reach)
-    end = text.find(" ", hint.end())
-    # A wiki link may hold spaces.
-    while end >= 0 and (opening := text.rfind("[[", max(start, end - _LONGEST_WIKI_LINK), end)) >= 0:
-        if (closing := text.find("]]", opening, opening + _LONGEST_WIKI_LINK + 4)) < end:
-            break
-        end = text.find(" ", closing)
-    return start, len(text) if end < 0 else end
-
-
-def _after_a_keyword(text: str, start: int) -> bool:
-    return text[max(0, start - 6) : start].lower().endswith(("story ", "ories ", "epic "))
 
 
 def keys_in_branch(branch: str) -> Iterator[str]:
@@ -147,12 +118,9 @@ def keys_in_branch(branch: str) -> Iterator[str]:
         if separator != ".":
             yield f"story/{cited_id(f'{epic}.{story}')}"
     yield from (f"story/{cited_id(f'{epic}.{story}')}" for epic, story in _NAMED_BRANCH.findall(name))
-    if "epic" in name:
-        yield from (f"epic/{cited_id(epic)}" for epic in _EPIC_BRANCH.findall(name))
+    yield from (f"epic/{cited_id(epic)}" for epic in _EPIC_BRANCH.findall(name))
 
 
 def cited_id(number: str) -> str:
     """`003` as `3`, and `6-1A` as `6.1a`."""
-    if number.isdecimal():
-        return number.lstrip("0") or "0"
-    return (_ZEROS.sub("", number) if "0" in number else number).replace("-", ".").lower()
+    return _ZEROS.sub("", number).replace("-", ".").lower()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Set
+from collections.abc import Collection, Iterable, Iterator, Set
 from functools import cached_property
 from urllib.parse import unquote
 
@@ -22,6 +22,7 @@ from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.names import words
 from oxflow_brain.records.readers import review_id
 from oxflow_brain.records.values import shared_folders
+from oxflow_brain.support.groups import grouped
 
 __all__ = ["Resolver", "Target", "TargetKind"]
 
@@ -33,7 +34,6 @@ _PAGES = re.compile(
 )
 _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
 _OWN_ID = re.compile(r"([A-Za-z][A-Za-z_-]{0,50}?)[-_ ]?#?([0-9]{1,6})")
-_NUMBERED = (Form.EPIC, Form.STORY, Form.DECISION, Form.REVIEW)
 _LONGEST_PATH = 1000
 
 
@@ -45,20 +45,13 @@ class Resolver:
     ) -> None:
         self.records = {record.key: record for record in records}
         self.files, self.hidden, self.past = files, hidden, past
-        self._shown: Collection[str] = self.records
 
-    def only(self, keys: Collection[str]) -> Resolver:
-        """A resolver that finds only these keys, and treats every other record as private."""
-        narrowed = Resolver(self.records.values(), self.files, self.hidden, self.past)
-        narrowed._shown = frozenset(keys)
-        return narrowed
-
-    @property
-    def by_path(self) -> Mapping[str, Record]:
+    @cached_property
+    def by_path(self) -> dict[str, Record]:
         """The record that stands for each file. Where several share one, that is the doc, else the first epic."""
-        if self._shown is self.records:
-            return self._by_path
-        return {path: record for path, record in self._by_path.items() if record.key in self._shown}
+        ranked = sorted(self.records.values(), key=lambda r: (r.kind is not Kind.DOC, r.kind is not Kind.EPIC))
+        chats = {record.chat: record for record in ranked if record.chat}
+        return chats | {r.source: r for r in reversed(ranked) if r.source and is_markdown(r.source)}
 
     def references(self, text: str, origin: Record | None) -> Iterator[tuple[int, int, Record]]:
         """The other records that a run of prose names."""
@@ -71,32 +64,27 @@ class Resolver:
         return self.find(Form.PATH, text.strip(), origin) if "." in text else None
 
     def find(self, form: Form, name: str, origin: Record | None) -> Record | None:
-        record: Record | None
         if form is Form.DECISION:
-            record = _in_nearest_log(self._decisions.get(name, ()), origin)
-        elif form is Form.REVIEW:
-            record = self.review(name, origin.repo if origin else None)
-        elif form in _NUMBERED:
+            return _in_nearest_log(self._decisions.get(name, ()), origin)
+        if form is Form.REVIEW:
+            return self.review(name, origin.repo if origin else None)
+        if form in (Form.EPIC, Form.STORY):
             keys = f"{form}/{self._plan_of(origin)}{name}", f"{form}/{name}"
-            record = self._as_numbered(keys, self.past.day_of(origin) if self.past else None)
-        elif form is Form.NAME:
+            return self._as_numbered(keys, self.past.day_of(origin) if self.past else None)
+        if form is Form.NAME:
             record = self._names.get(fold(name).rstrip("-_"))
-            if not record and self._decisions and (id_ := _OWN_ID.fullmatch(name)):
-                record = _in_nearest_log(self._decisions.get(_id_key(*id_.groups()), ()), origin)
-        elif form is Form.PATH:
-            record = self._at_path(name, origin)
-        elif form is Form.WIKI:
-            record = self.wiki(WikiLink.parse(name), origin).record
-        else:
-            record = self.link(name, origin).record
-        return record if record and record.key in self._shown else None
+            if not record and (id_ := _OWN_ID.fullmatch(name)):
+                return _in_nearest_log(self._decisions.get(_id_key(*id_.groups()), ()), origin)
+            return record
+        if form is Form.PATH:
+            return self._at_path(name, origin)
+        return (self.wiki(WikiLink.parse(name), origin) if form is Form.WIKI else self.link(name, origin)).record
 
     def review(self, number: object, repo: str | None) -> Record | None:
         """The review of a pull request. Each code repo numbers its own."""
         first = self.records.get(f"{Kind.REVIEW}/{number}")
         further = self.records.get(f"{Kind.REVIEW}/{review_id(repo, number)}") if repo else None
-        record = further or (first if first and first.belongs_to(repo) else None)
-        return record if record and record.key in self._shown else None
+        return further or (first if first and first.belongs_to(repo) else None)
 
     def link(self, href: str, origin: Record | None) -> Target:
         """What the address of a link or an image leads to."""
@@ -116,17 +104,15 @@ class Resolver:
             found = self.files.find(written.removeprefix("./")) if "/" in written else None
             if not found and (generated := self._site_address(written, fragment)):
                 return generated
-        if found and (record := self._by_path.get(found)):
-            section = self._plan_section(found, fragment)
-            return self._target(section or record, "" if section else fragment)
+        if found and (record := self.by_path.get(found)):
+            return self._target(record, fragment)
         return Target(self.files.kind(found or path), found or path, None, fragment)
 
     def wiki(self, link: WikiLink, origin: Record | None) -> Target:
         """What a `[[wiki link]]` leads to: a record or a part of one, or a file such as an image."""
         fragment = link.heading if link.heading.startswith("^") else slug(link.heading)
         if record := self._named(link.name, origin) if link.name else origin:
-            section = self._plan_section(record.source or "", fragment)
-            return self._target(section or record, "" if section else fragment)
+            return self._target(record, fragment)
         source = origin.source if origin else None
         beside, from_root = self.files.join(source, link.name), self.files.join(None, link.name)
         if listed := self.files.find(beside) or self.files.named(link.name, source):
@@ -144,7 +130,7 @@ class Resolver:
     def _as_numbered(self, keys: Iterable[str], day: dt.date | None) -> Record | None:
         """The first of some epics or stories, by the numbers that they had on a day."""
         keys = (self.past.key_today(key, day) for key in keys) if self.past and day else keys
-        return next((self.records[key] for key in keys if key in self._shown), None)
+        return next((self.records[key] for key in keys if key in self.records), None)
 
     def _plan_of(self, origin: Record | None) -> str:
         """Where a repo has several plans: the start of the ids of the one that `origin` is part of, or is named for."""
@@ -157,8 +143,8 @@ class Resolver:
         return next((f"{name}-" for name in is_its), "")
 
     def _target(self, record: Record, fragment: str) -> Target:
-        if record.key not in self._shown:
-            return Target(TargetKind.PRIVATE)
+        if section := self._plan_section(record.source or "", fragment):
+            record, fragment = section, ""
         return Target(TargetKind.RECORD, record.source or "", record, fragment)
 
     def _in_bundle(self, written: str, origin: Record | None) -> str | None:
@@ -195,8 +181,8 @@ class Resolver:
         if path.startswith(("../", "/", "~")) or path.partition("/")[0] == self.files.root_name:
             candidates += [path[index + 1 :] for index, char in enumerate(path[: path.rfind("/")]) if char == "/"]
         for candidate in candidates:
-            if (found := self.files.find(candidate)) and found in self._by_path:
-                return self._by_path[found]
+            if (found := self.files.find(candidate)) and found in self.by_path:
+                return self.by_path[found]
         same_name = self._stems.get(fold(path.rpartition(".")[0]), ()) if re.search(r"\d", path) else ()
         return same_name[0] if len(same_name) == 1 else None
 
@@ -208,22 +194,14 @@ class Resolver:
             or self.records.get(name)
             or self._at_path(name, origin)
             or _nearest(self._stems.get(stem) or self._stems.get(stem.replace(" ", "-"), ()), origin)
-            or self._by_path.get(self.files.named(f"{stem}.md", origin.source if origin else None) or "")
+            or self.by_path.get(self.files.named(f"{stem}.md", origin.source if origin else None) or "")
             or _nearest(self._titles.get(stem, ()), origin)
         )
 
     @cached_property
-    def _by_path(self) -> dict[str, Record]:
-        ranked = sorted(self.records.values(), key=lambda r: (r.kind is not Kind.DOC, r.kind is not Kind.EPIC))
-        chats = {record.chat: record for record in ranked if record.chat}
-        return chats | {
-            record.source: record for record in reversed(ranked) if record.source and is_markdown(record.source)
-        }
-
-    @cached_property
     def _decisions(self) -> dict[str, list[Record]]:
         """Decisions by their number, and by a prefix with it, as `kep-12`. Each log may have that number."""
-        return _grouped((key, r) for r in self.records.values() if r.kind is Kind.DECISION for key in _ids_of(r))
+        return grouped((key, r) for r in self.records.values() if r.kind is Kind.DECISION for key in _ids_of(r))
 
     @cached_property
     def _plans(self) -> dict[str, set[str | None]]:
@@ -246,9 +224,7 @@ class Resolver:
 
     @cached_property
     def _stems(self) -> dict[str, list[Record]]:
-        return _grouped(
-            (fold(_stem(record)), record) for path, record in self._by_path.items() if path == record.source
-        )
+        return grouped((fold(_stem(record)), record) for path, record in self.by_path.items() if path == record.source)
 
     @cached_property
     def _titles(self) -> dict[str, list[Record]]:
@@ -258,7 +234,7 @@ class Resolver:
             for record in self.records.values()
             for name in {*names_of(record), record.id, record.id.partition("/")[2]}
         )
-        return _grouped((fold(name), record) for name, record in names if name)
+        return grouped((fold(name), record) for name, record in names if name)
 
     @cached_property
     def _anchors(self) -> dict[tuple[str | None, str], Record]:
@@ -305,15 +281,7 @@ def _in_nearest_log(decisions: Collection[Record], origin: Record | None) -> Rec
     return max(decisions, key=nearness)
 
 
-def _grouped(pairs: Iterable[tuple[str, Record]]) -> dict[str, list[Record]]:
-    groups: dict[str, list[Record]] = {}
-    for name, record in pairs:
-        groups.setdefault(name, []).append(record)
-    return groups
-
-
 def _nearest(records: Collection[Record], origin: Record | None) -> Record | None:
     """Of several records with one name, the one that shares most of its folder with `origin`."""
-    if len(records) < 2 or not origin or not origin.source:
-        return next(iter(records), None)
-    return max(records, key=lambda record: shared_folders(record.source, origin.source))
+    here = origin.source if origin else None
+    return max(records, key=lambda record: shared_folders(record.source, here), default=None)

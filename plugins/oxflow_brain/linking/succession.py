@@ -13,7 +13,7 @@ from oxflow_brain.linking.references import Form, Reference
 from oxflow_brain.linking.resolver import Resolver
 from oxflow_brain.markdown import Block, BlockKind, Document
 from oxflow_brain.markdown.sentences import sentence_around, unwrap
-from oxflow_brain.model import Record, Relation, Status
+from oxflow_brain.model import Record, Relation
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Header
 from oxflow_brain.records.statuses import ONLY_FOR, PARTLY
@@ -97,11 +97,7 @@ class Succession:
                     relation = Relation.AMENDS if is_partial else Relation.SUPERSEDES
                     self.links.append((newer, relation, older, citation.context))
                     # A proposal that would replace a decision has not yet done so.
-                    is_open = not newer.counts_as_accepted and newer.status not in (
-                        Status.SUPERSEDED,
-                        Status.DEPRECATED,
-                    )
-                    if not is_partial and (is_successor or not is_open):
+                    if not is_partial and (is_successor or newer.was_accepted):
                         self.retired.add(older)
                 elif other is None and citation.form is Form.DECISION and not is_partial:
                     self.unresolved.append(Unresolved(record, citation))

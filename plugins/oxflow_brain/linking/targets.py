@@ -5,16 +5,17 @@ from __future__ import annotations
 import os
 import posixpath
 import unicodedata
-from collections.abc import Iterator, Set
+from collections.abc import Set
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from oxflow_brain.model import Record
-from oxflow_brain.reading.rules import is_credential, is_markdown, is_picture
+from oxflow_brain.reading.rules import folders_of, is_credential, is_markdown, is_picture
 from oxflow_brain.reading.tree import Tree
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.values import shared_folders
+from oxflow_brain.support.groups import grouped
 
 _IMPLIED = ("", ".md", "/README.md", "/index.md")
 
@@ -53,9 +54,8 @@ def fold(name: str) -> str:
 class Files:
     """The files of a repo. `withheld` are those that are private or were skipped."""
 
-    def __init__(self, tree: Tree, withheld: Set[str], chat_folders: tuple[str, ...]) -> None:
-        self._tree, self.withheld, self._chat_folders = tree, withheld, chat_folders
-        self.root_name = tree.root.name
+    def __init__(self, tree: Tree, withheld: Set[str]) -> None:
+        self._tree, self.withheld, self.root_name = tree, withheld, tree.root.name
 
     def join(self, origin: str | None, path: str) -> str:
         """The path from the root that `path` means in the file `origin`."""
@@ -86,22 +86,19 @@ class Files:
 
     def kind(self, path: str) -> TargetKind:
         """Classify a path at which there is no record."""
-        tree = self._tree
-        if is_credential(path) or path in self.withheld or not tree.excluded.isdisjoint(_with_folders(path)):
+        tree, with_folders = self._tree, (path, f"{path}/", *folders_of(path))
+        if is_credential(path) or path in self.withheld or not tree.excluded.isdisjoint(with_folders):
             return TargetKind.PRIVATE
         if path in tree.files:
             real = tree.real(path)
-            if is_credential(real) or real in self.withheld or fold(real).startswith(self._chat_folders):
+            if is_credential(real) or real in self.withheld or fold(real).startswith(tree.chat_folders):
                 return TargetKind.PRIVATE
-            return (
-                TargetKind.REPO
-                if is_markdown(real) or is_plan_data(real) or self.is_pointer(path)
-                else TargetKind.ASSET
-            )
+            stays_in_repo = is_markdown(real) or is_plan_data(real) or self.is_pointer(path)
+            return TargetKind.REPO if stays_in_repo else TargetKind.ASSET
         if not self._is_inside(path):
             return TargetKind.REPO
         # What git ignores is missing from every other clone, so it is missing here too.
-        exists = tree.ignored.isdisjoint(_with_folders(path)) and self._exists(path)
+        exists = tree.ignored.isdisjoint(with_folders) and self._exists(path)
         return TargetKind.REPO if exists else TargetKind.MISSING
 
     def is_pointer(self, path: str) -> bool:
@@ -112,8 +109,9 @@ class Files:
 
     def missing_folder(self, path: str) -> str | None:
         """The outermost folder of `path` that is not there."""
-        folders = (path[: index + 1] for index, char in enumerate(path) if char == "/")
-        return next((folder for folder in folders if folder not in self._tree.folders and folder != "../"), None)
+        return next(
+            (folder for folder in folders_of(path) if folder not in self._tree.folders and folder != "../"), None
+        )
 
     @cached_property
     def stems(self) -> set[str]:
@@ -130,17 +128,8 @@ class Files:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for folded, path in sorted(self._folded.items()):
-            names.setdefault(folded.rpartition("/")[2], []).append(path)
-        return names
+        return grouped((folded.rpartition("/")[2], path) for folded, path in sorted(self._folded.items()))
 
     @cached_property
     def _folded(self) -> dict[str, str]:
         return {fold(path): path for path in sorted(self._tree.files, reverse=True)}
-
-
-def _with_folders(path: str) -> Iterator[str]:
-    yield path
-    yield f"{path}/"
-    yield from (path[: index + 1] for index, char in enumerate(path) if char == "/")

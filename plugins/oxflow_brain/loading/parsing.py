@@ -29,7 +29,6 @@ _DRAFT = re.compile(r"^draft: *(\w+)", re.M)
 
 classifier_for = lru_cache(maxsize=8)(Classifier)
 
-_NO_SOURCE = Source("", "", {}, Document(""))
 _KEP_FIELDS = ("status", "authors", "creation_date", "replaces", "superseded_by")
 
 
@@ -42,21 +41,18 @@ class FolderContext(NamedTuple):
     """For a post in a blog that hides drafts: the value of `draft` that it inherits from a `.meta.yml`."""
 
 
-_NO_CONTEXT = FolderContext()
-
-
 def folder_context(path: str, tree: Tree, settings: Settings) -> FolderContext:
     if path.startswith(settings.blog_folders):
         return FolderContext(draft_default=_inherited_draft(path, settings))
     if not is_index(path):
-        return _NO_CONTEXT
+        return FolderContext()
     folder = path[: path.rfind("/") + 1]
     if f"{folder}kep.yaml" in tree.files and isinstance(data := content_of(f"{folder}kep.yaml", settings), bytes):
         return FolderContext(kep_yaml=data)
     if LOG_FOLDER.fullmatch(PurePosixPath(folder).name.lower()):
         others = (other for other in tree.files if other.startswith(folder) and other != path and is_markdown(other))
         return FolderContext(is_whole_log=all("template" in other[len(folder) :].lower() for other in others))
-    return _NO_CONTEXT
+    return FolderContext()
 
 
 def _inherited_draft(path: str, settings: Settings) -> str:
@@ -85,7 +81,6 @@ class ParsedFile:
     unfiltered_kind: Kind | None
     """The kind of the text before the privacy filter, where that took something out."""
     draft: Draft | None
-    """It comes without its source, which is the reading's. The loader puts that back."""
     citations: list[Citation] | None
     """Those of the draft's record. None for a file of the plan, whose text is seldom shown as it stands."""
     supersedes: list[SupersedesLink]
@@ -112,7 +107,7 @@ def parse_file(file: File, settings: Settings) -> ParsedFile:
         reading,
         classification=found,
         unfiltered_kind=unfiltered.kind if unfiltered else None,
-        draft=draft and replace(draft, source=_NO_SOURCE),
+        draft=draft,
         citations=find_citations(draft.record) if draft and not in_plan.entries else None,
         supersedes=find_supersedes_links(source) if source and kind is Kind.DECISION else [],
         in_plan=None if in_plan == NOTHING else in_plan,
@@ -124,11 +119,8 @@ def _classify(source: Source | None, file: File, settings: Settings) -> Classifi
         return None
     if not is_markdown(source.path):
         return Classification(Kind.DOC, source.path)
-    if (inherited := file.around.draft_default) and (source.value("draft") or inherited).lower() in (
-        "true",
-        "yes",
-        "on",
-    ):
+    inherited = file.around.draft_default
+    if inherited and (source.value("draft") or inherited).lower() in ("true", "yes", "on"):
         return None  # No record, but still the blog's page, which `mkdocs serve` previews.
     if found := classifier_for(settings.folders).as_stated(source.path, source.kind):
         return confirm(found, source)

@@ -61,7 +61,7 @@ class _PrivateNames:
 
     def __init__(self, parsed: Mapping[str, ParsedFile], tree: Tree) -> None:
         self._parsed, self._tree = parsed, tree
-        self._private = _Paths(path for path, file in parsed.items() if _is_private(file))
+        self._private = _Paths(path for path, file in parsed.items() if not file.reading.source)
 
     def __bool__(self) -> bool:
         return bool(self._private.whole or self._tree.excluded)
@@ -102,8 +102,8 @@ class _PrivateNames:
     @cached_property
     def _titles(self) -> set[str]:
         names: set[str] = set()
-        for file in filter(_is_private, self._parsed.values()):
-            if source := file.reading.unfiltered:
+        for file in self._parsed.values():
+            if not file.reading.source and (source := file.reading.unfiltered):
                 record = read_draft(Classification(file.unfiltered_kind or Kind.DOC, source.stem), source).record
                 heading = source.body.opening.title if source.body.opening else ""
                 names.update(names_of(record), (heading, *_without_number(heading)))
@@ -127,10 +127,6 @@ def _excluded_notes(tree: Tree) -> Iterator[str]:
                     [] if holds_generated_files(Path(folder).name, below + names) else filterfalse(skips_folder, below)
                 )
                 yield from (f"{docs_prefix(Path(folder), home)}{name}" for name in filter(is_markdown, names))
-
-
-def _is_private(file: ParsedFile) -> bool:
-    return not file.reading.source
 
 
 def _bare(path: str) -> str:

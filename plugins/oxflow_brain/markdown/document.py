@@ -101,6 +101,10 @@ class Document(_Content):
     def lines(self) -> list[str]:
         return self.text.split("\n")
 
+    def written_on(self, line: int) -> str:
+        """One line of the Markdown, by its number in the file."""
+        return self.lines[min(line - self.line, len(self.lines) - 1)]
+
     @property
     def end(self) -> int:
         """The line after its last."""
@@ -249,7 +253,7 @@ class Section(_Content):
     def body(self) -> Document:
         """The Markdown below the heading as a document of its own, with true line numbers."""
         document, first, end = self._document, self.heading.end, self.end
-        while first < end and not document.lines[first - document.line].strip():
+        while first < end and not document.written_on(first).strip():
             first += 1
         text = "\n".join(document.lines[first - document.line : end - document.line]).rstrip()
         return Document(text, first, self.blocks)

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from html import unescape
 from typing import NamedTuple
 
+from oxflow_brain.markdown.parser import label_key
+
 _LABEL = r"(?>(?:[^\[\]\\]|\\.|\[[^\[\]]{0,500}+\]){0,500})"
 _ADDRESS = r"<[^<>\n]{1,500}>|(?>(?:[^\s()]|\([^\s()]{0,100}+\)){1,500})"
 _TITLE = r"""(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\([^()\n]{0,300}+\))"""
@@ -34,12 +36,12 @@ Replace = Callable[[WrittenLink], str | None]
 
 def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     """Where `text` is part of a document, `whole` gives the definitions that its references may use."""
-    addresses = {_name(it[1]): it[2] for it in reversed(list(DEFINITION.finditer(f"{text}\n\n{whole}")))}
+    addresses = {label_key(it[1]): it[2] for it in reversed(list(DEFINITION.finditer(f"{text}\n\n{whole}")))}
     kept: set[str | None] = set()
 
     def markdown(link: re.Match[str]) -> str:
         label = _MARKDOWN.sub(markdown, link["label"])  # It may hold an image.
-        address = link["address"] or addresses.get(_name(link["name"] or link["label"]))
+        address = link["address"] or addresses.get(label_key(link["name"] or link["label"]))
         new = replace(WrittenLink(address.strip("<>"), label, bool(link["image"]))) if address else None
         if new is None:
             kept.add(address)
@@ -61,7 +63,3 @@ def replace_links(text: str, replace: Replace, whole: str = "") -> str:
         return line[0] if line[2] in kept or replace(WrittenLink(line[2].strip("<>"), "", False)) is None else ""
 
     return _HTML.sub(html, DEFINITION.sub(definition, _MARKDOWN.sub(markdown, text)))
-
-
-def _name(label: str) -> str:
-    return " ".join(label.casefold().split())

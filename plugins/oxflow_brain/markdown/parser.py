@@ -53,7 +53,12 @@ _PUNCTUATION = re.compile(r"[^\w\- ]")
 def parse_html(text: str) -> str:
     """Unsanitised HTML. A formula is its TeX in a `<span class="math …">`."""
     parser, text = parser_for(text)
-    return extend(parser.html(text))
+    html = parser.html(text)
+    if "<p>[!" in html:
+        html = _with_callouts(html)
+    if ANY_EMOJI.search(html) or "}</h" in html:
+        html = with_emoji(_HEADING.sub(_with_own_id, html))
+    return html
 
 
 def parser_for(text: str) -> tuple[Markdown, str]:
@@ -91,6 +96,11 @@ def _is_no_formula(before: bytes, span: bytes, after: bytes) -> bool:
     return is_price or before.isalnum() or after.isalnum() or after in (b"{", b"(") or runs_into_code or b"**" in span
 
 
+def label_key(label: str) -> str:
+    """A link's or a footnote's label, as Markdown matches it with its definition."""
+    return " ".join(label.casefold().split())
+
+
 def has_raw_html(text: str) -> bool:
     if "<" not in text:
         return False
@@ -120,15 +130,6 @@ def _fenced(block: bytes) -> bool:
 def alert_for(kind: str) -> str:
     """Which of GitHub's five alerts stands for a kind of callout or admonition."""
     return _ALERTS.get(kind.lower(), "note")
-
-
-def extend(html: str) -> str:
-    if "<p>[!" in html:
-        html = _with_callouts(html)
-    has_emoji = ANY_EMOJI.search(html) is not None
-    if has_emoji or "}</h" in html:
-        html = _HEADING.sub(_with_own_id, html)
-    return with_emoji(html) if has_emoji else html
 
 
 def _with_callouts(html: str) -> str:

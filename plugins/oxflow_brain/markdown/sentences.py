@@ -19,8 +19,6 @@ _PAUSES = " ,;:，；：、"
 
 def unwrap(text: str) -> str:
     """`text` with a space for each line break that falls inside a sentence. Those between fields or entries stay."""
-    if "\n" not in text:
-        return text
     lines = text.split("\n")
     return lines[0] + "".join((" " if _runs_on(*pair) else "\n") + pair[1] for pair in pairwise(lines))
 
@@ -34,7 +32,7 @@ def _runs_on(line: str, below: str) -> bool:
 
 def shorten(text: str, limit: int = 280) -> str:
     """`text` on one line, cut after a sentence or else a word."""
-    text = _squeezed(text[: limit * 4])
+    text = " ".join(text[: limit * 4].split())
     if len(text) <= limit:
         return text
     ends = [match.end() for match in _SENTENCE_END.finditer(text, limit // 4, limit)]
@@ -66,8 +64,4 @@ def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:
     after = _SENTENCE_END.search(text, end, last)
     sentence = text[before.end() if before else first : after.end() if after else last]
     cut_before, cut_after = first > 0 and not before, last < len(text) and not after
-    return "…" * cut_before + _squeezed(sentence.strip().replace("\t", " · ")) + "…" * cut_after
-
-
-def _squeezed(text: str) -> str:
-    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
+    return "…" * cut_before + " ".join(sentence.strip().replace("\t", " · ").split()) + "…" * cut_after

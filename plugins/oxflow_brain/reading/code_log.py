@@ -94,10 +94,7 @@ def _is_root(repo: Path, commit: str) -> bool:
 def _entries(repo: Path, revisions: Iterable[str], *options: str) -> list[LogEntry]:
     """Private spans are cut from each message, but secrets are not."""
     entries = log(repo, *options, starts=wanted, fetch=False) if (wanted := list(revisions)) else []
-    for index, entry in enumerate(entries):
-        if (public := strip_private(entry.message, markdown=False)) != entry.message:
-            entries[index] = entry._replace(message=public.strip())
-    return entries
+    return [entry._replace(message=strip_private(entry.message, markdown=False).strip()) for entry in entries]
 
 
 def _printable(path: str) -> str:

@@ -150,20 +150,17 @@ def _read_text(path: str, raw: str, settings: Settings) -> Reading:
         Code.SECRET.at(path, secret.line, f"This line holds a secret ({secret.rule}).", fix) for secret in secrets
     ]
     findings += _near_misses(path, text, front, cut) if markdown else ()
-    return Reading(source, (*findings, *_form_findings(path, front, cut)), unfiltered, cut.gaps)
+    if front.problem:
+        findings.append(Code.BROKEN_FRONTMATTER.at(path, *front.problem, _QUOTE))
+    if cut.unclosed:
+        cause = "A private span or a `%%` comment is never closed, so the rest of the file is hidden."
+        findings.append(Code.UNCLOSED_PRIVATE.at(path, cut.unclosed, cause, "Close it, or write the mark as code."))
+    return Reading(source, tuple(findings), unfiltered, cut.gaps)
 
 
 def _with_block_anchors(body: str) -> str:
     prose = blank_code(body, any_block=True)
     return _BLOCK_ID.sub(lambda found: found[0] if prose[found.start(1)] == " " else f'<a id="{found[1]}"></a>', body)
-
-
-def _form_findings(path: str, front: Frontmatter, cut: Cut) -> list[Finding]:
-    findings = [Code.BROKEN_FRONTMATTER.at(path, *front.problem, _QUOTE)] if front.problem else []
-    if cut.unclosed:
-        cause = "A private span or a `%%` comment is never closed, so the rest of the file is hidden."
-        findings.append(Code.UNCLOSED_PRIVATE.at(path, cut.unclosed, cause, "Close it, or write the mark as code."))
-    return findings
 
 
 def _frontmatter(path: str, text: str) -> Frontmatter:

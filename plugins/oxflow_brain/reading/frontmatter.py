@@ -11,8 +11,6 @@ from oxflow_brain.reading.limits import MAX_FRONTMATTER_BYTES, LimitError
 # Blank lines and one-line comments may stand above the opening fence.
 _PREAMBLE = re.compile(r"(?>(?:[ \t\ufeff]*+(?:<!--[^<>]*+>)?\r?\n)*)[ \t]{0,3}")
 _FIELD = re.compile(r"""["']?(\w[\w .-]{0,60}+)["']?[ \t]*+(?::(?!//)|=)(.*)""")
-# Most frontmatter is only lines of this shape, and needs no YAML parser.
-_SIMPLE = re.compile(r"([A-Za-z][\w-]*+): ([\w$/][\w $/.,+@()=;'-]*+(?>(?::\d[\w.+-]*+)*))")
 _PRIVATE = re.compile(r"""(?:^[ \t]*+|[{,] ?)["']?private["']?[ \t]*+[:=][ \t"']*+(\w*)""", re.I | re.M)
 _MEANT_AS_YAML = re.compile(r"[-:{\[\t](?!.*\n\n)", re.S)
 _PUBLIC = frozenset({"false", "no", "n", "off", "0", "null", ""})
@@ -65,15 +63,10 @@ def read_frontmatter(text: str) -> Frontmatter:
     if not parts.closing:
         return _unclosed(text, len(parts.opening), first)
     block, end = parts.block.removesuffix("\n"), len(text) - len(parts.body)
-    rows = block.split("\n")
     if len(block.encode()) > MAX_FRONTMATTER_BYTES:
-        if not any(map(_FIELD.match, rows[:20])) and not _PRIVATE.search(block):
+        if not any(map(_FIELD.match, block.split("\n")[:20])) and not _PRIVATE.search(block):
             return Frontmatter({}, {}, 0)  # Prose between two horizontal rules.
         raise LimitError(f"The frontmatter is larger than {MAX_FRONTMATTER_BYTES // 1024} KB.", first)
-    simple = [match for row in rows if (match := _SIMPLE.fullmatch(row))]
-    if len(simple) == len(rows) and "null" not in (lower := block.lower()) and "private" not in lower:
-        fields = {field_key(match[1]): match[2].rstrip() for match in simple}
-        return Frontmatter(fields, {field_key(match[1]): n for n, match in enumerate(simple, first)}, end)
     return _parse(block, first, end, toml=parts.is_toml)
 
 

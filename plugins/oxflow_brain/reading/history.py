@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
+from oxflow_brain.support.groups import grouped
 
 _NUMBERED = re.compile(r"(?:adr[-_]?)?(\d[\d.-]*)[-_](.+)")
 
@@ -177,10 +178,7 @@ def _moves(deleted: dict[str, str], added: dict[str, str]) -> Iterator[tuple[str
     by_blob = {blob: path for path, blob in deleted.items()}
     yield from ((path, Move(by_blob[blob], False)) for path, blob in added.items() if blob in by_blob)
     kept = set(added.values())
-    by_trait: dict[tuple[int, str], list[str]] = defaultdict(list)
-    for path in (path for path, blob in deleted.items() if blob not in kept):
-        for trait in _traits(path):
-            by_trait[trait].append(path)
+    by_trait = grouped((trait, path) for path, blob in deleted.items() if blob not in kept for trait in _traits(path))
     for path in (path for path, blob in added.items() if blob not in by_blob):
         if origin := next((found[0] for trait in _traits(path) if len(found := by_trait[trait]) == 1), None):
             yield path, Move(origin, True)

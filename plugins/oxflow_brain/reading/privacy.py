@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from oxflow_brain.markdown.parser import blank_code
+from oxflow_brain.markdown.parser import blank_code, label_key
 
 Span = tuple[int, int]
 
@@ -127,24 +127,20 @@ def _comments(text: str, spans: list[Span]) -> list[Span]:
 
 def _orphaned_definitions(text: str, spans: list[Span]) -> list[Span]:
     """The footnotes and link definitions that only private text uses, directly or through another footnote."""
-    definitions = {it.span(): _label(it[1] or it[2]) for it in _DEFINITION.finditer(text)}
+    definitions = {it.span(): label_key(it[1] or it[2]) for it in _DEFINITION.finditer(text)}
     homes, hidden = sorted(definitions), _merged(spans)
     public: set[str] = set()
     private: set[str] = set()
     cites: dict[str, set[str]] = {}
     for use in _LABEL.finditer(text):
         if _covers(hidden, use.start()):
-            private.add(_label(use[1]))
+            private.add(label_key(use[1]))
         elif home := _covers(homes, use.start()):
-            cites.setdefault(definitions[home], set()).add(_label(use[1]))
+            cites.setdefault(definitions[home], set()).add(label_key(use[1]))
         else:
-            public.add(_label(use[1]))
+            public.add(label_key(use[1]))
     orphans = _reached(private, cites) - _reached(public, cites)
     return [span for span, label in definitions.items() if label in orphans]
-
-
-def _label(text: str) -> str:
-    return " ".join(text.casefold().split())
 
 
 def _reached(labels: set[str], cites: dict[str, set[str]]) -> set[str]:

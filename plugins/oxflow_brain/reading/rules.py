@@ -23,6 +23,11 @@ def is_markdown(path: str) -> bool:
     return path.lower().endswith(_MARKDOWN)
 
 
+def folders_of(path: str) -> list[str]:
+    """`a/` and `a/b/` for `a/b/c.md`."""
+    return [path[: index + 1] for index, char in enumerate(path) if char == "/"]
+
+
 def is_picture(path: str) -> bool:
     return _PICTURE.search(path) is not None
 

@@ -47,20 +47,20 @@ class Source:
         return next(iter(self.values(*keys)), None)
 
     def values(self, *keys: str) -> list[str]:
-        """The texts under `keys`, whether each holds one value or a list."""
-        return [text for key in keys if key in self.fields for text in _texts(self.fields[key])]
+        return [text for key in keys if key in self.fields for text in texts_in(self.fields[key])]
 
     def inner_values(self, key: str, inner: str) -> list[str]:
         """The texts under `inner` in the mapping, or the list of mappings, that `key` holds."""
         value = self.fields.get(key)
         mappings = (item for item in (value if type(value) is list else [value]) if type(item) is dict)
-        return [text for mapping in mappings for text in _texts(mapping.get(inner))]
+        return [text for mapping in mappings for text in texts_in(mapping.get(inner))]
 
     def line_of(self, *keys: str) -> int:
         return next((self.field_lines[key] for key in keys if key in self.field_lines), 1)
 
 
-def _texts(value: object) -> list[str]:
+def texts_in(value: object) -> list[str]:
+    """Those of a field, whether it holds one value or a list."""
     items = map(_as_written, value) if type(value) is list else [value]
     return [text for item in items if type(item) is str and (text := item.strip())]
 

@@ -66,10 +66,11 @@ class Tree:
         self.findings: list[Finding] = []
         self.pages = None if pages_dir is None else docs_prefix(pages_dir, self.root)
         """The path of `pages_dir` from the root, with a final slash."""
+        self.chat_folders = tuple(f"{folder_prefix(folder).lower()}html/" for folder in settings.folders.sessions)
         self._exclusions = [matcher(patterns) for patterns in settings.exclusions if patterns]
         self._skip = {docs_prefix(folder, self.root) for folder in skip}
         self._within = {""} if within is None else {folder_prefix(path).lower() for path in within}
-        self._on_the_way = {path[: i + 1] for path in self._within for i, char in enumerate(path) if char == "/"}
+        self._on_the_way = {folder for path in self._within for folder in rules.folders_of(path)}
         self._links: list[str] = []
         self._walk("")
         if self.pages is not None and self.pages not in self.folders:

@@ -112,17 +112,15 @@ def _broken_rows(body: Document) -> Iterator[tuple[int, str]]:
     rows = {number for number, line in enumerate(blank_code(body.text).split("\n"), body.line) if "|" in line}
     for head, *others in body.tables:
         rows -= {row.line for row in (head, *others)}
-        if _sets_a_variable(body.lines[head.line - body.line]):
+        if _sets_a_variable(body.written_on(head.line)):
             yield head.line, "This table has no headings, so its first row is taken for them, and is ignored."
         for row in others:
-            if any(_cells(written := body.lines[row.line - body.line])[len(head.cells) :]) and _sets_a_variable(
-                written
-            ):
+            if any(_cells(written := body.written_on(row.line))[len(head.cells) :]) and _sets_a_variable(written):
                 yield row.line, "This row has more cells than its table has headings, and the rest are ignored."
     reported = False
     for line in sorted(rows):
         reported = reported and line - 1 in rows
-        if not reported and (reported := _sets_a_variable(body.lines[line - body.line], surely=False)):
+        if not reported and (reported := _sets_a_variable(body.written_on(line), surely=False)):
             yield line, "This row is not part of a well-formed table, so it and those below it are ignored."
 
 

@@ -29,6 +29,7 @@ _FIXTURES = re.compile(
     r"(?:fixtures?|data|resources|golden|snapshots|expected|inputs?|samples?|mocks?|(?<=[^s]/)docs))/",
     re.I,
 )
+_ADR = re.compile(r"(?:[A-Z]+[-_]){0,3}ADR|(?i:adr)")
 _DATED = re.compile(r"(?:19|20)\d\d([-_.]?)[01]\d\1[0-3]\d(?!\d)")
 _PREFIX = r"(?:(?:(?:[a-z]{2,10}-)?m?adr|dr|dec|decision)[-_ ]?)?"
 _NUMBERED = re.compile(r"(?:(?:m?adr|dr|dec|decision)[-_ ]?)?([0-9]{1,6})(?:[-_ ]|\.(?!\d)|$)", re.I)
@@ -92,6 +93,11 @@ def decision_number(stem: str) -> int | None:
     return found.number if (found := numbered(stem)) else None
 
 
+def with_number(text: str, number: int) -> str:
+    """`text` with its first number replaced, at the same width."""
+    return re.sub(r"\d+", lambda digits: f"{number:0{len(digits[0])}}", text, count=1)
+
+
 def decision_name(path: str) -> tuple[str, str]:
     """The name that holds a decision's number, and the folder around it. `0003-slug/README.md` goes by its folder."""
     folder, _, name = path.rpartition("/")
@@ -107,10 +113,8 @@ def is_copy(path: str) -> bool:
 
 def is_fixture(path: str) -> bool:
     """Whether a file is input for a test. Among a product's docs, `fixtures/` is more often a subject."""
-    lower = f"/{path.lower()}"
-    return _FIXTURES.search(path) is not None or (
-        "/fixtures/" in lower and "/doc" not in lower.partition("/fixtures/")[0]
-    )
+    above, fixtures, _ = f"/{path.lower()}".partition("/fixtures/")
+    return _FIXTURES.search(path) is not None or bool(fixtures and "/doc" not in above)
 
 
 def is_index(path: str) -> bool:
@@ -158,9 +162,8 @@ class Classifier:
         if is_index(path):
             generated = Trait.DIARY in kind.spec.traits and stem.lower() == "index"
             folder = lower.rpartition("/")[0]
-            of_a_log = LOG_FOLDER.fullmatch(folder.rpartition("/")[2]) or (
-                kind is Kind.DECISION and f"{folder}/" == home
-            )
+            is_log_home = kind is Kind.DECISION and f"{folder}/" == home
+            of_a_log = is_log_home or LOG_FOLDER.fullmatch(folder.rpartition("/")[2])
             return None if generated or of_a_log else doc
         if kind in (Kind.DECISION, Kind.DOC):
             decision = _decision(lower[len(home) :].split("/")[:-1], stem, in_log=kind is Kind.DECISION)
@@ -191,15 +194,10 @@ def _decision(folders: list[str], stem: str, *, in_log: bool) -> Classification 
     id_ = stem if number is None else str(number)
     logs = [index for index, name in enumerate(folders) if LOG_FOLDER.fullmatch(name)]
     if not logs and not in_log:
-        return Classification(Kind.DECISION, id_, certain=False) if number is not None and _says_adr(stem) else None
+        return Classification(Kind.DECISION, id_, certain=False) if number is not None and _ADR.match(stem) else None
     below = folders[logs[-1] + 1 :] if logs else folders
     if any(map(_NOTES.fullmatch, below)):
         return None
     named = number is not None or _DATED.search(stem[:24]) is not None
-    return Classification(
-        Kind.DECISION, id_, not below and (named or (in_log and not _ABOUT_A_LOG.fullmatch(stem.lower())))
-    )
-
-
-def _says_adr(stem: str) -> bool:
-    return re.match(r"(?:[A-Z]+[-_]){0,3}ADR|(?i:adr)", stem) is not None
+    is_certain = not below and (named or (in_log and not _ABOUT_A_LOG.fullmatch(stem.lower())))
+    return Classification(Kind.DECISION, id_, is_certain)

@@ -83,8 +83,8 @@ _STRUCK_OUT = re.compile(r"[#*+\- ]{1,8}+~~[^~]++~~\W*$")
 _TITLE_COLUMNS = ("title", "decision", "topic", "summary")
 
 
-def _stated(header: Header, source: Source) -> Field | None:
-    return header.get(*_STATUS_FIELDS) or _in_any_markup(source) or _unlabelled(source)
+def stated_status(source: Source) -> Field | None:
+    return Header(source).get(*_STATUS_FIELDS) or _in_any_markup(source) or _unlabelled(source)
 
 
 def _head(source: Source) -> str:
@@ -98,11 +98,8 @@ def _in_any_markup(source: Source) -> Field | None:
     lines = _CELL_TAG.sub("|", blank_code(_LABEL_AS_CODE.sub(r"\1", head))).split("\n")
     for line, (text, below) in enumerate(pairwise([*lines, ""]), source.body.line):
         for value in () if _NO_FIELD.match(text) else _AFTER_ANY_MARK.finditer(f"{text}\n{below.strip()}"):
-            if (
-                value.start() < len(text)
-                and not _NO_FIELD.match(below if "\n" in value[0] else "")
-                and is_a_choice(value[1])
-            ):
+            runs_into_no_field = "\n" in value[0] and _NO_FIELD.match(below)
+            if value.start() < len(text) and not runs_into_no_field and is_a_choice(value[1]):
                 return Field(value[1].strip(), line)
     return None
 
@@ -117,20 +114,13 @@ def _unlabelled(source: Source) -> Field | None:
 
 def looks_like_a_decision(source: Source) -> bool:
     says_so = (source.value("type") or "").lower() in ("decision", "adr")
-    return (
-        says_so
-        or has_known_status(source)
-        or bool(source.body.section("Decision Outcome", *_DECIDED) or Header(source).in_text(*_DECIDED))
-    )
+    decides = source.body.section("Decision Outcome", *_DECIDED) or Header(source).in_text(*_DECIDED)
+    return says_so or bool(decides) or has_known_status(source)
 
 
 def has_known_status(source: Source) -> bool:
-    stated = _stated(Header(source), source)
+    stated = stated_status(source)
     return stated is not None and read_status(stated.text) is not None
-
-
-def states_a_status(source: Source) -> bool:
-    return _stated(Header(source), source) is not None
 
 
 def is_merged_rfc(source: Source) -> bool:
@@ -173,7 +163,7 @@ def read_decision(reader: Reader, id_: str) -> Draft:
         title = title[in_title.end() :]
     slug = name if not id_.isdecimal() else re.sub(r"^\D*\d+[-_. ]*", "", name)
     is_rfc = label is not None and is_merged_rfc(source)
-    stated = _stated(reader.header, source) or (reader.header.get("stage") if is_rfc else None)
+    stated = stated_status(source) or (reader.header.get("stage") if is_rfc else None)
     wording = _current_wording(source, shorten(Document(stated.text[:400]).plain, 200)) if stated else ""
     status = Status.ACCEPTED if is_rfc and not stated else read_status(wording)
     if stated and status is None:
@@ -235,14 +225,8 @@ def read_sections(source: Source, title: str) -> Iterator[Draft]:
         draft = read_decision(Reader(Source(source.path, "", {}, titled)), id_)
         word = (match["word"] or "").strip("-_ #") if match else ""
         label = f"{word}-{match['number']}" if match and word.lower() not in ("", "adr", "decision") else None
-        record = replace(
-            draft.record,
-            title=name,
-            date=day or draft.record.date,
-            own_label=label,
-            section_line=line,
-        )
-        if not record.status_text and _STRUCK_OUT.match(source.body.lines[line - source.body.line]):
+        record = replace(draft.record, title=name, date=day or draft.record.date, own_label=label, section_line=line)
+        if not record.status_text and _STRUCK_OUT.match(source.body.written_on(line)):
             record = replace(record, status=Status.DEPRECATED, status_text="Struck out")
         findings = draft.findings if sections else [replace(f, line=line) for f in draft.findings]  # A row is one line.
         yield replace(draft, record=record, findings=findings)
@@ -287,11 +271,8 @@ def _dated_items(body: Document) -> Iterator[tuple[str, Document, int]]:
             first, text = block.line - body.line, " ".join(block.text[date.end() :].split())
             lines = "\n".join(body.lines[first : first + block.text.count("\n") + 1])
             if text and not _ONLY_POINTS.search(lines):
-                yield (
-                    date[0] + shorten(text.partition(". ")[0].rstrip("."), 120),
-                    Document(lines, block.line),
-                    block.line,
-                )
+                title = shorten(text.partition(". ")[0].rstrip("."), 120)
+                yield date[0] + title, Document(lines, block.line), block.line
 
 
 def _rows(body: Document) -> Iterator[tuple[str, Document, int]]:
@@ -299,7 +280,7 @@ def _rows(body: Document) -> Iterator[tuple[str, Document, int]]:
     for head, *rows in body.tables:
         columns = head.cells
         for block in rows if "decision" in map(name_key, columns) else ():
-            cells, text = block.cells, body.lines[block.line - body.line]
+            cells, text = block.cells, body.written_on(block.line)
             row = {name_key(name): cell for name, cell in zip(columns, cells, strict=False) if cell}
             title = next((row[name] for name in _TITLE_COLUMNS if name in row), None)
             if title and not _ONLY_POINTS.search(text):

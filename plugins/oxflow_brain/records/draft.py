@@ -39,7 +39,6 @@ _NO_VALUE = frozenset({"", "na", "none", "unknown", "tbd", "todo", "yyyymmdd"})
 class Draft:
     """A record as its file alone gives it. The loader settles its id, its authors and a missing date."""
 
-    source: Source
     record: Record
     findings: list[Finding]
     names: tuple[str, ...] = ()
@@ -138,7 +137,7 @@ class Reader:
         known = section_names(kind)
         sections = [known[key] for key in self.body.names if key in known] if known else []
         present = {*has, *sections, *source.fields} - {"author"} | ({"author"} if names or loose else set())
-        return Draft(source, record, self.findings, names, loose, tuple(present))
+        return Draft(record, self.findings, names, loose, tuple(present))
 
     def _names_in_text(self) -> Iterator[str]:
         """The names under every author label, since a record may name both its author and its deciders."""

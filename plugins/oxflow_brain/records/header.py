@@ -108,7 +108,7 @@ def _lines(blocks: list[Block], body: Document) -> Iterator[tuple[str, Field]]:
     prose = (b for b in blocks if b.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and all(s.start for s in b.code))
     lines = [line for block in prose if block.done is None for line in _unwrapped(block)]
     for this, below in pairwise([*lines, Field("", 0)]):
-        bold = _BOLD_LABEL.match(body.lines[min(this.line - body.line, len(body.lines) - 1)])
+        bold = _BOLD_LABEL.match(body.written_on(this.line))
         for label, value in _fields_in(this.text, bold[1] if bold else None):
             yield label, Field(value.strip(), this.line)
         if name_key(this.text) == "status" and below.line <= this.line + 2 and not _LABEL.match(below.text):

@@ -5,15 +5,14 @@ from __future__ import annotations
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
-from typing import Any
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
+from oxflow_brain.markdown import Document
 from oxflow_brain.model import EVENTS, Kind, Record
-from oxflow_brain.reading.files import Reading
 from oxflow_brain.reading.history import History
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree, pointer_finding
@@ -22,96 +21,81 @@ from oxflow_brain.records.draft import DATE_FIELDS, Draft, title_from
 from oxflow_brain.records.logs import LogFile, sort_into_logs
 from oxflow_brain.records.people import People
 from oxflow_brain.records.plan.files import is_tracker
-from oxflow_brain.records.plan.names import is_archived, stem
+from oxflow_brain.records.plan.names import file_name, is_archived, stem
 from oxflow_brain.records.plan.reader import COMPLETED, STARTED, Plan
 from oxflow_brain.records.readers import read_draft, review_id, without_author
 from oxflow_brain.records.values import parse_date
-from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.repo import Folders
 from oxflow_brain.support.git import ask_git
 
 _GENERATED = re.compile(r"\bgenerated\b.{0,200}\b(?:do not|don.t) edit|\bdo not edit\b.{0,200}generated", re.I | re.S)
-
-_Changes = dict[str, Any]
-"""New values for the fields of a record."""
 
 _TIME_ZONES = dt.timedelta(days=1)
 # Most of a year, as when the year is wrong. A log of decisions alone may well rest for several.
 _GAP_IN_A_DIARY, _GAP_IN_A_LOG = dt.timedelta(days=300), dt.timedelta(days=3650)
 _MOST_SLIPS = 3
 
+_Sources = Mapping[str, Source]
 _Dated = tuple[str, dt.date]
 """A file, and a date that it states."""
 
 
-class Identities:
-    def __init__(
-        self, settings: Settings, tree: Tree, history: History, drafts: Sequence[Draft], hidden: Iterable[Record]
-    ) -> None:
-        self._history, self._tree, self._drafts = history, tree, list(_without_copies(drafts))
-        records = [draft.record for draft in self._drafts]
-        written = (name for draft in self._drafts for name in (*draft.names, *draft.loose_names))
-        self._people = People(settings.aliases, (record for record in records if record.kind is Kind.DEV), written)
-        self._ids, found = _settle_ids(records, settings.folders, self._people.known)
-        self.findings: list[Finding] = [*found, *(f for draft in self._drafts[len(drafts) :] for f in draft.findings)]
-        self.chat_folders = tuple(f"{folder_prefix(folder).lower()}html/" for folder in settings.folders.sessions)
-        chats = (path for path in sorted(tree.files) if path.lower().startswith(self.chat_folders))
-        self._chats = {path.rpartition("/")[2].lower(): path for path in chats}
-        for record in hidden:
-            self._chats.pop(_chat_name(record), None)
-
-    def settle(self) -> Iterator[tuple[Record, _Changes]]:
-        for draft, of_id in zip(self._drafts, self._ids, strict=True):
-            record = draft.record
-            authors = self._people.handles(draft.names, draft.loose_names)
-            changes = dict(of_id)
-            if record.kind is Kind.SESSION:
-                authors = authors or self._people.at_end_of(record.id)
-                if authors and authors != record.authors and record.title == title_from(record.id):
-                    changes["title"] = title_from(without_author(record.id, authors[0]))
-                if (chat := self._chats.get(_chat_name(record))) and self._tree.is_pointer(chat):
-                    self.findings.append(pointer_finding(chat))
-                elif chat:
-                    changes["chat"] = chat
-            yield record, changes | self._common(record, authors)
-
-    def settle_plan(self, plan: Plan) -> Iterator[tuple[Record, _Changes]]:
-        """The last edit of `epics.md` says nothing about any one story in it, so that gives no date."""
-        for record in plan.records:
-            is_whole_file = record.key in plan.with_own_file
-            yield record, self._common(record, self._people.handles(record.authors)) if is_whole_file else {}
-
-    def _common(self, record: Record, authors: tuple[str, ...]) -> _Changes:
-        changes: _Changes = {"authors": authors} if authors != record.authors else {}
-        if record.date is None and (date := self._from_git(record)):
-            changes["date"] = date
-        return changes
-
-    def _from_git(self, record: Record) -> dt.date | None:
-        if not record.source or record.kind is Kind.DEV or record.section_line:
-            return None
-        return (self._history.added if record.kind in EVENTS else self._history.updated)(record.source)
+def settle(
+    tree: Tree, history: History, sources: _Sources, drafts: Sequence[Draft], plan: Plan, hidden: Iterable[Record]
+) -> tuple[list[Record], list[Finding]]:
+    """Records with their final ids, authors, chats and dates, and one for each author who has no profile."""
+    drafts = list(_without_copies(drafts, sources))
+    profiles = (draft.record for draft in drafts if draft.record.kind is Kind.DEV)
+    people = People(tree.settings.aliases, profiles, (name for d in drafts for name in (*d.names, *d.loose_names)))
+    renamed, findings = _with_unique_ids([draft.record for draft in drafts], tree.settings.folders, people)
+    findings += [finding for draft in drafts for finding in draft.findings]
+    mirrors = (path for path in sorted(tree.files) if path.lower().startswith(tree.chat_folders))
+    private_chats = set(map(_chat_name, hidden))
+    chats = {name: path for path in mirrors if (name := file_name(path).lower()) not in private_chats}
+    records = []
+    for draft in drafts:
+        record, authors = renamed[draft.record], people.handles(draft.names, draft.loose_names)
+        if record.kind is Kind.SESSION:
+            name = draft.record.id
+            authors = authors or people.at_end_of(name)
+            if authors and authors != record.authors and record.title == title_from(name):
+                record = replace(record, title=title_from(without_author(name, authors[0])))
+            if (chat := chats.get(_chat_name(record))) and tree.is_pointer(chat):
+                findings.append(pointer_finding(chat))
+            elif chat:
+                record = replace(record, chat=chat)
+        records.append(_signed_and_dated(record, authors, history))
+    for record in plan.records:  # The last edit of `epics.md` says nothing about any one story in it.
+        has_own_file = record.key in plan.with_own_file
+        records.append(_signed_and_dated(record, people.handles(record.authors), history) if has_own_file else record)
+    handles = {handle for record in records for handle in record.authors}
+    unknown = sorted(handles - {record.id for record in records if record.kind is Kind.DEV})
+    return records + [Record(Kind.DEV, handle, handle, None, Document("")) for handle in unknown], findings
 
 
-def _without_copies(drafts: Sequence[Draft]) -> Iterator[Draft]:
+def _signed_and_dated(record: Record, authors: tuple[str, ...], history: History) -> Record:
+    date = record.date
+    if not date and record.source and record.kind is not Kind.DEV and not record.section_line:
+        date = history.added(record.source) if record.kind in EVENTS else history.updated(record.source)
+    return record if (authors, date) == (record.authors, record.date) else replace(record, authors=authors, date=date)
+
+
+def _without_copies(drafts: Sequence[Draft], sources: _Sources) -> Iterator[Draft]:
     """The files, and then the decisions in one-file logs. A decision that a better file has too is only a copy.
 
     A file of its own is better than a section, and either is better than one that says that it was generated.
     """
     every = [*drafts, *(section for draft in drafts for section in draft.sections)]
-    logs = (draft.source for draft in drafts if draft.sections or draft.record.kind is Kind.DECISION)
+    decisions = [draft.record for draft in every if draft.record.kind is Kind.DECISION]
+    logs = {sources[decision.source or ""] for decision in decisions}
     generated = {source.path for source in logs if not source.kind and _GENERATED.search(source.text, 0, 600)}
-    ranks = {
-        d.record: (d.record.source in generated, d.record.section_line > 0)
-        for d in every
-        if d.record.kind is Kind.DECISION
-    }
+    ranks = {decision: (decision.source in generated, decision.section_line > 0) for decision in decisions}
     best = {_subject(record): rank for record, rank in sorted(ranks.items(), key=lambda pair: pair[1], reverse=True)}
     for draft in every:
         if draft.record not in ranks or ranks[draft.record] == best[_subject(draft.record)]:
             yield draft
-        elif not draft.record.section_line:
-            yield read_draft(Classification(Kind.DOC, doc_id(draft.source.path)), draft.source)
+        elif (path := draft.record.source) and not draft.record.section_line:
+            yield read_draft(Classification(Kind.DOC, doc_id(path)), sources[path])
 
 
 def _subject(decision: Record) -> tuple[str, str]:
@@ -122,51 +106,36 @@ def _chat_name(record: Record) -> str:
     return f"{record.meta.get('session_id') or '/'}.html".lower()
 
 
-def _settle_ids(
-    records: Sequence[Record], folders: Folders, handle: Callable[[str], str | None]
-) -> tuple[list[_Changes], list[Finding]]:
-    """Of two files with one id, the first by path keeps it, unless it is an old copy or only notes.
-
-    The other takes its stem.
-    """
-    in_logs = _ids_in_logs(records, folders)
-    changes = [in_logs.get(record, {}) for record in records]
+def _with_unique_ids(
+    records: Sequence[Record], folders: Folders, people: People
+) -> tuple[dict[Record, Record], list[Finding]]:
+    """Of two files with one id, the first by path keeps it, unless it is an old copy or only notes."""
+    renamed = {record: record for record in records} | _numbered_in_logs(records, folders)
     owners: dict[tuple[Kind, str], Record] = {}
-    losers = []
-    for index in sorted(
-        range(len(records)), key=lambda index: (_is_outdated(records[index]), _decides_nothing(records[index]))
-    ):
-        record, change = records[index], changes[index]
-        id_ = (record.kind is Kind.DEV and handle(record.id)) or change.get("id", record.id)
-        id_ = id_ if id_.isascii() else unicodedata.normalize("NFC", id_)  # macOS may spell a name in another form.
+    losers, findings = [], []
+    for record in sorted(records, key=lambda record: (_is_outdated(record), _decides_nothing(record))):
+        id_ = (record.kind is Kind.DEV and people.known(record.id)) or renamed[record].id
+        id_ = unicodedata.normalize("NFC", id_)  # macOS may spell a name in another form.
         owner = owners.setdefault((record.kind, id_), record)
-        if owner is not record and _is_another_repos_review(record, owner):
-            id_ = review_id(record.repo or "", id_)
+        if record.kind is Kind.REVIEW and record.id.isdecimal() and record.repo and record.repo != owner.repo:
+            id_ = review_id(record.repo, id_)
             owner = owners.setdefault((record.kind, id_), record)
         if owner is not record:
-            losers.append((record, change, owner, id_))
-        elif id_ != record.id:
-            change["id"] = id_
-    findings = []
-    for record, change, owner, id_ in losers:
-        path, kind = record.source or "", record.kind
-        if (
-            kind is Kind.DECISION
-            and (is_copy(path) or _decides_nothing(record) > _decides_nothing(owner))
-            and not record.section_line
-        ):
-            kind, name = Kind.DOC, doc_id(path)
-            change |= {"kind": kind, "status": None}
-        else:
-            name = decision_name(path)[0] if kind is Kind.DECISION else stem(path)
+            losers.append((record, owner, id_))
+        elif id_ != renamed[record].id:
+            renamed[record] = replace(renamed[record], id=id_)
+    for record, owner, id_ in losers:  # Each takes its file's name.
+        path, kind, status = record.source or "", record.kind, record.status
+        name = decision_name(path)[0] if kind is Kind.DECISION else stem(path)
+        is_no_decision = is_copy(path) or _decides_nothing(record) > _decides_nothing(owner)
+        if kind is Kind.DECISION and is_no_decision and not record.section_line:
+            kind, name, status = Kind.DOC, doc_id(path), None
         new = next(new for new in (f"{name}-{n}" if n > 1 else name for n in count(1)) if (kind, new) not in owners)
-        owners[kind, new] = record
-        change |= {"id": new, "own_label": None}
+        owners[kind, new] = renamed[record] = replace(record, kind=kind, id=new, status=status, own_label=None)
         cause = f"{owner.source} and {path} both claim {record.kind} {id_}, so the second is {kind} {new}."
-        findings.append(
-            Code.DUPLICATE_ID.at(path, record.section_line or 1, cause, "Rename one of them, or merge them.")
-        )
-    return changes, findings
+        fix = "Rename one of them, or merge them."
+        findings.append(Code.DUPLICATE_ID.at(path, record.section_line or 1, cause, fix))
+    return renamed, findings
 
 
 def log_entry(decision: Record) -> LogFile:
@@ -180,25 +149,26 @@ def log_entry(decision: Record) -> LogFile:
     return entry
 
 
-def _ids_in_logs(records: Sequence[Record], folders: Folders) -> dict[Record, _Changes]:
+def _numbered_in_logs(records: Sequence[Record], folders: Folders) -> dict[Record, Record]:
     """Outside the main log, a number follows its log's name: `demo-1`."""
     entries = {record: log_entry(record) for record in records if record.kind is Kind.DECISION}
     logs = sort_into_logs((entry for entry in entries.values() if entry.number is not None), folders)
     stems = [(record.source or "").rpartition("/")[2] for record in entries]
     namesakes = len(set(stems)) < len(stems)
-    changes: dict[Record, _Changes] = {}
+    renamed = {}
     seen: set[str] = set()
     for record, entry in entries.items():
         if entry.number is None:
             # Two logs that are named by date may each start with the same record.
             if namesakes and record.id in seen and not is_copy(entry.path):
-                changes[record] = {"id": f"{entry.folder}/{record.id}".replace("/", "-")}
+                renamed[record] = replace(record, id=f"{entry.folder}/{record.id}".replace("/", "-"))
             seen.add(record.id)
         elif name := logs[entry].name:
             label = record.own_label or f"ADR-{entry.number:03}"
             is_clear = name == entry.prefix or (record.section_line and record.own_label)
-            changes[record] = {"id": f"{name}-{entry.number}", "own_label": label if is_clear else f"{label} ({name})"}
-    return changes
+            label = label if is_clear else f"{label} ({name})"
+            renamed[record] = replace(record, id=f"{name}-{entry.number}", own_label=label)
+    return renamed
 
 
 def _is_outdated(record: Record) -> bool:
@@ -211,12 +181,8 @@ def _decides_nothing(record: Record) -> bool:
     return is_bare and not record.body.section("Decision", "Decision Outcome")
 
 
-def _is_another_repos_review(record: Record, owner: Record) -> bool:
-    return record.kind is Kind.REVIEW and record.id.isdecimal() and record.repo not in (None, owner.repo)
-
-
 def correct_future_dates(
-    records: list[Record], plan: Plan, history: History, files: Mapping[str, Reading]
+    records: list[Record], plan: Plan, history: History, sources: _Sources
 ) -> tuple[list[Record], Plan, list[Finding]]:
     """The records and the plan without such dates, and a finding for each. Git's date stands in, where there is one.
 
@@ -228,10 +194,8 @@ def correct_future_dates(
     diary = having(Trait.DIARY)
     gap = _GAP_IN_A_DIARY if any(record.kind in diary for record in dated) else _GAP_IN_A_LOG
     future = _in_the_future(updated.union(*dated.values()), history, gap)
-    if not future:
-        return records, plan, []
     corrected = [_without(r, future, history) if future & dated.get(r, set()) else r for r in records]
-    findings = [_finding(path, day, files[path].source) for path, day in future]
+    findings = [_finding(path, day, sources[path]) for path, day in future]
     return corrected, replace(plan, updated=None) if future & updated else plan, findings
 
 
@@ -278,10 +242,8 @@ def _without(record: Record, future: set[_Dated], history: History) -> Record:
     return replace(record, date=history.added(path), started=None) if (path, record.date) in future else record
 
 
-def _finding(path: str, day: dt.date, source: Source | None) -> Finding:
-    line = 1
-    if source:
-        keys = [key for key in (*DATE_FIELDS, *STARTED, *COMPLETED) if parse_date(source.value(key) or "") == day]
-        line = source.line_of(*keys) if keys else source.body.line_of(day.isoformat(), missing=1)
+def _finding(path: str, day: dt.date, source: Source) -> Finding:
+    keys = [key for key in (*DATE_FIELDS, *STARTED, *COMPLETED) if parse_date(source.value(key) or "") == day]
+    line = source.line_of(*keys) if keys else source.body.line_of(day.isoformat(), missing=1)
     cause = f"The date {day} is later than anything that has happened in this repo, so it is not used."
     return Code.FUTURE_DATE.at(path, line, cause, "Correct it, or commit the file on or after that day.")

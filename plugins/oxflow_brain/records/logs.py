@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from oxflow_brain.records.classify import LOG_FOLDER, PROPOSALS, decision_name, numbered
 from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.support.groups import grouped
 
 # Folders that say what a file is, and not which part of a repo it is about.
 _PAPERWORK = re.compile(
@@ -56,27 +57,16 @@ def scope(folder: str) -> str:
 def sort_into_logs(entries: Iterable[LogFile], folders: Folders) -> dict[LogFile, Log]:
     """Each entry's log, with the main log's entries first. Folders that go on from each other's numbers are one log."""
     homes = [folder_prefix(folder).lower().rstrip("/") for folder in folders.decisions]
-    groups: dict[tuple[str, str], list[LogFile]] = defaultdict(list)
-    for entry in entries:
-        groups[entry.folder, entry.prefix].append(entry)
+    groups = grouped(((entry.folder, entry.prefix), entry) for entry in entries)
     tops = {folder: _top(folder, homes) for folder, _ in groups}
     sizes = Counter(tops[folder] for (folder, _), group in groups.items() for _ in group)
 
     def rank(key: tuple[str, str]) -> tuple[object, ...]:
         (folder, prefix), top = key, tops[key[0]]
         home = homes.index(top) if top in homes else len(homes)
-        size = -len(groups[key])
-        return (
-            groups[key][0].is_lesser,
-            home,
-            bool(scope(top)),
-            -sizes[top],
-            top,
-            bool(prefix),
-            folder != top,
-            size,
-            key,
-        )
+        among_tops = home, bool(scope(top)), -sizes[top], top
+        within_its_top = bool(prefix), folder != top, -len(groups[key]), key
+        return groups[key][0].is_lesser, among_tops, within_its_top
 
     logs: list[Log] = []
     at_top: dict[tuple[str, str], Log] = {}
@@ -105,11 +95,8 @@ def _top(folder: str, homes: Sequence[str]) -> str:
 def _starts_again(numbers: set[int], log: Log, *, is_sibling: bool) -> bool:
     """One number that two sub-folders share is a slip, unless it is where a count begins."""
     shared = numbers & log.numbers
-    if not shared:
-        return False
-    if is_sibling:
-        return min(shared) <= 1 or (len(shared) > 1 and 2 * len(shared) > len(numbers))
-    return min(shared) <= 1 or 2 * len(shared) > len(numbers)
+    is_a_slip = is_sibling and len(shared) == 1
+    return bool(shared & {0, 1}) or (2 * len(shared) > len(numbers) and not is_a_slip)
 
 
 def _name(folder: str, prefix: str, others: Sequence[Log]) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from oxflow_brain.model import Record
+from oxflow_brain.reading.source import texts_in
 
 _SEPARATOR = re.compile(r"[,;，、&+]| (?:and|et|und|/) ")
 _REMARK = re.compile(r"\([^()]*\)|<[^<>]*>")
@@ -52,9 +53,7 @@ class People:
         pairs += [(profile.id, profile.id) for profile in profiles]
         stated = {handle_of(name): handle_of(handle) for handle, names in aliases.items() for name in (*names, handle)}
         self._handles = {handle_of(name): stated.get(handle, handle) for name, handle in pairs} | stated
-        self._tie_addresses(
-            [part.strip() for text in sorted(set(written)) for part in self._split(text[: _LONGEST * 20])]
-        )
+        self._tie_addresses([part.strip() for text in sorted(set(written)) for part in self._split(text)])
         self.handles = lru_cache(maxsize=None)(self._find_all)
 
     def _tie_addresses(self, written: list[str]) -> None:
@@ -85,12 +84,12 @@ class People:
             self._find(name.strip(), is_loose)
             for texts, is_loose in ((stated, False), (loose, True))
             for text in texts
-            for name in self._split(text[: _LONGEST * 20])
+            for name in self._split(text)
         ]
         return tuple(dict.fromkeys(filter(None, found)))
 
     def _split(self, text: str) -> Iterator[str]:
-        text = _MAIL_LINK.sub(r"\1 <\2>", _WIKI_LINK.sub(r"\1", text))
+        text = _MAIL_LINK.sub(r"\1 <\2>", _WIKI_LINK.sub(r"\1", text[: _LONGEST * 20]))
         text = re.sub(r"\([^()]*\)", lambda remark: _SEPARATOR.sub(" ", remark[0]), _LINK.sub(r"\1", text))
         if self.known(text) or _NOBODY.fullmatch(text):
             yield text
@@ -120,8 +119,7 @@ class People:
 
 def other_names(profile: Record) -> Iterator[str]:
     for key in ("name", "handle", "github", "email", "emails", "aliases"):
-        value = profile.meta.get(key)
-        yield from (name for name in (value if isinstance(value, list) else [value]) if isinstance(name, str) and name)
+        yield from texts_in(profile.meta.get(key))
 
 
 def _is_a_name(name: str) -> bool:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from functools import partial
 from typing import Any
 
 from oxflow_brain.kinds import FILES_TOUCHED, FOLLOW_UPS, TLDR
@@ -48,21 +47,19 @@ def confirm(by_path: Classification, source: Source) -> Classification:
     """Checks a path's classification against the content: an uncertain decision must read like one, or is a doc."""
     if by_path.kind is Kind.DOC:
         return by_path if source.kind else _beyond_a_doc(source) or by_path
-    is_numbered = by_path.id.isdecimal()
-    if (
-        by_path.certain
-        or decisions.looks_like_a_decision(source)
-        or (is_numbered and decisions.states_a_status(source))
-    ):
+    if by_path.certain or decisions.looks_like_a_decision(source):
         return by_path
-    return Classification(
-        Kind.KNOWLEDGE if by_path.knowledge_id else Kind.DOC, by_path.knowledge_id or doc_id(source.path)
-    )
+    if by_path.id.isdecimal() and decisions.stated_status(source):
+        return by_path
+    if by_path.knowledge_id:
+        return Classification(Kind.KNOWLEDGE, by_path.knowledge_id)
+    return Classification(Kind.DOC, doc_id(source.path))
 
 
 def read_draft(classification: Classification, source: Source) -> Draft:
-    read = _READERS.get(classification.kind) or partial(_read_plain, classification.kind)
-    return read(Reader(source), classification.id)
+    """A kind with no reader of its own, such as research, gets a title, a date, a summary and cited files."""
+    reader, kind, id_ = Reader(source), classification.kind, classification.id
+    return _READERS[kind](reader, id_) if kind in _READERS else _page(reader, kind, id_, reader.date())
 
 
 def _beyond_a_doc(source: Source) -> Classification | None:
@@ -74,12 +71,10 @@ def _beyond_a_doc(source: Source) -> Classification | None:
     name, folder = decision_name(source.path)
     if not (found := numbered(name)):
         return None
-    label, logs = (
-        numbered(decisions.own_label(source) or ""),
-        list(map(LOG_FOLDER.fullmatch, folder.lower().split("/"))),
-    )
+    label = numbered(decisions.own_label(source) or "")
+    logs = list(map(LOG_FOLDER.fullmatch, folder.lower().split("/")))
     if label and label.is_proposal:
-        is_decision = decisions.states_a_status(source) or decisions.is_merged_rfc(source)
+        is_decision = bool(decisions.stated_status(source)) or decisions.is_merged_rfc(source)
     elif any(logs):
         is_decision = bool(logs[-1]) and is_index(source.path) and decisions.has_known_status(source)
     else:  # Some teams file decisions by subject, as `security/014-isolation.md` with the heading "ADR 014: Isolation".
@@ -103,11 +98,6 @@ def _read_daily(reader: Reader, stem: str) -> Draft:
     return reader.draft(Kind.DAILY, id_, title or id_, summary=reader.summary(), date=date)
 
 
-def _read_plain(kind: Kind, reader: Reader, id_: str) -> Draft:
-    """For a kind with no reader of its own, such as research: a title, a date, a summary and cited files."""
-    return _page(reader, kind, id_, date=reader.date())
-
-
 def _read_knowledge(reader: Reader, id_: str) -> Draft:
     """A knowledge page is as new as its latest revision or entry."""
     stamps = [*_ENTRY.findall(reader.body.text), *reader.source.inner_values("generated", "at")]
@@ -125,7 +115,8 @@ def _read_doc(reader: Reader, id_: str) -> Draft:
 
 def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     source = reader.source
-    title = reader.title({"tldr"}) or _title_from_path(source)
+    folder = source.folder.rpartition("/")[2].strip("._") if is_index(source.path) else ""  # A README goes by it.
+    title = reader.title({"tldr"}) or title_from(folder or source.stem)
     stated = source.values("resource", "files", "sources") + source.inner_values("sources", "resource")
     files = cited_files(reader.body.blocks, stated)
     summary = reader.summary("TL;DR", "Summary")
@@ -141,20 +132,13 @@ def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     )
 
 
-def _title_from_path(source: Source) -> str:
-    """A README goes by its folder."""
-    folder = source.folder.rpartition("/")[2].strip("._") if is_index(source.path) else ""
-    return title_from(folder or source.stem)
-
-
 def _own_status(text: str) -> Status | None:
     """A page may use the words of a task or those of a decision."""
     words, of_work = re.sub(r"^\W+", "", text[:200]), parse_status(text)
     if name_key(words).startswith("draft"):
         return Status.DRAFT
-    if of_work in (Status.DONE, Status.BLOCKED, *UNDER_WAY) and not name_key(words).startswith(
-        ("active", "implemented")
-    ):
+    is_of_both = name_key(words).startswith(("active", "implemented"))
+    if of_work in (Status.DONE, Status.BLOCKED, *UNDER_WAY) and not is_of_both:
         return of_work
     of_decision = read_status(words) if is_a_choice(words) else None
     return of_work if of_decision in (None, Status.UNKNOWN) else of_decision
@@ -175,7 +159,7 @@ def read_recap(reader: Reader, stem: str) -> Draft:
     files = listed_files(section.body) if section else ()
     start, end = (section.line, section.end) if section else (0, 0)
     cited = other_cited_files([block for block in reader.body.blocks if not start < block.line < end], files)
-    return _work_draft(reader, Kind.SESSION, stem, title, meta, files, cited)
+    return _work_draft(reader, Kind.SESSION, stem, title, meta, files=files, cited=cited)
 
 
 def _read_review(reader: Reader, stem: str) -> Draft:
@@ -188,7 +172,7 @@ def _read_review(reader: Reader, stem: str) -> Draft:
     id_ = stem if number is None else str(number)
     if number and (repo := reader.source.value("repo")) and f"{stem}-".startswith(f"{review_id(repo, number)}-"):
         id_ = review_id(repo, number)
-    return _work_draft(reader, Kind.REVIEW, id_, title, {"pr_number": number}, files)
+    return _work_draft(reader, Kind.REVIEW, id_, title, {"pr_number": number}, files=files)
 
 
 def review_id(repo: str, number: object) -> str:
@@ -196,15 +180,7 @@ def review_id(repo: str, number: object) -> str:
     return f"{repo_name(repo)}-pr-{number}"
 
 
-def _work_draft(
-    reader: Reader,
-    kind: Kind,
-    id_: str,
-    title: str,
-    meta: dict[str, Any],
-    files: tuple[str, ...],
-    cited: tuple[str, ...] = (),
-) -> Draft:
+def _work_draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str, Any], **parts: Any) -> Draft:
     source = reader.source
     names = source.values("branch", "branches")
     if not names and (in_text := reader.header.in_text("branch")):
@@ -224,10 +200,9 @@ def _work_draft(
         date=reader.date(),
         started=reader.started(),
         branch=branches[0] if branches else None,
-        files=files,
-        cited=cited,
         commit_log=tuple(source.values("commit_log")),
         follow_ups=_follow_ups(reader.body),
+        **parts,
     )
 
 

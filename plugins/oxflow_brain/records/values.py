@@ -50,9 +50,7 @@ def read_date(text: str) -> dt.date:
     if iso := _ISO_DATE.match(text):
         return dt.date.fromisoformat(iso[0])
     matches = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in _SPELLINGS)
-    match = (
-        min(filter(None, matches), key=lambda found: found.start(), default=None) if re.search(_YEAR, text) else None
-    )
+    match = re.search(_YEAR, text) and min(filter(None, matches), key=lambda found: found.start(), default=None)
     if not match:
         raise (AmbiguousError if _SHORT_YEAR.fullmatch(text) else ValueError)(text)
     if "either" in match.re.groupindex:

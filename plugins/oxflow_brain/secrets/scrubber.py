@@ -150,8 +150,6 @@ def _are_lines_with_a_key(items: list[Any]) -> bool:
 
 
 def _allowed_lines(text: str) -> set[int]:
-    if not any(marker in text for marker in _ALLOW_MARKERS):
-        return set()
     lines = enumerate(text.split("\n"), 1)
     return {number for number, line in lines if any(marker in line for marker in _ALLOW_MARKERS)}
 

@@ -97,9 +97,6 @@ _SHORTEST_TOKEN = b"x" * 20
 _IN_WORD = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-.+~:"
 _WORD_MASK = bytes(ord("x") if byte in _IN_WORD else ord(" ") for byte in range(256))
 _PREFIXES = {prefix: (rule, tail) for rule, prefixes, tail in _TOKENS for prefix in prefixes.split()}
-# Slugs, file names and timestamps make most long words, and few prefixes can be spelt with their characters.
-_SLUG_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz0123456789-.:TZ "
-_SLUG_PREFIXES = [prefix for prefix in _PREFIXES if not prefix.encode().translate(None, _SLUG_CHARACTERS)]
 
 # What may stand right before a token although it ends in a letter or digit: `\n`, `\u003d`, `%20` or a colour code.
 _ESCAPE = r"(?:\\[nrt]|\\u[0-9a-fA-F]{4}|%[0-9a-fA-F]{2}|\[[0-9;]{0,12}[mK])\Z"
@@ -130,8 +127,6 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def long_words(text: str) -> str:
     """The runs of token characters that are long enough to be a token, joined by spaces."""
-    if len(text) < len(_SHORTEST_TOKEN):
-        return ""
     mask = text.encode("ascii", "replace").translate(_WORD_MASK) + b" "
     words, end = [], 0
     while (start := mask.find(_SHORTEST_TOKEN, end)) >= 0:
@@ -161,8 +156,7 @@ def starts_word(text: str, start: int) -> bool:
 
 
 def _tokens(text: str, words: str) -> Iterator[Span]:
-    possible = _PREFIXES if words.encode().translate(None, _SLUG_CHARACTERS) else _SLUG_PREFIXES
-    for prefix in [prefix for prefix in possible if prefix in words]:
+    for prefix in [prefix for prefix in _PREFIXES if prefix in words]:
         rule, tail = _PREFIXES[prefix]
         pattern, position = compiled(f"{re.escape(prefix)}({tail})"), 0
         # `task-…` holds `sk-`, but no word ends in a longer prefix by chance.

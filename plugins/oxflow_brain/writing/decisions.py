@@ -11,7 +11,7 @@ from pathlib import Path
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import list_files
-from oxflow_brain.records.classify import Classifier, decision_number, numbered
+from oxflow_brain.records.classify import Classifier, decision_number, numbered, with_number
 from oxflow_brain.records.logs import Log, LogFile, sort_into_logs
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
@@ -20,7 +20,6 @@ from oxflow_brain.support.git import log
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import patch
 
-_DIGITS = re.compile(r"\d+")
 _DATED = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d")
 
 
@@ -89,7 +88,7 @@ def next_path(settings: Settings, title: str, day: dt.date) -> Path:
     if not counted and stems and (dated := _DATED.match(stems[-1])):
         return free_path(folder / f"{day.isoformat().replace('-', dated[1])}-{slug}.md")
     latest = max(counted, key=lambda stem: decision_number(stem) or 0, default="0000")
-    start = _with_number(re.split(r"(?<=\d)\D", latest)[0], next_number(settings, folder / f"{latest}.md"))
+    start = with_number(re.split(r"(?<=\d)\D", latest)[0], next_number(settings, folder / f"{latest}.md"))
     return folder / f"{start}-{'the-template' if slug == 'template' else slug}.md"
 
 
@@ -123,7 +122,7 @@ def renumber(path: Path, number: int, rivals: Iterable[Path], citing: Mapping[Pa
     Each of those comes with the lines that the team has already. In any other line a bare "ADR-005" was written while
     this record had the number, so it follows, unless the line names one of the `rivals` that keep that number.
     """
-    target, old = path.with_name(_with_number(path.name, number)), decision_number(path.stem)
+    target, old = path.with_name(with_number(path.name, number)), decision_number(path.stem)
     stem, mention = re.compile(rf"{re.escape(path.stem)}(?![\w-])"), re.compile(rf"\bADR[- ]?0*{old}\b", re.I)
     others = [rival.stem for rival in rivals]
 
@@ -132,16 +131,11 @@ def renumber(path: Path, number: int, rivals: Iterable[Path], citing: Mapping[Pa
         for line in text.split("\n"):
             moved = stem.sub(target.stem, line)
             ours = line.strip() not in known and not any(other in moved for other in others)
-            lines.append(mention.sub(lambda match: _with_number(match[0], number), moved) if ours else moved)
+            lines.append(mention.sub(lambda match: with_number(match[0], number), moved) if ours else moved)
         return "\n".join(lines)
 
     for file, known in citing.items():
         patch(file, partial(retarget, known=known))
     title = re.compile(rf"^# +(?:ADR[- ]?0*{old}\b|0*{old}[.:] )", re.M | re.I)
-    patch(path, lambda text: title.sub(lambda match: _with_number(match[0], number), text, count=1))
+    patch(path, lambda text: title.sub(lambda match: with_number(match[0], number), text, count=1))
     return path.rename(target)
-
-
-def _with_number(text: str, number: int) -> str:
-    """`text` with its first number replaced, at the same width."""
-    return _DIGITS.sub(lambda digits: f"{number:0{len(digits[0])}}", text, count=1)

@@ -3,6 +3,7 @@ import pytest
 from oxflow_brain import load
 from oxflow_brain.loader import Loader
 from oxflow_brain.markdown.wiki_links import WikiLink
+from oxflow_brain.profiles import publishable
 from oxflow_brain.settings import load_settings
 from support import write
 from support.docs_repo import PLAN, RECAP, RECAP_KEY, decision, page, pairs, read, recap, review
@@ -106,8 +107,8 @@ def test_a_branch_names_a_story_only_if_it_exists(brain, branch, key):
     assert brain.resolver.branch(branch) is brain.records.get(key)
 
 
-def test_a_narrowed_resolver_leads_to_no_other_record(brain):
-    resolver = brain.resolver.only({"epic/8"})
+def test_the_stakeholders_resolver_leads_to_no_other_record(brain):
+    resolver = publishable(brain, "stakeholder").resolver
     assert [record.key for *_, record in resolver.references("Epic 8, PR #42, [[money]]", None)] == ["epic/8"]
     assert resolver.link(RECAP, None) == ("private", "", None, "")
 

@@ -117,11 +117,9 @@ def _stories(parts: list[PlanSection], shard: str | None, all_stories: bool) -> 
     """The stories that stand under their epic's heading; with `all_stories`, those under no epic too."""
     found = []
     for part in parts:
-        heading = part.heading
-        if heading.kind is Kind.STORY:
-            own_document = heading.id.startswith(f"{shard}.") if shard else all_stories
-            if part.epic or (own_document and (part.is_heading or shard)):
-                found.append(part)
+        is_own = part.heading.id.startswith(f"{shard}.") if shard else all_stories and part.is_heading
+        if part.heading.kind is Kind.STORY and (part.epic or is_own):
+            found.append(part)
     # Where stories have headings, a list that names stories is about dependencies or order.
     headed = {part.heading.id.rpartition(".")[0] for part in found if part.is_heading}
     return [part for part in found if part.is_heading or part.heading.id.rpartition(".")[0] not in headed]
@@ -131,7 +129,7 @@ def _entry(source: Source, part: PlanSection, rank: Rank, head: Document, weight
     kind, id_, title, _, marker = part.heading
     status = _status(source, head)
     # Criteria may speak of the product's own statuses: "- Status: completed".
-    if not status or head.lines[status.line - head.line].strip() in criteria(head):
+    if not status or head.written_on(status.line).strip() in criteria(head):
         status = marker
     return PlanEntry(
         kind, id_, rank, source.path, part.block.line, title, status, part.body, weight=weight, end=part.end

@@ -50,10 +50,8 @@ def read_entries(source: Source) -> PlanReading:
 
 def _read_stated(source: Source, kind: Kind) -> PlanReading:
     """A file that says what it is. Its id is in a field, its heading or its name; failing those, it is its stem."""
-    heading, name = (
-        first_heading(source),
-        names.story_file_name(source.path) if kind is Kind.STORY else names.epic_name(source.stem),
-    )
+    heading = first_heading(source)
+    name = names.story_file_name(source.path) if kind is Kind.STORY else names.epic_name(source.stem)
     in_name = name and (name["two"] if kind is Kind.STORY else name["one"])
     id_ = names.to_id(source.value("id") or (heading.id if heading and heading.kind is kind else in_name or ""))
     if kind is Kind.EPIC:

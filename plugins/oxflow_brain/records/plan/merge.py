@@ -12,6 +12,7 @@ from oxflow_brain.model import Kind, Status
 from oxflow_brain.records.plan import multiple_plans, names, tickets
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.statuses import parse_status, status_of_epic
+from oxflow_brain.support.groups import grouped
 
 Key = tuple[Kind, str]
 
@@ -60,9 +61,8 @@ def collect(readings: Iterable[PlanReading]) -> tuple[list[PlanEntry], list[Find
 
 
 def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
-    groups: dict[Key, list[PlanEntry]] = defaultdict(list)
-    for entry in sorted(entries, key=lambda e: (_precedence(e.path, e.rank, e.weight), e.line)):
-        groups[entry.kind, entry.id].append(entry)
+    in_order = sorted(entries, key=lambda e: (_precedence(e.path, e.rank, e.weight), e.line))
+    groups = grouped(((entry.kind, entry.id), entry) for entry in in_order)
     epics = {id_: _without_namesakes(group) for (kind, id_), group in groups.items() if kind is Kind.EPIC}
     stories = {id_: _by_slug(_without_namesakes(group)) for (kind, id_), group in groups.items() if kind is Kind.STORY}
     parents = {id_: epic_of(id_, epics, stories) for id_ in stories}
@@ -121,10 +121,7 @@ def _is_listed(entries: Iterable[PlanEntry]) -> bool:
 
 
 def _stated(entries: Iterable[PlanEntry]) -> Status | None:
-    for entry in entries:
-        if entry.status and (status := parse_status(entry.status.text)):
-            return status
-    return None
+    return next((status for entry in entries if entry.status and (status := parse_status(entry.status.text))), None)
 
 
 @lru_cache(maxsize=8192)
@@ -141,8 +138,6 @@ def _precedence(path: str, rank: Rank, weight: int) -> tuple[object, ...]:
 def _without_stray_names(entries: list[PlanEntry]) -> list[PlanEntry]:
     """ "Story US-12" or "Epic MVP" is part of the plan only if a tracker lists it, or if epic and story both exist."""
     named = [entry for entry in entries if names.is_named(entry.id) and entry.folder is None]
-    if not named:
-        return entries
     tracked = {entry.id.partition(".")[0] for entry in named if entry.rank is Rank.TRACKER}
     epics, parents = ({e.id.partition(".")[0] for e in named if e.kind is kind} for kind in (Kind.EPIC, Kind.STORY))
     known = tracked | (epics & parents) | {e.id.partition(".")[0] for e in named if e.source and e.source.kind}
@@ -207,9 +202,7 @@ def _settle_ids(entries: list[PlanEntry]) -> list[PlanEntry]:
 
 
 def _confirmed(doubtful: list[PlanReading], sure: list[PlanEntry]) -> list[PlanEntry]:
-    titles: dict[Key, list[set[str]]] = defaultdict(list)
-    for entry in sure:
-        titles[entry.kind, entry.id].append(set(names.words(entry.title)))
+    titles = grouped(((entry.kind, entry.id), set(names.words(entry.title))) for entry in sure)
     entries: list[PlanEntry] = []
     for reading in doubtful:
         subject = reading.entries[0]

@@ -11,6 +11,7 @@ from oxflow_brain.model import Kind
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import Phase, PlanEntry, Rank
 from oxflow_brain.records.values import shared_folders
+from oxflow_brain.support.groups import grouped
 
 # The kinds of file that can show that there are two plans, the most telling first.
 _WITNESSES = (Rank.TRACKER, Rank.EPICS_DOCUMENT, Rank.SHARD, Rank.PRD, Rank.STORY_FILE)
@@ -93,11 +94,8 @@ def _order(file: _File) -> tuple[object, ...]:
 
 def _rivals(files: Sequence[_File]) -> dict[_File, set[_File]]:
     """Files of one kind that give the same numbers to other stories. Between kinds, titles drift too much to tell."""
-    having: dict[tuple[Rank, str], list[_File]] = defaultdict(list)
-    for file in files:
-        if (file.rank in _WITNESSES or file.phase) and not names.is_archived(file.path):
-            for id_ in file.titles:
-                having[file.rank, id_].append(file)
+    witnesses = (file for file in files if (file.rank in _WITNESSES or file.phase) and not names.is_archived(file.path))
+    having = grouped(((file.rank, id_), file) for file in witnesses for id_ in file.titles)
     rivals: dict[_File, set[_File]] = defaultdict(set)
     for one, other in {pair for group in having.values() for pair in combinations(group[:20], 2)}:
         shared = one.titles.keys() & other.titles.keys()
@@ -121,11 +119,7 @@ def _fit(file: _File, plan: list[_File], plans: list[list[_File]]) -> tuple[int,
 
 
 def _titles(files: Iterable[_File]) -> dict[str, list[str]]:
-    titles: dict[str, list[str]] = defaultdict(list)
-    for file in files:
-        for id_, title in file.titles.items():
-            titles[id_].append(title)
-    return titles
+    return grouped(pair for file in files for pair in file.titles.items())
 
 
 def _agrees(title: str, others: Iterable[str]) -> bool:

@@ -51,6 +51,7 @@ _NOTES_FOLDER = re.compile(
 _ARCHIVE = frozenset(
     {"archive", "archived", "archives", "backup", "bak", "old", "backups", "deprecated", "obsolete", "superseded"}
 )
+_PLAN_WORDS = frozenset({"stories", "epics", "plan", "sprint"})
 
 
 def is_plan_data(path: str) -> bool:
@@ -156,10 +157,5 @@ def is_archived(path: str) -> bool:
 
 def _is_an_archive(folder: str) -> bool:
     """True of `_archive`, `archive-2025` and `old-stories`, and not of `backup-service`."""
-    found = {word for word in words(folder) if not word.lstrip("vq").isdecimal()} - {
-        "stories",
-        "epics",
-        "plan",
-        "sprint",
-    }
+    found = {word for word in words(folder) if not word.lstrip("vq").isdecimal()} - _PLAN_WORDS
     return bool(found) and found <= _ARCHIVE

@@ -72,7 +72,7 @@ def read_heading(block: Block, document: Document) -> Heading | None:
     if match["project"] and (inner := _HEADING.match(match["project"])) and (inner["epic"] or inner["story"]):
         return None
     title, marker = split_marker(match["title"].strip())
-    line = document.lines[block.line - document.line].strip("#*-_ \t")
+    line = document.written_on(block.line).strip("#*-_ \t")
     if not marker and line.endswith("~~") and (line.startswith("~~") or ": ~~" in line):
         marker = "Removed"
     kind = Kind.STORY if match["story"] or match["named_story"] else Kind.EPIC
@@ -131,14 +131,13 @@ class PlanSection:
 
     @property
     def body(self) -> Document:
+        """Without the rule that may part it from the next."""
         document, first, end = self.document, self.block.end or self.block.line + 1, self.end
-        while end > first and document.lines[end - 1 - document.line].strip() == "":
+        while end > first and not document.written_on(end - 1).strip():
             end -= 1
-        ends_in_a_rule = [line.strip() for line in document.lines[end - 2 - document.line : end - document.line]] == [
-            "",
-            "---",
-        ]
-        return document.excerpt(first, max(first, end - 2) if ends_in_a_rule else end)
+        if document.written_on(end - 1).strip() == "---" and not document.written_on(end - 2).strip():
+            end = max(first, end - 2)
+        return document.excerpt(first, end)
 
 
 def outline(document: Document) -> list[PlanSection]:
@@ -158,7 +157,7 @@ def outline(document: Document) -> list[PlanSection]:
             stack.append(PlanSection(heading, block, document, epic))
             parts.append(stack[-1])
     for part in stack:
-        part.end = document.line + len(document.lines)
+        part.end = document.end
     return parts
 
 
@@ -183,7 +182,7 @@ def _listed(block: Block, document: Document) -> Heading | None:
     heading = read_heading(block, document)
     if not heading or not heading.defines:
         return None
-    line = document.lines[block.line - document.line]
+    line = document.written_on(block.line)
     if bold := _BOLD_TITLE.search(line):
         heading = heading if heading.status else heading._replace(title=bold[1].strip(": "))
     elif heading.kind is Kind.EPIC:
@@ -237,7 +236,7 @@ def _lines_below(body: Document, label: Block, line: int) -> list[str]:
     in_item = label.kind is BlockKind.ITEM
     later = (block for block in body.blocks if block.line > line)
     ends = (b.line for b in later if b.kind is BlockKind.HEADING or (in_item and b.level <= label.level))
-    end = next(ends, body.line + len(body.lines))
+    end = next(ends, body.end)
     return dedent("\n".join(body.lines[line + 1 - body.line : end - body.line])).split("\n")
 
 
@@ -259,10 +258,8 @@ def files(body: Document) -> tuple[str, ...]:
 def cut(body: Document, spans: Iterable[tuple[int, int]]) -> Document:
     """`body` with blank lines from each span's first line up to its end. A "Stories" heading above one goes too."""
     spans = [(first, end) for first, end in spans if first >= body.line]
-    above = (
-        line for first, _ in spans for line in (first - 2, first - 1) if body.line <= line < body.line + len(body.lines)
-    )
-    headings = [(line, line + 1) for line in above if _STORIES_HEADING.fullmatch(body.lines[line - body.line])]
+    above = (line for first, _ in spans for line in (first - 2, first - 1) if body.line <= line < body.end)
+    headings = [(line, line + 1) for line in above if _STORIES_HEADING.fullmatch(body.written_on(line))]
     return body.blanked([*spans, *headings])
 
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Mapping, Set
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
@@ -15,6 +14,7 @@ from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.merge import Key, collect, epic_of
 from oxflow_brain.records.plan.outline import cut, outline
 from oxflow_brain.records.plan.story_files import first_heading
+from oxflow_brain.support.groups import grouped
 
 _LEADING_ID = re.compile(
     rf"\W{{0,6}}(?:(?P<epic>epic[ -]?{names.NUMBER}(?:\.\d+)?)"
@@ -23,26 +23,20 @@ _LEADING_ID = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class PrivateItems:
-    hidden: frozenset[Key]
-    titles: Mapping[Key, str]
-    """The public part of each partly private title. It overrides the tracker's slug, which spells out all of it."""
+def find_private_items(
+    public: Mapping[str, PlanReading], unfiltered: Mapping[str, PlanReading]
+) -> tuple[frozenset[Key], dict[Key, str]]:
+    """The hidden items, and the public part of each partly private title, which the tracker's slug would spell out.
 
-
-def find_private_items(public: Mapping[str, PlanReading], unfiltered: Mapping[str, PlanReading]) -> PrivateItems:
-    """Compares what files say before and after the privacy filter. Both are by path.
-
-    Ids are taken before two plans are told apart, since hiding a file could change which plan another is in. So a
-    private story 1.2 hides that number in every plan.
+    It compares what files say, by path, before and after the privacy filter. Ids are taken before two plans are told
+    apart, since hiding a file could change which plan another is in. So a private story 1.2 hides that number in every
+    plan.
     """
     if not unfiltered:
-        return PrivateItems(frozenset(), {})
+        return frozenset(), {}
     before, _ = collect({**public, **{path: _trusted(reading) for path, reading in unfiltered.items()}}.values())
     after, _ = collect(public.values())
-    shown: dict[tuple[str, Kind, str], list[str]] = defaultdict(list)
-    for entry in sorted(after, key=lambda entry: -entry.weight):
-        shown[entry.path, entry.kind, entry.id].append(entry.title)
+    shown = grouped(((e.path, e.kind, e.id), e.title) for e in sorted(after, key=lambda entry: -entry.weight))
     described = {(e.kind, e.id) for e in after if Rank.TRACKER < e.rank < Rank.PRD}
     hidden, titles = set(), {}
     for entry in before:
@@ -61,7 +55,7 @@ def find_private_items(public: Mapping[str, PlanReading], unfiltered: Mapping[st
     epics = {e.id: e for e in before + after if e.kind is Kind.EPIC}
     stories = {e.id: e for e in before + after if e.kind is Kind.STORY}
     hidden |= {(Kind.STORY, id_) for id_ in stories if (Kind.EPIC, epic_of(id_, epics, stories)) in hidden}
-    return PrivateItems(frozenset(hidden), titles)
+    return frozenset(hidden), titles
 
 
 def is_about(source: Source, reading: PlanReading, hidden: Set[Key]) -> bool:

@@ -24,6 +24,7 @@ from oxflow_brain.records.plan.private_items import censor, find_private_items, 
 from oxflow_brain.records.plan.statuses import parse_status
 from oxflow_brain.records.plan.tracker import check_tracker, last_updated, project_of
 from oxflow_brain.records.values import parse_date
+from oxflow_brain.support.groups import grouped
 
 STARTED = ("started", "started_at", "start_date")
 COMPLETED = ("completed", "completed_at", "completed_date", "finished")
@@ -68,31 +69,28 @@ def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[
     readings = dict(files)
     sources, public = list(readings), {source.path: reading for source, reading in readings.items()}
     before = {source.path: reading for source in unfiltered if (reading := read_entries(source)) != NOTHING}
-    private = find_private_items(public, before)
+    hidden, titles = find_private_items(public, before)
     about_private: set[str] = set()
     bodies: dict[str, Document] = {}
-    for source in sources if private.hidden else ():
-        if is_about(source, public[source.path], private.hidden):
+    for source in sources if hidden else ():
+        if is_about(source, public[source.path], hidden):
             about_private.add(source.path)
-        elif (body := censor(source.body, private.hidden)) is not source.body:
+        elif (body := censor(source.body, hidden)) is not source.body:
             bodies[source.path] = body
             public[source.path] = read_entries(replace(source, body=body))
 
-    if private.hidden:
-        about_private |= {e.path for e in collect(public.values())[0] if e.source and (e.kind, e.id) in private.hidden}
-    entries, findings = gather(public.values(), private.hidden)
+    if hidden:
+        about_private |= {e.path for e in collect(public.values())[0] if e.source and (e.kind, e.id) in hidden}
+    entries, findings = gather(public.values(), hidden)
     used = about_private | {source.path for source in sources if is_plan_data(source.path)}
     items = dict(sorted(merge(entries).items()))
-    stories: dict[Key, list[PlanEntry]] = defaultdict(list)
-    for item in items.values():
-        if item.epic:
-            stories[Kind.EPIC, item.epic] += item.entries
+    stories = grouped(((Kind.EPIC, item.epic), entry) for item in items.values() for entry in item.entries)
     plans = {entry.plan for entry in entries if entry.plan and entry.folder is None}
     found: list[Record] = []
     moved: dict[str, list[tuple[Record, PlanEntry]]] = defaultdict(list)
     for key, item in items.items():
-        record = _to_record(key, item, _public_title(key, item, private.titles), stories.get(key, ()))
-        found.append(record := record if item.tracked else replace(record, tracked=False))
+        record = _to_record(key, item, _public_title(key, item, titles), stories.get(key, ()))
+        found.append(record)
         findings += _findings(record, item)
         main = _main_entry(item)
         used |= {e.path for e in item.entries if e.source and (e is main or not e.source.body.text.strip())}
@@ -116,7 +114,7 @@ def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[
         private=frozenset(about_private),
         bodies=bodies,
         findings=(*findings, *(finding for reading in public.values() for finding in reading.findings)),
-        hidden=private.hidden | {(kind, f"{plan}-{id_}") for plan in plans for kind, id_ in private.hidden},
+        hidden=hidden | {(kind, f"{plan}-{id_}") for plan in plans for kind, id_ in hidden},
         paths=frozenset(path for path, reading in public.items() if reading.entries or reading.in_folder),
         updated=max(filter(None, map(last_updated, trackers)), default=None),
         project=next(filter(None, map(project_of, trackers)), None),
@@ -156,10 +154,7 @@ def _to_record(key: Key, item: PlanItem, title: str | None, stories: Iterable[Pl
     main = _main_entry(item)
     body = main.body or _EMPTY
     body = cut(body, ((e.line, e.end) for e in stories if e.path == main.path))
-    bodies = [
-        body,
-        *(entry.body for entry in item.entries if entry.body and entry is not main and not _is_rival(entry, main)),
-    ]
+    bodies = [body, *(e.body for e in item.entries if e.body and e is not main and not _is_rival(e, main))]
     # A slug in the tracker and the title of a build plan are both made from the real title.
     by_title = sorted(item.entries, key=lambda entry: entry.body is None or entry.rank is Rank.BUILD_PLAN)
     title = _title([entry.title for entry in by_title if entry.title]) if title is None else title
@@ -182,6 +177,7 @@ def _to_record(key: Key, item: PlanItem, title: str | None, stories: Iterable[Pl
         files=listed,
         cited=other_cited_files(body.blocks, listed),
         criteria=next(filter(None, map(outline.criteria, bodies)), "") if is_story else "",
+        tracked=item.tracked,
         own_label=_own_label(key, item),
         meta={k: v for file in files for k, v in file.fields.items() if k not in _OWN_FIELDS and v},
     )
@@ -196,11 +192,8 @@ def _own_label(key: Key, item: PlanItem) -> str | None:
     (kind, id_), first = key, item.entries[0]
     if first.plan:
         return f"{kind.title()} {id_.removeprefix(f'{first.plan}-')} ({first.plan})"
-    return (
-        f"{kind.title()} {id_.upper()}"
-        if names.is_named(id_) and first.folder is None and id_ != names.stem(first.path)
-        else None
-    )
+    is_named = names.is_named(id_) and first.folder is None and id_ != names.stem(first.path)
+    return f"{kind.title()} {id_.upper()}" if is_named else None
 
 
 def _date(file: Source) -> dt.date | None:

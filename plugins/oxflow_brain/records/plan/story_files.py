@@ -33,7 +33,7 @@ def first_heading(source: Source) -> Heading | None:
 def stated_status(source: Source) -> Field | None:
     """Of a list of boxes, the last that is ticked. An empty box is no status."""
     status, body = Header(source).get(*STATUS_LABELS), source.body
-    if not status or status.line < body.line or not _CHOICE.match(body.lines[status.line - body.line]):
+    if not status or status.line < body.line or not _CHOICE.match(body.written_on(status.line)):
         return status
     choices = takewhile(bool, map(_CHOICE.match, body.lines[status.line - body.line :]))
     ticked = [Field(box[2], line) for line, box in enumerate(choices, status.line) if box and box[1] != " "]

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -23,6 +23,7 @@ from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.statuses import CLOSED, parse_status
 from oxflow_brain.records.plan.story_files import whole_file
+from oxflow_brain.support.groups import grouped
 
 _LEAF_TYPES = ("story", "spike", "bug")
 _TOML_LINE = re.compile(r"line (\d+)")
@@ -47,10 +48,8 @@ def read_listing(source: Source) -> PlanReading:
         line, problem = int(match[1]) if (match := _TOML_LINE.search(str(error))) else 1, str(error)
     entries: list[PlanEntry] = []
     for text in (_TOML_TABLE if is_toml else _YAML_ENTRY).split(source.text):
-        try:
+        with suppress(LimitError, ValueError, RecursionError):
             entries += read(source, text)
-        except (BadYamlError, LimitError, ValueError, RecursionError):
-            continue
     cause = f"The file is not valid {'TOML' if is_toml else 'YAML'}: {problem}. Its broken entries are left out."
     finding = Code.BROKEN_PLAN.at(source.path, line, cause, "Fix that line; text needs quotes.")
     return PlanReading(tuple(entries), (finding,))
@@ -115,17 +114,16 @@ def _text(row: dict[str, Any], key: str) -> str:
     return str(value).strip() if isinstance(value, str | int | float) else ""
 
 
-def assign_ids(entries: Iterable[PlanEntry]) -> tuple[list[PlanEntry], list[Finding]]:
+def assign_ids(entries: list[PlanEntry]) -> tuple[list[PlanEntry], list[Finding]]:
     """The entries whose folder is part of a plan, under their final ids."""
-    folders: dict[str, list[PlanEntry]] = defaultdict(list)
-    for entry in entries:
-        folders[entry.folder or ""].append(entry)
+    folders = grouped((entry.folder or "", entry) for entry in entries)
     numbered: list[PlanEntry] = []
     findings: list[Finding] = []
     owners: dict[str, str] = {}
-    plans = _initiatives([entry for group in folders.values() for entry in group])
+    plans = _initiatives(entries)
     for folder, group in sorted(folders.items(), key=lambda pair: (names.is_archived(f"{pair[0]}/"), pair[0])):
-        if not _is_plan_folder(folder, group):
+        # BMAD 7 keeps tickets that have no epic in `backlog/`, with no listing.
+        if names.file_name(folder) != "backlog" and all(entry.rank is not Rank.LISTING for entry in group):
             continue
         epic = _epic_id(folder, group)
         plan = next((plans[entry.path] for entry in group if entry.kind is Kind.EPIC and entry.path in plans), "")
@@ -144,26 +142,16 @@ def assign_ids(entries: Iterable[PlanEntry]) -> tuple[list[PlanEntry], list[Find
 
 def _initiatives(entries: list[PlanEntry]) -> dict[str, str]:
     """Epics are numbered within an initiative. This names each listing that uses an earlier one's numbers again."""
-    listings: dict[str, set[str]] = defaultdict(set)
-    for entry in entries:
-        if entry.kind is Kind.EPIC and entry.rank is Rank.LISTING:
-            listings[entry.path].add(names.to_id(entry.id))
+    listings = grouped((e.path, names.to_id(e.id)) for e in entries if e.kind is Kind.EPIC and e.rank is Rank.LISTING)
     taken: set[str] = set()
     plans = {}
     for path in sorted(listings, key=lambda path: (names.is_archived(path), path)):
         if taken.isdisjoint(listings[path]):
-            taken |= listings[path]
+            taken.update(listings[path])
         else:
             name = names.file_name(path.rpartition("/")[0].removesuffix("/tickets")).removeprefix("initiative-")
             plans[path] = "-".join(names.words(name)) or "plan"
     return plans
-
-
-def _is_plan_folder(folder: str, group: list[PlanEntry]) -> bool:
-    if any(entry.rank is Rank.LISTING for entry in group):
-        return True
-    # BMAD 7 keeps tickets that have no epic in `backlog/`, with no listing.
-    return names.file_name(folder) == "backlog"
 
 
 def _epic_id(folder: str, group: list[PlanEntry]) -> str | None:
