@@ -5,7 +5,8 @@ from support.docs_repo import PLAN, RECAP, decision, found, page, read, recap, r
 
 def test_a_sound_repo_has_no_findings(tmp_path):
     files = {RECAP: recap("Story 8.1 and PR #42.", delta="decisions/0001-x.md"), "status/reviews/42-x.md": review()}
-    assert read(tmp_path, PLAN | files | {"decisions/0001-x.md": decision(), "README.md": "# Docs"}).findings == ()
+    plan = {path: text.replace("Rows.", "Status: review") for path, text in PLAN.items()}
+    assert read(tmp_path, plan | files | {"decisions/0001-x.md": decision(), "README.md": "# Docs"}).findings == ()
 
 
 def test_a_lone_recap_is_held_to_its_form(tmp_path):
