@@ -12,8 +12,7 @@ from oxflow_brain.kinds import Trait, having
 from oxflow_brain.linking.references import Form
 from oxflow_brain.linking.resolver import Resolver, Target, TargetKind
 from oxflow_brain.markdown import Document
-from oxflow_brain.markdown.links import WrittenLink, replace_links
-from oxflow_brain.markdown.wiki_links import WIKI_LINK, WikiLink, as_labels
+from oxflow_brain.markdown.links import WIKI_LINK, WikiLink, WrittenLink, as_labels, replace_links
 from oxflow_brain.model import Kind, Link, Record, Relation
 from oxflow_brain.reading.history import History
 from oxflow_brain.records.plan.outline import epic_intro

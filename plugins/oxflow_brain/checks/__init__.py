@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.checks import drift, form
+from oxflow_brain.checks import records
 from oxflow_brain.checks.references import dead_anchors, dead_links, linked_pointers
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Unresolved
@@ -21,27 +21,27 @@ from oxflow_brain.records.draft import Draft
 def check(
     brain: Brain, drafts: Mapping[Source, Draft], unresolved: Collection[Unresolved], pages: str | None
 ) -> Iterator[Finding]:
-    yield from form.missing_parts(drafts.values(), brain.settings.folders)
+    yield from records.missing_parts(drafts.values(), brain.settings.folders)
     sources = {source.path: source for source in drafts}
     yield from dead_links(brain, unresolved, sources)
     yield from linked_pointers(brain, unresolved)
     yield from dead_anchors(brain, sources)
-    yield from form.decision_gaps(brain)
-    yield from form.decision_cycles(brain)
-    unlisted = list(form.not_in_index(brain))
+    yield from records.decision_gaps(brain)
+    yield from records.decision_cycles(brain)
+    unlisted = list(records.not_in_index(brain))
     yield from unlisted
-    yield from drift.untracked_stories(brain)
-    yield from drift.unfinished_epics(brain)
-    yield from drift.unfilled_decisions(brain)
+    yield from records.untracked_stories(brain)
+    yield from records.unfinished_epics(brain)
+    yield from records.unfilled_decisions(brain)
     yield from check_notes(brain)
     yield from read_branding(brain.of_kind(Kind.DOC)).findings
-    yield from drift.stalled_stories(brain)
-    yield from drift.stale_statuses(brain)
-    yield from drift.unreviewed_stories(brain)
-    yield from drift.superseded_references(brain)
-    yield from drift.stale_knowledge(brain)
+    yield from records.stalled_stories(brain)
+    yield from records.stale_statuses(brain)
+    yield from records.unreviewed_stories(brain)
+    yield from records.superseded_references(brain)
+    yield from records.stale_knowledge(brain)
     reported = set() if Code.NOT_IN_INDEX in brain.settings.check.ignore else {finding.source for finding in unlisted}
-    yield from (finding for finding in drift.orphans(brain, pages) if finding.source not in reported)
+    yield from (finding for finding in records.orphans(brain, pages) if finding.source not in reported)
 
 
 def report(found: Iterable[Finding], readings: Mapping[str, Reading], ignore: Collection[str]) -> tuple[Finding, ...]:

@@ -19,9 +19,8 @@ from oxflow_brain.linking.linker import Citation, Unresolved, references_in
 from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import TargetKind, fold
 from oxflow_brain.markdown import BlockKind, Document, SpanKind, shorten
-from oxflow_brain.markdown.links import DEFINITION
+from oxflow_brain.markdown.links import DEFINITION, WikiLink
 from oxflow_brain.markdown.parser import Anchors, slug
-from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source

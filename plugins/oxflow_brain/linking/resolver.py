@@ -11,8 +11,8 @@ from urllib.parse import unquote
 
 from oxflow_brain.linking.references import Form, cited_id, find_references, keys_in_branch
 from oxflow_brain.linking.targets import Files, Target, TargetKind, fold
+from oxflow_brain.markdown.links import WikiLink
 from oxflow_brain.markdown.parser import slug
-from oxflow_brain.markdown.wiki_links import WikiLink
 from oxflow_brain.model import WORK, Kind, Record
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import decision_name, numbered

@@ -18,8 +18,8 @@ from urllib.parse import unquote
 
 from oxflow_brain.linking.targets import fold
 from oxflow_brain.loading.parsing import File, ParsedFile
+from oxflow_brain.markdown.links import NOT_PUBLISHED, WIKI_LINK, WikiLink
 from oxflow_brain.markdown.parser import blank_code
-from oxflow_brain.markdown.wiki_links import NOT_PUBLISHED, WIKI_LINK, WikiLink
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.frontmatter import field_key, split_frontmatter
 from oxflow_brain.reading.rules import holds_generated_files, is_markdown, skips_folder

@@ -5,8 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from oxflow_brain.settings import Settings
-from oxflow_brain.settings.code_folders import from_docs
+from oxflow_brain.settings import Settings, from_docs
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout

@@ -23,7 +23,7 @@ from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import LFS_POINTER, Tree, pointer_finding
-from oxflow_brain.secrets.scrubber import ALLOW_MARKER, PLAIN_MARKER, Scrubber
+from oxflow_brain.secrets import ALLOW_MARKER, PLAIN_MARKER, Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Privacy
 from oxflow_brain.support.encoding import decoded

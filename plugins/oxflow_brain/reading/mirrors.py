@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.reading.privacy import strip_private
-from oxflow_brain.secrets.scrubber import PLAIN_MARKER
+from oxflow_brain.secrets import PLAIN_MARKER
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind, name_key
-from oxflow_brain.markdown.wiki_links import NOT_PUBLISHED
+from oxflow_brain.markdown.links import NOT_PUBLISHED
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.values import clean_path, has_extension
 

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait
 from oxflow_brain.markdown import BlockKind, name_key, shorten
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.markdown.sentences import summarise
-from oxflow_brain.markdown.wiki_links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header

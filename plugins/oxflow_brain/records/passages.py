@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from oxflow_brain.kinds import CONCERNS, DECISIONS
 from oxflow_brain.markdown import BlockKind, Part
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.values import parse_date
 

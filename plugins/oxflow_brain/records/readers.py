@@ -18,8 +18,7 @@ from oxflow_brain.records.code_files import cited_files, listed_files, other_cit
 from oxflow_brain.records.decisions import read_sections, unread_log
 from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, section_names, title_from
 from oxflow_brain.records.people import handle_of
-from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
-from oxflow_brain.records.statuses import is_a_choice, read_status
+from oxflow_brain.records.statuses import UNDER_WAY, is_a_choice, parse_status, read_status
 from oxflow_brain.records.values import parse_date, read_minutes, read_number
 from oxflow_brain.support.remotes import repo_name
 

@@ -3,6 +3,164 @@
 A hook imports this on every tool call, so it stays clear of `dataclasses` and compiles a rule only when text needs it.
 """
 
-from oxflow_brain.secrets.scrubber import ALLOW_MARKER, MARKER, PLAIN_MARKER, Redacted, Scrubber, Secret, shorten_homes
+from __future__ import annotations
 
-__all__ = ["ALLOW_MARKER", "MARKER", "PLAIN_MARKER", "Redacted", "Scrubber", "Secret", "shorten_homes"]
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from oxflow_brain.secrets import sure
+from oxflow_brain.secrets.escapes import Unescaped
+
+MARKER = "[REDACTED:{}]"
+PLAIN_MARKER = "(REDACTED:{})"
+"""For text that is parsed afterwards: a square bracket would break a YAML value or the host of a URL."""
+
+ALLOW_MARKER = "oxflow:allow-secret"
+_ALLOW_MARKERS = (ALLOW_MARKER, "gitleaks:allow", "pragma: allowlist secret")
+_MARKER = r"[\[(]REDACTED:[a-z0-9-]{1,40}[\])]"
+
+_NAME = r"[\w.@-]{1,64}+"
+_USUAL_HOME = (
+    rf"(?:/mnt)?(?:/[a-z])?/Users/(?!Shared\b){_NAME}|(?:/var)?/home/{_NAME}"
+    rf"|[A-Za-z]:(?:\\{{1,4}}|/)Users(?:\\{{1,4}}|/){_NAME}(?: {_NAME}(?=[\\/]))?"
+)
+_STARTS_PATH = r"(?:(?<![\w.~/)}\]-])|(?<=file://)|(?<=\\[nt]))"
+# Claude Code names a project's folder after its path, with a dash for each slash.
+_IN_PROJECT_NAME = r"(?<=[/\\])(?:[A-Z]-)?-(?:Users|home)-\w{1,64}+"
+
+
+class Secret(NamedTuple):
+    """Where a secret is. It never holds the value, so it is safe to log."""
+
+    rule: str
+    start: int
+    end: int
+    line: int
+
+
+class _Redacted(NamedTuple):
+    text: str
+    counts: dict[str, int]
+
+
+class Scrubber:
+    """Finds secrets by the rules in `sure.py` and the team's patterns. `broad` adds those for transcripts."""
+
+    def __init__(
+        self,
+        patterns: Iterable[str] = (),
+        allow: Iterable[str] = (),
+        broad: bool = False,
+        is_commit: Callable[[str], bool] | None = None,
+    ) -> None:
+        self._patterns = [re.compile(pattern) for pattern in patterns]
+        self._allow = [re.compile(pattern) for pattern in allow]
+        self._broad = broad
+        self._is_commit = is_commit
+        self.counts: Counter[str] = Counter()
+        """Everything that this scrubber has redacted, by rule."""
+
+    def find(self, text: str) -> list[Secret]:
+        """The secrets in order. Overlapping ones are joined, so that no part of either is left."""
+        spans = list(self._spans(text))
+        if (plain := Unescaped(text)).text != text:
+            spans += [(rule, *plain.original_span(start, end)) for rule, start, end in self._spans(plain.text)]
+        if not spans:
+            return []
+        spans.sort(key=lambda span: span[1])
+        allowed = _allowed_lines(text)
+        found: list[Secret] = []
+        line, counted = 1, 0
+        for rule, start, end in spans:
+            line += text.count("\n", counted, start)
+            counted = start
+            if line in allowed or any(pattern.search(text[start:end]) for pattern in self._allow):
+                continue
+            if found and start < found[-1].end:
+                found[-1] = found[-1]._replace(end=max(end, found[-1].end))
+            else:
+                found.append(Secret(rule, start, end, line))
+        return found
+
+    def redact(self, text: str, marker: str = MARKER, *, after: str = "") -> _Redacted:
+        """`text` with a marker for each secret. Every line keeps its number.
+
+        `after` is what came before `text` in a stream. A secret that began there is redacted from here on.
+        """
+        pieces, position = [], 0
+        counts: dict[str, int] = {}
+        for secret in self.find(after + text):
+            rule, start, end = secret.rule, max(secret.start - len(after), 0), secret.end - len(after)
+            if end <= 0:
+                continue
+            line_end = "\r\n" if text.find("\r\n", start, end) >= 0 else "\n"
+            pieces += [text[position:start], marker.format(rule), line_end * text.count("\n", start, end)]
+            counts[rule] = counts.get(rule, 0) + 1
+            position = end
+        if counts:
+            self.counts.update(counts)
+            text = "".join(pieces) + text[position:]
+        return _Redacted(shorten_homes(text) if self._broad else text, counts)
+
+    def redact_json(self, value: Any) -> Any:
+        """A copy of parsed JSON with every string and key redacted."""
+        if isinstance(value, str):
+            return self.redact(value).text
+        if isinstance(value, list):
+            if _are_lines_with_a_key(value):
+                return self.redact("\n".join(value)).text.split("\n")
+            return [self.redact_json(item) for item in value]
+        if isinstance(value, dict):
+            return {self.redact(key).text: self.redact_field(key, item) for key, item in value.items()}
+        return value
+
+    def redact_field(self, key: str, value: Any) -> Any:
+        """As `redact_json`, for a value that its name may give away, as `password` does."""
+        value = self.redact_json(value)
+        if self._broad and isinstance(value, str):
+            from oxflow_brain.secrets import broad
+
+            rule = broad.field_rule(key, value)
+            if rule and not any(pattern.search(value) for pattern in self._allow):
+                self.counts[rule] += 1
+                return MARKER.format(rule)
+        return value
+
+    def _spans(self, text: str) -> Iterator[sure.Span]:
+        """The most exact rules come first, since a secret is named after the first rule that matches it."""
+        words = sure.long_words(text)
+        yield from sure.spans(text, words)
+        if self._patterns:
+            yield from self._team_spans(text)
+        if self._broad:
+            from oxflow_brain.secrets import broad
+
+            yield from broad.spans(text, words, self._is_commit)
+
+    def _team_spans(self, text: str) -> Iterator[sure.Span]:
+        # A pattern such as `token\S+` must not take the marker that an earlier pass left for a new secret.
+        unmarked = re.sub(_MARKER, lambda match: " " * len(match[0]), text) if "REDACTED:" in text else text
+        for pattern in self._patterns:
+            yield from (("team-pattern", *match.span()) for match in pattern.finditer(unmarked) if match[0].strip())
+
+
+def _are_lines_with_a_key(items: list[Any]) -> bool:
+    """A patch holds a file as a list of lines, and one line of a private key matches no rule."""
+    return all(isinstance(item, str) and "\n" not in item for item in items) and "PRIVATE" in "".join(items)
+
+
+def _allowed_lines(text: str) -> set[int]:
+    lines = enumerate(text.split("\n"), 1)
+    return {number for number, line in lines if any(marker in line for marker in _ALLOW_MARKERS)}
+
+
+def shorten_homes(text: str) -> str:
+    """Home folders become `~`, since they name a person and mean nothing on another machine."""
+    home = os.environ.get("HOME", "").rstrip("/")
+    if "home" not in text and "Users" not in text and not (home and home in text):
+        return text
+    own = rf"{re.escape(home)}(?![\w-]|\.\w)|" if home else ""
+    return re.sub(rf"(?=[/-]|[A-Za-z][:-])(?:{_STARTS_PATH}(?:{own}{_USUAL_HOME})|{_IN_PROJECT_NAME})", "~", text)

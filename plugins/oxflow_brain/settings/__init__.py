@@ -1,27 +1,35 @@
-"""`oxflow.toml`: which repo a command works on, and with what settings."""
+"""`oxflow.toml`: which repos and folders a command works on, and with what settings."""
 
 from __future__ import annotations
 
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from oxflow_brain.settings.code_folders import CodeFolder, code_folders
 from oxflow_brain.settings.hooks import Archive, Capture, Context, Install, Keeper, Review
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
-from oxflow_brain.settings.repo import Check, Code, Folders, Privacy
+from oxflow_brain.settings.repo import Check, Code, CodeRepo, Folders, Privacy, folder_prefix
 from oxflow_brain.settings.schema import BadValueError, TableReader, meant_by, setting
 from oxflow_brain.settings.site import Publish, Site, Sprint
 from oxflow_brain.support.errors import OxflowError, UsageError
-from oxflow_brain.support.worktrees import shared_git_folder
+from oxflow_brain.support.remotes import repo_name
+from oxflow_brain.support.worktrees import main_checkout, shared_git_folder
 
 FILE_NAME = "oxflow.toml"
 REACH_CODE = "Check it out at `code.path`, or correct `code.records`. For the workflow, set the secret CODE_TOKEN."
+
+
+class _CodeFolder(NamedTuple):
+    prefix: str
+    """Its path in the code repo, with a final slash. It may also be one file."""
+    checkout: Path | None
+    """None where no checkout of that repo has it."""
+    url: str | None
 
 
 @dataclass(frozen=True)
@@ -50,7 +58,7 @@ class Settings:
     slips: tuple[str, ...] = ()
     """The warnings about keys that are misspelt or misplaced. The others may be about a newer version's."""
     mkdocs_files: tuple[Path, ...] = ()
-    code_folders: tuple[CodeFolder, ...] = ()
+    code_folders: tuple[_CodeFolder, ...] = ()
     is_vault: bool = False
     """Whether the docs are edited in Obsidian, where text between `%%` marks is a comment."""
 
@@ -164,12 +172,44 @@ def load_settings(repo: Path | None = None, *, near: Path | None = None) -> Sett
         settings = _with_rules_of(settings, replace(merged, warnings=base.warnings + settings.warnings))
     if checkout := os.environ.get("OXFLOW_CODE"):
         team, settings = replace(team, path=checkout), replace(settings, code=replace(settings.code, path=checkout))
-    folders = tuple(code_folders(team, docs_root, None if docs_root == found else found, own))
+    folders = tuple(_code_folders(team, docs_root, None if docs_root == found else found, own))
     for other in sorted({folder.checkout for folder in folders if folder.checkout} - {found}):
         settings = _with_rules_of(_read(other / FILE_NAME)[1], settings)
     is_vault = any(map(_is_vault, {docs_root, *(folder.checkout for folder in folders if folder.checkout)}))
     settings = replace(settings, repo=found, docs_root=docs_root, code_folders=folders)
     return replace(settings, mkdocs_files=_mkdocs_files(docs_root), is_vault=is_vault)
+
+
+def _code_folders(team: Code, docs_root: Path, here: Path | None, own: Code) -> Iterator[_CodeFolder]:
+    """`team` is the docs repo's table. `here` is the code repo that the command runs in, and `own` is its table."""
+    repos: list[Code | CodeRepo] = [team, *team.repos]
+    for repo in repos:
+        stated = from_docs(docs_root, repo.path) if repo.path else None
+        checkout = here if here and _is_here(repo, stated, here, own.url) else stated
+        yield from _folders(repo, checkout, docs_root)
+    yield from _folders(own, here, docs_root) if here else ()
+
+
+def from_docs(docs_root: Path, path: str) -> Path:
+    return (docs_root / Path(path.replace("\\", "/")).expanduser()).resolve()
+
+
+def _is_here(repo: Code | CodeRepo, stated: Path | None, here: Path, url: str | None) -> bool:
+    """A worktree or a clone in another place counts too, so a chat sees the plan of its own branch."""
+    if stated == main_checkout(here):
+        return True
+    if url and repo.url:
+        return repo_name(url) == repo_name(repo.url)
+    return isinstance(repo, Code) and not (stated and stated.is_dir())
+
+
+def _folders(repo: Code | CodeRepo, checkout: Path | None, docs_root: Path) -> Iterator[_CodeFolder]:
+    for prefix in map(folder_prefix, repo.records):
+        place = checkout and checkout / prefix
+        if not (place and place.is_relative_to(docs_root) and checkout in (docs_root, *docs_root.parents)):
+            # A link is not followed, since it could lead anywhere on the machine.
+            is_there = place and place.exists() and os.path.realpath(place) == str(place)
+            yield _CodeFolder(prefix, checkout if is_there else None, repo.url)
 
 
 def _mkdocs_files(root: Path) -> tuple[Path, ...]:

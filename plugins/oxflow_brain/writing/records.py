@@ -12,7 +12,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.settings.site import SPRINT_NOTES
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically, write_lock
-from oxflow_brain.writing import decisions, frontmatter, journal, status
+from oxflow_brain.writing import decisions, frontmatter, journal
 from oxflow_brain.writing.names import free_path, slugify
 from oxflow_brain.writing.patching import read_raw
 
@@ -42,13 +42,13 @@ def new_decision(
         path = decisions.next_path(settings, title, day)
         if body is None:
             own = sorted(file for file in path.parent.glob("*.md") if file.stem.lower().endswith("template"))
-            text = status.set_status(_record(header, title, _body("decision", *own[:1])), state)
+            text = decisions.set_status(_record(header, title, _body("decision", *own[:1])), state)
         else:
             text = _record(header, title, body)
         with journal.noted(settings.docs_root, path, *retired, draft=title):
             write_atomically(path, text)
             for old in dict.fromkeys(retired):  # One that is in a code repo is left as it is.
-                status.supersede(old, path, is_decided=state != "proposed" and old.exists())
+                decisions.supersede(old, path, is_decided=state != "proposed" and old.exists())
     return path
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain, time_order
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Link, Record, Relation
 from oxflow_wiki.site import labels
 

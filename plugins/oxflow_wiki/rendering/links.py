@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 
 from oxflow_brain.linking.references import find_references
 from oxflow_brain.linking.resolver import Target, TargetKind
-from oxflow_brain.markdown.wiki_links import WikiLink
+from oxflow_brain.markdown.links import WikiLink
 from oxflow_brain.model import Record
 from oxflow_wiki.site import Site, routes
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from oxflow_brain.reading.files import scrubber_for
 from oxflow_brain.reading.privacy import strip_private
-from oxflow_brain.secrets.scrubber import PLAIN_MARKER
+from oxflow_brain.secrets import PLAIN_MARKER
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_wiki.site import routes

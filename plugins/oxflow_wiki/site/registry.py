@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Link, Record
 from oxflow_brain.queries.cards import registry_row
 from oxflow_wiki.site import routes

@@ -2,7 +2,7 @@ import pytest
 
 from oxflow_brain import load
 from oxflow_brain.loader import Loader
-from oxflow_brain.markdown.wiki_links import WikiLink
+from oxflow_brain.markdown.links import WikiLink
 from oxflow_brain.profiles import publishable
 from oxflow_brain.settings import load_settings
 from support import write

@@ -2,7 +2,7 @@
 
 import pytest
 
-from oxflow_brain.writing.status import set_status
+from oxflow_brain.writing.decisions import set_status
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from oxflow_brain.secrets.scrubber import Scrubber
+from oxflow_brain.secrets import Scrubber
 from oxflow_wiki.locking.keys import Key, new_key
 from support import commit, git, run, write
 from support.site import files_of

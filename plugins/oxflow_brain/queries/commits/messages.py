@@ -10,7 +10,7 @@ from oxflow_brain.linking.linker import is_aside
 from oxflow_brain.linking.references import Form, cited_id, find_references
 from oxflow_brain.markdown import shorten
 from oxflow_brain.queries.commits.authors import is_automation, without_addresses
-from oxflow_brain.secrets.scrubber import Scrubber
+from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import LogEntry
 

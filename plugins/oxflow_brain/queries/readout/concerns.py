@@ -16,7 +16,7 @@ from oxflow_brain.queries.readout.model import Line
 from oxflow_brain.queries.readout.revisions import Revisions
 from oxflow_brain.queries.readout.work import plain
 from oxflow_brain.records.past.renumbering import Story, likeness, wording
-from oxflow_brain.records.plan.statuses import CLOSED
+from oxflow_brain.records.statuses import CLOSED
 
 SHIPPED = "shipped with an open concern"
 

@@ -15,7 +15,7 @@ from oxflow_brain.queries.readout.timeline import Span, Timeline
 from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
-from oxflow_brain.records.plan.statuses import CLOSED, UNDER_WAY, is_bare_status
+from oxflow_brain.records.statuses import CLOSED, UNDER_WAY, is_bare_status
 
 _ROOM_FOR_EPICS = 12
 _BEGUN = (Status.DONE, Status.BLOCKED, *UNDER_WAY)

@@ -18,7 +18,7 @@ from oxflow_brain.queries.readout.progress import Names, Outlook, Progress, epic
 from oxflow_brain.queries.readout.revisions import UNCOMMITTED, Revisions
 from oxflow_brain.queries.readout.timeline import make_timeline
 from oxflow_brain.records.past.periods import Period, period_of
-from oxflow_brain.records.plan.statuses import UNDER_WAY, parse_status
+from oxflow_brain.records.statuses import UNDER_WAY, parse_status
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.text import counted
 

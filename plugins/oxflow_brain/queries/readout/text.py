@@ -7,7 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.queries.readout.forecast import Forecast
 from oxflow_brain.queries.readout.model import EpicBar, Line, Readout
 

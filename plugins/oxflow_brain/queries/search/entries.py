@@ -10,7 +10,7 @@ from typing import NamedTuple
 from msgspec import json
 
 from oxflow_brain.markdown import shorten
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Record
 from oxflow_brain.queries.cards import Card, card_of
 from oxflow_brain.queries.search.index import IN_HEADING, IN_SUMMARY, MOST_COUNTED, Entry, Part, text_of

@@ -28,7 +28,7 @@ from oxflow_brain.records.plan.files import is_tracker, read_entries
 from oxflow_brain.records.plan.merge import Key, gather, merge
 from oxflow_brain.records.plan.names import is_archived, is_plan_data
 from oxflow_brain.records.plan.reader import Plan
-from oxflow_brain.records.plan.statuses import parse_status
+from oxflow_brain.records.statuses import parse_status
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import GitError
 

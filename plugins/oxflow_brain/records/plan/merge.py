@@ -11,7 +11,7 @@ from oxflow_brain.findings import Finding
 from oxflow_brain.model import Kind, Status
 from oxflow_brain.records.plan import multiple_plans, names, tickets
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
-from oxflow_brain.records.plan.statuses import parse_status, status_of_epic
+from oxflow_brain.records.statuses import parse_status, status_of_epic
 from oxflow_brain.support.groups import grouped
 
 Key = tuple[Kind, str]

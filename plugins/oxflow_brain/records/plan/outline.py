@@ -15,7 +15,7 @@ from oxflow_brain.model import Kind, Status
 from oxflow_brain.records.code_files import listed_files
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan.names import EPIC, NAME, NUMBER, STORY, to_id, with_full_id
-from oxflow_brain.records.plan.statuses import is_bare_status, parse_status
+from oxflow_brain.records.statuses import is_bare_status, parse_status
 
 _LONGEST = 400
 _HEADING = re.compile(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import BlockKind, Document
-from oxflow_brain.markdown.wiki_links import as_labels
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.code_files import other_cited_files
@@ -21,8 +21,8 @@ from oxflow_brain.records.plan.merge import Key, PlanItem, collect, gather, merg
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.plan.outline import cut
 from oxflow_brain.records.plan.private_items import censor, find_private_items, is_about
-from oxflow_brain.records.plan.statuses import parse_status
 from oxflow_brain.records.plan.tracker import check_tracker, last_updated, project_of
+from oxflow_brain.records.statuses import parse_status
 from oxflow_brain.records.values import parse_date
 from oxflow_brain.support.groups import grouped
 

@@ -14,7 +14,7 @@ from oxflow_brain.records.header import Field, Header
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading, Rank
 from oxflow_brain.records.plan.outline import Heading, has_criteria, outline, read_heading, title_text
-from oxflow_brain.records.plan.statuses import parse_status
+from oxflow_brain.records.statuses import parse_status
 
 STATUS_LABELS = ("status", "story status", "current status", "statut", "estado", "статус", "状态")
 

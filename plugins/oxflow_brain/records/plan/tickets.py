@@ -21,8 +21,8 @@ from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
-from oxflow_brain.records.plan.statuses import CLOSED, parse_status
 from oxflow_brain.records.plan.story_files import whole_file
+from oxflow_brain.records.statuses import CLOSED, parse_status
 from oxflow_brain.support.groups import grouped
 
 _LEAF_TYPES = ("story", "spike", "bug")

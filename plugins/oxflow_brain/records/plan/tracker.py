@@ -17,7 +17,7 @@ from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import PlanEntry, PlanReading, Rank
-from oxflow_brain.records.plan.statuses import is_bare_status, parse_status
+from oxflow_brain.records.statuses import is_bare_status, parse_status
 from oxflow_brain.records.values import parse_date
 
 _TABLE = re.compile(r"^[ \t]*[\"']?development[_ -]status[\"']?[ \t]*:", re.I | re.M)

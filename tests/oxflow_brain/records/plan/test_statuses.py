@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.model import Status
-from oxflow_brain.records.plan.statuses import parse_status, status_of_epic
+from oxflow_brain.records.statuses import parse_status, status_of_epic
 
 SPELLINGS = {
     "backlog": ["Draft", "not-started", "Not Started", "TODO"],

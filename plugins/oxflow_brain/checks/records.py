@@ -1,4 +1,4 @@
-"""Findings about records that are out of date, or whose status claims more than the files bear out.
+"""Findings about records: what they lack, what is out of date, and statuses that the files do not bear out.
 
 A team that writes no recaps or reviews is not asked for them.
 """
@@ -6,26 +6,36 @@ A team that writes no recaps or reviews is not asked for them.
 from __future__ import annotations
 
 import datetime as dt
+import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from itertools import chain, pairwise
 from operator import attrgetter
 
 from oxflow_brain.brain import Brain, successors
-from oxflow_brain.checks.form import is_concept
 from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.markdown import BlockKind, Document, SpanKind
-from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.model import WORK, Kind, Record, Relation, Status
 from oxflow_brain.queries.attention import stalled
 from oxflow_brain.queries.readout.notes import is_note
 from oxflow_brain.queries.related_work import behind
-from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.records.classify import is_index
+from oxflow_brain.reading.rules import folders_of, is_markdown
+from oxflow_brain.records.classify import is_index, is_proposal_prefix, with_number
+from oxflow_brain.records.draft import Draft
+from oxflow_brain.records.logs import LogFile
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.records.plan.statuses import CLOSED
+from oxflow_brain.records.statuses import CLOSED
+from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.support.text import counted, listed
+
+_ESSENTIAL = ("author", "pr_number", "TL;DR")
+_MANY_LACKING = 5
+"""When this many files lack a field or a section, the team probably uses another template."""
 
 _MOST_NAMED = 12
 _PLACEHOLDER = re.compile(r"\{[^{}]*\}|\[[^\[\]]{4,}\](?!\])|<[^<>]*>|\b(?:TODO|TBD)\b|^\W*(?:…|\.\.\.)\W*$", re.M)
@@ -37,6 +47,95 @@ _OVER = (Status.DONE, Status.DROPPED, Status.SUPERSEDED, Status.DEPRECATED, Stat
 _STANDARD_FILE = re.compile(
     r"(?:^|/)(?:changelog|changes|history|licen[cs]e[^/]{0,20}|security|code.of.conduct|notice)$", re.I
 )
+
+
+def missing_parts(drafts: Collection[Draft], folders: Folders) -> Iterator[Finding]:
+    """Each decision log has its own habits, and so have session logs outside the folder of recaps."""
+    groups: dict[tuple[Kind, bool, str], list[Draft]] = defaultdict(list)
+    recaps = tuple(folder_prefix(folder).lower() for folder in folders.sessions)
+    for draft in drafts:
+        kind, path = draft.record.kind, draft.record.source or ""
+        if kind is Kind.SESSION and not path.lower().startswith(recaps):
+            continue
+        if (kind.spec.fields or kind.spec.sections) and (kind is not Kind.KNOWLEDGE or _is_concept(draft.record)):
+            log = LogFile.of(path).folder if kind is Kind.DECISION else ""
+            groups[kind, kind in WORK or (not log and path.startswith(".knowledge/")), log].append(draft)
+    for (kind, has_template, _), peers in groups.items():
+        counts = Counter(chain.from_iterable(draft.has for draft in peers))
+        parts = (*kind.spec.fields, *(names[0] for names in kind.spec.sections))
+        missed = [name for name in parts if _should_report(name, counts[name], len(peers) - counts[name], has_template)]
+        for draft in peers if missed else ():
+            yield from _missing(draft, [name for name in missed if name not in draft.has])
+
+
+def decision_gaps(brain: Brain) -> Iterator[Finding]:
+    """Proposals are left out, since they often take the number of an issue."""
+    logs: dict[str, dict[int, Record]] = defaultdict(dict)
+    for decision in brain.of_kind(Kind.DECISION):
+        log, _, number = decision.id.rpartition("-")
+        is_numbered = number.isdecimal() and len(number) < 7
+        if is_numbered and decision.label and not is_proposal_prefix(decision.label.partition("-")[0]):
+            logs[log][int(number)] = decision
+    hidden = (key.removeprefix("decision/") for key in brain.resolver.hidden)
+    withheld = {int(id_) for id_ in hidden if id_.isdecimal() and len(id_) < 7}
+    for log, numbered in logs.items():
+        taken = {*numbered, *(number for number in withheld if not log or number < max(numbered))}
+        for below, above in pairwise(sorted(taken)):
+            if above > below + 1 and (neighbour := numbered.get(above) or numbered.get(below)):
+                ends = dict.fromkeys((below + 1, above - 1))
+                missing = " to ".join(with_number(neighbour.label or "", number) for number in ends)
+                fix = "Restore what is missing: a decision that was withdrawn stays in the log, as rejected."
+                line = neighbour.section_line or 1
+                yield Code.DECISION_GAP.at(neighbour.source or "", line, f"The log has no {missing}.", fix)
+
+
+def decision_cycles(brain: Brain) -> Iterator[Finding]:
+    older = {d: brain.targets(d, Relation.SUPERSEDES) for d in brain.of_kind(Kind.DECISION)}
+    while True:
+        try:
+            TopologicalSorter(older).prepare()
+            return
+        except CycleError as error:
+            cycle: list[Record] = error.args[1]
+        cause = f"Decisions supersede each other in a circle: {' → '.join(d.label or d.id for d in cycle)}."
+        line = cycle[0].body.line_of("Superseded", "superseded", "Supersedes", "supersedes", missing=1)
+        yield Code.DECISION_CYCLE.at(cycle[0].source or "", line, cause, "Keep only the link to the newest.")
+        older |= {decision: [] for decision in cycle}
+
+
+def not_in_index(brain: Brain) -> Iterator[Finding]:
+    """Where a knowledge folder has an `index.md`, it or one below it lists each page."""
+    pages = brain.of_kind(Kind.KNOWLEDGE)
+    indexes = {posixpath.dirname(p.source or "") + "/": p for p in pages if posixpath.basename(p.id).lower() == "index"}
+    for page in filter(_is_concept, pages):
+        path = page.source or ""
+        above = [indexes[folder] for folder in folders_of(path) if folder in indexes]
+        if above and {link.source for link in brain.incoming(page)}.isdisjoint(index.key for index in above):
+            yield Code.NOT_IN_INDEX.at(path, 1, f"{above[-1].source} does not list this page.", "Link to it there.")
+
+
+def _is_concept(page: Record) -> bool:
+    """Whether a page is about one subject, unlike a folder's index, its `log.md` or a memory file."""
+    return not (is_index(page.source or "") or page.id.startswith("memory/") or page.id.lower().split("/")[-1] == "log")
+
+
+def _should_report(name: str, having: int, lacking: int, has_template: bool) -> bool:
+    """Recaps, reviews and `.knowledge/` pages should follow our template; other files, the majority of their kind."""
+    if has_template and (lacking < _MANY_LACKING or (having and name in _ESSENTIAL)):
+        return lacking > 0
+    return having >= lacking > 0
+
+
+def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:
+    kind, path = draft.record.kind, draft.record.source or ""
+    what = "page" if kind is Kind.KNOWLEDGE else kind.spec.one.lower()
+    if fields := [f"`{name}`" for name in names if name in kind.spec.fields]:
+        cause = f"The {what} has no {listed(fields, 'or')}."
+        yield Code.MISSING_FIELD.at(path, 1, cause, "Add what is missing to its frontmatter.")
+    if sections := [name for name in names if name not in kind.spec.fields]:
+        cause = f"The {what} has no {listed(sections, 'or')} section."
+        fix = "Add each heading, with “none” below it if there is nothing to say."
+        yield Code.MISSING_SECTION.at(path, draft.record.body.line, cause, fix)
 
 
 def untracked_stories(brain: Brain) -> Iterator[Finding]:
@@ -146,7 +245,7 @@ def superseded_references(brain: Brain) -> Iterator[Finding]:
 
 
 def stale_knowledge(brain: Brain) -> Iterator[Finding]:
-    pages = [page for page in brain.of_kind(Kind.KNOWLEDGE) if page.files and page.date and is_concept(page)]
+    pages = [page for page in brain.of_kind(Kind.KNOWLEDGE) if page.files and page.date and _is_concept(page)]
     touched = _last_touched(brain) if pages else {}
     for page in pages:
         written = page.date or dt.date.max
@@ -166,7 +265,7 @@ def orphans(brain: Brain, in_navigation: str | None) -> Iterator[Finding]:
         page
         for kind in (Kind.DOC, Kind.KNOWLEDGE, Kind.RESEARCH)
         for page in brain.of_kind(kind)
-        if is_concept(page) and not _STANDARD_FILE.search(page.id) and not is_note(page)
+        if _is_concept(page) and not _STANDARD_FILE.search(page.id) and not is_note(page)
         if kind is not Kind.DOC or in_navigation is None or not (page.source or "").startswith(in_navigation)
     ]
     holders = {record.source for kind in (Kind.EPIC, Kind.DECISION) for record in brain.of_kind(kind)}
@@ -180,7 +279,7 @@ def orphans(brain: Brain, in_navigation: str | None) -> Iterator[Finding]:
 
 
 def _should_be_current(page: Record) -> bool:
-    is_history = page.kind is Kind.KNOWLEDGE and not is_concept(page) and not is_index(page.source or "")
+    is_history = page.kind is Kind.KNOWLEDGE and not _is_concept(page) and not is_index(page.source or "")
     return page.kind in having(Trait.LIVE) and page.status not in _OVER and not is_history and not is_note(page)
 
 
