@@ -60,7 +60,7 @@ def _warnings(root: Path, origin: Origin, steps: Sequence[FileOutcome]) -> Itera
     """The gaps that `init` may not close by itself."""
     is_written = any(step.path == WORKFLOW and step.action is not Action.KEPT for step in steps)
     if is_written and (origin == UNKNOWN or not origin.url.startswith("https://")):
-        place = "a placeholder" if origin == UNKNOWN else origin.url
+        place = "a placeholder (this copy does not know its git address)" if origin == UNKNOWN else origin.url
         yield (
             f"The workflow installs oxflow-wiki from {place}, which GitHub's runners cannot reach. "
             f"Put an https address in {WORKFLOW} and {PRE_COMMIT} before you push."
