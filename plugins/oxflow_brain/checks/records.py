@@ -45,7 +45,7 @@ _FRAME_WORDS = 4
 _FEW_ORPHANS = 3
 _OVER = (Status.DONE, Status.DROPPED, Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
 _STANDARD_FILE = re.compile(
-    r"(?:^|/)(?:changelog|changes|history|licen[cs]e[^/]{0,20}|security|code.of.conduct|notice)$", re.I
+    r"(?:^|/)(?:branding|changelog|changes|history|licen[cs]e[^/]{0,20}|security|code.of.conduct|notice)$", re.I
 )
 
 

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice, zip_longest
 from operator import attrgetter
 from textwrap import dedent
 from typing import NamedTuple
@@ -56,10 +57,12 @@ class _Content:
     @property
     def paragraphs(self) -> Iterator[str]:
         """The text of each paragraph and list item, without those that hold only links and images."""
-        for block in self.blocks:
+        for block, below in zip_longest(self.blocks, islice(self.blocks, 1, None)):
             is_prose = block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM) and block.text.strip()
             if is_prose and (not block.spans or block.code or _LETTER.search(block.prose)):
-                yield block.text.strip()
+                # What it announces is left out, and the next paragraph must not pass for that.
+                is_cut = below and below.kind in (BlockKind.HEAD, BlockKind.CODE) and block.text.endswith((":", "："))
+                yield block.text.strip() + " …" * bool(is_cut)
 
     @property
     def summary(self) -> str:

@@ -75,7 +75,7 @@ def _with_whole_links(line: str, prose: str) -> str:
     return "\\".join(line[start:end] for start, end in pairwise([0, *bars, len(line)]))
 
 
-def _only_math_dollars(text: str) -> str | None:
+def _only_math_dollars(text: str, tries: int = 5) -> str | None:
     """`text` with the dollars of `$5-$10` and `$HOME/$USER` escaped. None if it has no formula."""
     data, parts, done, has_math = text.encode(), [], 0, False
     for event, place in _MATH_PARSER.events_with_range(text):
@@ -86,7 +86,9 @@ def _only_math_dollars(text: str) -> str | None:
                 done = end
             else:
                 has_math = True
-    return (b"".join(parts) + data[done:]).decode() if has_math else None
+    if has_math and parts:  # The dollars that are left may pair up anew, as in `$5 to $10, or US$7 and CA$9`.
+        return _only_math_dollars((b"".join(parts) + data[done:]).decode(), tries - 1) if tries else None
+    return text if has_math else None
 
 
 def _is_no_formula(before: bytes, span: bytes, after: bytes) -> bool:

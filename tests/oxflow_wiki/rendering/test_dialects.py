@@ -205,3 +205,9 @@ def test_a_page_that_is_stable_says_so_and_is_not_called_accepted(tmp_path):
     wiki = Wiki(tmp_path, {"knowledge/rates.md": "---\nstatus: stable\n---\n# Rates\n\nText."})
     assert "Status: stable" in Html(wiki["knowledge/rates/"]).text
     assert "Accepted" not in Html(wiki["knowledge/rates/"]).text + Html(wiki["knowledge/"]).text
+
+
+@pytest.mark.parametrize("prices", ["From $5 to $10. US$5 or CA$7.", "$1, $2, $3, A$4, B$5 and C$6."])
+def test_prices_stay_text_on_a_page_that_has_a_formula(prices):
+    html = to_html(f"{prices} So $x^2$ grows.")
+    assert (html.count("<math"), prices in html) == (1, True)
