@@ -339,4 +339,4 @@ def test_the_main_path_in_firefox(host, tmp_path):
         shows("iframe", "How deep do sections nest?")
         host.deploy(key=OTHER_KEY)
         tab.navigate(host.url + DECISION)
-        shows("[role=status] :not([hidden])", "has been replaced")
+        shows("[role=status] > :not([hidden])", "has been replaced")
