@@ -19,7 +19,7 @@ from oxflow_brain.queries.recall import Note, recall
 from oxflow_brain.queries.recall.weighing import leads_of
 from oxflow_brain.queries.related_work import behind, plan_items
 from oxflow_brain.queries.search.indexing import records_index
-from oxflow_brain.queries.why.trails import Trails
+from oxflow_brain.queries.why.indexing import Trails
 from oxflow_brain.reading import branches
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.settings import Settings

@@ -57,8 +57,7 @@ class Snapshot:
         return msgpack.decode(self._file.parts[name], type=kind)
 
     def recall(self, task: str, files: Sequence[str]) -> list[Note]:
-        from oxflow_brain.queries.recall import recall
-        from oxflow_brain.queries.recall.leads import Leads, lazy_index
+        from oxflow_brain.queries.recall import Leads, lazy_index, recall
 
         index = lazy_index(self._file.parts["index"])
         notes = recall(index, self.part("leads", Leads), task, files, self._settings.repo)
@@ -121,9 +120,10 @@ def current(settings: Settings, arriving: Arriving) -> Snapshot:
 
 def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
     """Load the repo, and save its snapshot."""
-    from oxflow_brain.snapshot import making  # The readers take longer to import than a whole hook may.
+    from oxflow_brain.loader import Loader  # The readers take longer to import than a whole hook may.
+    from oxflow_brain.snapshot import making
 
-    loader = making.loader_for(settings, arriving)
+    loader = Loader(settings, cached=True, arriving=arriving)
     load = cache(loader.load)
     return write(settings, arriving, lambda: making.parts_of(load(), loader)), load()
 

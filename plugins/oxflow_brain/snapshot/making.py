@@ -23,9 +23,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import decision_name, is_index
 from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
-from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
-from oxflow_brain.snapshot import Arriving
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.remotes import repo_name
 
@@ -34,10 +32,6 @@ _PLAN_DOCUMENTS = {
     "Requirements": r"(?:^|[/_-])(?:prd|product-requirements)(?:/index|/readme)?\.md$|(?:^|/)prd[-_][^/]{1,80}$",
     "Architecture": r"(?:^|/)(?:(?:solution|system|technical)-)?architecture(?:-spine|/index|/readme)?\.md$",
 }
-
-
-def loader_for(settings: Settings, arriving: Arriving) -> Loader:
-    return Loader(settings, cached=True, arriving=arriving)
 
 
 def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:

@@ -16,7 +16,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.markdown.excerpts import flatten
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.queries.branch_context import is_on_branch
-from oxflow_brain.queries.commits.authors import Authors
+from oxflow_brain.queries.commits.messages import Authors
 from oxflow_brain.reading.branches import commits_named, short_name
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.reading.frontmatter import read_frontmatter

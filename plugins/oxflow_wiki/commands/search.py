@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from oxflow_brain.queries.search.filters import FILTERS
+from oxflow_brain.queries.search.query import FILTERS, asks_for_chats
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_wiki.snapshots import open_snapshot
@@ -33,10 +33,8 @@ oxflow-wiki search kind:story epic:2 -status:done
 @json_option
 def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_json: bool) -> None:
     from oxflow_brain.queries.cards import describe, registry_row
-    from oxflow_brain.queries.search import wording
     from oxflow_brain.queries.search.index import Index
-    from oxflow_brain.queries.search.query import asks_for_chats
-    from oxflow_brain.queries.search.ranking import search
+    from oxflow_brain.queries.search.ranking import excerpt, lacks, remarks, search
 
     settings, text = open_settings(root), " ".join(query)
     if asks_for_chats(text):
@@ -53,15 +51,15 @@ def command(query: tuple[str, ...], limit: int | None, root: Path | None, as_jso
     rows = []
     for entry, missing in shown:
         rows.append(row := registry_row(entry.record, url := urls[entry.record.key]) | entry.own_fields(url))
-        row["passage"] = passage = wording.excerpt(entry, results.matches).text
+        row["passage"] = passage = excerpt(entry, results.matches).text
         if missing:
             row["missing"] = missing
         if not as_json:
-            echo(describe(row, entry.record.label, passage, wording.lacks(missing)))
+            echo(describe(row, entry.record.label, passage, lacks(missing)))
     if as_json:
         echo_json(rows)
         return
-    for remark in wording.remarks(results):
+    for remark in remarks(results):
         echo(remark, err=True)
     if len(shown) < len(results.hits):
         echo(f"{len(shown)} of {len(results.hits)} results. Use --limit for more.", err=True)

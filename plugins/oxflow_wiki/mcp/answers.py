@@ -20,11 +20,10 @@ from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_brain.queries.files import Step
 from oxflow_brain.queries.readout import Sprints, as_markdown
 from oxflow_brain.queries.recall import NOTHING, as_text, in_repo
-from oxflow_brain.queries.search import wording
 from oxflow_brain.queries.search.index import Index
 from oxflow_brain.queries.search.indexing import chats_index, records_index
 from oxflow_brain.queries.search.query import asks_for_chats
-from oxflow_brain.queries.search.ranking import Hit, Results, search
+from oxflow_brain.queries.search.ranking import Hit, Results, excerpt, lacks, remarks, search
 from oxflow_brain.queries.why import why
 from oxflow_brain.reading import incoming
 from oxflow_brain.reading.branches import current_branch, with_code_repo
@@ -49,7 +48,7 @@ class Answers:
     def search(self, query: str) -> Answer:
         results = search(_index(commits_of(self._brain()), of_chats=asks_for_chats(query)), query)
         total = [f"Matches: {len(results.hits)}"] if results.hits else []
-        heading = "\n".join([*total, *wording.remarks(results)])
+        heading = "\n".join([*total, *remarks(results)])
         return Answer(heading, (_hit(hit, results) for hit in results.hits))
 
     def chat(self, name: str, start: int = 1) -> Answer:
@@ -143,9 +142,9 @@ def _section(record: Record, anchor: str) -> str:
 
 def _hit(hit: Hit, results: Results) -> str:
     entry, missing = hit
-    number, anchor, text = wording.excerpt(entry, results.matches)
+    number, anchor, text = excerpt(entry, results.matches)
     said = f"Message {number}: {text}" if entry.is_chat else _quote(anchor or entry.anchor, text)
-    return "\n  ".join(filter(None, (f"- {_line(entry.record, entry.title)}", said, wording.lacks(missing))))
+    return "\n  ".join(filter(None, (f"- {_line(entry.record, entry.title)}", said, lacks(missing))))
 
 
 def _step(step: Step) -> str:

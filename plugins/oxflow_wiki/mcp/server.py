@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from oxflow_brain.queries.search.filters import FILTERS
+from oxflow_brain.queries.search.query import FILTERS
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_wiki.mcp.answers import Answer, Answers
 

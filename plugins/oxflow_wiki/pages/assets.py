@@ -13,7 +13,7 @@ from msgspec import json
 from oxflow_brain.kinds import Kind, Trait, having
 from oxflow_brain.linking.targets import TargetKind
 from oxflow_brain.queries import files
-from oxflow_brain.queries.search import filters, index, matching, query, ranking, wording, words
+from oxflow_brain.queries.search import index, matching, query, ranking, words
 from oxflow_brain.support import remotes
 from oxflow_wiki.pages.branding import brand_css
 from oxflow_wiki.site import Site, routes
@@ -76,7 +76,7 @@ def _kinds_module() -> bytes:
 
 def _search_rules() -> bytes:
     """The patterns and numbers of search and `why`, and the table of filters, so that each is written once."""
-    modules = (files, filters, index, matching, query, ranking, remotes, wording, words)
+    modules = (files, index, matching, query, ranking, remotes, words)
     constants = {name: value for module in modules for name, value in vars(module).items() if name.isupper()}
     return _exports({name: value for name, value in constants.items() if not name.startswith("_")})
 

@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from oxflow_brain.model import Kind
 from oxflow_brain.queries.commits import How, TiedCommit
 from oxflow_brain.queries.files import Subject, names
-from oxflow_brain.queries.why.indexing import file_index, in_order
-from oxflow_brain.queries.why.trails import name_of
+from oxflow_brain.queries.why.indexing import file_index, in_order, name_of
 from oxflow_wiki.pages.commits import row
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.cards import card

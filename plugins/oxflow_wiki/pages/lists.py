@@ -15,8 +15,7 @@ from msgspec import json
 from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status
-from oxflow_brain.queries.related_work import plan_items
-from oxflow_brain.queries.smaller_decisions import SmallerDecision, find_smaller_decisions, smaller_decisions
+from oxflow_brain.queries.related_work import SmallerDecision, find_smaller_decisions, plan_items, smaller_decisions
 from oxflow_wiki.site import Site, labels, routes
 from oxflow_wiki.site.outputs import File, Output, Page
 

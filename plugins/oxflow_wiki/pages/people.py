@@ -10,10 +10,9 @@ from typing import Any
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Relation
-from oxflow_brain.queries.attention import follow_ups_in
+from oxflow_brain.queries.attention import Owners, follow_ups_in, has_left, left_on
 from oxflow_brain.queries.commits import How
-from oxflow_brain.queries.owners import Owners, has_left, left_on
-from oxflow_brain.queries.smaller_decisions import smaller_decisions
+from oxflow_brain.queries.related_work import smaller_decisions
 from oxflow_wiki.pages.progress import is_over
 from oxflow_wiki.site import Site
 

@@ -11,8 +11,7 @@ from typing import Any
 from oxflow_brain.brain import Brain, id_order
 from oxflow_brain.findings import Code
 from oxflow_brain.model import Kind, Record, Relation, Status
-from oxflow_brain.queries.related_work import behind, plan_items
-from oxflow_brain.queries.smaller_decisions import SmallerDecision, smaller_decisions
+from oxflow_brain.queries.related_work import SmallerDecision, behind, plan_items, smaller_decisions
 from oxflow_wiki.pages import people
 from oxflow_wiki.pages.progress import BOARD, progress
 

@@ -1,7 +1,7 @@
 """What the site calls things."""
 
 from oxflow_brain.model import Kind, Relation, Status
-from oxflow_brain.queries.search.filters import FILTERS as FILTERS
+from oxflow_brain.queries.search.query import FILTERS as FILTERS
 
 ONE = {kind: kind.spec.one for kind in Kind}
 MANY = {kind: kind.spec.many for kind in Kind}

@@ -142,7 +142,7 @@ def test_a_later_build_reads_no_chat_again(tmp_path, monkeypatch):
     }
     first = build(commit(tmp_path / "a/repo", files, date="2026-04-01"), tmp_path / "a/site")
     assert any(b"quokka" in data for path, data in first.items() if path.startswith("search/chats/"))
-    monkeypatch.setattr("oxflow_brain.queries.search.entries.read_messages", None)
+    monkeypatch.setattr("oxflow_brain.queries.search.indexing.read_messages", None)
     assert build(tmp_path / "a/repo", tmp_path / "b/site") == first
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from oxflow_brain import load
 from oxflow_brain.markdown import Document
-from oxflow_brain.queries.search.entries import entries_of
+from oxflow_brain.queries.search.indexing import entries_of
 from oxflow_wiki.rendering.markdown import to_html
 from support import write
 from support.site import Html, Wiki

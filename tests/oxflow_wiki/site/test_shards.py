@@ -46,8 +46,8 @@ def test_a_browser_starts_again_when_a_build_replaces_the_one_that_it_reads(tmp_
         page.goto(url)
         read = page.evaluate(
             """async (url) => {
-                const data = new (await import(`${url}shards.js`)).Dataset(new URL("data/", url));
-                const marks = (next) => data.read(async ({ rows }) => {
+                const read = (await import(`${url}shards.js`)).dataset(new URL("data/", url));
+                const marks = (next) => read(async ({ rows }) => {
                     const first = await rows.get("key0");
                     if (next) await deploy(next);
                     return [first, ...(await rows.between("key998", "key999!"))].map((value) => value.split(" ")[0]);

@@ -16,8 +16,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.queries.cards import Commit
-from oxflow_brain.queries.commits.authors import Authors
-from oxflow_brain.queries.commits.messages import cleaner
+from oxflow_brain.queries.commits.messages import Authors, cleaner
 from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties, began
 from oxflow_brain.reading import code_log
 from oxflow_brain.reading.code_repos import Checkout, checkouts
@@ -66,11 +65,13 @@ class Commits:
 
     def of(self, record: Record) -> Sequence[TiedCommit]:
         """A record's commits, newest first. Only a recap keeps those that have since been replaced."""
-        return self._by_record.get(record, ())
+        own = self._by_record.get(record, ())
+        return own if record.kind is Kind.SESSION else [c for c in own if c.entry.hash not in c.repo.replaced]
 
     def short_hashes(self, record: Record) -> set[str]:
         """Those that lead to a record in a search, replaced ones included. A story stands for its epic."""
-        return self._short_hashes.get(record, set())
+        own = self._by_record.get(record, ())
+        return {c.entry.hash[:SHORT] for c in own if record.kind is not Kind.EPIC or not c.ties[record].via}
 
     def by(self, handle: str) -> Sequence[TiedCommit]:
         """A person's commits that belong to a record, newest first. Merging another's work does not count."""
@@ -161,19 +162,8 @@ class Commits:
     def _by_record(self) -> dict[Record, list[TiedCommit]]:
         found = defaultdict(list)
         for commit in self.tied:
-            is_replaced = commit.entry.hash in commit.repo.replaced
             for record in commit.ties:
-                if not is_replaced or record.kind is Kind.SESSION:
-                    found[record].append(commit)
-        return found
-
-    @cached_property
-    def _short_hashes(self) -> dict[Record, set[str]]:
-        found = defaultdict(set)
-        for commit in self.tied:
-            for record, tie in commit.ties.items():
-                if record.kind is not Kind.EPIC or not tie.via:
-                    found[record].add(commit.entry.hash[:SHORT])
+                found[record].append(commit)
         return found
 
     @cached_property

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
@@ -28,6 +29,7 @@ _STARTS_AFTER = "Changes in this period are unknown. This is the state on {}, th
 _UNKNOWN = "The plan's history does not reach back to this period, so its stories are left out."
 _NO_HISTORY = "The plan has no history here, so changes are unknown. This is today's state."
 _NOT_BEGUN = (Status.BACKLOG, Status.READY, Status.DROPPED)
+_DAY = attrgetter("day")
 
 _Dates = dict[int, tuple[dt.date | None, dt.date | None]]
 """When each story was started and finished."""
@@ -66,10 +68,6 @@ class Timeline:
     """Whether some of those files do not say when their story was started."""
 
     @property
-    def dated_by_files(self) -> bool:
-        return self.files_until is not None
-
-    @property
     def today(self) -> Mapping[int, Story]:
         return self.snapshots[-1].stories
 
@@ -87,7 +85,7 @@ class Timeline:
 
     def during(self, period: Period) -> Span:
         since, last = self.recorded_from, self._count_until(period.end)
-        snapshots = self.snapshots[max(bisect_left(self._days, period.start, hi=last) - 1, 0) : last]
+        snapshots = self.snapshots[max(bisect_left(self.snapshots, period.start, hi=last, key=_DAY) - 1, 0) : last]
         span = Span(snapshots, changed_later={change.story for change in self.changes if change.day > period.end})
         if since and self.from_the_start and period.end < since:
             return Span([Snapshot(period.end, {})])
@@ -134,12 +132,8 @@ class Timeline:
             if old != new
         ]
 
-    @cached_property
-    def _days(self) -> list[dt.date]:
-        return [snapshot.day for snapshot in self.snapshots]
-
     def _count_until(self, day: dt.date) -> int:
-        return max(bisect_right(self._days, day), 1) if day < self.latest else len(self.snapshots)
+        return max(bisect_right(self.snapshots, day, key=_DAY), 1) if day < self.latest else len(self.snapshots)
 
 
 def make_timeline(brain: Brain, revisions: Revisions, other_days: Iterable[dt.date]) -> Timeline:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.commits import Commits, TiedCommit, may_be_named
-from oxflow_brain.queries.recall.leads import Leads
+from oxflow_brain.queries.recall import Leads
 from oxflow_brain.queries.search.index import Entry, Index, Ref, Table
 from oxflow_brain.reading.code_repos import this_repo
 

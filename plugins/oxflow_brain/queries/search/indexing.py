@@ -1,22 +1,44 @@
-"""Makes a brain's two indexes: of its records, and of its chats."""
+"""Makes a brain's two indexes, of its records and of its chats, from entries that each depend on one file alone."""
 
 from __future__ import annotations
 
 import datetime as dt
-from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from array import array
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product, repeat
 from math import log2
 from operator import iconcat
+from typing import NamedTuple
+
+from msgspec import json
 
 from oxflow_brain.brain import Brain, id_order, successors, time_order
+from oxflow_brain.markdown import shorten
+from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.queries.cards import Card, card_of
 from oxflow_brain.queries.commits import Commits
 from oxflow_brain.queries.related_work import plan_items
-from oxflow_brain.queries.search.entries import Counted, chat_entry, entries_of
-from oxflow_brain.queries.search.filters import id_name, lower, person_name, plain_name
-from oxflow_brain.queries.search.index import DIGITS, K1, Entry, Index, Ref, Table
+from oxflow_brain.queries.search.index import (
+    DIGITS,
+    IN_HEADING,
+    IN_SUMMARY,
+    K1,
+    MOST_COUNTED,
+    Entry,
+    Index,
+    Part,
+    Ref,
+    Table,
+    text_of,
+)
+from oxflow_brain.queries.search.query import id_name, lower, person_name, plain_name
+from oxflow_brain.queries.search.words import Words
+from oxflow_brain.reading.mirrors import read_messages
+from oxflow_brain.records.passages import Passage, Sort, passages_of
 from oxflow_brain.records.people import other_names
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.fingerprint import file_digest
 
 _CHATS_SHARE = 0.25
@@ -39,7 +61,7 @@ def chats_index(brain: Brain) -> Index:
     recaps = sorted(brain.of_kind(Kind.SESSION), key=time_order, reverse=True)
     mirrors = {recap.chat: (recap, file_digest(brain.root / recap.chat)) for recap in recaps if recap.chat}
     room, kept = brain.settings.site.max_mb * 1e6 * _CHATS_SHARE, []
-    for chat in brain.cache.map(chat_entry, mirrors, brain.settings).values():
+    for chat in brain.cache.map(_chat_entry, mirrors, brain.settings).values():
         # About the most bytes that it adds to a site: its text, its pairs, and its terms if all are new.
         terms = sum(listed.count(b" ") + 1 for listed in chat.by_weight.values())
         if (size := len(chat.entry.packed_parts) + 2 * len(chat.pairs) + 60 * terms) <= room:
@@ -54,7 +76,7 @@ def choices() -> dict[str, dict[str, str]]:
     return {"kind": kinds, "status": statuses, "in": {"chat": "chats", "chats": "chats"}}
 
 
-def _index(brain: Brain, counted: Sequence[Counted], commits: Commits | None) -> Index:
+def _index(brain: Brain, counted: Sequence[_Counted], commits: Commits | None) -> Index:
     by_ref = _by_ref(brain, counted)
     entries = {ref: each.entry for ref, each in by_ref.items()}
     lengths = [2 ** (DIGITS.index(ref[-1]) / _STEPS_TO_DOUBLE) for ref in entries]
@@ -65,10 +87,10 @@ def _index(brain: Brain, counted: Sequence[Counted], commits: Commits | None) ->
     return Index(entries, *tables, damping, _replaced(brain, entries), choices(), has_chats)
 
 
-def _by_ref(brain: Brain, counted: Sequence[Counted]) -> dict[Ref, Counted]:
+def _by_ref(brain: Brain, counted: Sequence[_Counted]) -> dict[Ref, _Counted]:
     """They are numbered from the oldest, so that the next recap renames no other."""
 
-    def newest_first(each: Counted) -> tuple[object, ...]:
+    def newest_first(each: _Counted) -> tuple[object, ...]:
         record = brain.records[each.entry.record.key]
         started = record.started.timestamp() if record.started else 0
         return -(each.entry.date or dt.date.min).toordinal(), record.kind, -started, id_order(record), each.entry.anchor
@@ -79,7 +101,7 @@ def _by_ref(brain: Brain, counted: Sequence[Counted]) -> dict[Ref, Counted]:
     return {number + DIGITS[min(round(_STEPS_TO_DOUBLE * log2(c.length + 1)), 63)]: c for number, c in numbered}
 
 
-def _terms(by_ref: Mapping[Ref, Counted]) -> Table:
+def _terms(by_ref: Mapping[Ref, _Counted]) -> Table:
     holders: dict[int, dict[bytes, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
     for ref, each in by_ref.items():
         item = repeat(f" {ref}".encode())
@@ -93,7 +115,7 @@ def _terms(by_ref: Mapping[Ref, Counted]) -> Table:
     return Table([term.decode() for term in vocabulary], [b"\n".join(lines[term]).decode() for term in vocabulary])
 
 
-def _pairs(by_ref: Mapping[Ref, Counted]) -> list[bytes]:
+def _pairs(by_ref: Mapping[Ref, _Counted]) -> list[bytes]:
     halves = [f" {first}{second}".encode() for first in DIGITS for second in DIGITS]
     buckets = [bytearray() for _ in halves]
     for ref, each in by_ref.items():
@@ -158,3 +180,69 @@ def _names_of_people(brain: Brain) -> dict[str, set[str]]:
         return set(map(person_name, given)) - handles | {handle}
 
     return {person.id: names(person) for person in people}
+
+
+class _Counted(NamedTuple):
+    entry: Entry
+    length: int
+    by_weight: dict[int, bytes]
+    """The terms of each weight, with spaces between them."""
+    pairs: bytes
+    """An array with the hash of every two words that follow each other, which tells where a phrase may be."""
+
+
+def entries_of(record: Record) -> list[_Counted]:
+    """The record, and then each of its dated entries."""
+    card, passages = card_of(record), passages_of(record)
+    dated = [passage for passage in passages if passage.sort is Sort.MEMORY]
+    parts = [Part(p.anchor, p.heading, p.text, p.sort.value, p.done) for p in passages if p.sort is not Sort.MEMORY]
+    summary = shorten(text_of(parts)) if dated else record.summary
+    folder, _, name = record.id.rpartition("/")
+    fields = (folder, record.authors, record.tags, record.branch, record.status_text, *record.meta.values())
+    parts += _frontmatter(fields, record)
+    heading, facts = f"{record.label or name} {record.title}", (record.date, record.authors, record.tags)
+    whole = Entry(card, record.title, heading, summary, *facts, "", json.encode(parts))
+    return [_counted(whole, text_of(parts)), *(_memory_entry(record, card, passage) for passage in dated)]
+
+
+def _memory_entry(record: Record, card: Card, passage: Passage) -> _Counted:
+    title, tags = passage.heading, passage.tags + record.tags
+    parts = [Part(passage.anchor, "", passage.text, passage.sort.value), *_frontmatter((passage.authors, tags), record)]
+    facts = passage.date, passage.authors, tags, passage.anchor
+    return _counted(Entry(card, title, title, shorten(passage.text), *facts, json.encode(parts)), text_of(parts))
+
+
+def _chat_entry(mirror: tuple[Record, str], settings: Settings) -> _Counted:
+    """Takes a recap and its mirror's digest, which shows the cache a change. All mirrors may not fit in memory."""
+    recap, _ = mirror
+    parts = [Part(*message) for message in read_messages(recap.chat or "", settings)]
+    entry = Entry(card_of(recap), recap.title, "", "", recap.date, recap.authors, recap.tags, "", json.encode(parts))
+    return _counted(entry, text_of(parts, with_headings=False))
+
+
+def _counted(entry: Entry, text: str) -> _Counted:
+    in_heading, in_text = Words(entry.heading), Words(text)
+    weights = Counter(in_text.found_by())
+    if max(weights.values(), default=0) > MOST_COUNTED:
+        weights = Counter({term: min(times, MOST_COUNTED) for term, times in weights.items()})
+    for flag, words in ((IN_SUMMARY, Words(entry.summary)), (IN_HEADING, in_heading)):
+        for term in set(words.found_by()):
+            weights[term] = weights.get(term, 0) + flag
+    by_weight: dict[int, list[bytes]] = defaultdict(list)
+    for term, weight in weights.items():
+        by_weight[weight].append(term)
+    pairs = array("I", {*in_heading.pairs(), *in_text.pairs()}).tobytes()
+    return _Counted(entry, in_text.length, {weight: b" ".join(terms) for weight, terms in by_weight.items()}, pairs)
+
+
+def _frontmatter(values: Iterable[object], record: Record) -> list[Part]:
+    text = as_labels(" · ".join(dict.fromkeys(_scalars(values))), record.body)
+    return [Part("", "", text, "fields")] if text else []
+
+
+def _scalars(values: Iterable[object]) -> Iterator[str]:
+    for value in values:
+        if isinstance(value, (tuple, list, dict)):
+            yield from _scalars(value.values() if isinstance(value, dict) else value)
+        elif value:
+            yield str(value)

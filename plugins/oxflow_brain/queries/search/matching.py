@@ -40,15 +40,12 @@ def match_words(index: Index, words: Sequence[Word]) -> list[Match]:
     with_the_others = set(found[0]).intersection(*found) if found else set()
 
     def corrected(match: Match) -> Match:
-        meant = [] if match.scores or _is_exact(match.word) else _corrections(index, match.term)
+        is_exact = match.word.is_quoted or match.word.is_filler or match.word.is_pasted
+        meant = [] if match.scores or is_exact else _corrections(index, match.term)
         guesses = [match_word(index, match.word._replace(prefix=None), term) for term in meant]
         return max(guesses, key=lambda m: (len(with_the_others & m.scores.keys()), len(m.scores)), default=match)
 
     return [corrected(match) for match in matches]
-
-
-def _is_exact(word: Word) -> bool:
-    return word.is_quoted or word.is_filler or word.is_pasted
 
 
 def can_be_misspelt(term: str) -> bool:

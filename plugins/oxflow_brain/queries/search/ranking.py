@@ -1,18 +1,17 @@
-"""Answers a query. `assets/js/search/ranking.js` answers it the same way from the site's files."""
+"""Answers a query, and words the answer. `assets/js/search/ranking.js` and `result.js` do the same in the site."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import floor
 from typing import NamedTuple
 
-from oxflow_brain.queries.search.filters import PHRASE, Filter, possible_filters, suggest
-from oxflow_brain.queries.search.index import Entry, Index, Ref
+from oxflow_brain.queries.search.index import Entry, Index, Part, Ref
 from oxflow_brain.queries.search.matching import Match, match_word, match_words
-from oxflow_brain.queries.search.query import Query, is_error, parse, tidy
-from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, pair_hashes, query_terms, terms_in_order
+from oxflow_brain.queries.search.query import PHRASE, Filter, Query, is_error, parse, possible_filters, suggest, tidy
+from oxflow_brain.queries.search.words import UNSPACED, Word, Words, is_common, pair_hashes, query_terms, terms_in_order
 
 MOST_CLOSEST = 50
 MOST_PAIRS = 16
@@ -27,6 +26,12 @@ RUN_BONUS, PASTED_RUN_BONUS, SHORTEST_RUN = 10_000, 40_000, 4
 LENDERS, MOST_LENT, LENT_SHARE, FEWEST_TO_BORROW = 3, 12, 0.3, 5
 TIER = 10**9
 """More than any words can score."""
+
+_FEW = 3
+_WINDOW, _STEP = 50, 15
+"""In words."""
+MOST_LACKS = 6
+REASONS = ("choice", "outcome", "concern", "memory")
 
 
 class Hit(NamedTuple):
@@ -63,11 +68,11 @@ def search(index: Index, text: str) -> Results:
         found = set(index.entries).intersection(*(_may_hold(index, phrase) for phrase in query.phrases))
     found = found.intersection(*map(index.having, query.required)) - index.having(query.excluded)
 
-    def lacks(ref: Ref, match: Match) -> bool:
+    def is_lacking(ref: Ref, match: Match) -> bool:
         by_its_id = ref in own or any(ref in refs and match.word.term in terms for refs, terms in cited)
         return ref not in match.scores and not by_its_id and not match.word.is_optional
 
-    missing = {ref: [match.term for match in matches if lacks(ref, match)] for ref in found}
+    missing = {ref: [match.term for match in matches if is_lacking(ref, match)] for ref in found}
     scores, in_line = _scores(index, query, matches)
     full = {ref for ref in found if not missing[ref]}
     scores.update({ref: floor(scores[ref] * EVERY_WORD_BONUS) for ref in full})
@@ -179,3 +184,64 @@ def _scores(index: Index, query: Query, matches: Sequence[Match]) -> tuple[Count
             bonus = floor((PAIR_BONUS if len(rarities) == 2 else HALF_PAIR_BONUS) * min(rarities, default=0))
             scores.update({ref: bonus + for_run * (run >= SHORTEST_RUN) for ref, run in runs.items()})
     return scores, set.intersection(*holders) if len(terms) >= SHORTEST_LINE else set()
+
+
+class Excerpt(NamedTuple):
+    number: int
+    """Of a chat's message, from 1."""
+    anchor: str
+    text: str
+
+
+def remarks(results: Results) -> Iterator[str]:
+    """How the query was understood, and what to try next."""
+    if not results.hits:
+        yield "Nothing matches."
+    if results.unquoted:
+        yield "Searched without the quotes, which look like part of a pasted error."
+    for word, term, *_ in results.matches:
+        if term != word.term:
+            yield f'Searched for "{term}", since "{word.term}" occurs nowhere.'
+    if results.filters and not results.hits:
+        yield f"Read as filters: {', '.join(each.text for each in results.filters)}."
+    for typed, meant in results.suggestions.items():
+        yield f"Did you mean {meant}, and not {typed}?"
+    if results.hits and all(hit.missing for hit in results.hits):
+        yield "None has every word, so these are the closest."
+    is_little = sum(not hit.missing for hit in results.hits) < _FEW
+    if results.has_chats and is_little and results.matches and all(each.name != "in" for each in results.filters):
+        yield "Add in:chats to search the full chats."
+
+
+def lacks(missing: Sequence[str]) -> str:
+    return f"Lacks: {', '.join(missing[:MOST_LACKS])}{', …' * (len(missing) > MOST_LACKS)}" if missing else ""
+
+
+def excerpt(entry: Entry, matches: Sequence[Match]) -> Excerpt:
+    """The passage that answers, chosen as in `assets/js/search/result.js`.
+
+    It adds the most to what the title says. Of equals, one that gives a reason wins, then one with more words.
+    """
+    word_of = {term.encode(): n for n, match in enumerate(matches) if not match.word.is_filler for term in match.terms}
+
+    starts = {term[:3].decode(errors="ignore") for term in word_of}
+
+    def words(text: str) -> set[int]:
+        if text.isascii() and not any(map(text.lower().__contains__, starts)):
+            return set()  # Most passages have none, and `--json` asks for those of every result.
+        return {word_of[term] for term in word_of.keys() & Words(text).found_by()}
+
+    def worth(part: Part) -> tuple[int, bool, int]:
+        own = words(part.text)
+        held = in_title | own | (set() if entry.is_chat else words(part.heading))
+        gives_reason = part.sort in REASONS and (bool(own) or part.sort == "outcome")
+        return sum(matches[n].rarity for n in held), gives_reason, len(own) if part.sort != "fields" else -1
+
+    in_title = words(entry.heading)
+    parts = [(number, part) for number, part in enumerate([Part("", "", entry.summary), *entry.parts]) if part.text]
+    number, best = max(parts, key=lambda pair: worth(pair[1]), default=(0, Part("", "", "")))
+    said = best.text.split()
+    windows = range(0, max(len(said) - _WINDOW, 0) + _STEP, _STEP)
+    start = max(windows, key=lambda start: len(words(" ".join(said[start : start + _WINDOW])))) if windows[1:] else 0
+    text = "… " * (start > 0) + " ".join(said[start : start + _WINDOW]) + " …" * (start + _WINDOW < len(said))
+    return Excerpt(number, best.anchor, "Done: " * bool(best.done) + text)

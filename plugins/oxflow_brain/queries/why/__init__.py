@@ -12,8 +12,7 @@ from oxflow_brain.model import Kind, Relation
 from oxflow_brain.queries.commits import Commits, How, Tie, TiedCommit, commits_of, may_be_named
 from oxflow_brain.queries.files import CLUE, INFERRED, Answer, Question, Step, clues_of, matching, names, sentence
 from oxflow_brain.queries.search.words import Words
-from oxflow_brain.queries.why.indexing import GROUPS, file_index, subject_of
-from oxflow_brain.queries.why.trails import Trails, name_of
+from oxflow_brain.queries.why.indexing import GROUPS, Trails, file_index, name_of, subject_of
 from oxflow_brain.reading.code_log import LineVersion, is_shallow, line_history, tracked_files
 from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.support.git import GitError
@@ -55,11 +54,10 @@ def _of_line(brain: Brain, commits: Commits, asked: str, line: int, repo: str | 
         return of_file._replace(note=f"This is about the whole file, since git cannot trace the line: {cause}.")
     found = [(commit, v) for v in versions for commit in commits.find(v.commit) if commit.repo.checkout == checkout]
     clues = [_words_of_line(checkout.path / path, line), *clues_of(path)]
-    steps = [
-        step
-        for commit, version in found
-        for step in _behind(brain, commits, commit, version, _title(version, versions), clues)
-    ]
+    steps = []
+    for commit, version in found:
+        title = "Behind the line" if version == versions[0] else "Behind its earlier versions"
+        steps += _behind(brain, commits, commit, version, title, clues)
     shown = [commits.show(commit) for commit, _ in found]
     former = (index.about(f"./{old}", repo) for old in {v.path for v in versions} if old != path)
     about = [step for answer in (of_file, *former) for step in answer.steps]
@@ -76,10 +74,6 @@ def _words_of_line(file: Path, line: int) -> list[str]:
     with file.open(encoding="utf-8", errors="replace") as lines:
         text = next(islice(lines, line - 1, None), "")[:1000]
     return [term for term in set(map(bytes.decode, Words(text).found_by())) if CLUE.fullmatch(term)]
-
-
-def _title(version: LineVersion, versions: Sequence[LineVersion]) -> str:
-    return "Behind the line" if version == versions[0] else "Behind its earlier versions"
 
 
 def _in_checkouts(checkouts: Sequence[Checkout], asked: str, known: Sequence[str]) -> list[tuple[Checkout, str]]:

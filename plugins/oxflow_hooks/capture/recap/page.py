@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable
 
-from oxflow_brain.queries.commits.authors import without_addresses
+from oxflow_brain.queries.commits.messages import without_addresses
 from oxflow_brain.queries.commits.rewrites import final_blobs, log_line
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.settings import Settings

@@ -10,6 +10,8 @@ export function el(tag, attributes = {}, ...children) {
   return element;
 }
 
+export const parts = (element, ...selectors) => selectors.map((selector) => element.querySelector(selector));
+
 export const count = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 /** Waits a moment, and says whether a field is still as it was. Not every keystroke is then a download. */

@@ -2,22 +2,20 @@
 
 import { askWith } from "./address.js";
 import { day, facts, fullTitle } from "./cards.js";
-import { count, el, latestOnly } from "./dom.js";
+import { count, el, latestOnly, parts } from "./dom.js";
 import { Answers } from "./files/answer.js";
 import { INFERRED, SHORT } from "./search/rules.js";
-import { Dataset } from "./shards.js";
+import { dataset } from "./shards.js";
 
 const MOST_PATHS = 8;
 const STEP = 30;
 
 export default function mount(page, { root, signal }) {
-  const [input, status, answer, start] = ["input", "[role=status]", ".ox-answer", ".ox-files-start"].map((selector) =>
-    page.querySelector(selector),
-  );
-  const data = new Dataset(new URL("files/data/", root));
+  const [input, status, answer, start] = parts(page, "input", "[role=status]", ".ox-answer", ".ox-files-start");
+  const read = dataset(new URL("files/data/", root));
 
   const clear = () => answer.replaceChildren();
-  const ask = latestOnly((limit = STEP) => data.read((tables, site) => prepare(new Answers(tables), site, limit)), status, clear);
+  const ask = latestOnly((limit = STEP) => read((tables, site) => prepare(new Answers(tables), site, limit)), status, clear);
 
   async function prepare(answers, site, limit) {
     const question = input.value.trim();

@@ -2,39 +2,36 @@
 
 import { follow, parameter, remember } from "./address.js";
 import { fullTitle } from "./cards.js";
-import { el, latestOnly } from "./dom.js";
-import { diagram } from "./graph/diagram.js";
-import { band, neighbourhood } from "./graph/views.js";
+import { band, diagram, neighbourhood } from "./diagram.js";
+import { el, latestOnly, parts } from "./dom.js";
 import { COLUMNS } from "./kinds.js";
-import { Dataset } from "./shards.js";
+import { dataset } from "./shards.js";
 
 const BANDS = 5;
 
 export default function mount(page, { root, signal }) {
-  const [form, select, status, canvas] = ["form", "select", "[role=status]", ".ox-canvas"].map((selector) =>
-    page.querySelector(selector),
-  );
+  const [form, select, status, canvas] = parts(page, "form", "select", "[role=status]", ".ox-canvas");
   const boxes = [...form.querySelectorAll("[type=checkbox]")];
-  const data = new Dataset(new URL("graph/data/", root));
+  const read = dataset(new URL("graph/data/", root));
   // How many bands are drawn, and how many records of each group that has been asked for more.
   let extent;
 
   const load = (wanted = { bands: BANDS, groups: {} }) => {
     extent = wanted;
-    return data.read(prepare);
+    return read(prepare);
   };
   const show = latestOnly(load, status, () => canvas.replaceChildren());
 
   async function prepare(tables) {
     const focus = parameter("focus");
     const node = focus && (await tables.nodes.get(focus));
-    const parts = node ? await around(focus, node, tables) : await overview(tables);
+    const drawn = node ? await around(focus, node, tables) : await overview(tables);
     return () => {
       form.hidden = Boolean(node);
-      const empty = parts.length ? "" : "There are no epics, stories or decisions to draw.";
+      const empty = drawn.length ? "" : "There are no epics, stories or decisions to draw.";
       status.textContent = focus && !node ? `No record has the key ${focus}, so this is the whole graph.` : empty;
       const hadFocus = canvas.contains(document.activeElement);
-      canvas.replaceChildren(...parts);
+      canvas.replaceChildren(...drawn);
       if (hadFocus) canvas.querySelector("[aria-current] a")?.focus({ preventScroll: true });
     };
   }

@@ -2,7 +2,7 @@
 
 import { follow, parameter, remember } from "./address.js";
 import { current, currentPage, onNewBuild } from "./builds.js";
-import { el, latestOnly } from "./dom.js";
+import { el, latestOnly, parts } from "./dom.js";
 
 const AT_ONCE = 50;
 const FILTERS = {
@@ -69,9 +69,7 @@ function summary(matching, total, chosen) {
 }
 
 export default function mount(element, { signal }) {
-  const [form, status, found, page] = ["form", "[role=status]", ".ox-list-found", ".ox-list-page"].map((selector) =>
-    element.querySelector(selector),
-  );
+  const [form, status, found, page] = parts(element, "form", "[role=status]", ".ox-list-found", ".ox-list-page");
   if (!form) return;
   let all;
 

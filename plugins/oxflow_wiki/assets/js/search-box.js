@@ -27,7 +27,7 @@ export default function mount(form, { root, signal }) {
 
   async function prepare(text) {
     // Every page has the box, and few visits use it.
-    const modules = await Promise.all(["index", "remarks", "result"].map((name) => import(`./search/${name}.js`)));
+    const modules = await Promise.all(["index", "result"].map((name) => import(`./search/${name}.js`)));
     const { openSearch, address, chatsOffer, remarks, tally, result } = Object.assign({}, ...modules);
     find ??= openSearch(root);
     const found = await find(text, SHOWN);

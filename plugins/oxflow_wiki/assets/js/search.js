@@ -1,17 +1,14 @@
 // The page of results, `search/?q=…`.
 
 import { askWith } from "./address.js";
-import { el, latestOnly } from "./dom.js";
+import { el, latestOnly, parts } from "./dom.js";
 import { openSearch } from "./search/index.js";
-import { chatsOffer, remarks, tally } from "./search/remarks.js";
-import { result } from "./search/result.js";
+import { chatsOffer, remarks, result, tally } from "./search/result.js";
 
 const STEP = 10;
 
 export default function mount(page, { root, signal }) {
-  const [input, status, notes, list, more] = ["input", "[role=status]", ".ox-remarks", "ol", ".ox-button"].map(
-    (selector) => page.querySelector(selector),
-  );
+  const [input, status, notes, list, more] = parts(page, "input", "[role=status]", ".ox-remarks", "ol", ".ox-button");
   const find = openSearch(root);
 
   function clear() {

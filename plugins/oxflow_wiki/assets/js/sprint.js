@@ -35,15 +35,12 @@ function offerPresenting(readout, button, signal) {
 function offerCopy(button, signal) {
   const label = button.textContent;
   button.hidden = false;
-  button.addEventListener(
-    "click",
-    async () => {
-      button.textContent = (await copy(button.dataset.text)) ? "Copied" : "Could not copy";
-      button.focus();
-      setTimeout(() => (button.textContent = label), 2000);
-    },
-    { signal },
-  );
+  async function press() {
+    button.textContent = (await copy(button.dataset.text)) ? "Copied" : "Could not copy";
+    button.focus();
+    setTimeout(() => (button.textContent = label), 2000);
+  }
+  button.addEventListener("click", press, { signal });
 }
 
 async function copy(text) {

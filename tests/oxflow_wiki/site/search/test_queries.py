@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from oxflow_brain import Kind, Status
-from oxflow_brain.queries.search.filters import plain_name
 from oxflow_brain.queries.search.indexing import choices
+from oxflow_brain.queries.search.query import plain_name
 from oxflow_wiki.cli import main
 from oxflow_wiki.mcp.answers import Answers
 from oxflow_wiki.site import labels

@@ -1,6 +1,6 @@
 // Looks up in the site's shards what `oxflow_brain/queries/search/index.py` looks up in memory.
 
-import { Dataset, past } from "../shards.js";
+import { dataset, past } from "../shards.js";
 import { asksForChats } from "./query.js";
 import { search } from "./ranking.js";
 import { DIGITS } from "./rules.js";
@@ -9,14 +9,14 @@ import { loadLunr } from "./words.js";
 /** Gives a function that resolves to a query's first `limit` results, or to null where the text asks for nothing. */
 export function openSearch(root) {
   const terms = async (json) => (await loadLunr(root)).Index.load(json);
-  const [records, chats] = ["records", "chats"].map((name) => new Dataset(new URL(`search/${name}/`, root), { terms }));
+  const [records, chats] = ["records", "chats"].map((name) => dataset(new URL(`search/${name}/`, root), { terms }));
   return async (text, limit) => {
     if (!text.trim()) return null;
     const ask = async (tables, facts) => {
       await loadLunr(root);
       return search(new Index(tables, facts), text, limit);
     };
-    return records.read((tables, facts) => (facts.hasChats && asksForChats(text) ? chats.read(ask) : ask(tables, facts)));
+    return records((tables, facts) => (facts.hasChats && asksForChats(text) ? chats(ask) : ask(tables, facts)));
   };
 }
 

@@ -1,9 +1,8 @@
 // Answers a query, as `oxflow_brain/queries/search/ranking.py` does, which gives the reasons.
 
 import { past } from "../shards.js";
-import { possibleFilters, suggest } from "./filters.js";
 import { inAll, matchWord, matchWords } from "./matching.js";
-import { isError, parse, tidy } from "./query.js";
+import { isError, parse, possibleFilters, suggest, tidy } from "./query.js";
 import * as R from "./rules.js";
 import { every, isCommon, pairHashes, queryTerms } from "./words.js";
 

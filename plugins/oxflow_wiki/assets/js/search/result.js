@@ -1,11 +1,12 @@
-// Draws one result: its title, its facts, and the passage that best shows why it matched.
-// `words` are the matches of `matching.js`.
+// Draws the results: each with the passage that best shows why it matched, how many there are, and how the query was
+// understood. `words` are the matches of `matching.js`.
 
 import { facts, fullTitle } from "../cards.js";
-import { el } from "../dom.js";
+import { count, el } from "../dom.js";
 import { MOST_LACKS, REASONS, UNSPACED } from "./rules.js";
 import { fold } from "./words.js";
 
+const FEW = 3;
 const LEAD_IN = 40;
 const LENGTH = 240;
 const MOST_HITS = 400;
@@ -16,7 +17,7 @@ export function result(hit, matches, root) {
   const title = fullTitle(hit);
   const isChat = !hit.heading;
   const inTitle = isChat ? [] : hits(title, words);
-  // The passage that answers, as `excerpt` in `wording.py` picks it.
+  // The passage that answers, as `excerpt` in `ranking.py` picks it.
   const passages = [["", "", hit.summary ?? ""], ...hit.parts].flatMap(([anchor, heading, text, sort, done]) => {
     const source = text.replace(/\s+/g, " ").trim();
     const found = hits(source, words);
@@ -116,3 +117,28 @@ function marked(text, found, from = 0, to = text.length) {
   }
   return [...parts, text.slice(done, to)];
 }
+
+export function tally({ full, closest, isEstimate }) {
+  const near = `${closest} close match${closest === 1 ? "" : "es"}`;
+  if (!full) return closest ? `None has every word. ${near}` : "Nothing matches.";
+  return `${isEstimate ? "Up to " : ""}${count(full, "result")}${closest ? ` and ${near}` : ""}`;
+}
+
+/** The corrected words, the parts of the query that became filters, and the filters that may have been meant. */
+export function remarks({ matches, filters, unquoted, suggestions }, root) {
+  const correction = ({ term, word }) =>
+    el("span", {}, "Searched for ", el("strong", {}, term), `, since “${word.term}” occurs nowhere.`);
+  const chips = filters.flatMap(({ text }) => [" ", el("code", { class: "ox-filter" }, text)]);
+  const corrections = matches.filter(({ term, word }) => term !== word.term).map(correction);
+  if (unquoted) corrections.unshift(el("span", {}, "Searched without the quotes, which look like part of a pasted error."));
+  const offer = ({ meant, query }) => el("span", {}, "Did you mean ", el("a", { href: address(query, root) }, meant), "?");
+  return [...corrections, ...(filters.length ? [el("span", {}, "Filtered by", chips)] : []), ...suggestions.map(offer)];
+}
+
+/** A link to the same search in the full chats, where the records gave little. */
+export function chatsOffer({ full, matches, filters, hasChats }, text, root) {
+  if (!hasChats || full >= FEW || !matches.length || filters.some(({ name }) => name === "in")) return [];
+  return [el("a", { class: "ox-search-all", href: address(`${text.trim()} in:chats`, root) }, "Search the full chats")];
+}
+
+export const address = (text, root) => new URL(`search/?${new URLSearchParams({ q: text })}`, root);
