@@ -20,7 +20,8 @@ from oxflow_brain.support.git import GitError
 
 UNCOMMITTED = dt.date.max
 """The day of an edit that is not committed yet. It belongs to the current sprint."""
-_MOST_IN_A_DAY = 3
+_MOST_IN_A_DAY = 7
+"""A project may well open with a handful of decisions."""
 
 
 class Revisions:

@@ -432,13 +432,13 @@ def test_a_list_of_decisions_says_how_many_it_cannot_place(tmp_path):
 
 
 def test_a_log_that_came_with_the_first_commit_was_not_decided_on_that_day(tmp_path):
-    log = {f"decisions/000{n}-a.md": f"---\nstatus: accepted\n---\n# Old {n}\n" for n in range(1, 5)}
+    log = {f"decisions/00{n}-a.md": f"---\nstatus: accepted\n---\n# Old {n}\n" for n in range(10, 18)}
     log["decisions/0005-b.md"] = "---\nstatus: proposed\n---\n# Open\n"
     log["decisions/0006-c.md"] = "---\nstatus: accepted\ndate: 2026-03-10\n---\n# Dated\n"
     commit(tmp_path, log, date="2026-03-10")
     first = read(tmp_path)
     assert first["headline"] == "1 decision made"
-    assert first["caveat"] == "5 decisions with no date cannot be placed in a sprint."
+    assert first["caveat"] == "9 decisions with no date cannot be placed in a sprint."
     later = {"decisions/0005-b.md": "---\nstatus: accepted\n---\n# Open\n", "decisions/0007-d.md": "# New\n"}
     commit(tmp_path, later, date="2026-03-24")
     assert [labels(read(tmp_path, index)["decisions"]) for index in (0, 1)] == [["ADR-006"], ["ADR-005", "ADR-007"]]
