@@ -17,7 +17,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Citation, Unresolved, references_in
 from oxflow_brain.linking.references import Form, find_references
-from oxflow_brain.linking.targets import TargetKind, fold
+from oxflow_brain.linking.targets import Target, TargetKind, fold
 from oxflow_brain.markdown import BlockKind, Document, SpanKind, shorten
 from oxflow_brain.markdown.links import DEFINITION, WikiLink
 from oxflow_brain.markdown.parser import Anchors, slug
@@ -41,13 +41,11 @@ _DEFINES = re.compile(r" ?[:：–—-]")
 _SHELL_TEST = re.compile(r"""^\s|[$"=]|^:\w+:$|^[\d, ]+$""")
 
 _MAY_HAVE_ONE = re.compile(r"#(?:(?<=[^#\s]#)|(?<=\]: #))")
-_TO_A_HEADING = re.compile(r"\[\[[^\[\]\n#]{0,300}+#")
 _MARKED_ID = re.compile(r"\{:? ?#([^\s{}]++)")
 # GitHub's own anchors, a template's placeholder, and a route of an application.
 _NOT_A_HEADING = re.compile(r"(?:top|readme|L\d+(?:-L\d+)?|fn(?:ref)?[-:].*|[/!:].*|.*[{}<>=].*)?", re.S)
 # What a site's plugins add to a page is not in its file.
 _IS_GENERATED = re.compile(r"^(?:::: \w|-{2,}8<-|\{% ?include|\{!)", re.M)
-_LINKS = (Form.LINK, Form.WIKI)
 
 
 class Occurrence(NamedTuple):
@@ -101,11 +99,10 @@ def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mappin
 
 
 def linked_pointers(brain: Brain, unresolved: Collection[Unresolved]) -> Iterator[Finding]:
-    resolver = brain.resolver
     for record, (form, name, *_) in unresolved:
         if form in (Form.LINK, Form.IMAGE, Form.WIKI):
-            target = resolver.wiki(WikiLink.parse(name), record) if form is Form.WIKI else resolver.link(name, record)
-            if target.kind is TargetKind.REPO and resolver.files.is_pointer(target.path):
+            target = _follow(brain, record, form, name)
+            if target.kind is TargetKind.REPO and brain.resolver.files.is_pointer(target.path):
                 yield pointer_finding(target.path)
 
 
@@ -149,10 +146,8 @@ class _CitationChecker:
             if not any(int(review.meta.get("pr_number") or 0) < int(name) for review in reviews):
                 return None  # It is from before the team's first review.
             return Code.UNREVIEWED_PR, f"PR #{name} has no review.", "Review it, or correct the number."
-        if form in (Form.PATH, Form.WIKI, Form.NAME):
-            dead = self._is_dead_name(record, citation)
-        else:
-            dead = self._is_dead_number(record, citation)
+        is_name = form in (Form.PATH, Form.WIKI, Form.NAME)
+        dead = self._is_dead_name(record, citation) if is_name else self._is_dead_number(citation)
         if dead and form is Form.WIKI and _DOCUMENT.search(link := WikiLink.parse(name).name) and not is_markdown(link):
             return Code.DEAD_LINK, "`{}` leads to no file.", "Correct the name, or remove it."
         fix = "Correct it, add the record, or write it as code."
@@ -189,7 +184,7 @@ class _CitationChecker:
         is_ours = (is_home or is_here) if citation.relation else (is_home and is_here and name not in record.files)
         return is_ours and resolver.link(f"/{name}", record).kind is TargetKind.MISSING
 
-    def _is_dead_number(self, record: Record, citation: Citation) -> bool:
+    def _is_dead_number(self, citation: Citation) -> bool:
         if citation.relation is not None:
             return True
         kind = Kind(citation.form.value)
@@ -216,38 +211,28 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
     spread = brain.plan.bodies if brain.plan else {}
     ids = cache(lambda path: _ids(sources[path].body) if path in sources and path not in spread else None)
 
-    def fault(record: Record, form: Form, name: str) -> tuple[str, str] | None:
-        path, fragment = _target(brain, record, form, name)
-        known = None if _NOT_A_HEADING.fullmatch(fragment) else ids(path)
-        if known is None or fold(fragment).removeprefix("user-content-") in known:
-            return None
-        near = get_close_matches(fold(fragment)[:100], list(islice(known, 300)), 1, 0.7)
-        cause = f"{'This page' if path == record.source else path} has no `#{shorten(fragment, 120)}`."
-        return cause, f"Did you mean `#{near[0]}`?" if near else "Correct the link, or restore the heading."
+    def faults(record: Record, source: str) -> Iterator[Finding]:
+        for (form, name), places in occurrences(record.body).items():
+            if form not in (Form.LINK, Form.WIKI) or "#" not in name:
+                continue
+            target = _follow(brain, record, form, name)
+            path, fragment = (source, name[1:]) if name[0] == "#" else (None, "")
+            if target.record:
+                path, fragment = target.record.source, target.fragment
+            known = None if _NOT_A_HEADING.fullmatch(fragment) else ids(path)
+            if known is not None and fold(fragment).removeprefix("user-content-") not in known:
+                near = get_close_matches(fold(fragment)[:100], list(islice(known, 300)), 1, 0.7)
+                cause = f"{'This page' if path == source else path} has no `#{shorten(fragment, 120)}`."
+                fix = f"Did you mean `#{near[0]}`?" if near else "Correct the link, or restore the heading."
+                yield from (Code.DEAD_ANCHOR.at(source, place.line, cause, fix) for place in places)
 
     for record in brain.records.values():
-        body = record.body
-        if not record.source or record.section_line or not _MAY_HAVE_ONE.search(body.text):
-            continue
-        # Finding the lines is slow, so that waits until a link is dead.
-        links = (unquote(span.address) for block in body.blocks for span in block.spans if "#" in span.address)
-        if not _TO_A_HEADING.search(body.text) and not any(fault(record, Form.LINK, link) for link in set(links)):
-            continue
-        cited = ((link, places) for link, places in occurrences(body).items() if link[0] in _LINKS and "#" in link[1])
-        dead = (
-            (place.line, verdict) for link, places in cited if (verdict := fault(record, *link)) for place in places
-        )
-        found = (Code.DEAD_ANCHOR.at(record.source, line, *verdict) for line, verdict in dead)
-        yield from islice(found, _MOST_PER_FILE)
+        if record.source and not record.section_line and _MAY_HAVE_ONE.search(record.body.text):
+            yield from islice(faults(record, record.source), _MOST_PER_FILE)
 
 
-def _target(brain: Brain, record: Record, form: Form, name: str) -> tuple[str | None, str]:
-    """The file and the anchor that a link leads to."""
-    resolver = brain.resolver
-    target = resolver.link(name, record) if form is Form.LINK else resolver.wiki(WikiLink.parse(name), record)
-    if target.record:
-        return target.record.source, target.fragment
-    return (record.source, name[1:]) if name.startswith("#") else (None, "")
+def _follow(brain: Brain, record: Record, form: Form, name: str) -> Target:
+    return brain.resolver.wiki(WikiLink.parse(name), record) if form is Form.WIKI else brain.resolver.link(name, record)
 
 
 def _ids(body: Document) -> dict[str, None] | None:

@@ -51,20 +51,12 @@ _SUBJECT_IS_A_PART = re.compile(rf"\b{_PART} #?[1-9]\d?\b", re.I)
 _ASIDE = re.compile(r"(?<=\w) \([^()]*\)")
 _NUMBER = re.compile(r"(?>(?:[\s,&\[(]|and)*)([0-9]{1,6})(?![-/.]?\d)(?=-\w|\.? [A-Z(]| and|\s*(?:[,&.:\])]|$))")
 _FIELDS = {
-    "superseded_by": "Superseded by",
-    "superceded_by": "Superseded by",
-    "supersededby": "Superseded by",
-    "replaced_by": "Superseded by",
-    "supersedes": "Supersedes",
-    "supercedes": "Supersedes",
-    "replaces": "Supersedes",
-    "obsoletes": "Supersedes",
-    "obsoleted_by": "Superseded by",
-    "amends": "Amends",
-    "amended_by": "Amended by",
+    "Superseded by": ("superseded_by", "superceded_by", "supersededby", "replaced_by", "obsoleted_by"),
+    "Supersedes": ("supersedes", "supercedes", "replaces", "obsoletes"),
+    "Amends": ("amends",),
+    "Amended by": ("amended_by",),
 }
 _LEADS_INTO_A_LIST = ("ded by", "edes")
-_ANY_CUE = ("superse", "superce", "replace", "obsolete", "deprecated", "amend", "refine")
 _REACH = 500
 _MOST = 20
 
@@ -113,10 +105,8 @@ def _links_in_section(decision: Record) -> list[SupersedesLink]:
 
 
 def find_supersedes_links(source: Source) -> list[SupersedesLink]:
-    if not any(map(source.text.lower().__contains__, _ANY_CUE)):
-        return []
     statements = source.values("status", "links", "related")
-    statements += [f"{cue} {value}" for key, cue in _FIELDS.items() for value in source.values(key)]
+    statements += [f"{cue} {value}" for cue, keys in _FIELDS.items() for value in source.values(*keys)]
     header = Header(source)
     for cue in ("Superseded by", "Supersedes"):
         if section := source.body.section(cue):

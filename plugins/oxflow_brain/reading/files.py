@@ -46,7 +46,6 @@ _MARK = re.compile(
     r"""["']?[ \t]*+(?:#.*+)?$""",
     re.I | re.M,
 )
-_MAY_MARK = re.compile(r"p(?:rivate|ublish(?:ed)?) ?[:=]")
 _FENCE = re.compile(r"^ {0,3}(?:---++|\+\+\+|[—–]-?)[ \t]*+$", re.M)
 _FIELDS = re.compile(r"(?>(?:^(?:[ \t]*+[\w-]++ ?[:=]|[ \t]++\S|- ).*+\n++)+)", re.M)
 _OTHER_CLOSING = re.compile(r"</(p\w{5,7})>|\[/private\]", re.I)
@@ -193,7 +192,7 @@ def hides_file(text: str, front: Frontmatter) -> bool:
     """Whether a Markdown file says `publish: false`, or is marked in a block that is not at its top."""
     if any(_value(front, key) in _NO for key in ("publish", "published")):
         return True
-    if not _has_mark(body := text[front.end :]):
+    if not _MARK.search(body := text[front.end :]):
         return False
     prose = f"{blank_code(body)}\n"
     blocks = (_FIELDS.match(prose, fence.end() + 1) for fence in _FENCE.finditer(prose))
@@ -209,7 +208,7 @@ def _near_misses(path: str, text: str, front: Frontmatter, cut: Cut) -> Iterator
         if value in _LIKE_PRIVATE.get(key, ()) or (value in _YES and _is_misspelt(key)):
             yield Code.NOT_PRIVATE.at(path, front.lines.get(key, 1), f"`{key}: {value}` hides nothing.", _WHOLE_FILE)
     body = text[front.end :]
-    if not (_has_mark(body) or "%%" in body or _MAY_CLOSE.search(body)):
+    if not (_MARK.search(body) or "%%" in body or _MAY_CLOSE.search(body)):
         return
     prose = blank_code(body)
     vault = "Text between `%%` marks is hidden only in an Obsidian vault, and this repo has no `.obsidian` folder."
@@ -221,10 +220,6 @@ def _near_misses(path: str, text: str, front: Frontmatter, cut: Cut) -> Iterator
     ):
         if found:
             yield Code.NOT_PRIVATE.at(path, text.count("\n", 0, front.end + found.start()) + 1, cause, fix)
-
-
-def _has_mark(text: str) -> bool:
-    return _MAY_MARK.search(text.lower()) is not None and _MARK.search(text) is not None
 
 
 def _value(front: Frontmatter, key: str) -> str:

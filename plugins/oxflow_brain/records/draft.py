@@ -105,32 +105,23 @@ class Reader:
 
     def started(self) -> dt.datetime | None:
         stated = self.source.values("started", "started_at", *DATE_FIELDS)
-        return next(filter(None, map(parse_time, stated)), None) if stated else None
+        return next(filter(None, map(parse_time, stated)), None)
 
     def read(self, name: str, parse: Callable[[str], T], example: str) -> T | None:
         """A frontmatter field's value, or a finding."""
         text = self.source.value(name)
         return self._parse(name, Field(text, self.source.line_of(name)), parse, example) if text else None
 
-    def draft(
-        self,
-        kind: Kind,
-        id_: str,
-        title: str,
-        meta: dict[str, Any] | None = None,
-        has: Collection[str] = (),
-        **parts: Any,
-    ) -> Draft:
-        source = self.source
+    def draft(self, kind: Kind, id_: str, title: str, has: Collection[str] = (), **parts: Any) -> Draft:
+        """`parts` are the record's other fields. Its `meta` is laid over the frontmatter that they leave."""
+        source, meta = self.source, parts.pop("meta", {})
         names = tuple(source.values(*AUTHOR_FIELDS))
         loose = tuple(self._names_in_text()) if not names and Trait.SIGNED in kind.spec.traits else ()
-        other = {
-            key: _json(value) for key, value in source.fields.items() if key not in _IN_RECORD and key not in parts
-        }
-        tags = tuple(
-            tag for text in source.values("tags") for part in text.split(",") if (tag := part.strip().lstrip("# "))
-        )
-        meta = other | ({"tags": list(tags)} if tags else {}) | (meta or {})
+        taken = _IN_RECORD.union(parts)
+        other = {key: _json(value) for key, value in source.fields.items() if key not in taken}
+        written = ",".join(source.values("tags")).split(",")
+        tags = tuple(tag for part in written if (tag := part.strip().lstrip("# ")))
+        meta = other | ({"tags": list(tags)} if tags else {}) | meta
         parts["summary"] = as_labels(parts.get("summary", ""), self.body)
         # Most authors are written as their handles, and then the loader has nothing to change.
         record = Record(kind, id_, title, source.path, self.body, authors=names, tags=tags, meta=meta, **parts)

@@ -86,7 +86,7 @@ def _read_dev(reader: Reader, stem: str) -> Draft:
     title = reader.title({"about", "aboutme", "bio", "profile"}) or source.value("name") or stem
     aliases = [part.strip() for text in source.values("aliases", "alias") for part in text.split(",")]
     meta = {"aliases": aliases} if aliases else {}
-    return reader.draft(Kind.DEV, handle_of(stem) or stem, title, meta, summary=reader.summary())
+    return reader.draft(Kind.DEV, handle_of(stem) or stem, title, meta=meta, summary=reader.summary())
 
 
 def _read_daily(reader: Reader, stem: str) -> Draft:
@@ -117,18 +117,16 @@ def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     folder = source.folder.rpartition("/")[2].strip("._") if is_index(source.path) else ""  # A README goes by it.
     title = reader.title({"tldr"}) or title_from(folder or source.stem)
     stated = source.values("resource", "files", "sources") + source.inner_values("sources", "resource")
-    files = cited_files(reader.body.blocks, stated)
-    summary = reader.summary("TL;DR", "Summary")
+    summary, files = reader.summary("TL;DR", "Summary"), cited_files(reader.body.blocks, stated)
+    parts: dict[str, Any] = {"summary": summary, "date": date, "files": files}
     wording = reader.header.get("status")
     if not wording or not (status := _own_status(wording.text)):
-        return reader.draft(kind, id_, title, summary=summary, date=date, files=files)
+        return reader.draft(kind, id_, title, **parts)
     meta = {"status": source.fields["status"]} if "status" in source.fields else {}
     text = shorten(wording.text, 200)
     if status is Status.ACCEPTED and _NO_APPROVAL.match(text):
         status = None
-    return reader.draft(
-        kind, id_, title, meta, summary=summary, date=date, files=files, status=status, status_text=text
-    )
+    return reader.draft(kind, id_, title, meta=meta, status=status, status_text=text, **parts)
 
 
 def _own_status(text: str) -> Status | None:
@@ -193,7 +191,7 @@ def _work_draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str
         kind,
         id_,
         title,
-        meta,
+        meta=meta,
         has=["branch"] * bool(branches) + ["pr_number"] * bool(meta.get("pr_number")),
         summary=reader.summary(*TLDR),
         date=reader.date(),

@@ -19,7 +19,6 @@ _SPELLINGS = (
     rf"{_YEAR}[- ]{_MONTH}[- ]{_DAY}",
     rf"(?P<either>\d\d?)[-/.] ?(?P<other>\d\d?)[-/.] ?{_YEAR}",
 )
-_ISO_DATE = re.compile(r"(?:19|2[0-9])[0-9]{2}-[0-9]{2}-[0-9]{2}(?![0-9])")
 _SHORT_YEAR = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d")
 _TIME = re.compile(r"[T ,](\d\d?):(\d\d)(?::(\d\d))?(?:\.\d+)? ?([AP]M)? ?(?:Z|UTC|GMT)?(?:([+-]\d\d):?(\d\d)?)?", re.I)
 _NUMBER = re.compile(r"(?:[~≈$]|US\$|USD|about)? ?\$?([\d.,][\d.,_' \u00a0\u202f]{0,30}?) ?(?:\$|USD|dollars?)?", re.I)
@@ -47,8 +46,6 @@ def parse_date(text: str) -> dt.date | None:
 
 def read_date(text: str) -> dt.date:
     text = text[:_LONGEST]
-    if iso := _ISO_DATE.match(text):
-        return dt.date.fromisoformat(iso[0])
     matches = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in _SPELLINGS)
     match = re.search(_YEAR, text) and min(filter(None, matches), key=lambda found: found.start(), default=None)
     if not match:

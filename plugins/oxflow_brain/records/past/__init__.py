@@ -50,7 +50,7 @@ class Snapshot(NamedTuple):
 
 
 class Past:
-    def __init__(self, settings: Settings, history: History, plan: Plan | None, records: Iterable[Record]) -> None:
+    def __init__(self, settings: Settings, history: History, plan: Plan | None, records: Collection[Record]) -> None:
         self._settings, self._history, self._plan, self._records = settings, history, plan, records
 
     @cached_property
@@ -106,10 +106,10 @@ class Past:
         stories = [record for record in self._records if record.kind is Kind.STORY and record.tracked]
         if not (plan := self._plan) or not stories:
             return [], {}, []
-        docs, matcher = {record.source for record in self._records if record.kind is Kind.DOC}, StoryMatcher()
+        matcher = StoryMatcher()
         snapshots, numberings = list[Snapshot](), list[tuple[dt.date, Mapping[str, int]]]()
         try:
-            for day, listed in _plans_over_time(self._settings, self._history, self.mainline, plan, docs, len(stories)):
+            for day, listed in _plans_over_time(self._settings, self._history, self.mainline, plan, self._records):
                 snapshots.append(Snapshot(day, matcher.follow(listed)))
                 numberings += [(day, matcher.numbers)] * (not numberings or numberings[-1][1] is not matcher.numbers)
         except GitError:
@@ -133,17 +133,11 @@ def _without_private(snapshots: list[Snapshot], today: Mapping[int, Story], hidd
 
 
 def _plans_over_time(
-    settings: Settings,
-    history: History,
-    mainline: Sequence[Version],
-    plan: Plan,
-    docs: Collection[str | None],
-    today: int,
+    settings: Settings, history: History, mainline: Sequence[Version], plan: Plan, records: Collection[Record]
 ) -> Iterator[tuple[dt.date, list[Listed]]]:
-    """The stories in scope after each change. Documents are read only where the trackers do not say it all.
-
-    `docs` are the files that are plain documents now, and `today` is how many stories there are now.
-    """
+    """The stories in scope after each change. Documents are read only where the trackers do not say it all."""
+    docs = {record.source for record in records if record.kind is Kind.DOC}
+    today = sum(record.kind is Kind.STORY and record.tracked for record in records)
     paths = {*plan.paths, *_former_plan_files(settings, {path for v in mainline for path in v.blobs}, plan, docs)}
     versions = _plan_versions(history, mainline, paths)
     changes = list(_contents(history, [_only(version, tracker=True) for version in versions]))
