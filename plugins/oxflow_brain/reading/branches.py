@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from oxflow_brain.settings import Settings, find_repo, load_settings
 from oxflow_brain.support.errors import OxflowError, UsageError
-from oxflow_brain.support.git import FileChange, ask_git, diff
+from oxflow_brain.support.git import FileChange, GitError, ask_git, diff, object_sizes
 
 
 def short_name(branch: str) -> str:
@@ -60,6 +61,14 @@ def changes(settings: Settings, branch: str, base: str | None = None) -> list[Fi
     if not start:
         raise OxflowError(f"{branch!r} shares no history with its base. In a shallow clone, `git fetch --unshallow`.")
     return diff(settings.repo, start, tip)
+
+
+def tips(repo: Path, trunks: Iterable[str]) -> tuple[str, ...]:
+    """The commits that the history is read from: the trunks, here and on `origin`, and then what is checked out."""
+    refs = [f"refs/{place}/{trunk}" for trunk in trunks for place in ("remotes/origin", "heads")]
+    with suppress(GitError):
+        return tuple(object_sizes(repo, [*refs, "HEAD"]))
+    return ()
 
 
 def commits_named(settings: Settings, *names: str) -> list[str]:

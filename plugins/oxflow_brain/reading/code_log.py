@@ -5,12 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.reading.privacy import strip_private
-from oxflow_brain.support.git import GitError, LogEntry, ask_git, diffs, git, log, object_sizes
+from oxflow_brain.support.git import LogEntry, ask_git, diffs, git, log
 
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 _MOST_VERSIONS = 10
@@ -21,14 +20,6 @@ class LineVersion(NamedTuple):
 
     commit: str
     path: str
-
-
-def tips(repo: Path, trunks: Iterable[str]) -> tuple[str, ...]:
-    """The commits that the history is read from: the trunks, here and on `origin`, and then what is checked out."""
-    refs = [f"refs/{place}/{trunk}" for trunk in trunks for place in ("remotes/origin", "heads")]
-    with suppress(GitError):
-        return tuple(object_sizes(repo, [*refs, "HEAD"]))
-    return ()
 
 
 def read_log(repo: Path, starts: Iterable[str]) -> list[LogEntry]:

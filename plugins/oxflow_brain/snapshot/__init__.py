@@ -18,10 +18,12 @@ from typing import TYPE_CHECKING, TypeVar
 
 from msgspec import MsgspecError, Struct, msgpack
 
+from oxflow_brain.reading.branches import tips
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
-from oxflow_brain.support.files import atomic_writer, stamp
+from oxflow_brain.support.files import atomic_writer, stamp, user_folder
 from oxflow_brain.support.fingerprint import digest, fingerprint
+from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.worktrees import main_checkout
 
 if TYPE_CHECKING:
@@ -33,7 +35,8 @@ T = TypeVar("T")
 Arriving = Mapping[str, bytes | None]
 """Files that the team has and the checkout still lacks, by path. None marks one that was withdrawn."""
 
-_MAY_HIDE = re.compile(rb"<private|(?:private|publish|published|draft)\W{0,3}[:=]|%%", re.I)
+_MAY_HIDE = re.compile(rb"[<;][ \t]{0,3}private|(?:private|publish|published|draft)[\s\"']*+[:=]|%%", re.I)
+"""The semicolon ends an escaped bracket."""
 
 
 class _File(Struct):
@@ -94,7 +97,7 @@ class Snapshot:
         if path not in self._stamps_now:
             return file.exists()  # It is ignored now.
         try:
-            data = self._arriving.get(path) or (file.read_bytes() if is_markdown(path) else b"")
+            data = self._arriving.get(path) or file.read_bytes()
         except OSError:
             return True
         return bool(_MAY_HIDE.search(data.replace(b"\0", b"")))
@@ -130,8 +133,8 @@ def make(settings: Settings, arriving: Arriving) -> tuple[Snapshot, Brain]:
 
 def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mapping[str, object]]) -> Snapshot:
     # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
-    ignores = ("", ".gitignore", ".git/info/exclude")
-    places = _places(settings, (folder + name for folder in _walk(settings)[0] for name in ignores))
+    inner = (folder + name for folder in _walk(settings)[0] for name in ("", ".gitignore", ".git/info/exclude"))
+    places = _places(settings, (*inner, *_outer_ignores(settings.docs_root)))
     stamps = _with_arriving(_stamps(settings, _walk(settings)[1]), arriving)
     heads = _heads(settings)
     parts = {name: memoryview(msgpack.encode(part)) for name, part in read_parts().items()}
@@ -149,15 +152,12 @@ def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mappi
 
 def location(settings: Settings) -> Path:
     """Worktrees that use one docs repo share a snapshot, so that a new one does not start cold."""
-    from oxflow_brain.support.file_cache import user_folder
-
     name = digest(os.fsencode(f"{main_checkout(settings.repo)}\0{settings.docs_root}"))[:16]
     return user_folder() / "repos" / f"{name}.snapshot"
 
 
 def _heads(settings: Settings) -> list[str]:
-    from oxflow_brain.reading.code_log import tips  # Hooks do not ask, and should not pay for the import.
-    from oxflow_brain.reading.code_repos import checkouts
+    from oxflow_brain.reading.code_repos import checkouts  # Hooks do not ask, and should not pay for the import.
 
     code = (f"{each.name} {tip}" for each in checkouts(settings) for tip in tips(each.path, settings.code.trunks))
     return [*tips(settings.docs_root, ()), *code]
@@ -171,6 +171,14 @@ def _walk(settings: Settings) -> tuple[set[str], list[str]]:
     return tree.folders, [path for path in tree.files if is_markdown(path) or path.lower().endswith(data)]
 
 
+def _outer_ignores(root: Path) -> list[str]:
+    """The files outside a folder that can make git ignore something in it."""
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    users = ask_git(root, "config", "--path", "core.excludesFile") or config / "git/ignore"
+    repos = ask_git(root, "rev-parse", "--git-path", "info/exclude") or users
+    return [str(root / file) for file in (users, repos, *(folder / ".gitignore" for folder in root.parents))]
+
+
 def _stamps(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
     root = None if settings.code_folders else str(settings.docs_root)
     return {path: stamp(f"{root or settings.home_of(path)}/{path}") for path in paths}
@@ -178,7 +186,7 @@ def _stamps(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
 
 def _places(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
     homes = settings.docs_root, *settings.record_checkouts
-    return {path: " ".join(stamp(f"{home}/{path}") for home in homes) for path in paths}
+    return {path: " ".join(stamp(os.path.join(home, path)) for home in homes) for path in paths}
 
 
 def _with_arriving(stamps: dict[str, str], arriving: Arriving) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
 from oxflow_brain.brain import Brain, id_order, time_order
@@ -38,10 +38,11 @@ def parts_of(brain: Brain, loader: Loader) -> dict[str, object]:
     commits = commits_of(brain)
     index = records_index(commits.with_people(), commits)
     files, leads = file_index(brain, commits), leads_of(brain, index, commits)
-    return {"briefing": _briefing(brain, loader), "index": index, "files": files, "leads": leads}
+    return {"briefing": _briefing(brain, loader, leads.fallen), "index": index, "files": files, "leads": leads}
 
 
-def _briefing(brain: Brain, loader: Loader) -> Briefing:
+def _briefing(brain: Brain, loader: Loader, fallen: Container[str]) -> Briefing:
+    """`fallen` has the texts of the smaller decisions that are no longer in force."""
     folders, stories = brain.settings.folders, brain.of_kind(Kind.STORY)
     recaps, reviews, dailies = (
         sorted(brain.of_kind(kind), key=time_order, reverse=True) for kind in (Kind.SESSION, Kind.REVIEW, Kind.DAILY)
@@ -60,7 +61,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
         return [Note(title, [(source, _text(page.body))], source) for page in records if (source := page.source)]
 
     notes = {
-        "decisions": [*_decisions(brain), *(_entries("Conventions", page) for page in named("decisions.md"))],
+        "decisions": [*_decisions(brain), *(_entries("Conventions", page, fallen) for page in named("decisions.md"))],
         "project": [*whole("Project", named("project.md")), _plan_documents(brain, loader)],
         "files": [_listed(path, loader) for path in brain.settings.context.files],
         "knowledge": whole("Knowledge map", named("index.md", folders.knowledge)),
@@ -69,7 +70,7 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
     }
     handoffs = (loader.source(page.source or "") for page in pages.values() if page.id.startswith("memory/handoffs/"))
     return Briefing(
-        [_work(brain, recap, left[recap]) for recap in recaps],
+        [_work(brain, recap, left[recap], fallen) for recap in recaps],
         [_work(brain, review, left[review]) for review in reviews if review.key not in outdated],
         _handoffs(filter(None, handoffs)),
         next(map(_shared_handoff, named("handoff.md")), None),
@@ -84,8 +85,9 @@ def _briefing(brain: Brain, loader: Loader) -> Briefing:
     )
 
 
-def _work(brain: Brain, record: Record, follow_ups: list[str]) -> Work:
-    points = [shorten(p.text, 200) for p in passages_of(record) if p.sort in (Sort.CHOICE, Sort.CONCERN) and not p.done]
+def _work(brain: Brain, record: Record, follow_ups: list[str], fallen: Container[str] = ()) -> Work:
+    standing = (p for p in passages_of(record) if not p.done and p.text not in fallen)
+    points = [shorten(p.text, 200) for p in standing if p.sort in (Sort.CHOICE, Sort.CONCERN)]
     return Work(
         record.source or "",
         record.branches,
@@ -156,8 +158,8 @@ def _rank(decision: Record) -> tuple[object, ...]:
     return not entry.is_lesser, entry.number is None, entry.number or 0, id_order(decision)
 
 
-def _entries(title: str, page: Record) -> Note:
-    source, found = page.source or "", [each for each in passages_of(page) if each.heading]
+def _entries(title: str, page: Record, fallen: Container[str] = ()) -> Note:
+    source, found = page.source or "", [each for each in passages_of(page) if each.heading and each.text not in fallen]
     found = sorted(found, key=lambda each: str(each.date) if each.sort is Sort.MEMORY else "")[::-1]
     lines = [f"- {': '.join(filter(None, (each.heading, shorten(each.text, 160))))}" for each in found[:_ENTRIES]]
     return Note(title, [(source, "\n".join(lines) or _text(page.body))], source, len(found) - len(lines))

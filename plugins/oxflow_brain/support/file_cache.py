@@ -19,6 +19,7 @@ from typing import Any, TypeVar, get_type_hints
 from msgspec import MsgspecError, msgpack
 
 from oxflow_brain.support import pool
+from oxflow_brain.support.files import user_folder
 from oxflow_brain.support.fingerprint import digest, fingerprint, installed_code
 
 T = TypeVar("T")
@@ -33,12 +34,6 @@ CREATE TABLE IF NOT EXISTS results (path TEXT, step TEXT, checksum INTEGER, inpu
     PRIMARY KEY (path, step));
 """
 _ABANDONED_AFTER = 30 * 24 * 3600
-
-
-def user_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return user_cache_path("oxflow")
 
 
 class _Rows:

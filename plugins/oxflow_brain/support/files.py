@@ -13,6 +13,12 @@ from oxflow_brain.support.errors import OxflowError
 _LOCK_TIMEOUT = 60
 
 
+def user_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return user_cache_path("oxflow")
+
+
 def stamp(file: str | Path | os.stat_result, *, survives_move: bool = False) -> str:
     """Text that changes whenever the file is written or replaced. It is empty for a missing file.
 

@@ -16,7 +16,7 @@ from markupsafe import Markup
 from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.support.errors import OxflowError
-from oxflow_brain.support.file_cache import user_folder
+from oxflow_brain.support.files import user_folder
 from oxflow_brain.support.text import counted
 from oxflow_wiki.rendering.ui import Ui
 from oxflow_wiki.site import Site, labels, routes

@@ -7,6 +7,7 @@ import pytest
 from oxflow_brain import snapshot
 from oxflow_brain.queries.recall import MOST_CHARS, as_text
 from oxflow_brain.settings import load_settings
+from oxflow_brain.snapshot.briefing import Briefing
 from support import EXAMPLE, PROJECT, commit, run, write
 
 
@@ -96,6 +97,25 @@ def test_a_file_of_another_repo_leads_nowhere(tmp_path):
         code = commit(tmp_path / name, {"oxflow.toml": 'root = "../docs"', "app.py": ""})
         found[name] = len(snapshot.current(load_settings(code), {}).recall("", ["app.py"]))
     assert found == {"api": 1, "web": 0}
+
+
+@pytest.mark.parametrize("ignores", ["repo/.gitignore", "repo/.git/info/exclude", "config/git/ignore"])
+def test_a_file_that_git_has_just_been_told_to_ignore_is_not_quoted(tmp_path, monkeypatch, ignores):
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
+    code = commit(tmp_path / "repo", {"oxflow.toml": 'root = "notes"'})
+    write(code / "notes", DOCS)
+    assert snapshot.current(load_settings(code), {}).recall("", ["shop/session.py"])
+    write(tmp_path, {ignores: "*login*"})
+    assert not snapshot.current(load_settings(code), {}).recall("", ["shop/session.py"])
+
+
+def test_a_choice_that_rests_on_a_replaced_decision_gives_way_with_it(ask, tmp_path):
+    choices = "Totals are doubles (ADR-001).", "Totals are cached."
+    write(tmp_path, {"status/sessions/2026-04-01-totals-bo.md": recap("shop/total.py", *choices)})
+    lines = sorted(note.line.partition(",")[0] for note in ask("", "shop/total.py"))
+    assert lines == ["- ADR-002 Whole pence: Amounts are integers", "- Decided: Totals are cached."]
+    (told,) = snapshot.current(load_settings(tmp_path), {}).part("briefing", Briefing).recaps[1:]
+    assert told.points == ("Totals are cached.",)
 
 
 def test_long_notes_share_the_room_and_keep_their_sources(ask, tmp_path):

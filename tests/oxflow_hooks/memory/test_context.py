@@ -8,7 +8,7 @@ import pytest
 
 from oxflow_brain import load
 from oxflow_brain.settings import load_settings
-from oxflow_brain.support.file_cache import user_folder
+from oxflow_brain.support.files import user_folder
 from oxflow_hooks.memory import snapshots
 from oxflow_hooks.memory.context import context_for
 from oxflow_hooks.runtime import state
@@ -317,9 +317,17 @@ def test_a_hook_leaves_out_changed_files_and_has_the_snapshot_made_again(ada, la
     assert len(asked) == 1
 
 
-@pytest.mark.parametrize("mark", ["private: true", "publish: false"])
-def test_a_hook_does_not_use_a_snapshot_once_another_file_may_have_hidden_something(ada, large, mark):
-    write(ada.docs, {"implementation-artifacts/8-2-export.md": f"---\n{mark}\n---\n# Story 8.2: Export CSV"})
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("8-2-export.md", "---\nprivate: true\n---\n# Story 8.2: Export CSV"),
+        ("8-2-export.md", '---\n"publish"     : false\n---\n# Story 8.2: Export CSV'),
+        ("8-2-export.md", "&lt;private&gt;\n# Story 8.2: Export CSV\n&lt;/private&gt;"),
+        ("sprint-status.yaml", "development_status:\n  # <private>\n  8-2-export: review\n  # </private>\n"),
+    ],
+)
+def test_a_hook_does_not_use_a_snapshot_once_another_file_may_have_hidden_something(ada, large, name, text):
+    write(ada.docs, {f"implementation-artifacts/{name}": text})
     assert "Opens in Excel" not in large[0]()
 
 

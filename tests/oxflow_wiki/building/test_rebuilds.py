@@ -11,7 +11,7 @@ import pytest
 
 from oxflow_brain.markdown import parser
 from oxflow_brain.settings import load_settings
-from oxflow_brain.support.file_cache import user_folder
+from oxflow_brain.support.files import user_folder
 from oxflow_wiki.building.output_folder import replacing
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.building.writer import Writer

@@ -18,7 +18,7 @@ from oxflow_brain.model import Kind, Record
 from oxflow_brain.queries.cards import Commit
 from oxflow_brain.queries.commits.messages import Authors, cleaner
 from oxflow_brain.queries.commits.ties import How, RepoLog, Tie, Ties, began
-from oxflow_brain.reading import code_log
+from oxflow_brain.reading import branches, code_log
 from oxflow_brain.reading.code_repos import Checkout, checkouts
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.people import People
@@ -42,7 +42,7 @@ class TiedCommit:
 def commits_of(brain: Brain) -> Commits:
     """The commits as they are now. It asks git whether they have moved, so keep the result for many questions."""
     trunks = brain.settings.code.trunks
-    return _commits(brain, tuple((found, code_log.tips(found.path, trunks)) for found in checkouts(brain.settings)))
+    return _commits(brain, tuple((found, branches.tips(found.path, trunks)) for found in checkouts(brain.settings)))
 
 
 @lru_cache(maxsize=1)
@@ -61,7 +61,7 @@ class Commits:
     def have_moved(self) -> bool:
         """Whether a checkout would now be read from other commits."""
         trunks = self._brain.settings.code.trunks
-        return any(code_log.tips(checkout.path, trunks) != tips for checkout, tips in self._tips.items())
+        return any(branches.tips(checkout.path, trunks) != tips for checkout, tips in self._tips.items())
 
     def of(self, record: Record) -> Sequence[TiedCommit]:
         """A record's commits, newest first. Only a recap keeps those that have since been replaced."""

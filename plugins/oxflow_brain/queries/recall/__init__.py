@@ -159,10 +159,11 @@ def _quotable(entry: Entry) -> list[Part]:
 
 
 def _in_force(index: Index, leads: Leads, ref: Ref, note: Note) -> Iterator[Note]:
-    """A decision that has been replaced gives way to its successors."""
+    """A decision that has been replaced gives way to its successors, and so do the smaller ones that rest on it."""
+    ref = leads.fallen.get(note.part.text, ref)
     if ref in leads.quotable:
         yield note
-    old = note.entry.record
+    old = index.entries[ref].record
     for entry in (index.entries[successor] for successor in index.replaced.get(ref, ())):
         yield Note(entry, _quotable(entry)[0], f"Replaces {old.label or old.title}. {note.reason}")
 
@@ -258,6 +259,8 @@ class Leads(Struct, frozen=True):
     """The entries that have a passage worth telling."""
     in_use: dict[Ref, float]
     """From 0 to 1: how much the latest commits cite each decision."""
+    fallen: dict[str, Ref]
+    """By its text, each smaller decision that rests on a retired one, with that one."""
 
     def of(self, files: Iterable[str]) -> dict[Ref, _Lead]:
         """The weights add up, and the heaviest gives the reason."""

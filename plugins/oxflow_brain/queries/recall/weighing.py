@@ -9,6 +9,7 @@ from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.commits import Commits, TiedCommit, may_be_named
 from oxflow_brain.queries.recall import Leads
+from oxflow_brain.queries.related_work import smaller_decisions
 from oxflow_brain.queries.search.index import Entry, Index, Ref, Table
 from oxflow_brain.reading.code_repos import this_repo
 
@@ -43,7 +44,8 @@ def leads_of(brain: Brain, index: Index, commits: Commits) -> Leads:
     paths, most = sorted(weights), max(in_use.values(), default=1)
     rows = (weights[path].most_common(_MOST_PER_PATH) for path in paths)
     table = Table(paths, ["\n".join(f"{ref} {weight:.3g} {how}" for (ref, how), weight in row) for row in rows])
-    return Leads(table, quotable, {ref: weight / most for ref, weight in in_use.items()})
+    fallen = {it.passage.text: decisions[it.fell_with.key] for it in smaller_decisions(brain) if it.fell_with}
+    return Leads(table, quotable, {ref: weight / most for ref, weight in in_use.items()}, fallen)
 
 
 def earlier_rounds(brain: Brain) -> set[str]:
