@@ -46,7 +46,8 @@ def read_branding(docs: Iterable[Record]) -> Branding:
     pages = [doc for doc in docs if doc.id.lower().rpartition("/")[2] == "branding"]
     branding = Branding({}, {}, [])
     for page in sorted(pages, key=lambda doc: doc.id.count("/"))[:1]:
-        for line, cause in _broken_rows(page.body):
+        for line in _stray_rows(page.body):
+            cause = "This row is not part of a well-formed table, so it and those below it are ignored."
             fix = "Write a row of headings, then `|---|---|`, then the values, all with the same number of cells."
             branding.findings.append(Code.BAD_BRANDING.at(page.source or "", line, cause, fix))
         for line, is_dark, name, written in _declarations(page.body):
@@ -107,36 +108,18 @@ def _declarations(body: Document) -> Iterator[tuple[int, bool, str, str]]:
                 schemes += [(level, named.pop())] if len(named) == 1 else []
 
 
-def _broken_rows(body: Document) -> Iterator[tuple[int, str]]:
-    """The line of each row that sets one of our variables but that Markdown reads otherwise, with the cause."""
-    rows = {number for number, line in enumerate(blank_code(body.text).split("\n"), body.line) if "|" in line}
-    for head, *others in body.tables:
-        rows -= {row.line for row in (head, *others)}
-        if _sets_a_variable(body.written_on(head.line)):
-            yield head.line, "This table has no headings, so its first row is taken for them, and is ignored."
-        for row in others:
-            if any(_cells(written := body.written_on(row.line))[len(head.cells) :]) and _sets_a_variable(written):
-                yield row.line, "This row has more cells than its table has headings, and the rest are ignored."
-    reported = False
-    for line in sorted(rows):
-        reported = reported and line - 1 in rows
-        if not reported and (reported := _sets_a_variable(body.written_on(line), surely=False)):
-            yield line, "This row is not part of a well-formed table, so it and those below it are ignored."
+def _stray_rows(body: Document) -> list[int]:
+    """The first line of each run of rows that would set our variables, but that Markdown reads as no table."""
+    with_bars = {number for number, line in enumerate(blank_code(body.text).split("\n"), body.line) if "|" in line}
+    in_tables = {row.line for table in body.tables for row in table}
+    rows = {line for line in with_bars - in_tables if _names_a_variable(body.written_on(line))}
+    return sorted(line for line in rows if line - 1 not in rows)
 
 
-def _cells(row: str) -> list[str]:
-    return [
-        cell.strip(" \t*`") for cell in re.split(r"(?<!\\)\|", row.strip("> \t\r").removeprefix("|").removesuffix("|"))
-    ]
-
-
-def _sets_a_variable(row: str, *, surely: bool = True) -> bool:
-    """A value such as `Georgia` could as well be a heading, so to be sure it takes a digit, a sign or a comma."""
-    cells = _cells(row)
+def _names_a_variable(row: str) -> bool:
+    cells = [cell.strip(" \t*`") for cell in row.strip("> \t|").split("|")]
     name = next((cell for cell in cells if cell.startswith("--")), cells[0])
-    values = [cell for cell in cells if cell and cell != name and (not surely or re.search(r"[0-9#,\"']", cell))]
-    ours = [variable for variable in _variables(name) if variable.startswith("--ox-")]
-    return bool(ours) and any(not surely or not _example_if_invalid(ours[-1], value) for value in values)
+    return any(cells[1:]) and any(variable.startswith("--ox-") for variable in _variables(name))
 
 
 def _value_columns(headings: list[str], is_dark: bool) -> dict[int, bool]:

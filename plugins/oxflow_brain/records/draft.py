@@ -31,7 +31,6 @@ _DATED_FOLDERS = re.compile(r"/(20\d\d[-/]\d\d[-/]\d\d)[-_./]")
 _IN_RECORD = frozenset({"title", "private", *AUTHOR_FIELDS})
 _LEADING_DATE = re.compile(r"^(?:19|20)\d\d([-_.]?)\d\d\1\d\d(?:[-_ .]|$)")
 _LABELLED = re.compile(r"\W{0,3}[\w ()/-]{1,24}(?:[:：]| [·•=] )")
-_EXPORT_ID = re.compile(r"(?<=[^/]) [0-9a-f]{32}(?=/|$|\.md$)")
 _NO_VALUE = frozenset({"", "na", "none", "unknown", "tbd", "todo", "yyyymmdd"})
 
 
@@ -71,7 +70,7 @@ class Reader:
         elif not stated:
             as_html = (b.text for b in self.body.blocks[:20] if b.kind is BlockKind.HTML_HEADING and b.level == 1)
             stated = next(as_html, "").strip()
-        return shorten(without_export_id(stated), 200) if stated else None
+        return shorten(stated, 200) if stated else None
 
     def summary(self, *sections: str) -> str:
         """The `description` field, else the first prose of one of `sections`, else of the file."""
@@ -165,14 +164,9 @@ def names_of(record: Record) -> Iterator[str]:
         yield from (name.strip() for name in names if isinstance(name, str))
 
 
-def without_export_id(name: str) -> str:
-    """Notion ends the name of each file and folder that it exports with the page's id."""
-    return _EXPORT_ID.sub("", name) if len(name) > 32 else name
-
-
 def title_from(slug: str) -> str:
     """`2026-04-20-use-ltree` as "Use ltree"."""
-    name = _LEADING_DATE.sub("", without_export_id(slug), count=1)
+    name = _LEADING_DATE.sub("", slug, count=1)
     words = " ".join(name.replace("-", " ").replace("_", " ").split())
     return words[:1].upper() + words[1:] if words else slug
 

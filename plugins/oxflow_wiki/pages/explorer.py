@@ -11,7 +11,6 @@ from oxflow_brain.brain import natural_order
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Record
 from oxflow_brain.records.classify import is_index
-from oxflow_brain.records.draft import without_export_id
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Output, Page
 
@@ -31,7 +30,7 @@ def outputs(site: Site) -> Iterator[Output]:
 
 
 def folder_of(record: Record) -> str:
-    return without_export_id(record.id.rpartition("/")[0])
+    return record.id.rpartition("/")[0]
 
 
 def reading_order(record: Record) -> tuple[object, ...]:

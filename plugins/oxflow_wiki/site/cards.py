@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 
 from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Record
-from oxflow_brain.records.draft import without_export_id
 
 if TYPE_CHECKING:
     from oxflow_wiki.site import Site
@@ -41,9 +40,7 @@ def qualifiers(records: Iterable[Record]) -> dict[str, str]:
     found: dict[str, str] = {}
     for title, group in namesakes.items():
         if len(group) > 1:
-            written = [(record.source or record.id).rpartition(".")[0] for record in group]
-            short = list(map(without_export_id, written))
-            paths = [path.split("/") for path in (short if len(set(short)) == len(short) else written)]
+            paths = [(record.source or record.id).rpartition(".")[0].split("/") for record in group]
             found |= zip((record.key for record in group), _differences(paths, title), strict=True)
     return found
 

@@ -84,8 +84,6 @@ def test_a_value_that_is_not_css_is_reported_and_ignored(tmp_path, row):
         ("Name | Value\n=== | ===\n**Accent** | `#b00`", [5]),
         (f"{TABLE}| Accent | #b00 |\n\n| Font | Georgia |", [7]),
         ("    | Name | Value |\n    |-|-|\n    | Accent | #b00 |", [5]),
-        ("| Accent | #b00 |\n|-|-|\n| Radius | 0 |", [3]),
-        (f"{TABLE}| Accent | #b00 | #f88 |", [5]),
         ("| Colour | Value |\n|-|-|\n| Accent | #b00 |\n| Logo | An ox | on grass |", []),
         ("| Font | Use |\n|-|-|\n| Georgia | Letters |\n\nSay this | or that.", []),
         ("```text\n| Accent | #b00 |\n```", []),

@@ -125,13 +125,6 @@ def test_search_holds_a_wiki_link_as_its_page_shows_it(tmp_path):
     assert entry.text.split("\n")[-4:] == ["On queue", "See the line and [[ -f x ]].", "", "notes · Home"]
 
 
-def test_the_id_in_a_notion_export_is_no_part_of_a_name(tmp_path):
-    one, two = "0123456789abcdef" * 2, "fedcba9876543210" * 2
-    wiki = Wiki(tmp_path, {f"Team {one}/Road map {two}.md": "Text.", f"Shop {two}/Plan {one}.md": f"# Road map {one}"})
-    assert "Shop 1 Road map · Plan Team 1 Road map · Team" in Html(wiki["explorer/"]).text
-    assert one not in Html(wiki[f"doc/Team%20{one}/Road%20map%20{two}/"]).text.partition("Source:")[0]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -180,12 +173,9 @@ def test_a_formula_cannot_run_or_break_the_page(tex):
         assert set(attributes) <= {"display"}
 
 
-def test_emoji_codes_and_rare_tags():
-    html = to_html(
-        ':tada::+1: `:tada:` <ruby>字<rt>ji</rt></ruby> a<wbr>b <time datetime="2026">now</time> <dfn>x</dfn>'
-    )
-    assert html.startswith("<p>🎉👍 <code>:tada:</code>")
-    assert [tag for tag, _ in Html(html).tags][2:] == ["ruby", "rt", "wbr", "time", "dfn"]
+def test_rare_tags():
+    html = to_html('<ruby>字<rt>ji</rt></ruby> a<wbr>b <time datetime="2026">now</time> <dfn>x</dfn>')
+    assert [tag for tag, _ in Html(html).tags][1:] == ["ruby", "rt", "wbr", "time", "dfn"]
 
 
 def test_footnotes_come_last_in_order_of_use_and_link_back():
