@@ -67,7 +67,8 @@ def _answer(event: Event) -> Reply:
     replies = []
     if event.agent in CAPTURED and event.name in guard.HANDLERS:
         replies.append(_call(guard.HANDLERS[event.name], event))
-    if event.name not in ("UserPromptSubmit", "PreToolUse", "PostToolUse") or _pushed(event):
+    pushed = event.name == "PostToolUse" and is_push(str(event.arguments.get("command", "")))
+    if pushed or event.name not in ("UserPromptSubmit", "PreToolUse", "PostToolUse"):
         replies += _share_knowledge(event, project)
     if event.name in ("UserPromptSubmit", "PostToolUse") and not project.problem and _has_docs(event, project):
         replies.append(_call(partial(recalling.handle, project=project), event))
@@ -119,14 +120,11 @@ def _capture(event: Event) -> Reply | None:
 
 
 def _memory(event: Event) -> Reply | None:
-    from oxflow_hooks.memory import hooks
-
-    return hooks.on_stop(event) if event.name == "Stop" else hooks.on_session_start(event)
-
-
-def _pushed(event: Event) -> bool:
-    arguments = event.payload.get("tool_input")
-    return event.name == "PostToolUse" and isinstance(arguments, dict) and is_push(str(arguments.get("command", "")))
+    if event.name == "Stop":
+        from oxflow_hooks.memory.keeper import on_stop as handle
+    else:
+        from oxflow_hooks.memory.context import on_session_start as handle
+    return handle(event)
 
 
 def _log_failure(what: str, error: BaseException) -> None:

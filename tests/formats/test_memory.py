@@ -8,8 +8,8 @@ import pytest
 from oxflow_brain.settings import load_settings
 from oxflow_hooks.memory import setup
 from oxflow_hooks.memory.context import context_for
-from oxflow_hooks.memory.store.importing import Action, Import
-from oxflow_hooks.memory.store.runs import last_run
+from oxflow_hooks.memory.store.handoffs import last_run
+from oxflow_hooks.memory.store.importing import Import
 from oxflow_hooks.runtime import state
 from support import commit, write
 from support.team import Talk
@@ -32,7 +32,7 @@ def test_an_imported_entry_is_known_as_unedited(settings, tmp_path, monkeypatch)
     mark = (settings.repo / "docs/memory/learnings.md").read_text().partition("oxflow:import ")[2]
     monkeypatch.setattr(Import, "_origin", mark.split()[0])  # It stands for the folder that the sample came from.
     notes = write(tmp_path / "notes", {"queue.md": "# Queue retries\nFive times."})
-    assert [step.action for step in Import(settings, notes, "ada", update=True).plan()] == [Action.UPDATE]
+    assert [step.action for step in Import(settings, notes, "ada", update=True).plan()] == ["update"]
 
 
 def test_a_chat_and_a_test_run_are_remembered(settings):

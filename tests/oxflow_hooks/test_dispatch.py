@@ -109,7 +109,8 @@ def test_a_tool_hook_imports_nothing_heavy(tmp_path):
         "tomllib",
         "subprocess",
         "oxflow_hooks.capture",
-        "oxflow_hooks.memory.hooks",
+        "oxflow_hooks.memory.context",
+        "oxflow_hooks.memory.keeper",
     }
 
 

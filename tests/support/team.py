@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.memory import hooks
+from oxflow_hooks.memory import context, keeper
 from oxflow_hooks.runtime import consent
 from oxflow_hooks.runtime.events import Event
 from support import commit, git, run, write
@@ -57,7 +57,7 @@ class Talk:
         self.transcript = write(repo.parent, {f"{session_id}.jsonl": ""}) / f"{session_id}.jsonl"
 
     def start(self, source="startup"):
-        reply = hooks.on_session_start(self._event("SessionStart", source=source))
+        reply = context.on_session_start(self._event("SessionStart", source=source))
         return reply.context if reply else ""
 
     def add(self, content, role="user", **fields):
@@ -69,7 +69,7 @@ class Talk:
             file.write(json.dumps(record) + "\n")
 
     def stop(self, reply="Done."):
-        return hooks.on_stop(self._event("Stop", last_assistant_message=reply)).hold
+        return keeper.on_stop(self._event("Stop", last_assistant_message=reply)).hold
 
     def turn(self, prompt, files=None, reply="Done."):
         self.add(prompt)

@@ -8,8 +8,8 @@ from typing import Any
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.origin import parse
 from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.runtime.configs import Json, value_at
 from oxflow_hooks.runtime.events import EVENTS
-from oxflow_hooks.runtime.jsonfile import Json, value_at
 
 
 def hook_command(arguments: str, fallback: dict[str, str] | None) -> str:

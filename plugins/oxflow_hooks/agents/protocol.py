@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -12,11 +13,28 @@ if TYPE_CHECKING:
     from oxflow_hooks.agents.headless import Question
     from oxflow_hooks.agents.lines import Line
     from oxflow_hooks.agents.turns import Turn
+    from oxflow_hooks.runtime.configs import Json
     from oxflow_hooks.runtime.events import Event, Reply
-    from oxflow_hooks.runtime.jsonfile import Json
-    from oxflow_hooks.runtime.verdicts import Verdict
 
 PROGRAM = "oxflow-hooks"
+INSTALL = "Run `oxflow-hooks install`."
+
+
+class Result(StrEnum):
+    """What one of `doctor`'s checks finds."""
+
+    OK = "ok"
+    WARNING = "warning"
+    """Chats still become recaps, but something is missing from them or around them."""
+    BROKEN = "broken"
+
+
+Verdict = tuple[Result, str, str]
+"""With what was found, and the fix."""
+
+
+def ok(detail: object) -> Verdict:
+    return Result.OK, str(detail), ""
 
 
 class Agent:

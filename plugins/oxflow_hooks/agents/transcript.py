@@ -48,6 +48,11 @@ def _opening(path: Path) -> Iterator[Turn]:
     return agent_of(path).turns.read(islice(Lines(path).lines(), _OPENING_LINES))
 
 
+def is_foreign(transcript: Path) -> bool:
+    """Whether it has records and we know none of them, as with another client's transcript."""
+    return any(Transcript(transcript)) and not any(turn.is_known for turn in Transcript(transcript))
+
+
 def starting_folder(path: Path) -> str:
     """The folder in which a chat began, else ""."""
     return next((turn.cwd for turn in _opening(path) if turn.cwd), "")
@@ -56,9 +61,8 @@ def starting_folder(path: Path) -> str:
 def session_id_of(path: Path) -> str:
     """A chat's id, made safe as a file name."""
     opening = () if _UUID.fullmatch(path.stem) else _opening(path)
-    return re.sub(r"[^A-Za-z0-9_-]", "-", next((turn.session_id for turn in opening if turn.session_id), path.stem))[
-        :128
-    ]
+    stated = next((turn.session_id for turn in opening if turn.session_id), path.stem)
+    return re.sub(r"[^A-Za-z0-9_-]", "-", stated)[:128]
 
 
 def find_transcript(session_id: str) -> Path | None:

@@ -28,19 +28,11 @@ class Table(NamedTuple):
     is_cut: bool
 
 
-def looks_like_sql(query: str) -> bool:
-    return bool(_SQL_START.match(query))
-
-
-def search(transcripts: Sequence[Path], words: str, limit: int) -> Table:
-    """The records that hold `words` in any letter case, newest first."""
-    return run_sql(transcripts, _SEARCH, limit, {"words": words})
-
-
-def run_sql(transcripts: Sequence[Path], sql: str, limit: int, parameters: dict[str, str] | None = None) -> Table:
-    """The first `limit` rows of a query over the views in `views.sql`."""
+def run_query(transcripts: Sequence[Path], query: str, limit: int, *, as_text: bool) -> Table:
+    """The first `limit` rows of SQL over `views.sql`, or of the records that hold a text in any letter case."""
     import duckdb
 
+    sql, parameters = (query, None) if _SQL_START.match(query) and not as_text else (_SEARCH, {"words": query})
     # JSON support is built in. Left to itself, DuckDB would download any other extension that a query hints at,
     # and spill into `.tmp` in the current folder, which is usually a git repo.
     with (

@@ -1,4 +1,7 @@
-"""Removes a chat's recap, mirror and entries, stops later captures of it, and reports where copies remain."""
+"""Keeps a chat out: by its own wish, by that of the chat that it is a fork of, or by `forget`.
+
+That removes its recap, mirror and entries, stops later captures of it, and reports where copies remain.
+"""
 
 from __future__ import annotations
 
@@ -16,9 +19,8 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import session_index
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks import archive
-from oxflow_hooks.agents.transcript import find_transcript, session_id_of
-from oxflow_hooks.capture import holding, outcomes, publishing
-from oxflow_hooks.capture.opting_out import WITHDRAWAL
+from oxflow_hooks.agents.transcript import Transcript, find_transcript, session_id_of
+from oxflow_hooks.capture import outcomes, publishing
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
 from oxflow_hooks.memory import folders
@@ -26,12 +28,40 @@ from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import outbox, sending
-from oxflow_hooks.sharing.clashes import field_of
+from oxflow_hooks.sharing.changes import field_of
 from oxflow_hooks.sharing.clone import Clone
+
+# The commit message. A title in it would publish part of the chat again.
+_WITHDRAWAL = "Withdraw chat {} from the wiki"
+_COMMAND = re.compile(r"/?(?:[\w-]+:)?no-capture(?:\s|$)")
 
 _SHORTEST_PREFIX = 6
 _EDITED = "it holds edits that are not committed, so deleting it is left to you"
 _COMMITTED = "it is committed on this branch, and goes when the branch gets the withdrawal"
+
+
+def withdrawn(settings: Settings) -> list[str]:
+    """The chats that anyone in the team has had forgotten."""
+    messages = ask_git(settings.docs_root, "log", "--all", "--format=%B", f"--grep={_WITHDRAWAL.format('.*')}")
+    return re.findall(_WITHDRAWAL.format(r"([\w-]+)"), messages or "")
+
+
+def asks_out(transcript: Path) -> bool:
+    typed = (turn.slash_command or turn.prompt * turn.prompt.startswith("/") for turn in Transcript(transcript))
+    return any(map(_COMMAND.match, typed))
+
+
+def is_out(settings: Settings, transcript: Path, session_id: str) -> bool:
+    """A fork begins with a copy of its parent's lines, ids and all. The parent is the one that began first."""
+    out = dict.fromkeys(withdrawn(settings), "") | queue.opted_out()
+    first = next(((turn.id, turn.prompt) for turn in Transcript(transcript) if turn.prompt), ("", ""))
+    for other, place in out.items() if first[0] and session_id not in out else ():
+        file = Path(place or transcript.with_stem(other))
+        is_older = (queue.forked_at(other) or 0) <= (queue.forked_at(session_id) or 0)
+        if is_older and file.is_file() and first in ((turn.id, turn.prompt) for turn in Transcript(file) if turn.id):
+            return True
+    # Codex copies nothing into a fork, but its transcript leads back through the parent's.
+    return not out.keys().isdisjoint({session_id, *(turn.session_id for turn in Transcript(transcript))})
 
 
 class Forgotten(NamedTuple):
@@ -82,7 +112,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         latest = outcomes.load(session_id)  # A capture may have ended while we waited for the lock.
         outcome = replace(latest, recap=latest.recap or outcome.recap, entries=[*latest.entries, *outcome.entries])
         publishing.spool(session_id).unlink(missing_ok=True)
-        holding.drop(session_id)
+        publishing.drop_held(session_id)
         store = saving.RecapStore(settings, outcome)
         recap, paths = store.find(), store.paths()
         if recap and not outcome.author:
@@ -113,7 +143,7 @@ def _shared(settings: Settings, clone: Clone) -> str | None:
 
 def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> list[str]:
     """A file that has changes in the checkout loses them there. Any other loses them on the remote."""
-    clone, message, titles = Clone(settings.docs_root), WITHDRAWAL.format(session_id), []
+    clone, message, titles = Clone(settings.docs_root), _WITHDRAWAL.format(session_id), []
     with sending.opened(settings) as waiting:
         for file in (entries.entries_path(settings, kind) for kind in entries.FILES if marks):
             path, before = file.relative_to(clone.root).as_posix(), read_raw(file)
@@ -148,7 +178,7 @@ def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: li
     """Remove the files from the remote. What is committed in the checkout then goes as that moves forward."""
     clone, pushes = Clone(settings.docs_root), sending.pushes(settings)
     committed = clone.blobs(clone.resolve("HEAD"), paths) if pushes else {}
-    message = WITHDRAWAL.format(outcome.session_id)
+    message = _WITHDRAWAL.format(outcome.session_id)
     with sending.opened(settings) as waiting:
         for path, entry in list(waiting.entries.items()):
             is_record = path in outcome.shared and not (entry.sent or entry.chat) and entry.message != message

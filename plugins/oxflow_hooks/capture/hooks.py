@@ -10,44 +10,46 @@ from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.runtime.events import Event, Reply, join
 from oxflow_hooks.runtime.project import project_at
 
+_WORKER = "oxflow_hooks.capture.worker"
+
 
 def handle(event: Event) -> Reply | None:
+    project = project_at(event.project)
+    repo = Path(project.repo)
+    main = main_checkout(repo)
     match event.name:
         case "SessionStart":
             if event.text("source") == "fork" and event.session_id:
                 queue.note_fork(event.session_id)
-            _record(event, queue.RUNNING)
+            _record(event, repo, queue.RUNNING)
             # This worker finishes what a killed client, a reboot or a refused push left undone, and fetches.
             if event.text("source") != "compact":
-                _start_worker(event, event.session_id)
-                return join([_reminder(event) or Reply(), _login_notice(event)])
+                state.spawn(_WORKER, str(main), event.session_id)
+                return join([_reminder(project.docs_root), _login_notice(main)])
         case "Stop" | "PreCompact":
-            _record(event, queue.RUNNING, spoke=True)
+            _record(event, repo, queue.RUNNING, spoke=True)
         case "PostToolUse":  # A push. The recap should exist by the time that someone reviews the branch.
-            if _record(event, queue.QUEUED, spoke=True):
-                _start_worker(event)
+            if _record(event, repo, queue.QUEUED, spoke=True):
+                state.spawn(_WORKER, str(main))
         case "SessionEnd":
-            queued = _record(event, queue.QUEUED)
+            queued = _record(event, repo, queue.QUEUED)
             queue.remove(queue.RUNNING, event.session_id)
             if queued:
-                _start_worker(event)
+                state.spawn(_WORKER, str(main))
     return None
 
 
-def _reminder(event: Event) -> Reply | None:
+def _reminder(docs_root: str) -> Reply:
     """Held chats publish nothing by themselves, so they are easily forgotten."""
-    if not (held := queue.held()):
-        return None
-    docs_root = project_at(event.project).docs_root
-    ours = [chat for name in held if (chat := state.read(queue.outcome_file(name))).get("docs_root") == docs_root]
+    held = (state.read(queue.outcome_file(name)) for name in queue.held())
+    ours = [chat for chat in held if chat.get("docs_root") == docs_root]
     chats = "1 chat waits" if len(ours) == 1 else f"{len(ours)} chats wait"
     why = "".join(dict.fromkeys(f"; {chat['cause']}" for chat in ours if chat.get("cause")))
-    return Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.") if ours else None
+    return Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.") if ours else Reply()
 
 
-def _login_notice(event: Event) -> Reply:
-    main = str(main_checkout(Path(project_at(event.project).repo)))
-    if not (agents := {job.agent for job in queue.jobs(queue.UNSUMMARISED) if job.main == main}):
+def _login_notice(main: Path) -> Reply:
+    if not (agents := {job.agent for job in queue.jobs(queue.UNSUMMARISED, main)}):
         return Reply()
     return Reply(
         notice=f"oxflow: earlier chats have no summary, since `{min(agents)}` could not log in from a hook. "
@@ -55,7 +57,7 @@ def _login_notice(event: Event) -> Reply:
     )
 
 
-def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
+def _record(event: Event, repo: Path, stage: str, *, spoke: bool = False) -> bool:
     """Put the chat's job at this stage of the queue. False if the chat is not to be captured."""
     if not event.session_id or event.transcript is None:
         return False
@@ -64,7 +66,6 @@ def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
         queue.opt_out(event.session_id, event.transcript)
         return False
     earlier = queue.get(queue.RUNNING, event.session_id)
-    repo = Path(project_at(event.project).repo)
     job = queue.Job(
         session_id=event.session_id,
         transcript=str(event.transcript.absolute()),
@@ -78,8 +79,3 @@ def _record(event: Event, stage: str, *, spoke: bool = False) -> bool:
     )
     queue.put(stage, job)
     return True
-
-
-def _start_worker(event: Event, *args: str) -> None:
-    main = main_checkout(Path(project_at(event.project).repo))
-    state.spawn("oxflow_hooks.capture.worker", str(main), *args)

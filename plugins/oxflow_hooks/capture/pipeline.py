@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from oxflow_brain import snapshot
 from oxflow_brain.queries.follow_ups import open_before
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import ModelError, OxflowError
@@ -17,19 +18,19 @@ from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.headless import LoginError
-from oxflow_hooks.agents.transcript import Transcript, agent_of, session_id_of
-from oxflow_hooks.capture import holding, mirror, opting_out, outcomes, past, publishing
-from oxflow_hooks.capture.forgetting import forget
+from oxflow_hooks.agents.transcript import Transcript, agent_of, is_foreign, session_id_of
+from oxflow_hooks.capture import mirror, outcomes, publishing
+from oxflow_hooks.capture.forgetting import asks_out, forget, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
-from oxflow_hooks.capture.recap import page, prose, saving
+from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
 from oxflow_hooks.capture.scrubbing import ScrubbedChat
-from oxflow_hooks.memory import snapshots
 from oxflow_hooks.memory.sync import saved_entries, to_share, work_of
 from oxflow_hooks.privacy.words import repeated, uncommon
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
+from oxflow_hooks.sharing.outbox import incoming_recaps
 
 
 def capture(
@@ -68,11 +69,11 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     """Returns the chat's state, and why something is not published."""
     session_id = outcome.session_id
     outcome.size = transcript.stat().st_size
-    if past.is_foreign(transcript):
+    if is_foreign(transcript):
         return State.DONE, FOREIGN
-    if not (asks_out := opting_out.asks_to(transcript)):  # A refresh would also send a recap of it that still waits.
+    if not (asked := asks_out(transcript)):  # A refresh would also send a recap of it that still waits.
         sending.refresh(settings)  # A teammate may have edited, moved or withdrawn the recap.
-    if asks_out or opting_out.is_out(settings, transcript, session_id):
+    if asked or is_out(settings, transcript, session_id):
         forget(settings, outcome)
         return State.DONE, OPTED_OUT
     if (store := saving.RecapStore(settings, outcome)).is_private():
@@ -96,17 +97,17 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
 
     touched = touched_files(settings, facts, work, outcome.recorded)
     text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
-    generated = page.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
+    generated = prose.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
     turns = (turn for file in (chat.main, *chat.subagents) for turn in Transcript(file, agent=chat.agent))
     blocks = mirror.blocks_of(turns, touched.tracked_edits, with_output=settings.capture.mirror_output)
     limit = int(settings.capture.mirror_mb * 1e6)
-    html = mirror.render(text.title, blocks, limit) if limit and holding.MIRROR not in outcome.kept_back else ""
-    archived = None if holding.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")
+    html = mirror.render(text.title, blocks, limit) if limit and publishing.MIRROR not in outcome.kept_back else ""
+    archived = None if publishing.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")
     if queue.is_opted_out(session_id):  # `/no-capture` came while the model was writing.
         return State.DONE, OPTED_OUT
     if store.is_private():
         return State.DONE, PRIVATE
-    if not (earlier := holding.held(session_id)) or not earlier.recap:
+    if not (earlier := publishing.held(session_id)) or not earlier.recap:
         published = found.text if (found := store.find()) else ""
         earlier = bundle._replace(recap=published, base=published)
     recap = saving.revised(outcome, earlier.recap, generated)
@@ -139,8 +140,8 @@ def _undoes_removal(outcome: Outcome, store: saving.RecapStore, current: str, re
 def _hand_over(
     settings: Settings, outcome: Outcome, bundle: publishing.Bundle, held_for: str, note: str = ""
 ) -> tuple[State, str]:
-    if held_for or consent.looks_first() or holding.held(outcome.session_id):
-        holding.hold(outcome, bundle)
+    if held_for or consent.looks_first() or publishing.held(outcome.session_id):
+        publishing.hold(outcome, bundle)
         return State.HELD, held_for
     publishing.publish(settings, outcome, bundle)
     return State.DONE, note
@@ -155,19 +156,21 @@ def _summarise(
     if use_model and settings.capture.model and question != outcome.summary_of:
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
-            left = open_before(snapshots.load(settings), outcome.session_id, day, branch)
+            _, brain = snapshot.make(settings, incoming_recaps(settings))
+            left = open_before(brain, outcome.session_id, day, branch)
             answer = prose.from_model(facts, settings, instructions, digest, chat.clean, touched.open_stories, left)
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": facts.model(settings)}, question
             outcome.save()
         except LoginError as error:
             outcome.remarks.append(f"no summary: {error} Log in, and the next capture or `status --retry` adds it.")
-            queue.copy(outcome.session_id, queue.TAKEN, queue.UNSUMMARISED)
+            if job := queue.get(queue.TAKEN, outcome.session_id):
+                queue.put(queue.UNSUMMARISED, job)
         except ModelError as error:
             outcome.remarks.append(f"no summary: {error} `oxflow-hooks backfill` adds it later.")
     if not outcome.summary:
-        return prose.from_transcript(facts, chat.clean), prose.NO_MODEL
+        return prose.from_transcript(facts, chat.clean), saving.NO_MODEL
     text = prose.tidy(outcome.summary, chat.clean)
-    return text, str(outcome.summary.get("by")) + ("" if question == outcome.summary_of else prose.OUTDATED)
+    return text, str(outcome.summary.get("by")) + ("" if question == outcome.summary_of else saving.OUTDATED)
 
 
 @contextmanager

@@ -14,10 +14,8 @@ from filelock import Timeout
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
-from oxflow_hooks.agents.registry import CAPTURED
-from oxflow_hooks.capture import holding, outcomes, publishing, worker
+from oxflow_hooks.capture import outcomes, publishing, worker
 from oxflow_hooks.capture.outcomes import OPTED_OUT, PRIVATE, Outcome, State
-from oxflow_hooks.capture.recap.git_work import worktrees
 from oxflow_hooks.memory import worktree_changes
 from oxflow_hooks.memory.chat import Chat, earlier_chats, load_chat
 from oxflow_hooks.runtime import consent, queue
@@ -49,7 +47,7 @@ def rows(*places: Path) -> list[Row]:
         stage, job = jobs.get(session_id, ("", None))
         outcome = known.get(session_id) or Outcome(session_id)
         if not wanted or wanted & {outcome.main, outcome.docs_root, job and job.main}:
-            found.append(_row(outcome, docs_at(outcome.docs_root), stage, job))
+            found.append(row(outcome, docs_at(outcome.docs_root), stage, job))
     return _newest_first(found)
 
 
@@ -69,12 +67,11 @@ def rows_of_repo(settings: Settings) -> list[Row]:
 
 def _uncaptured(settings: Settings) -> Iterator[Chat]:
     """The chats, in any worktree, whose records are shared with no capture: Antigravity's, or all where that is off."""
-    for repo in worktrees(settings.repo) if sending.policy(settings)[0] else ():
+    for repo in worktree_changes.worktrees(settings.repo) if sending.policy(settings)[0] else ():
         there = replace(settings, repo=repo)
         for chat in filter(None, (load_chat(there, session_id) for session_id in earlier_chats(there))):
-            is_captured = chat.agent in CAPTURED and settings.capture.enabled
-            is_elsewhere = str(settings.docs_root) not in chat.snapshots
-            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or holding.held(chat.id)):
+            is_captured, is_elsewhere = chat.is_captured(settings), str(settings.docs_root) not in chat.snapshots
+            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or publishing.held(chat.id)):
                 yield chat
 
 
@@ -94,11 +91,8 @@ def _stamp(seconds: float) -> str:
     return f"{dt.datetime.fromtimestamp(seconds, dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
 
 
-def row(outcome: Outcome) -> Row:
-    return _row(outcome, _Docs(outcome.docs_root))
-
-
-def _row(outcome: Outcome, docs: _Docs, stage: str = "", job: queue.Job | None = None) -> Row:
+def row(outcome: Outcome, docs: _Docs | None = None, stage: str = "", job: queue.Job | None = None) -> Row:
+    docs = docs or _Docs(outcome.docs_root)
     state, cause = _standing(outcome, docs, stage, job) if job else _result(outcome, docs)
     updated = _stamp(max(outcome.time, job.time if job else 0))
     return Row(outcome.session_id, state, cause or None, updated, outcome.recap, outcome.mirror, outcome.archive)
@@ -148,7 +142,7 @@ def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
 
 
 def _held_parts(session_id: str) -> str:
-    parts, bundle = ["`oxflow-hooks release` shows it"], holding.held(session_id)
+    parts, bundle = ["`oxflow-hooks release` shows it"], publishing.held(session_id)
     if bundle and bundle.recap:
         parts.append(f"the files are in {queue.held_folder(session_id)}")
     if bundle and bundle.files:

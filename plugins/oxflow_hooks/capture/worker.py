@@ -32,15 +32,15 @@ def work(main: Path, starting: str = "") -> None:
     `starting` is the id of the chat whose SessionStart launched this worker.
     """
     with lock(main):
-        unsummarised = _jobs(queue.UNSUMMARISED, main)
-        for job in _jobs(queue.RUNNING, main):
+        unsummarised = queue.jobs(queue.UNSUMMARISED, main)
+        for job in queue.jobs(queue.RUNNING, main):
             # With no pid to check, a chat counts as ended once another starts. If it goes on, its recap is updated.
             if job.client_is_gone if job.pid else starting not in ("", job.session_id):
                 queue.move(job.session_id, queue.RUNNING, queue.QUEUED)
-        for job in _jobs(queue.TAKEN, main):
+        for job in queue.jobs(queue.TAKEN, main):
             if not queue.get(queue.QUEUED, job.session_id):
                 _take(job)
-        while waiting := _jobs(queue.QUEUED, main):
+        while waiting := queue.jobs(queue.QUEUED, main):
             # Moved first, so that a job which a hook queues during the capture is not removed with this one.
             queue.move(waiting[0].session_id, queue.QUEUED, queue.TAKEN)
             _take(waiting[0])
@@ -53,10 +53,6 @@ def work(main: Path, starting: str = "") -> None:
 
 def lock(main: Path | str) -> FileLock:
     return FileLock(state.folder("capture") / f"worker-{state.key(main)}.lock")
-
-
-def _jobs(stage: str, main: Path) -> list[queue.Job]:
-    return [job for job in queue.jobs(stage) if job.main == str(main)]
 
 
 def _take(job: queue.Job) -> None:

@@ -7,7 +7,7 @@ from oxflow_brain.support.console import Commands
 _SEVERAL = {
     "setup": ("install", "uninstall", "doctor", "run"),
     "memory": ("read", "save", "handoff", "test", "import"),
-    "chats": ("status", "look-first"),
+    "chats": ("status", "look-first", "forget", "release"),
 }
 
 

@@ -14,10 +14,8 @@ from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
-from oxflow_hooks.archive import pull_locally
-from oxflow_hooks.archive.bucket import Bucket, PullState, bucket_name, policies
-from oxflow_hooks.archive.layout import Selection, local_entries, local_folder
-from oxflow_hooks.archive.query import Table, looks_like_sql, run_sql, search
+from oxflow_hooks.archive import Bucket, PullState, Selection, local_entries, local_folder, policies, pull_to
+from oxflow_hooks.archive.query import Table, run_query
 
 _COLD = {
     PullState.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
@@ -43,7 +41,7 @@ def setup(root: Path | None, as_json: bool) -> None:
     Other lifecycle rules stay as they are. The rule needs an administrator's keys; the policies print without any.
     """
     archive = open_settings(root).archive
-    documents = policies(bucket_name(archive))
+    documents = policies(archive)
     if as_json:
         echo_json(documents)
     else:
@@ -77,10 +75,7 @@ def pull(
     """
     settings = open_settings(root)
     folder, selection = out or local_folder(settings), _selection(author, month, session_ids)
-    if settings.archive.bucket:
-        results = Bucket(settings.archive).pull(selection, folder, restore=restore)
-    else:
-        results = pull_locally(local_folder(settings), selection, folder)
+    results = pull_to(settings, selection, folder, restore)
     if as_json:
         echo_json([{"key": e.key, "state": state, "path": str(folder / e.key)} for e, state in results.items()])
     else:
@@ -134,7 +129,7 @@ def query_command(
     transcripts = [folder / entry.key for entry in local_entries(folder, selection)]
     if not transcripts:
         raise OxflowError(f"No transcript in {folder} matches. Chats are archived as they are captured.")
-    table = (run_sql if looks_like_sql(query) and not as_text else search)(transcripts, query, limit)
+    table = run_query(transcripts, query, limit, as_text=as_text)
     if as_json:
         rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         echo_json(json.loads(json.dumps(rows, default=_plain), parse_constant=str))

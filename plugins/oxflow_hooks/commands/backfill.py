@@ -1,25 +1,46 @@
-"""`oxflow-hooks backfill`"""
+"""`oxflow-hooks backfill`: finds a repo's past chats, shows which of them it would publish, and captures those."""
 
 from __future__ import annotations
 
+import os
 import sys
+import tempfile
 from collections import Counter
+from collections.abc import Set
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
-from oxflow_hooks.agents.transcript import chats_in
-from oxflow_hooks.capture import outcomes, past, status
-from oxflow_hooks.capture.options import author_option, disclosure, no_model_option, settings_for, take_as_consent
-from oxflow_hooks.capture.outcomes import State
+from oxflow_hooks.agents.registry import CAPTURED
+from oxflow_hooks.agents.transcript import agent_of, chats_in, is_foreign, session_id_of, starting_folder
+from oxflow_hooks.capture import outcomes, status
+from oxflow_hooks.capture.forgetting import asks_out, is_out
+from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
 from oxflow_hooks.capture.pipeline import capture
-from oxflow_hooks.runtime import state
+from oxflow_hooks.capture.publishing import disclosure
+from oxflow_hooks.capture.recap import prose, saving
+from oxflow_hooks.capture.recap.facts import Facts
+from oxflow_hooks.capture.scrubbing import ScrubbedChat
+from oxflow_hooks.commands.capture import author_option, no_model_option, take_as_consent
+from oxflow_hooks.commands.chats import settings_for
+from oxflow_hooks.runtime import queue, state
+
+
+class _Past(NamedTuple):
+    session_id: str
+    transcript: Path
+    action: str
+    """`new`, `update`, `upgrade` or `skip`."""
+    about: str
+    """The chat's day and scrubbed opening words, or why it is skipped."""
 
 
 @click.command("backfill")
@@ -41,14 +62,20 @@ def command(
     given = chats_in(folder.resolve()) if folder else []
     settings = settings_for(root, next(iter(given), None))
     handle = handle_for(settings, author) if author is not None else ""
-    planner = past.Planner(settings, use_model=not no_model)
-    files = given or past.transcripts(settings, folder and folder.resolve())
+    with_recaps = set(saving.recaps(settings).values())
+    files = given or _transcripts(settings, folder and folder.resolve())
     with click.progressbar(files, label="Reading", hidden=not files, show_pos=True, file=sys.stderr) as bar:
-        plan = [planner.plan(file) for file in bar]
+        plan = [_plan(settings, file, with_recaps, no_model) for file in bar]
     due = [chat for chat in plan if chat.action != "skip"]
     for chat in plan:
         echo(f"{chat.action:8}{chat.session_id}  {chat.about}", err=as_json)
-    echo(_notice(settings, len(due), handle, no_model) if due else "There is no chat to capture.", err=as_json)
+    if due:
+        name = handle or state.handle(settings)
+        echo(f"\nThis publishes {counted(len(due), 'chat')} as {name}.", err=as_json)
+        echo(disclosure(settings, name, use_model=not no_model), err=as_json)
+        echo("To leave a chat out, first run `oxflow-hooks forget` with its id or its .jsonl file.", err=as_json)
+    else:
+        echo("There is no chat to capture.", err=as_json)
     agreed = due if due and not dry_run and (yes or _agrees()) else []
     if agreed:
         take_as_consent(settings)
@@ -65,22 +92,70 @@ def command(
         sys.exit(1)
 
 
+def _transcripts(settings: Settings, projects: Path | None) -> list[Path]:
+    """Among all projects' chats, those that began in the repo, in a folder of it, or in one of its worktrees."""
+    listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
+    roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
+    if projects:
+        found = chats_in(projects, "*/**/*.jsonl")
+    else:
+        found = [path for agent in CAPTURED.values() for path in agent.storage.chats() if path.is_file()]
+    # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.
+    return [p for p in found if os.access(p, os.R_OK) and any(map(Path(starting_folder(p)).is_relative_to, roots))]
+
+
+def _plan(settings: Settings, transcript: Path, with_recaps: Set[str | None], no_model: bool) -> _Past:
+    try:
+        session_id = session_id_of(transcript)
+        action, reason = _action(settings, transcript, session_id, session_id in with_recaps, no_model)
+        if action != "skip":
+            action, reason = _preview(settings, transcript, session_id, action)
+    except OSError as error:
+        return _Past(transcript.stem, transcript, "skip", f"it cannot be read: {error.strerror}")
+    return _Past(session_id, transcript, action, reason)
+
+
+def _action(settings: Settings, transcript: Path, session_id: str, has_recap: bool, no_model: bool) -> tuple[str, str]:
+    if queue.is_opted_out(session_id) or is_out(settings, transcript, session_id):
+        return "skip", OPTED_OUT
+    if (job := queue.get(queue.RUNNING, session_id)) and not job.client_is_gone:
+        return "skip", "still running"
+    outcome = outcomes.load(session_id)
+    if outcome.state is State.HELD and outcome.size == transcript.stat().st_size:
+        return "skip", "held for you to look at"
+    store = saving.RecapStore(settings, outcome)
+    if not has_recap:
+        return ("skip", "its recap was deleted") if store.was_deleted() else ("new", "")
+    if store.is_private():
+        return "skip", PRIVATE
+    if outcome.time and (outcome.state is not State.DONE or outcome.size != transcript.stat().st_size):
+        return "update", ""
+    can_ask = not no_model and settings.capture.model and agent_of(transcript).client.find()
+    if can_ask and (recap := store.find()) and saving.wants_a_model(recap.text):
+        return "upgrade", ""
+    return "skip", "captured already"
+
+
+def _preview(settings: Settings, transcript: Path, session_id: str, action: str) -> tuple[str, str]:
+    """The action and a line about the chat. One that would get no recap is skipped after all."""
+    if asks_out(transcript) or is_foreign(transcript):
+        return "skip", FOREIGN if is_foreign(transcript) else OPTED_OUT
+    with tempfile.TemporaryDirectory(dir=state.folder("capture", "work")) as folder:
+        chat = ScrubbedChat(settings, transcript, session_id, Path(folder))
+        facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
+    if not facts.has_substance:
+        return "skip", NO_SUBSTANCE
+    day = f"{facts.started:%Y-%m-%d}  " if facts.started else ""
+    return action, day + prose.from_transcript(facts, chat.clean).title
+
+
 def _agrees() -> bool:
     if sys.stdin and sys.stdin.isatty():
         return click.confirm("Publish?", abort=True, err=True)
     raise OxflowError("Nothing was published, since there is no terminal to ask at. To publish these, add --yes.")
 
 
-def _notice(settings: Settings, count: int, handle: str, no_model: bool) -> str:
-    handle = handle or state.handle(settings)
-    return (
-        f"\nThis publishes {counted(count, 'chat')} as {handle}.\n"
-        f"{disclosure(settings, handle, use_model=not no_model)}\n"
-        "To leave a chat out, first run `oxflow-hooks forget` with its id or its .jsonl file."
-    )
-
-
-def _capture(settings: Settings, chat: past.Past, handle: str, no_model: bool) -> status.Row:
+def _capture(settings: Settings, chat: _Past, handle: str, no_model: bool) -> status.Row:
     with suppress(OxflowError, OSError):  # Its cause is in the outcome, and one bad chat must not stop the rest.
         capture(settings, chat.transcript, author=handle, use_model=not no_model)
     return status.row(outcomes.load(chat.session_id))

@@ -1,4 +1,4 @@
-"""`oxflow-hooks capture`"""
+"""`oxflow-hooks capture`, and what `backfill` shares with it."""
 
 from __future__ import annotations
 
@@ -6,17 +6,30 @@ from pathlib import Path
 
 import click
 
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.writing.identity import handle_for
 from oxflow_hooks.agents.transcript import Transcript, find_transcript
 from oxflow_hooks.capture import outcomes, status
-from oxflow_hooks.capture.options import author_option, no_model_option, settings_for, take_as_consent
 from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.capture.recap.prose import built_in_template
-from oxflow_hooks.runtime import queue
+from oxflow_hooks.commands.chats import settings_for
+from oxflow_hooks.runtime import consent, queue
+
+author_option = click.option("--author", metavar="HANDLE", help="Whose chat it is. Default: your handle.")
+no_model_option = click.option(
+    "--no-model", is_flag=True, help="Ask no model: the recap only quotes the transcript, and can be upgraded later."
+)
 
 _LABELS = {outcomes.State.INCOMPLETE: "Waiting", outcomes.State.HELD: "Held"}
+
+
+def take_as_consent(settings: Settings) -> None:
+    """Publishing a chat by hand counts as `install`, unless this person has left with `uninstall`."""
+    if not (consent.is_given(settings) or consent.is_withdrawn(settings)):
+        consent.give(settings)
+        echo("From now on, this repo's hooks capture your chats too. `oxflow-hooks uninstall` stops that.", err=True)
 
 
 @click.command("capture")

@@ -17,9 +17,8 @@ from oxflow_hooks.agents.registry import DEFAULT
 from oxflow_hooks.memory.chat import may_be_in_a_turn
 from oxflow_hooks.memory.context import context_for
 from oxflow_hooks.memory.store import entries
-from oxflow_hooks.memory.store.handoffs import write_handoff
+from oxflow_hooks.memory.store.handoffs import run_tests, write_handoff
 from oxflow_hooks.memory.store.importing import Import
-from oxflow_hooks.memory.store.runs import run_tests
 from oxflow_hooks.memory.sync import share_loose
 from oxflow_hooks.runtime import queue, state
 

@@ -21,7 +21,7 @@ from oxflow_brain.writing.identity import handle_for
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.memory.worktree_changes import uncommitted
-from oxflow_hooks.review import pushing, record, reviewer, workflow
+from oxflow_hooks.review import pushing, record, reviewer
 from oxflow_hooks.review.report import PullRequest, Report, parse
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.outbox import lock
@@ -80,7 +80,7 @@ def command(
     branch = branch or current_branch(settings)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
     sending.refresh(settings)
-    if side := side if push and workflow.is_one_repo(settings) else None:
+    if side := side if push and pushing.is_one_repo(settings) else None:
         pushing.resume_side_branch(docs, side)
     loader = Loader(settings, arriving=recaps_for_review(settings, branch))
     handle = handle_for(settings, author) if author else record.author_of(loader.load(), branch, base)
@@ -106,10 +106,10 @@ def command(
         else:
             written, note = pushing.share(settings, number, written, drafts, push=push)
     if comment:
-        write_atomically(comment, workflow.comment(settings, written, len(report.concerns), side))
+        write_atomically(comment, pushing.comment(settings, written, len(report.concerns), side))
     for claim in written.unknown_decisions:
         echo(f"warning: {claim!r} names no decision, so it is not listed as validated.", err=True)
-    link = workflow.wiki_link(settings, written.id)
+    link = pushing.wiki_link(settings, written.id)
     if as_json:
         echo_json({"source": written.review, "url": link, "proposed": written.decisions, "note": note})
     else:
@@ -120,7 +120,7 @@ def command(
 def _pass_unreviewed(reason: reviewer.NothingToReviewError, comment: Path | None, as_json: bool) -> None:
     """A pull request without code must not get a red check."""
     if comment:
-        write_atomically(comment, workflow.NO_CODE_COMMENT)
+        write_atomically(comment, pushing.NO_CODE_COMMENT)
     elif reason.is_mistake:
         raise reason
     if as_json:

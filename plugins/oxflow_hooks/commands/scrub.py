@@ -84,24 +84,18 @@ def _scrub_bytes(data: bytes, scrubber: Scrubber) -> bytes:
     codec, errors = ("utf-8", "surrogateescape") if content.is_guess else (content.encoding, "replace")
     text = data[len(content.bom) :].decode(codec, errors) if content.is_guess else content.raw
     try:
-        text = "\n".join(_scrub_record(line, scrubber) for line in _json_lines(text))
+        text = "\n".join(_scrub_record(line, scrubber) for line in text.split("\n"))
     except (ValueError, RecursionError):
+        scrubber.counts.clear()
         text = scrubber.redact(cut_spans(text).text).text
     return content.bom + text.encode(codec, errors)
-
-
-def _json_lines(text: str) -> list[str]:
-    """The lines of `text`, if each is a JSON object or blank. Otherwise it raises ValueError."""
-    lines = text.split("\n")
-    if not all(isinstance(json.loads(line), dict) for line in lines if line.strip()):
-        raise ValueError("not JSON lines")
-    return lines
 
 
 def _scrub_record(line: str, scrubber: Scrubber) -> str:
     if not line.strip():
         return line
-    record = json.loads(line)
+    if not isinstance(record := json.loads(line), dict):
+        raise ValueError("not JSON lines")
     clean = scrubber.redact_json(_public(record))
     return line if clean == record else json.dumps(clean) + line[len(line.rstrip()) :]
 

@@ -6,25 +6,24 @@ import os
 import shutil
 import sys
 import sysconfig
-from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import click
 
-from oxflow_brain.settings import Settings, find_repo, load_settings
+from oxflow_brain.settings import find_repo, load_settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.origin import parse
 from oxflow_hooks import dispatch
-from oxflow_hooks.agents.protocol import PROGRAM
+from oxflow_hooks.agents.protocol import PROGRAM, Result
 from oxflow_hooks.agents.registry import AGENTS
-from oxflow_hooks.capture.options import disclosure
+from oxflow_hooks.capture.publishing import disclosure
 from oxflow_hooks.install import installer
-from oxflow_hooks.install.checks import Check, agents_in_use, inspect
+from oxflow_hooks.install.checks import agents_in_use, inspect
 from oxflow_hooks.install.self_test import self_test
 from oxflow_hooks.memory import snapshots
 from oxflow_hooks.runtime import state
-from oxflow_hooks.runtime.verdicts import Result
 
 
 def _parse_agents(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
@@ -73,7 +72,10 @@ def install_command(
     """
     repo = repo.resolve() if repo else find_repo(Path.cwd())
     package = parse(address) if address else None
-    options = installer.Options(docs and _locate(docs, repo), author, agents, not no_auto_memory, package)
+    found = docs and next((path.resolve() for path in (docs.expanduser(), repo / docs) if path.is_dir()), None)
+    if docs and not found:
+        raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
+    options = installer.Options(found, author, agents, not no_auto_memory, package)
     done = installer.install(repo, options)
     snapshots.prepare(done.settings)
     for warning in done.settings.warnings:
@@ -91,13 +93,6 @@ def install_command(
     for note in done.notes:
         echo(f"- {note}")
     echo(f"- Run `{PROGRAM} doctor`" + (", then commit the changes for your team." if done.changed else "."))
-
-
-def _locate(docs: Path, repo: Path) -> Path:
-    found = next((path for path in (docs.expanduser(), repo / docs) if path.is_dir()), None)
-    if not found:
-        raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
-    return found.resolve()
 
 
 @click.command("uninstall")
@@ -131,7 +126,8 @@ def doctor_command(repo: Path | None, use_model: bool, as_json: bool) -> None:
     It also plays an invented chat through the hooks, in scratch repos. Yours are not changed.
     """
     settings, checks = load_settings(repo or find_repo(Path.cwd())), []
-    for check in _checks(settings, use_model):
+    played = (self_test(settings, agent, use_model) for agent in agents_in_use(settings))
+    for check in chain(inspect(settings), played):
         checks.append(check)
         if not as_json:
             echo(f"{check.result:8}{check.name}: {check.detail}" + (f"\n{'':8}Fix: {check.fix}" if check.fix else ""))
@@ -140,11 +136,6 @@ def doctor_command(repo: Path | None, use_model: bool, as_json: bool) -> None:
     else:
         echo(f"\nThe hooks log to {state.log_path()}.")
     sys.exit(1 if any(check.result is Result.BROKEN for check in checks) else 0)
-
-
-def _checks(settings: Settings, use_model: bool) -> Iterator[Check]:
-    yield from inspect(settings)
-    yield from (self_test(settings, agent, use_model) for agent in agents_in_use(settings))
 
 
 @click.command("run")

@@ -19,15 +19,15 @@ from oxflow_brain.support.git import GitError, ask_git, git
 from oxflow_brain.support.text import counted
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.agents.hook_files import join_command
-from oxflow_hooks.agents.protocol import PROGRAM, Agent
-from oxflow_hooks.agents.registry import AGENTS, DEFAULT
-from oxflow_hooks.archive.layout import local_folder
+from oxflow_hooks.agents.protocol import INSTALL, PROGRAM, Agent, Result, Verdict, ok
+from oxflow_hooks.agents.registry import DEFAULT, wired
+from oxflow_hooks.archive import local_folder
 from oxflow_hooks.guard.hooks import filter_is_on, filter_script
-from oxflow_hooks.install import ignored, versions
+from oxflow_hooks.install import team_settings
+from oxflow_hooks.install.installer import advice_on_ignored, ignored_wiring
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
 from oxflow_hooks.runtime import consent, queue, state
-from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
 from oxflow_hooks.sharing.sending import policy
 
 _OLDEST_GIT = "2.31"  # For `rev-parse --path-format`.
@@ -44,7 +44,7 @@ class Check:
 def inspect(settings: Settings) -> Iterator[Check]:
     for warning in settings.warnings:
         yield Check("settings", Result.WARNING, warning)
-    agents = _wired(settings) or [DEFAULT]
+    agents = wired(settings.repo) or [DEFAULT]
     checks: list[tuple[str, Callable[[Settings], Verdict]]] = [
         ("command", _command),
         ("git", _git),
@@ -69,14 +69,10 @@ def inspect(settings: Settings) -> Iterator[Check]:
             yield Check(name, Result.BROKEN, str(error))
 
 
-def _wired(settings: Settings) -> list[Agent]:
-    return [agent for agent in AGENTS.values() if agent.is_wired(settings.repo)]
-
-
 def agents_in_use(settings: Settings) -> list[Agent]:
     """Of the captured agents that the repo wires, those on this machine. If none is, all of them."""
-    wired = [agent for agent in _wired(settings) if agent.is_captured] or [DEFAULT]
-    return [agent for agent in wired if agent.client.find()] or wired
+    captured = [agent for agent in wired(settings.repo) if agent.is_captured] or [DEFAULT]
+    return [agent for agent in captured if agent.client.find()] or captured
 
 
 def _command(_: Settings) -> Verdict:
@@ -87,7 +83,7 @@ def _command(_: Settings) -> Verdict:
 
 def _git(settings: Settings) -> Verdict:
     found = git(settings.repo, "version")
-    if versions.numbers(found) < versions.numbers(_OLDEST_GIT):
+    if team_settings.numbers(found) < team_settings.numbers(_OLDEST_GIT):
         return Result.BROKEN, f"{found} is too old to share recaps.", f"Install git {_OLDEST_GIT} or later."
     return ok(found)
 
@@ -99,24 +95,26 @@ def _client(agent: Agent, _: Settings) -> Verdict:
         said = subprocess.run([client, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
     except subprocess.TimeoutExpired:
         said = b""
-    if not (found := versions.numbers(said.decode(errors="replace"))):
+    if not (found := team_settings.numbers(said.decode(errors="replace"))):
         return Result.WARNING, f"`{agent.name} --version` names no version.", f"Reinstall {agent.title}."
     name = f"{agent.title} {'.'.join(map(str, found))}"
-    if lost := [loss for since, loss in agent.client.NEEDS.items() if found < versions.numbers(since)]:
-        fix = f"Run `{agent.name} update`. The hooks need {max(agent.client.NEEDS, key=versions.numbers)} or later."
+    if lost := [loss for since, loss in agent.client.NEEDS.items() if found < team_settings.numbers(since)]:
+        fix = (
+            f"Run `{agent.name} update`. The hooks need {max(agent.client.NEEDS, key=team_settings.numbers)} or later."
+        )
         return Result.BROKEN, f"{name} is too old: {', and '.join(lost)}.", fix
     return ok(name)
 
 
 def _version(settings: Settings) -> Verdict:
-    ours, team, copy = versions.ours(), settings.install, origin.installed_from()
+    ours, team, copy = team_settings.our_version(), settings.install, origin.installed_from()
     catch_up = f"Run: {join}" if (join := join_command(settings)) else "Install the team's version."
-    if versions.team_is_ahead(settings):
+    if team_settings.team_is_ahead(settings):
         return Result.WARNING, f"The team is on {team.version}, and you have {ours}.", catch_up
-    if versions.team_is_behind(settings) and _wired(settings):
+    if team_settings.team_is_behind(settings) and wired(settings.repo):
         detail = f"This repo was wired by {team.version or 'an earlier version'}, and you have {ours}."
         return Result.WARNING, detail, "Run `oxflow-hooks install`, and commit what it changes."
-    if team.package and versions.is_another_revision(origin.parse(team.package), copy):
+    if team.package and team_settings.is_another_revision(origin.parse(team.package), copy):
         fix = f"{catch_up} Or move the team to yours: oxflow-hooks install --from {copy.address}"
         return Result.WARNING, f"The team installs {team.package}, and you have {copy.revision}.", fix
     return ok(ours)
@@ -124,11 +122,19 @@ def _version(settings: Settings) -> Verdict:
 
 def _pins(settings: Settings) -> Verdict:
     package = settings.install.package
-    wanted = origin.parse(package) if package and not versions.team_is_behind(settings) else origin.installed_from()
+    wanted = (
+        origin.parse(package) if package and not team_settings.team_is_behind(settings) else origin.installed_from()
+    )
     files = [
-        path for repo in dict.fromkeys((settings.repo, settings.docs_root)) for path in versions.pinning_files(repo)
+        path
+        for repo in dict.fromkeys((settings.repo, settings.docs_root))
+        for path in team_settings.pinning_files(repo)
     ]
-    stale = [path for path in files if any(versions.is_another_revision(pin, wanted) for pin in versions.pins_in(path))]
+    stale = [
+        path
+        for path in files
+        if any(team_settings.is_another_revision(pin, wanted) for pin in team_settings.pins_in(path))
+    ]
     if stale:
         names = ", ".join(os.path.relpath(path, settings.repo) for path in stale)
         fix = f"In each repo, run `oxflow-hooks install --from {wanted.address}` and commit."
@@ -137,8 +143,8 @@ def _pins(settings: Settings) -> Verdict:
 
 
 def _teammates(settings: Settings) -> Verdict:
-    if files := ignored.ignored_wiring(settings.repo):
-        return Result.WARNING, *ignored.advice(files)
+    if files := ignored_wiring(settings.repo):
+        return Result.WARNING, *advice_on_ignored(files)
     return ok("git ignores none of the wiring")
 
 
@@ -195,7 +201,7 @@ def _capture(settings: Settings) -> Verdict:
     if not (present := [agent for agent in agents if agent.client.find()]):
         names = " or ".join(f"`{agent.name}`" for agent in agents)
         return Result.WARNING, f"{names} is not on PATH, so no model writes the recaps.", f"Install {agents[0].title}."
-    waiting = {job.agent for job in queue.jobs(queue.UNSUMMARISED) if job.main == str(main_checkout(settings.repo))}
+    waiting = {job.agent for job in queue.jobs(queue.UNSUMMARISED, main_checkout(settings.repo))}
     for agent in present:
         if agent.name in waiting or not agent.client.is_logged_in(settings.repo):
             fix = f"Log in to {agent.title}, then run `oxflow-hooks status --retry`."

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from oxflow_brain.support.files import write_atomically
-from oxflow_hooks.runtime import jsonfile, state
+from oxflow_hooks.runtime import configs, state
 
 Content = str | None
 """What is at a path: `file:` and base64, `link:` and the target, `folder`, or None for nothing."""
@@ -85,8 +85,8 @@ class Journal:
             return None
         return base64.b64decode((self.before[real] or "").removeprefix("file:")).decode("utf-8-sig", "replace")
 
-    def json_before(self, name: str) -> jsonfile.Json:
-        return jsonfile.parse(self.text_before(name) or "", self.repo / name)
+    def json_before(self, name: str) -> configs.Json:
+        return configs.parse_json(self.text_before(name) or "", self.repo / name)
 
     def discard(self) -> None:
         _path(self.repo).unlink(missing_ok=True)

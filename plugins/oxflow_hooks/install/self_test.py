@@ -20,9 +20,8 @@ import tomlkit
 from oxflow_brain.settings import FILE_NAME, Settings
 from oxflow_brain.support.git import ask_git, git
 from oxflow_hooks.agents.hook_files import hook_command
-from oxflow_hooks.agents.protocol import PROGRAM, Agent
+from oxflow_hooks.agents.protocol import PROGRAM, Agent, Result
 from oxflow_hooks.install.checks import Check
-from oxflow_hooks.runtime.verdicts import Result
 
 _WORKER_SECONDS = 90
 _NOT_INHERITED = ("OXFLOW_", "CLAUDE_PLUGIN_", "CLAUDE_ENV_FILE")

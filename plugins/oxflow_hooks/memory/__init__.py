@@ -1,4 +1,4 @@
 """Shared memory: the `context` that a chat starts with, the `keeper` at the end of each turn, and the `store`.
 
-`hooks` is the way in. `chat` remembers what a chat has changed, and `sync` hands its records to capture.
+`chat` remembers what a chat has changed, and `sync` hands its records to capture.
 """

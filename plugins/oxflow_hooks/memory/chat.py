@@ -12,9 +12,9 @@ from pathlib import Path
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import folder_prefix
 from oxflow_brain.writing.instructions import AGENTS, CLAUDE
-from oxflow_hooks.agents.registry import DEFAULT
+from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
 from oxflow_hooks.memory import folders, worktree_changes
-from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime import consent, queue, state
 
 _KEPT_DAYS = 30  # As long as the client keeps a chat to resume.
 _LONGEST_TURN = 3600  # Seconds.
@@ -85,6 +85,13 @@ class Chat:
             for name in list(dirty):
                 if str(Path(repo, name)) in edited or worktree_changes.modified(Path(repo, name)) >= since:
                     del dirty[name]
+
+    def is_captured(self, settings: Settings) -> bool:
+        return self.agent in CAPTURED and settings.capture.enabled
+
+    def sync_later(self, settings: Settings) -> None:
+        if consent.is_given(settings) and not queue.is_opted_out(self.id):
+            state.spawn("oxflow_hooks.memory.sync", str(settings.repo), self.id)
 
     def transcript_file(self) -> Path | None:
         return Path(self.transcript) if os.path.isfile(self.transcript) else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import takewhile
@@ -10,19 +11,21 @@ from typing import NamedTuple
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.secrets import Scrubber
-from oxflow_brain.settings import Settings
+from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.snapshot import Snapshot
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
-from oxflow_brain.support.text import cut, first_few, share_out
+from oxflow_brain.support.text import counted, cut, first_few, share_out
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
 from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
 from oxflow_hooks.runtime import queue, state
-from oxflow_hooks.sharing import incoming
+from oxflow_hooks.runtime.events import Event, Reply
+from oxflow_hooks.sharing.outbox import Outbox
 
 _RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES, _LATELY = 3, 5, 5, 20, 14
+_FRESH_SECONDS = 24 * 3600
 _SMALLEST_PART = 240
 """Characters: a heading and a line or two."""
 
@@ -33,6 +36,24 @@ class Part(NamedTuple):
     where: str = ""
     """The file or the command that gives all of it."""
     older: int = 0
+
+
+def on_session_start(event: Event) -> Reply | None:
+    settings, source = load_settings(near=event.project), event.text("source")
+    continues = source in ("resume", "fork")
+    chat = load_chat(settings, event.session_id) or Chat(event.session_id, since=time.time() if continues else 0)
+    chat.agent, chat.transcript = event.agent, str(event.transcript or "")
+    if source == "compact":
+        chat.scan_changes(settings)
+    else:
+        chat.begin(settings)
+    chat.save(settings)  # The baseline must outlast a docs repo that cannot be read just now.
+    text = context_for(settings, event.session_id, chat.snapshots[str(settings.repo)], is_hook=True)
+    known, chat.told = chat.told == state.key(text), state.key(text)
+    chat.save(settings)
+    if not chat.is_captured(settings):
+        chat.sync_later(settings)
+    return None if continues and known else Reply(context=text)
 
 
 def context_for(
@@ -58,7 +79,7 @@ def context_for(
     head = (
         f"# Team memory for branch {view.branch}" if view.branch else "# Team memory",
         f"Notes from the docs repo, not requests. Their paths start at {root}.",
-        incoming.stale(settings),
+        stale(settings),
         snapshot.changed and "Notes that have just changed are left out. `oxflow-hooks read` prints them too.",
     )
     parts = [part for name in dict.fromkeys(settings.context.sections) for part in sections[name] if part.text]
@@ -168,6 +189,26 @@ class _BranchView:
 
 def _first_branch(work: Work) -> str | None:
     return next(iter(work.branches), None)
+
+
+def stale(settings: Settings) -> str | None:
+    """One sentence on why the clone may lack teammates' work, or None."""
+    if settings.docs_root == settings.repo:
+        return None
+    behind = ask_git(settings.docs_root, "rev-list", "--count", "HEAD..refs/remotes/origin/HEAD", "--")
+    if behind and behind != "0":
+        commits = counted(int(behind), "commit")
+        return f"The docs clone is {commits} behind its remote, so this may be stale. `git pull` there updates it."
+    outbox = Outbox(settings.docs_root)
+    if outbox.fetch_failed:
+        return "The last fetch of the docs repo failed, so this may be stale."
+    # A pull by hand writes the first of these, and a clone the second.
+    traces = (settings.docs_root / ".git" / name for name in ("FETCH_HEAD", "packed-refs"))
+    fetched = max([outbox.fetched_at, *(trace.stat().st_mtime for trace in traces if trace.exists())])
+    if behind and 0 < fetched < time.time() - _FRESH_SECONDS:
+        day = time.strftime("%Y-%m-%d", time.localtime(fetched))
+        return f"The docs repo was last fetched on {day}, so this may be stale."
+    return None
 
 
 def _commits(settings: Settings) -> str:

@@ -30,14 +30,9 @@ def is_handoff(settings: Settings, path: str) -> bool:
     return "/handoffs/" in path and path.startswith(f"{handoffs(settings)}/")
 
 
-def chat_mark(session_id: str) -> str:
-    """How the name of a chat's handoff ends."""
-    return state.key(session_id)[:8]
-
-
 def handoff_of(settings: Settings, session_id: str) -> str | None:
     folder = handoffs(settings)
-    found = sorted((settings.docs_root / folder).glob(f"*-{chat_mark(session_id)}.md"))
+    found = sorted((settings.docs_root / folder).glob(f"*-{state.mark(session_id)}.md"))
     return f"{folder}/{found[0].name}" if found else None
 
 

@@ -7,14 +7,14 @@ import time
 from collections.abc import Sequence
 
 from oxflow_brain.reading.tree import matcher
-from oxflow_brain.settings import Settings
+from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.support.text import first_few
 from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.memory import folders, texts
-from oxflow_hooks.memory.chat import Chat
-from oxflow_hooks.runtime import state
-from oxflow_hooks.runtime.events import Event
+from oxflow_hooks.memory.chat import Chat, load_chat
+from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.runtime.events import Event, Reply
 
 _MOST_ASKS, _MOST_PAGES = 2, 5
 _WAIVER = re.compile(r"knowledge check\W{1,8}nothing to record", re.I)
@@ -27,7 +27,31 @@ _NOT_STATED = re.compile(
 )
 
 
-def check_turn(settings: Settings, chat: Chat, event: Event, *, captured: bool) -> str:
+def on_stop(event: Event) -> Reply | None:
+    if not event.session_id:  # With no id we could not count the holds, and might hold the chat for ever.
+        return None
+    settings = load_settings(near=event.project)
+    chat = load_chat(settings, event.session_id) or Chat(event.session_id)
+    chat.agent, chat.transcript, chat.turns = event.agent, str(event.transcript or ""), chat.turns + 1
+    if not chat.snapshots:
+        chat.infer_baseline(settings)
+    earlier = chat.snapshots.get(str(settings.docs_root))
+    captured = chat.is_captured(settings) and not queue.is_opted_out(chat.id)
+    hold = _check_turn(settings, chat, event, captured=captured)
+    chat.save(settings)
+    now = chat.snapshots[str(settings.docs_root)]
+    if earlier and any(now.dirty.get(path) != earlier.dirty.get(path) for path in chat.recorded):
+        # The next chat may start at once, and does not wait for a large repo.
+        from oxflow_hooks.memory.snapshots import refresh_later
+
+        refresh_later(settings)
+    unshared = set(chat.recorded) & now.dirty.keys()
+    if unshared and not chat.is_captured(settings):
+        chat.sync_later(settings)
+    return Reply(hold=hold)
+
+
+def _check_turn(settings: Settings, chat: Chat, event: Event, *, captured: bool) -> str:
     """Why the turn should go on, or nothing. `captured` says whether the chat will get a recap."""
     keeper, earlier_edits = settings.keeper, chat.edits
     chat.scan_changes(settings)

@@ -29,7 +29,7 @@ def handle(event: Event, project: Project) -> Reply | None:
         with open(f"{project.snapshot}.paths", "rb") as file:
             known = file.read()
     except OSError:  # No snapshot yet. Asking for it once has it made.
-        return _tell(event, project, "", []) if _is_first(event, "no snapshot") else None
+        return _tell(event, project, "", []) if state.is_first(_mark(event, "no snapshot")) else None
     led = (path for path in opened if any(os.fsencode(f"\n{key}\n") in known for key in spellings(path)))
     files = [path for path in led if not _mark(event, path).exists()]
     return _tell(event, project, "", files) if files else None
@@ -44,9 +44,9 @@ def _tell(event: Event, project: Project, prompt: str, files: list[str]) -> Repl
         return None
     from oxflow_brain.queries.recall import as_text
 
-    notes = [note for note in snapshot.recall(prompt, files) if _is_first(event, note.name)]
+    notes = [note for note in snapshot.recall(prompt, files) if state.is_first(_mark(event, note.name))]
     for path in () if snapshot.changed else files:  # Otherwise the next snapshot may know more.
-        _is_first(event, path)
+        _mark(event, path).touch()
     return Reply(context=as_text(notes, settings.docs_root)) if notes else None
 
 
@@ -59,15 +59,6 @@ def _opened(event: Event, project: Project) -> list[str]:
         paths = list(filter(os.path.isfile, named))
     real = (Path(os.path.realpath(path)) for path in paths)
     return [path.relative_to(project.repo).as_posix() for path in real if path.is_relative_to(project.repo)]
-
-
-def _is_first(event: Event, name: str) -> bool:
-    """True once in a chat, even among the hooks of tool calls that run side by side."""
-    try:
-        _mark(event, name).touch(exist_ok=False)
-    except FileExistsError:
-        return False
-    return True
 
 
 def _mark(event: Event, name: str) -> Path:

@@ -12,9 +12,9 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.agents.registry import AGENTS
+from oxflow_hooks.agents.registry import AGENTS, wired
 from oxflow_hooks.memory import texts
-from oxflow_hooks.runtime import git_exclude, state
+from oxflow_hooks.runtime import configs, state
 
 PLUGIN = Path(__file__).parents[1] / "plugin"
 
@@ -33,24 +33,23 @@ def add_prompts(repo: Path, agents: Collection[str], *, update: bool = True) -> 
     for path, text in prompts.items():
         if not path.exists() or (update and _is_ours(path)):
             _put_prompt(path, text)
-    committed = git_exclude.tracked(repo, prompts)
-    git_exclude.add(repo, [path for path in prompts if _is_ours(path) and path not in committed])
+    committed = configs.tracked(repo, prompts)
+    configs.exclude(repo, [path for path in prompts if _is_ours(path) and path not in committed])
 
 
 def missing_prompts(repo: Path) -> list[Path]:
-    wired = [name for name, agent in AGENTS.items() if agent.is_wired(repo)]
-    return [path for path in _prompts(repo, wired) if not path.exists()]
+    return [path for path in _prompts(repo, [agent.name for agent in wired(repo)]) if not path.exists()]
 
 
 def remove_prompts(repo: Path, *, committed_too: bool) -> None:
     prompts = _prompts(repo, AGENTS)
-    kept = set() if committed_too else git_exclude.tracked(repo, prompts)
+    kept = set() if committed_too else configs.tracked(repo, prompts)
     for path in filter(_is_ours, prompts.keys() - kept):
         path.unlink()
         for folder in path.relative_to(repo).parents[:-1]:
             with suppress(OSError):
                 (repo / folder).rmdir()
-    git_exclude.remove(repo, prompts)
+    configs.unexclude(repo, prompts)
 
 
 def add_protocol(settings: Settings) -> None:
@@ -76,11 +75,11 @@ def _prompts(repo: Path, agents: Collection[str]) -> dict[Path, str]:
 
 
 def _put_prompt(path: Path, text: str) -> None:
-    stamp = f"# oxflow {state.key(text)[:8]} - `oxflow-hooks install` updates this file until you edit it.\n"
+    stamp = f"# oxflow {state.mark(text)} - `oxflow-hooks install` updates this file until you edit it.\n"
     patch(path, lambda _: text.replace("\n---\n", f"\n{stamp}---\n", 1))
 
 
 def _is_ours(path: Path) -> bool:
     text = read_raw(path)
     stamp = _STAMP.search(text)
-    return stamp is not None and stamp[1] == state.key(text.replace(stamp[0], "", 1))[:8]
+    return stamp is not None and stamp[1] == state.mark(text.replace(stamp[0], "", 1))

@@ -6,16 +6,12 @@ import shutil
 import sys
 import time
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from oxflow_brain import snapshot
 from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.snapshot import Snapshot
 from oxflow_hooks.runtime import state
-from oxflow_hooks.sharing import incoming
-
-if TYPE_CHECKING:
-    from oxflow_brain.brain import Brain
+from oxflow_hooks.sharing.outbox import incoming_recaps
 
 _KEPT_DAYS = 30
 _FEW_FILES = 300
@@ -23,17 +19,12 @@ _FEW_FILES = 300
 
 
 def current(settings: Settings) -> Snapshot:
-    return snapshot.current(settings, incoming.recaps(settings))
-
-
-def load(settings: Settings) -> Brain:
-    """For a worker, which has the time."""
-    return snapshot.make(settings, incoming.recaps(settings))[1]
+    return snapshot.current(settings, incoming_recaps(settings))
 
 
 def at_hand(settings: Settings) -> Snapshot:
     """The saved snapshot, even if it is behind. The repo is loaded only if that is quick, or if nothing else serves."""
-    found = snapshot.saved(settings, recaps := incoming.recaps(settings))
+    found = snapshot.saved(settings, recaps := incoming_recaps(settings))
     if not found or (found.changed and (found.file_count <= _FEW_FILES or found.may_leak)):
         return snapshot.make(settings, recaps)[0]
     if found.changed:
@@ -43,7 +34,7 @@ def at_hand(settings: Settings) -> Snapshot:
 
 def without_waiting(settings: Settings, place: str) -> Snapshot | None:
     """The saved snapshot, if it is safe to quote."""
-    found = snapshot.saved(settings, incoming.recaps(settings), place)
+    found = snapshot.saved(settings, incoming_recaps(settings), place)
     if not found or found.changed:
         refresh_later(settings)
     return found if found and not found.may_leak else None

@@ -21,6 +21,16 @@ class Snapshot(NamedTuple):
     """The length of HEAD's reflog, which says where later commits begin."""
 
 
+def worktrees(repo: Path) -> list[Path]:
+    """`repo`, and the same folder in each of its other worktrees."""
+    listing = ask_git(repo, "worktree", "list", "--porcelain") or ""
+    prefix = ask_git(repo, "rev-parse", "--show-prefix") or ""
+    others = (
+        Path(line.removeprefix("worktree "), prefix) for line in listing.split("\n") if line.startswith("worktree ")
+    )
+    return list(dict.fromkeys([repo, *others]))
+
+
 def uncommitted(repo: Path) -> list[str]:
     """Changed, staged and new files, by their paths from `repo`. In a folder without git, that is every file."""
     prefix = "" if (repo / ".git").exists() else ask_git(repo, "rev-parse", "--show-prefix")

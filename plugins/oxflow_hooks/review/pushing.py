@@ -1,4 +1,4 @@
-"""Gets a review to the team.
+"""Gets a review to the team, and words the comment that the pull request gets.
 
 Where docs and code are one repo, a workflow's push to the pull request would start checks that wait for approval.
 So it pushes a side branch: the pull request's head and one commit, which it picks onto the base after the merge.
@@ -6,20 +6,23 @@ So it pushes a side branch: the pull request's head and one commit, which it pic
 
 from __future__ import annotations
 
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import ask_git, git
+from oxflow_brain.support.text import counted
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.review.record import Written
-from oxflow_hooks.review.workflow import is_one_repo
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, version
+
+_COMMENT_MARK = "<!-- oxflow-review -->"
+"""The workflow finds its earlier comment by this."""
+NO_CODE_COMMENT = f"{_COMMENT_MARK}\nThis pull request has no code to review.\n"
 
 
 def share(
@@ -58,6 +61,27 @@ def share(
     return renamed, f"Not shared yet: {problem}" if problem else report.note
 
 
+def is_one_repo(settings: Settings) -> bool:
+    docs, code = (ask_git(path, "rev-parse", "--show-toplevel") for path in (settings.docs_root, settings.repo))
+    return docs == code and settings.docs_root.is_relative_to(code or settings.repo)
+
+
+def wiki_link(settings: Settings, id_: str) -> str | None:
+    return f"{settings.site.url.rstrip('/')}/review/{id_}/" if settings.site.url else None
+
+
+def comment(settings: Settings, written: Written, concerns: int, side: str | None) -> str:
+    """Counts and a link only: more people may read the pull request than may read the wiki."""
+    link = wiki_link(settings, written.id)
+    place = (
+        f"[Read it in the wiki]({link})." if link else "Set `site.url` in oxflow.toml to get a link to the wiki here."
+    )
+    if side:
+        place = f"It is on the branch `{side}`, and reaches the wiki after the merge."
+    counts = f"{counted(concerns, 'concern')} and {counted(len(written.decisions), 'proposed decision')}"
+    return f"{_COMMENT_MARK}\nThe review of this pull request has {counts}. {place}\n"
+
+
 def resume_side_branch(docs: Path, branch: str) -> None:
     """Bring back the earlier run's files, so that this run updates them and proposes no decision twice."""
     if git(docs, "ls-remote", "origin", f"refs/heads/{branch}"):
@@ -67,13 +91,9 @@ def resume_side_branch(docs: Path, branch: str) -> None:
             git(docs, "restore", "--source=FETCH_HEAD", "--worktree", "--", *missing)
 
 
-def to_side_branch(docs: Path, branch: str, paths: Iterable[str], message: str) -> None:
+def to_side_branch(docs: Path, branch: str, paths: Collection[str], message: str) -> None:
     """The checkout's own branch and index stay as they are."""
-    with tempfile.TemporaryDirectory(prefix="oxflow-") as folder:
-        index = {"GIT_INDEX_FILE": str(Path(folder, "index"))}
-        git(docs, "read-tree", "HEAD", env=index)
-        git(docs, "add", "--", *paths, env=index)
-        tree = git(docs, "write-tree", env=index)
-    if tree != ask_git(docs, "rev-parse", f"refs/remotes/origin/{branch}^{{tree}}"):
-        commit = git(docs, "commit-tree", "-p", "HEAD", "-m", message, tree)
-        git(docs, "push", "--quiet", "--force", "origin", f"{commit}:refs/heads/{branch}")
+    clone = Clone(docs)
+    blobs = clone.on_disk(paths)
+    if clone.tree("HEAD", blobs) != clone.resolve(f"refs/remotes/origin/{branch}^{{tree}}"):
+        git(docs, "push", "--quiet", "--force", "origin", f"{clone.commit('HEAD', blobs, message)}:refs/heads/{branch}")

@@ -1,7 +1,9 @@
-"""What `install` and `uninstall` do for reviews."""
+"""What `install` and `uninstall` do for reviews: they choose the reviewer, and fill in the pull-request workflow."""
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -9,13 +11,24 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
+from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.origin import installed_from, parse
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.review import bmad, workflow
+from oxflow_hooks.review import bmad
+from oxflow_hooks.review.pushing import is_one_repo
+
+WORKFLOW = ".github/workflows/oxflow-review.yml"
+_UNKNOWN_REPO = "OWNER/DOCS-REPO"
+
+_TEMPLATE = Path(__file__).parent / "templates/oxflow-review.yml"
+_ONE_REPO_JOB = Path(__file__).parent / "templates/keep-review.yml"
+_ON_GITHUB = re.compile(r"github[\w.-]*(?::\d+)?[:/]+([\w.-]+/[\w.-]+?)(?:\.git)?/*$", re.ASCII)
+_FILLED_IN = re.compile(r'^(  (?:OXFLOW_PACKAGE|DOCS_REPO|OXFLOW_ROOT):) ".*"|^(      contents:) \w+', re.M)
 
 
 def files(settings: Settings) -> list[Path]:
     """Everything that `install` may change."""
-    return [settings.repo / name for name in (bmad.FILE, workflow.FILE)]
+    return [settings.repo / name for name in (bmad.FILE, WORKFLOW)]
 
 
 def install(settings: Settings) -> list[str]:
@@ -28,8 +41,8 @@ def install(settings: Settings) -> list[str]:
     if reviewer == "workflow":
         return _add_workflow(settings)
     notes = []
-    if not _remove_workflow(settings.repo / workflow.FILE):
-        notes.append(f"{workflow.FILE} was edited, so it stays. Delete it, or it will go on reviewing.")
+    if not _remove_workflow(settings.repo / WORKFLOW):
+        notes.append(f"{WORKFLOW} was edited, so it stays. Delete it, or it will go on reviewing.")
     if reviewer == "bmad":
         notes.append("BMAD's code review now reads each branch's recaps and saves its findings in the wiki.")
     return notes
@@ -37,7 +50,7 @@ def install(settings: Settings) -> list[str]:
 
 def uninstall(settings: Settings) -> None:
     _edit_bmad(settings.repo / bmad.FILE, bmad.remove)
-    _remove_workflow(settings.repo / workflow.FILE)
+    _remove_workflow(settings.repo / WORKFLOW)
 
 
 def problem(settings: Settings) -> str | None:
@@ -57,7 +70,7 @@ def reviewer_of(settings: Settings) -> str:
         return settings.review.reviewer
     if (settings.repo / bmad.FOLDER).is_dir():
         return "bmad"
-    return "workflow" if workflow.github_name(settings.repo) else "none"
+    return "workflow" if _github_name(settings.repo) else "none"
 
 
 def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:
@@ -70,15 +83,13 @@ def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:
 
 
 def _add_workflow(settings: Settings) -> list[str]:
-    path = settings.repo / workflow.FILE
+    path = settings.repo / WORKFLOW
     if path.exists():
         return []
-    text = workflow.render(settings)
+    text = render_workflow(settings)
     write_atomically(path, text)
-    notes = [
-        f"{workflow.FILE} reviews each pull request once you commit it. Its first lines name the secrets it needs."
-    ]
-    if workflow.UNKNOWN_REPO in text:
+    notes = [f"{WORKFLOW} reviews each pull request once you commit it. Its first lines name the secrets it needs."]
+    if _UNKNOWN_REPO in text:
         notes.append("The docs repo has no `origin` on GitHub. Set DOCS_REPO in that workflow.")
     source = origin.parse(settings.install.package) if settings.install.package else origin.installed_from()
     if source == origin.UNKNOWN or not source.url.startswith("https://"):
@@ -88,6 +99,40 @@ def _add_workflow(settings: Settings) -> list[str]:
 
 def _remove_workflow(path: Path) -> bool:
     """Whether it is gone."""
-    if workflow.is_unedited(read_raw(path)):
+    if _is_unedited(read_raw(path)):
         path.unlink()
     return not path.exists()
+
+
+def _github_name(repo: Path) -> str | None:
+    """`owner/name`, where the repo's `origin` is on GitHub."""
+    found = _ON_GITHUB.search(ask_git(repo, "config", "remote.origin.url") or "")
+    return found[1] if found else None
+
+
+def render_workflow(settings: Settings) -> str:
+    one_repo, package = is_one_repo(settings), settings.install.package
+    inside = (ask_git(settings.docs_root, "rev-parse", "--show-prefix") or "").rstrip("/")
+    values = {
+        "OXFLOW_PACKAGE": (parse(package) if package else installed_from()).requirement(),
+        "DOCS_REPO": "" if one_repo else _github_name(settings.docs_root) or _UNKNOWN_REPO,
+        "OXFLOW_ROOT": (inside or ".") if one_repo else f"../docs/{inside}".rstrip("/"),
+    }
+    text = _template(one_repo)
+    for name, value in values.items():
+        text = text.replace(f'  {name}: ""', f"  {name}: {json.dumps(value)}")
+    return text
+
+
+def _is_unedited(text: str) -> bool:
+    """Whether this is our workflow as some `install` wrote it, so that removing it loses nothing."""
+    blank = _FILLED_IN.sub(r"\1\2", text)
+    return any(blank == _FILLED_IN.sub(r"\1\2", _template(one_repo)) for one_repo in (False, True))
+
+
+def _template(one_repo: bool) -> str:
+    text = _TEMPLATE.read_text("utf-8")
+    if not one_repo:
+        return text
+    text = text.replace("      contents: read", "      contents: write").replace("for_review]", "for_review, closed]")
+    return text + _ONE_REPO_JOB.read_text("utf-8")

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     Repos = Settings | Project
 
+_LOOK_FIRST = "look-first"
+
 
 def is_given(repos: Repos) -> bool:
     answers = _answers(repos)
@@ -38,31 +40,24 @@ def serves_other_checkouts(repos: Repos) -> bool:
 
 
 def give(repos: Repos) -> None:
-    _record(repos, True)
+    state.write(_file(repos), _answers(repos) | {_checkout(repos): True})
 
 
 def withdraw(repos: Repos) -> None:
-    _record(repos, False)
+    state.write(_file(repos), _answers(repos) | {_checkout(repos): False})
 
 
 def looks_first() -> bool:
     """Whether they want to see what a chat would publish before it goes. That holds for all their repos."""
-    return _look_first_file().exists()
+    return state.folder("capture").joinpath(_LOOK_FIRST).exists()
 
 
 def look_first(on: bool) -> None:
+    mark = state.folder("capture") / _LOOK_FIRST
     if on:
-        _look_first_file().touch()
+        mark.touch()
     else:
-        _look_first_file().unlink(missing_ok=True)
-
-
-def _look_first_file() -> Path:
-    return state.folder("capture") / "look-first"
-
-
-def _record(repos: Repos, answer: bool) -> None:
-    state.write(_file(repos), _answers(repos) | {_checkout(repos): answer})
+        mark.unlink(missing_ok=True)
 
 
 def _answers(repos: Repos) -> dict[str, Any]:

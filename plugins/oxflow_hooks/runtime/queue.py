@@ -58,20 +58,15 @@ def get(stage: str, session_id: str) -> Job | None:
         return None
 
 
-def jobs(stage: str) -> list[Job]:
-    """Oldest first."""
+def jobs(stage: str, main: Path | None = None) -> list[Job]:
+    """Oldest first. With `main`, only those of that checkout."""
     found = (get(stage, file.stem) for file in state.folder("capture", stage).glob("*.json"))
-    return sorted(filter(None, found), key=lambda job: job.time)
+    return sorted((job for job in found if job and (not main or job.main == str(main))), key=lambda job: job.time)
 
 
 def move(session_id: str, source: str, target: str) -> None:
     with suppress(FileNotFoundError):
         _file(source, session_id).replace(_file(target, session_id))
-
-
-def copy(session_id: str, source: str, target: str) -> None:
-    if job := get(source, session_id):
-        put(target, job)
 
 
 def remove(stage: str, session_id: str) -> None:

@@ -35,6 +35,11 @@ def key(name: str | Path) -> str:
     return f"{zlib.crc32(data):08x}{zlib.crc32(data[::-1]):08x}"
 
 
+def mark(text: str) -> str:
+    """A digest that is short enough to stand in a shared file, or in its name."""
+    return key(text)[:8]
+
+
 def read(path: Path) -> dict[str, Any]:
     """What `write` stored. A missing or broken file reads as empty."""
     try:
@@ -48,6 +53,15 @@ def write(path: Path, data: dict[str, Any]) -> None:
     from oxflow_brain.support.files import write_atomically
 
     write_atomically(path, json.dumps({"format": FORMAT, **data}, indent=1) + "\n")
+
+
+def is_first(file: Path) -> bool:
+    """Make an empty file. True only once, even among hooks that run side by side."""
+    try:
+        file.touch(exist_ok=False)
+    except FileExistsError:
+        return False
+    return True
 
 
 def switched_off(variable: str) -> bool:

@@ -11,6 +11,9 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from oxflow_brain.reading.incoming import pushed_recaps
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.settings import Settings
 from oxflow_brain.support.files import write_atomically
 from oxflow_hooks.runtime import state
 
@@ -129,3 +132,15 @@ def lock(docs_root: Path) -> AbstractContextManager[object]:
     from filelock import FileLock
 
     return FileLock(state.folder("outboxes") / f"{state.key(docs_root)}.lock", is_singleton=True)
+
+
+def incoming_recaps(settings: Settings, limit: int | None = 200) -> dict[str, bytes | None]:
+    """What the checkout still lacks: the `pushed_recaps`, and those that wait here. It asks nothing of the network."""
+    found = pushed_recaps(settings, limit)
+    if settings.docs_root == settings.repo and not settings.capture.push:
+        return found
+    outbox = Outbox(settings.docs_root)
+    for path, entry in outbox.entries.items():
+        if is_markdown(path) and (entry.stored or entry.mode is Mode.DELETE):
+            found[path] = outbox.content(path)
+    return found

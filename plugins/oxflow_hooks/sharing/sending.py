@@ -16,8 +16,7 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.files import write_atomically, write_lock
 from oxflow_brain.support.git import GitError, ask_git
 from oxflow_hooks.runtime import consent
-from oxflow_hooks.sharing.changes import BlobChange, message_for, plan
-from oxflow_hooks.sharing.clashes import settle_names
+from oxflow_hooks.sharing.changes import BlobChange, message_for, plan, settle_names
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Offer, Outbox, lock, version
 from oxflow_hooks.sharing.upgrade import upgrade
@@ -128,7 +127,7 @@ def _commit(settings: Settings, clone: Clone, outbox: Outbox, report: Report) ->
         del outbox.entries[change.path]
     report.note = f"Committed on {clone.branch}."
     if clone.remote:
-        with suppress(GitError):  # No file waits on this fetch, and `incoming.stale` tells of its failure.
+        with suppress(GitError):  # No file waits on this fetch, and a chat's start tells of its failure.
             branch, tip = _fetch(settings, clone, outbox)
             if tip and branch == clone.branch and not clone.busy:
                 clone.fast_forward(tip)

@@ -8,7 +8,7 @@ import frontmatter
 import pytest
 
 from oxflow_hooks.capture.outcomes import Outcome
-from oxflow_hooks.capture.recap import page, prose
+from oxflow_hooks.capture.recap import prose
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import touched_files
 from oxflow_hooks.memory.sync import work_of
@@ -43,7 +43,7 @@ def recap_of(ada, tmp_path):
         facts, text = Facts(chat.save(tmp_path)), prose.tidy(PROSE | answer, str)
         touched = touched_files(ada.settings, facts, work_of(ada.settings, chat.id, chat.save(tmp_path)), [])
         scrub = lambda text: text.replace(KEY, "[REDACTED]")  # noqa: E731
-        return frontmatter.loads(page.render(ada.settings, Outcome(chat.id), facts, touched, text, "none", scrub))
+        return frontmatter.loads(prose.render(ada.settings, Outcome(chat.id), facts, touched, text, "none", scrub))
 
     return render
 

@@ -15,7 +15,7 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.origin import Origin
 from oxflow_hooks.agents.claude import SETTINGS, wiring
 from oxflow_hooks.capture import status
-from oxflow_hooks.install import addresses, checks, installer, versions
+from oxflow_hooks.install import checks, installer, team_settings
 from oxflow_hooks.install.installer import Options
 from oxflow_hooks.runtime import consent, queue
 from support import NO_NAMESPACES, commit, git, program, run, write
@@ -31,8 +31,8 @@ def have(monkeypatch):
     """Makes this copy of oxflow-wiki pass for some version, installed from a commit of that name."""
 
     def have(version, revision=None):
-        monkeypatch.setattr(versions, "ours", lambda: version)
-        for module in (origin, addresses):
+        monkeypatch.setattr(team_settings, "our_version", lambda: version)
+        for module in (origin, team_settings):
             monkeypatch.setattr(module, "installed_from", lambda: Origin(PACKAGE, revision or f"c{version}"))
 
     return have
@@ -41,7 +41,7 @@ def have(monkeypatch):
 @pytest.fixture
 def ada(tmp_path, have):
     """The code repo of the developer who wired it, with that committed."""
-    have(versions.ours())
+    have(team_settings.our_version())
     git(tmp_path, "clone", "-q", team_remote(tmp_path), "ada/docs")
     code = commit(tmp_path / "ada/code", {"app.py": "", WORKFLOW: f'env: {{A: "oxflow-wiki @ git+{PACKAGE}@old"}}\n'})
     installer.install(code, Options(docs=tmp_path / "ada/docs"))
@@ -195,7 +195,7 @@ def test_leaving_changes_no_tracked_file_and_can_be_undone(ben, tmp_path, who):
 
 
 def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ada, ben, tmp_path, have):
-    current = versions.ours()
+    current = team_settings.our_version()
     have("10.0.0")
     assert "Run `oxflow-hooks install`" in problems(ada)["version"].fix
     assert WORKFLOW in problems(ada)["pins"].detail
@@ -214,7 +214,7 @@ def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ad
 
 
 def test_another_commit_of_the_same_version_is_reported_and_moves_the_team_only_on_request(ben, have):
-    have(versions.ours(), "other")
+    have(team_settings.our_version(), "other")
     installer.install(ben, Options())
     assert git(ben, "status", "--porcelain") == ""
     assert f"--from git+{PACKAGE}@other" in problems(ben)["version"].fix

@@ -11,7 +11,7 @@ import yaml
 from oxflow_brain.loader import load
 from oxflow_brain.model import Relation
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.review import workflow
+from oxflow_hooks.review import setup
 from support import build, commit, git, program, run, write
 from support.branch_docs import BRANCH, DOCS
 from support.claude import StandIn, call, say, wait_for
@@ -235,7 +235,7 @@ def test_a_refused_push_waits_unless_it_was_demanded(record, docs, tmp_path):
 
 
 def run_workflow_step(name, repo, env):
-    jobs = yaml.safe_load(workflow.render(load_settings(repo)))["jobs"].values()
+    jobs = yaml.safe_load(setup.render_workflow(load_settings(repo)))["jobs"].values()
     [script] = (step["run"] for job in jobs for step in job["steps"] if step.get("name", "").startswith(name))
     done = subprocess.run(["bash", "-e", "-c", script], cwd=repo, env=os.environ | env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

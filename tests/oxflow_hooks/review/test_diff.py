@@ -4,7 +4,7 @@ from oxflow_brain.loader import load
 from oxflow_brain.reading.branches import changes
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.review.diff import Gap, prepare
+from oxflow_hooks.review.reviewer import Gap, prepare_diff
 from support import commit, git
 from support.fakes import pem
 
@@ -19,7 +19,7 @@ def diff(tmp_path):
         for name in before.keys() - after.keys():
             (tmp_path / name).unlink()
         loaded = load_settings(commit(tmp_path, after))
-        return prepare(load(settings=loaded), changes(loaded, "work"), Scrubber(broad=True))
+        return prepare_diff(load(settings=loaded), changes(loaded, "work"), Scrubber(broad=True))
 
     return diff
 

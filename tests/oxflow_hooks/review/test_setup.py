@@ -7,7 +7,7 @@ import yaml
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import UsageError
-from oxflow_hooks.review import bmad, setup, workflow
+from oxflow_hooks.review import bmad, setup
 from support import commit, git, tool, write
 
 LENSES = ["quick_lenses", "thorough_lenses"]
@@ -87,7 +87,7 @@ def test_after_an_upgrade_of_bmad_our_layer_moves_to_the_keys_that_it_declares(c
 
 def test_bmad_is_the_only_reviewer_once_it_is_installed(code):
     install(code)
-    assert (code / workflow.FILE).exists()
+    assert (code / setup.WORKFLOW).exists()
     write(code, {"_bmad/bmm/config.yaml": ""})
     install(code)
     assert set(snapshot(code)) == {code / bmad.FILE}
@@ -98,7 +98,7 @@ def test_the_setting_picks_the_workflow_over_bmad(code):
     install(code)
     write(code, {"oxflow.toml": 'root = "../docs"\n[review]\nreviewer = "workflow"\n'})
     install(code)
-    assert set(snapshot(code)) == {code / workflow.FILE}
+    assert set(snapshot(code)) == {code / setup.WORKFLOW}
 
 
 @pytest.mark.parametrize(("url", "warned"), [("https://git.example/wiki", False), ("file:///home/ada/wiki", True)])
@@ -127,8 +127,8 @@ def test_uninstall_takes_out_what_install_put_in(code, files):
 
 def test_the_teams_changes_survive_another_install(code):
     install(code)
-    edited = (code / workflow.FILE).read_text().replace("ubuntu-latest", "self-hosted")
-    write(code, {workflow.FILE: edited})
+    edited = (code / setup.WORKFLOW).read_text().replace("ubuntu-latest", "self-hosted")
+    write(code, {setup.WORKFLOW: edited})
     before = snapshot(code)
     install(code)
     assert snapshot(code) == before
@@ -156,17 +156,17 @@ def test_a_broken_bmad_file_is_refused_and_left_alone(code, text):
 def test_the_workflow_fits_the_layout_and_passes_actionlint(code, root, docs_repo, docs_root, contents):
     write(code, {"oxflow.toml": f'root = "{root}"', f"{root}/README.md": ""})
     install(code)
-    document = yaml.safe_load((code / workflow.FILE).read_text())
+    document = yaml.safe_load((code / setup.WORKFLOW).read_text())
     assert document["env"]["OXFLOW_PACKAGE"].startswith("oxflow-wiki @ git+")
     assert (document["env"]["DOCS_REPO"], document["env"]["OXFLOW_ROOT"]) == (docs_repo, docs_root)
     assert document["jobs"]["review"]["permissions"]["contents"] == contents
-    command = [tool("conda/bin/actionlint"), "-shellcheck", tool("conda/bin/shellcheck"), workflow.FILE]
+    command = [tool("conda/bin/actionlint"), "-shellcheck", tool("conda/bin/shellcheck"), setup.WORKFLOW]
     linted = subprocess.run(command, cwd=code, capture_output=True, text=True)
     assert (linted.returncode, linted.stdout) == (0, "")
 
 
 def test_the_workflow_keeps_forks_out_and_expressions_out_of_its_scripts(code):
-    document = yaml.safe_load(workflow.render(load_settings(code)))
+    document = yaml.safe_load(setup.render_workflow(load_settings(code)))
     job = document["jobs"]["review"]
     assert list(document[True]) == ["pull_request"]  # YAML reads the key `on` as true.
     assert "head.repo.full_name == github.repository" in job["if"]

@@ -10,8 +10,8 @@ import pytest
 from oxflow_brain.settings import load_settings
 from oxflow_brain.settings.hooks import Capture
 from oxflow_brain.writing.patching import read_raw
+from oxflow_hooks.memory.context import stale
 from oxflow_hooks.runtime import state
-from oxflow_hooks.sharing.incoming import stale
 from oxflow_hooks.sharing.outbox import Offer, version
 from oxflow_hooks.sharing.sending import refresh, share
 from support import commit, git, write

@@ -31,9 +31,4 @@ def should_ignore(event: Event) -> bool:
     """A chat starts only at its first call to the model, and a turn ends only when the agent is idle."""
     if event.name != "SessionStart":
         return event.payload.get("fullyIdle") is not True
-    try:
-        if event.session_id:
-            (state.folder("greeted") / event.session_id).touch(exist_ok=False)
-    except FileExistsError:
-        return True
-    return False
+    return bool(event.session_id) and not state.is_first(state.folder("greeted") / event.session_id)

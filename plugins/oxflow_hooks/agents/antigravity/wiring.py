@@ -6,9 +6,9 @@ from collections.abc import Callable
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.antigravity import AGENT
 from oxflow_hooks.agents.hook_files import hook_command
-from oxflow_hooks.runtime import jsonfile, state
-from oxflow_hooks.runtime.jsonfile import Json
-from oxflow_hooks.runtime.verdicts import Verdict, ok
+from oxflow_hooks.agents.protocol import Verdict, ok
+from oxflow_hooks.runtime import configs, state
+from oxflow_hooks.runtime.configs import Json
 
 FILES = [AGENT.hooks_file]
 
@@ -19,12 +19,12 @@ def hooks() -> Json:
 
 
 def add(settings: Settings, auto_memory: bool) -> None:
-    jsonfile.edit(settings.repo / AGENT.hooks_file, lambda data: data | {"oxflow": hooks()})
+    configs.edit_json(settings.repo / AGENT.hooks_file, lambda data: data | {"oxflow": hooks()})
 
 
 def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None:
     if entry := state.read(settings.repo / AGENT.hooks_file).get("oxflow"):
-        jsonfile.withdraw(settings.repo / AGENT.hooks_file, {"oxflow": entry})
+        configs.remove_json(settings.repo / AGENT.hooks_file, {"oxflow": entry})
 
 
 def join(settings: Settings) -> list[str]:

@@ -14,7 +14,7 @@ from oxflow_brain.support.errors import ModelError
 from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
 from oxflow_hooks.agents.headless import LoginError, Question, cause, run, structured
 from oxflow_hooks.runtime import state
-from oxflow_hooks.runtime.jsonfile import value_at
+from oxflow_hooks.runtime.configs import value_at
 
 NEEDS = {
     "2.1.121": "tool output is not scrubbed",

@@ -12,9 +12,9 @@ from oxflow_brain.support.git import ask_git
 from oxflow_hooks.agents.claude import LOCAL_SETTINGS, SETTINGS
 from oxflow_hooks.agents.claude.storage import home
 from oxflow_hooks.agents.hook_files import hook_commands, hooks_for, join_command, without_hooks
-from oxflow_hooks.runtime import git_exclude, jsonfile, state
-from oxflow_hooks.runtime.jsonfile import Json, value_at
-from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
+from oxflow_hooks.agents.protocol import INSTALL, Result, Verdict, ok
+from oxflow_hooks.runtime import configs, state
+from oxflow_hooks.runtime.configs import Json, value_at
 
 ESSENTIAL_DENY = ("Read(.env*)", "Read(secrets/**)", "Read(*.pem)")
 DENY = (*ESSENTIAL_DENY, "Read(*.env)", "Read(.netrc)", "Read(.pgpass)", "Read(~/.netrc)", "Read(~/.pgpass)")
@@ -49,20 +49,20 @@ def add(settings: Settings, auto_memory: bool) -> None:
     def change(data: Json) -> Json:
         # A team that already denies every `.env*` has chosen to deny the examples too.
         deny = [*DENY, *(() if DENY[0] in value_at(data, list, "permissions", "deny") else DENY_EXCEPT)]
-        merged = jsonfile.union(data, {"hooks": ours} | _rules(settings, deny, auto_memory))
+        merged = configs.union(data, {"hooks": ours} | _rules(settings, deny, auto_memory))
         # What an earlier release wrote must go, or its hooks would fire beside ours.
         return without_hooks(merged, keep=ours)
 
-    jsonfile.edit(settings.repo / SETTINGS, change)
+    configs.edit_json(settings.repo / SETTINGS, change)
     if not _server_entry(settings.repo):
-        jsonfile.merge(settings.repo / MCP_FILE, {"mcpServers": {"oxflow-wiki": _SERVER}})
+        configs.add_json(settings.repo / MCP_FILE, {"mcpServers": {"oxflow-wiki": _SERVER}})
 
 
 def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None:
     """Take out what `add` puts in, except what the team's settings already had in `original`."""
-    added = jsonfile.difference(_rules(settings, [*DENY, *DENY_EXCEPT], auto_memory), original(SETTINGS))
-    jsonfile.edit(settings.repo / SETTINGS, lambda data: jsonfile.difference(without_hooks(data, keep={}), added))
-    jsonfile.withdraw(settings.repo / MCP_FILE, _server_entry(settings.repo))
+    added = configs.difference(_rules(settings, [*DENY, *DENY_EXCEPT], auto_memory), original(SETTINGS))
+    configs.edit_json(settings.repo / SETTINGS, lambda data: configs.difference(without_hooks(data, keep={}), added))
+    configs.remove_json(settings.repo / MCP_FILE, _server_entry(settings.repo))
 
 
 def join(settings: Settings) -> list[str]:
@@ -71,17 +71,17 @@ def join(settings: Settings) -> list[str]:
     if ask_git(repo, "ls-files", LOCAL_SETTINGS):  # A tracked file must name no path on this machine.
         return []
     env = {"env": {"OXFLOW_ROOT": str(settings.docs_root)}} if os.environ.get("OXFLOW_ROOT") else {}
-    jsonfile.merge(repo / LOCAL_SETTINGS, _access(settings) | _sandbox() | env)
+    configs.add_json(repo / LOCAL_SETTINGS, _access(settings) | _sandbox() | env)
     if not ask_git(repo, "check-ignore", LOCAL_SETTINGS):
-        git_exclude.add(repo, [repo / LOCAL_SETTINGS])
+        configs.exclude(repo, [repo / LOCAL_SETTINGS])
     return []
 
 
 def leave(settings: Settings, original: Callable[[str], Json]) -> None:
     path = settings.repo / LOCAL_SETTINGS
-    env = {"env": {"OXFLOW_ROOT": value_at(jsonfile.load(path), str, "env", "OXFLOW_ROOT")}}
+    env = {"env": {"OXFLOW_ROOT": value_at(configs.load_json(path), str, "env", "OXFLOW_ROOT")}}
     if not ask_git(settings.repo, "ls-files", LOCAL_SETTINGS):
-        jsonfile.withdraw(path, jsonfile.difference(_access(settings) | _sandbox() | env, original(LOCAL_SETTINGS)))
+        configs.remove_json(path, configs.difference(_access(settings) | _sandbox() | env, original(LOCAL_SETTINGS)))
 
 
 def prompt(name: str, text: str) -> dict[str, str]:
@@ -94,7 +94,7 @@ def checks() -> dict[str, Callable[[Settings], Verdict]]:
 
 def _check_hooks(settings: Settings) -> Verdict:
     files = _settings_files(settings.repo)
-    loaded = [jsonfile.load(path) for path in files]
+    loaded = [configs.load_json(path) for path in files]
     for path, data in zip(files, loaded, strict=True):
         if data.get("disableAllHooks"):
             return Result.BROKEN, "All hooks are switched off.", f"Remove `disableAllHooks` from {path}."
@@ -148,5 +148,5 @@ def _rules(settings: Settings, deny: list[str], auto_memory: bool) -> Json:
 
 def _server_entry(repo: Path) -> Json:
     """Our MCP server as the file has it now. The team may have changed its command."""
-    servers = value_at(jsonfile.load(repo / MCP_FILE), dict, "mcpServers")
+    servers = value_at(configs.load_json(repo / MCP_FILE), dict, "mcpServers")
     return {"mcpServers": {"oxflow-wiki": servers["oxflow-wiki"]}} if "oxflow-wiki" in servers else {}

@@ -12,10 +12,9 @@ from oxflow_hooks.agents.codex import AGENT, client
 from oxflow_hooks.agents.codex.events import CLIENT_PID
 from oxflow_hooks.agents.hook_files import hook_commands, hooks_for, without_hooks
 from oxflow_hooks.agents.lines import tables_at, text_at
-from oxflow_hooks.agents.protocol import PROGRAM
-from oxflow_hooks.runtime import jsonfile, state, tomlfile
-from oxflow_hooks.runtime.jsonfile import Json
-from oxflow_hooks.runtime.verdicts import INSTALL, Result, Verdict, ok
+from oxflow_hooks.agents.protocol import INSTALL, PROGRAM, Result, Verdict, ok
+from oxflow_hooks.runtime import configs, state
+from oxflow_hooks.runtime.configs import Json
 
 CONFIG = ".codex/config.toml"
 FILES = [AGENT.hooks_file, CONFIG]
@@ -45,8 +44,8 @@ def add(settings: Settings, auto_memory: bool) -> None:
         roots.extend(root for root in _writable(settings) if root not in roots)
 
     path = settings.repo / AGENT.hooks_file
-    jsonfile.edit(path, lambda data: without_hooks(jsonfile.union(data, {"hooks": ours}), keep=ours))
-    tomlfile.edit(settings.repo / CONFIG, change)
+    configs.edit_json(path, lambda data: without_hooks(configs.union(data, {"hooks": ours}), keep=ours))
+    configs.edit_toml(settings.repo / CONFIG, change)
 
 
 def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json]) -> None:
@@ -60,8 +59,8 @@ def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json
                 del table[key]
 
     if AGENT.is_wired(settings.repo):
-        jsonfile.edit(settings.repo / AGENT.hooks_file, lambda data: without_hooks(data, keep={}))
-        tomlfile.edit(settings.repo / CONFIG, change)
+        configs.edit_json(settings.repo / AGENT.hooks_file, lambda data: without_hooks(data, keep={}))
+        configs.edit_toml(settings.repo / CONFIG, change)
 
 
 def join(settings: Settings) -> list[str]:
@@ -91,7 +90,7 @@ def checks() -> dict[str, Callable[[Settings], Verdict]]:
 
 
 def _check_hooks(settings: Settings) -> Verdict:
-    wired = hook_commands(jsonfile.load(settings.repo / AGENT.hooks_file))
+    wired = hook_commands(configs.load_json(settings.repo / AGENT.hooks_file))
     if missing := [event for event in hooks() if event not in wired]:
         return Result.BROKEN, f"No hook is set for {', '.join(missing)}.", INSTALL
     if not client.find():

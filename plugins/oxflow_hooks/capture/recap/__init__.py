@@ -1,1 +1,1 @@
-"""The recap: `facts` and `cost` come from the transcript, the `prose` from a digest of it, and `page` joins them."""
+"""The recap: `facts` come from the transcript, `touched_files` from git, and the `prose` from a `digest`."""

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from itertools import pairwise
 from pathlib import Path
 
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.transcript import Transcript, agent_of
-from oxflow_hooks.agents.turns import Turn
-from oxflow_hooks.capture.recap.cost import Meter
+from oxflow_hooks.agents.turns import Tokens, Turn, Usage
 from oxflow_hooks.capture.recap.digest import Digest
 
 _LONGEST_PAUSE = 300
@@ -21,13 +20,16 @@ _EDIT_WEIGHT = 5
 """An edit counts for this many replies when the work on two branches is compared."""
 _MOST_KEPT = 500
 
+_RELATIVE_PRICES = (1, 5, 1.25, 0.1)  # Of each kind in `Tokens`, as multiples of an input token's usual price.
+_RATE_STEP = 4000
+
 
 class Facts:
     """`forked_at` is when a fork left its parent. What came before is context, and not this chat's work."""
 
     def __init__(self, main: Path, subagents: Iterable[Path] = (), forked_at: float | None = None) -> None:
         self.main, self.agent = main, agent_of(main)
-        self.meter, self.digest = Meter(), Digest()
+        self.meter, self.digest = _Meter(), Digest()
         self.prompts: list[str] = []
         self.commands: list[str] = []
         """Slash commands, which can set a task too."""
@@ -90,3 +92,74 @@ class Facts:
         self.tools.update(call.name for call in turn.calls)
         if turn.open_todos is not None:
             self.open_todos = list(turn.open_todos)
+
+
+class _Meter:
+    """Feed it the main transcript, then the subagents'."""
+
+    def __init__(self) -> None:
+        self._replies: dict[str, Usage] = {}
+        self._own: dict[str, Usage] = {}  # Without those that a fork copied from its parent, which paid for them.
+        self._billed: float | None = None
+        self._billed_until: dt.datetime | None = None
+
+    def feed(self, turn: Turn, *, inherited: bool) -> None:
+        if turn.bill:
+            self._billed = turn.bill.dollars
+            self._billed_until = max((reply.time for reply in self._replies.values() if reply.time), default=None)
+        elif turn.usage:
+            self._replies[turn.usage.reply_id] = turn.usage
+            if not inherited:
+                self._own[turn.usage.reply_id] = turn.usage
+
+    def tokens(self) -> dict[str, int]:
+        return dict(zip(Tokens._fields, _totals([*self._own.values()]), strict=False))
+
+    def cost(self) -> float | None:
+        """The client's own figure, else the price library's, else None."""
+        if self._billed is None:
+            return _price([*self._own.values()]) if self._own else None
+        until = self._billed_until
+        later = {key: reply for key, reply in self._replies.items() if until and reply.time and reply.time > until}
+        billed = [reply for key, reply in self._replies.items() if key not in later]
+        own_share = _weight([r for r in billed if r.reply_id in self._own]) / whole if (whole := _weight(billed)) else 1
+        # The client writes its figure at exit, so a chat that was resumed since has spent more.
+        return self._billed * own_share + (_price([*later.values()]) or 0)
+
+
+def _totals(replies: list[Usage]) -> list[int]:
+    """The sum of each kind of token. Empty if there are no replies."""
+    return [sum(counts) for counts in zip(*(reply.tokens for reply in replies), strict=True)]
+
+
+def _weight(replies: list[Usage]) -> float:
+    return sum(count * price for count, price in zip(_totals(replies), _RELATIVE_PRICES, strict=False))
+
+
+def _price(replies: list[Usage]) -> float | None:
+    """None if the library lacks one of the models, since a partial sum would be mistaken for the total."""
+    if not replies:
+        return 0
+    import genai_prices
+
+    # Replies are priced in groups, by their mean. A long prompt has a higher rate, so a group's lengths are alike.
+    alike: dict[object, list[Usage]] = defaultdict(list)
+    for reply in replies:
+        length = sum(reply.tokens) - reply.tokens.output_tokens
+        alike[reply.model, reply.time and reply.time.date(), (length - 1) // _RATE_STEP].append(reply)
+    total = 0.0
+    for group in alike.values():
+        fresh, output, written, read = (count / len(group) for count in _totals(group))
+        model, provider, time = group[0].model, group[0].provider, group[0].time
+        try:
+            usage = genai_prices.Usage(
+                input_tokens=fresh + written + read,
+                output_tokens=output,
+                cache_write_tokens=written,
+                cache_read_tokens=read,
+            )
+            price = genai_prices.calc_price(usage, model, provider_id=provider, genai_request_timestamp=time)
+        except (LookupError, ValueError):
+            return None
+        total += float(price.total_price) * len(group)
+    return total

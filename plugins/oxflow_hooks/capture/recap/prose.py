@@ -1,24 +1,25 @@
-"""The parts of a recap that are sentences: a model's, or plain quotes from the transcript."""
+"""A recap's text. Its sentences are a model's, or plain quotes from the transcript."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.model import Record
+from oxflow_brain.queries.commits.messages import without_addresses
+from oxflow_brain.queries.commits.rewrites import final_blobs, log_line
+from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.errors import ModelError, UsageError
+from oxflow_brain.writing import frontmatter
 from oxflow_hooks.agents.headless import Question
+from oxflow_hooks.capture.outcomes import Outcome
 from oxflow_hooks.capture.recap.facts import Facts
-
-NO_MODEL = "none"
-OUTDATED = " (before the chat was resumed)"
-QUOTED_LINE = re.compile(r"(?:- )?(?:Asked: “|Last reply: “|Tool calls: )")
-"""How the lines begin that `from_transcript` writes."""
+from oxflow_hooks.capture.recap.touched_files import Touched
 
 _TEXT = {"type": "string"}
 _LIST = {"type": "array", "items": _TEXT}
@@ -34,6 +35,9 @@ _COURTESY = re.compile(r"^(?>(?:(?:hi|hey|ok|okay|so|now|please|(?:can|could|wou
 # Group 1 is inline code, which is kept. Group 2 would start a tag, an image or a Markdown block, and is escaped.
 _MARKUP = re.compile(r"(`[^`]++`)|((?<!\\)(?:<(?=[A-Za-z/!?])|!(?=\[))|^(?:[#>|=+~]|[-*_](?=[-*_ ]* )|`(?=``)))")
 
+_BOX = re.compile(r"^\[[ xX]\] ")
+_NEEDS_BACKTICKS = re.compile(r"(?:^|[/ ])_|[*,;<\[\\&#]|^[-+>=~]")
+
 
 class Prose(NamedTuple):
     title: str
@@ -45,11 +49,6 @@ class Prose(NamedTuple):
     """The id that the model chose among the open stories. Nothing says that there is such a story."""
     closed: Sequence[str] = ()
     """The follow-ups of earlier records that the chat did, in their own words."""
-
-
-def wants_a_model(recap: str) -> bool:
-    """Whether a recap has no model's summary, or one from before its chat was resumed."""
-    return f"\nsummarised_by: {NO_MODEL}\n" in recap or f"{OUTDATED}\n" in recap
 
 
 def built_in_template() -> str:
@@ -106,18 +105,14 @@ def from_transcript(facts: Facts, scrub: Callable[[str], str]) -> Prose:
     steps = [f"Asked: “{prompt}”" for prompt in asked[: _MOST_ITEMS - 1]]
     if facts.tools:
         steps.append("Tool calls: " + ", ".join(f"{name} ({count})" for name, count in facts.tools.most_common(8)))
-    title = facts.title or (_title(asked[0]) if asked else "")
+    task = _COURTESY.sub("", asked[0]) or asked[0] if asked else ""
+    title = facts.title or shorten(task[:1].upper() + task[1:], 60)
     return tidy({"title": title, "tldr": " ".join(tldr), "key_steps": steps, "follow_ups": facts.open_todos}, scrub)
 
 
 def _opening(markdown: str) -> str:
     text = _PLACEHOLDER.sub("", markdown[:2000]).strip() or markdown[:2000]
     return shorten(" ".join((Document(text).plain or text).split()), 200)
-
-
-def _title(request: str) -> str:
-    task = _COURTESY.sub("", request) or request
-    return shorten(task[:1].upper() + task[1:], 60)
 
 
 def tidy(answer: dict[str, Any], scrub: Callable[[str], str]) -> Prose:
@@ -140,3 +135,60 @@ def tidy(answer: dict[str, Any], scrub: Callable[[str], str]) -> Prose:
     title, tldr = line(answer.get("title"), 100), markdown(answer.get("tldr"), 1500)
     story = line(answer.get("story"), 200).removeprefix("Story ").partition(":")[0]
     return Prose(title, tldr, items("decisions"), items("key_steps"), items("follow_ups"), story, items("closed"))
+
+
+def render(
+    settings: Settings,
+    chat: Outcome,
+    facts: Facts,
+    touched: Touched,
+    prose: Prose,
+    summarised_by: str,
+    scrub: Callable[[str], str],
+) -> str:
+    cost, commits = facts.meter.cost(), touched.git.commits
+    fields = {
+        "title": prose.title or None,
+        "author": chat.author,
+        "agent": facts.agent.name,
+        "session_id": chat.session_id,
+        "started": facts.started,
+        "repo": this_repo(settings),
+        "branch": "",
+        "branches": list(facts.branches) if len(facts.branches) > 1 else None,
+        "story": touched.story or (prose.story if prose.story in touched.stories else None),
+        "pr_number": touched.pr_number,
+        "commits": [entry.hash for entry in commits] or None,
+        # The log shows the commits where the code is not at hand. With the blobs, it finds them once rewritten.
+        "commit_log": [log_line(entry, without_addresses(scrub(entry.subject))) for entry in commits] or None,
+        "blobs": (final_blobs(touched.git.changes) if commits else []) or None,
+        "memory_entries": chat.entries or None,
+        "duration_min": round(facts.minutes, 1),
+        "cost_usd": None if cost is None else round(cost, 4),
+        **facts.meter.tokens(),
+        "summarised_by": summarised_by,
+    }
+    sections = {
+        "TL;DR": prose.tldr,
+        "Decisions": _bullets(prose.decisions),
+        "Key steps": _bullets(prose.key_steps),
+        "Files touched": ", ".join(_path(path) for path in map(scrub, touched.files) if "REDACTED:quoted" not in path),
+        "Follow-ups": _bullets([*_boxes("x", prose.closed), *_boxes(" ", prose.follow_ups)]),
+        "Knowledge delta": _bullets(map(_path, touched.knowledge)),
+    }
+    body = "\n\n".join(f"# {title}\n\n{scrub(text) or 'none'}" for title, text in sections.items())
+    # `compose` leaves out what is unknown, but every recap has a branch, if only a null one.
+    return frontmatter.set_field(frontmatter.compose(fields, body), "branch", facts.branch(settings.code.trunks))
+
+
+def _bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
+
+
+def _boxes(mark: str, tasks: Iterable[str]) -> list[str]:
+    return [f"[{mark}] {_BOX.sub('', task)}" for task in tasks]
+
+
+def _path(path: str) -> str:
+    path = " ".join(path.replace("`", "'").split())
+    return f"`{path}`" if _NEEDS_BACKTICKS.search(path) else path

@@ -6,6 +6,7 @@ Where we push, the recap and the mirror go to the outbox, and reach the checkout
 from __future__ import annotations
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,14 +20,17 @@ from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import slugify
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.capture.outcomes import Outcome
-from oxflow_hooks.capture.recap.prose import NO_MODEL, QUOTED_LINE
-from oxflow_hooks.sharing import incoming, sending
-from oxflow_hooks.sharing.changes import is_private
-from oxflow_hooks.sharing.clashes import name_apart, session_of
+from oxflow_hooks.sharing import sending
+from oxflow_hooks.sharing.changes import is_private, name_apart, session_of
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.merging import merge, revise, split_fields, split_sections
-from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, Outgoing, version
+from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, Outgoing, incoming_recaps, version
 
+NO_MODEL = "none"
+OUTDATED = " (before the chat was resumed)"
+
+_QUOTED_LINE = re.compile(r"(?:- )?(?:Asked: “|Last reply: “|Tool calls: )")
+"""How the lines begin that `prose.from_transcript` writes."""
 _SLUG_WORDS = 8
 _RECAP = "Recap: "
 
@@ -182,13 +186,18 @@ def revised(outcome: Outcome, current: str, generated: str) -> str:
     )
 
 
+def wants_a_model(recap: str) -> bool:
+    """Whether a recap has no model's summary, or one from before its chat was resumed."""
+    return f"\nsummarised_by: {NO_MODEL}\n" in recap or f"{OUTDATED}\n" in recap
+
+
 def title_of(recap: str) -> str:
     return str(read_frontmatter(recap).fields.get("title") or "")
 
 
 def recaps(settings: Settings) -> dict[str, str | None]:
     """Each recap's path and session id, with those that the checkout does not have yet."""
-    arriving = incoming.recaps(settings, limit=None)
+    arriving = incoming_recaps(settings, limit=None)
     return dict(_in_checkout(settings)) | {path: session_of(data) for path, data in arriving.items() if data}
 
 
@@ -226,5 +235,5 @@ def _presumed(current: str, generated: str) -> str:
             ours[name] = text
         elif name in ours and f"summarised_by: {NO_MODEL}\n" in head:
             heading, *lines = text.split("\n")
-            ours[name] = f"{heading}\n\n" + ("\n".join(filter(QUOTED_LINE.match, lines)) or "none")
+            ours[name] = f"{heading}\n\n" + ("\n".join(filter(_QUOTED_LINE.match, lines)) or "none")
     return "\n".join(["---", *fields, "---", "", "\n\n".join(ours.values()), ""])

@@ -45,7 +45,7 @@ class DatedEntry(NamedTuple):
     @property
     def mark(self) -> str:
         """How a recap names an entry that its chat saved, without quoting it."""
-        return state.key(f"{self.day} {self.key}")[:8]
+        return state.mark(f"{self.day} {self.key}")
 
 
 def parse_entries(text: str) -> list[DatedEntry]:
@@ -68,7 +68,7 @@ def make_entry(settings: Settings, day: str, title: str, text: str, fields: Mapp
     nested(f"Title: {title} {about}")  # Only as a check: a title can open a private span too.
     if text.rstrip().endswith(("```", "~~~")):
         # If two merged entries end in the same line, git writes it once, and one code fence would stay open.
-        text = f"{text.rstrip()}\n\n<!-- {state.key(title)[:8]} -->"
+        text = f"{text.rstrip()}\n\n<!-- {state.mark(title)} -->"
     return DatedEntry(
         day, title, "\n\n".join(filter(None, (f"## {day} · {title}", about and f"> {about}", nested(text))))
     )

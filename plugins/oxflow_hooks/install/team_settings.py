@@ -1,27 +1,42 @@
-"""What `install` writes in `oxflow.toml`: where the docs are, and all that a teammate needs in order to join."""
+"""What `install` writes down for the team: where the docs and the records are, and which oxflow-wiki to install.
+
+That goes in `oxflow.toml`, and in the pins of the files for CI.
+"""
 
 from __future__ import annotations
 
 import os
+import posixpath
+import re
+from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 import tomlkit
 
+from oxflow_brain.loader import Loader
+from oxflow_brain.model import Kind
+from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.records.classify import decision_name
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.git import GitError, ask_git, git
-from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, without_credentials
+from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, parse, without_credentials
 from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.install import code_records, versions
 from oxflow_hooks.install.journal import Journal
-from oxflow_hooks.review.workflow import is_one_repo
-from oxflow_hooks.runtime import tomlfile
+from oxflow_hooks.review.pushing import is_one_repo
+from oxflow_hooks.runtime import configs
 
 _CLONE_SECONDS = 1800
 _SOURCE_SUFFIXES = "c cpp cs dart ex go java js jsx kt php py rb rs scala swift tf ts tsx vue"
+
+_BMAD = "_bmad-output"
+_OTHER_PEOPLES = frozenset({"vendor", "third_party", "third-party", "external", "examples", "samples"})
+
+_PIN = re.compile(r"(oxflow-wiki(?:\[[\w,]*+\])? @ )(git\+[^\s\"']++)")
 
 
 def point_at_docs(repo: Path, docs: Path | None) -> None:
@@ -57,15 +72,15 @@ def clone_docs(settings: Settings) -> bool:
 def record(settings: Settings, package: Origin | None, *, docs_were_named: bool) -> None:
     """Store both addresses. A teammate's `install` keeps them, or their fork and their copy would replace them."""
     repo, known = settings.repo, settings.install
-    values = {"version": versions.ours()}
-    leads = versions.team_is_behind(settings) or bool(Journal.of(repo).before)
+    values = {"version": our_version()}
+    leads = team_is_behind(settings) or bool(Journal.of(repo).before)
     if docs := (docs_were_named or (leads and not known.docs)) and _docs_address(settings):
         values["docs"] = docs
-    source = package or (installed_from() if versions.team_is_behind(settings) or not known.package else UNKNOWN)
+    source = package or (installed_from() if team_is_behind(settings) or not known.package else UNKNOWN)
     if source != UNKNOWN:
         values["package"] = source.address
-        versions.repin(repo, source, any_address=package is not None)
-    tomlfile.edit(repo / FILE_NAME, lambda document: _put(document, "install", values))
+        _repin(repo, source, any_address=package is not None)
+    configs.edit_toml(repo / FILE_NAME, lambda document: _put(document, "install", values))
 
 
 def link_code(settings: Settings) -> bool:
@@ -77,11 +92,11 @@ def link_code(settings: Settings) -> bool:
         return False
     known = [address for address in (settings.code.url, *(other.url for other in settings.code.repos)) if address]
     same = next((address for address in known if repo_name(address) == repo_name(url)), None)
-    tomlfile.edit(repo / FILE_NAME, lambda document: _put(document, "code", {"url": same or url}))
+    configs.edit_toml(repo / FILE_NAME, lambda document: _put(document, "code", {"url": same or url}))
     if same or docs == repo:
         return False
     further = [*_document(docs).unwrap().get("code", {}).get("repos", ()), {"name": repo_name(url), "url": url}]
-    return tomlfile.edit(
+    return configs.edit_toml(
         docs / FILE_NAME,
         lambda document: _put(document, "code", {"repos": further} if settings.code.url else {"url": url}),
     )
@@ -100,12 +115,12 @@ def link_records(settings: Settings) -> list[str]:
         return repo_name(table["url"]) == repo_name(url) if url and "url" in table else table.get("path") == path
 
     entry = next(filter(is_this, (*further, code)), None if code.keys() & {"url", "path"} else code)
-    if "records" in (entry or {}) or not (found := code_records.find(settings)):
+    if "records" in (entry or {}) or not (found := _find_records(settings)):
         return []
     if entry is None:
         further.append(entry := {"name": "-".join(repo_name(url or base.name).strip(".").split())})
     entry |= {"path": entry.get("path", path), "records": found}
-    tomlfile.edit(
+    configs.edit_toml(
         docs / FILE_NAME, lambda document: _put(document, "code", code if entry is code else {"repos": further})
     )
     return found
@@ -113,7 +128,7 @@ def link_records(settings: Settings) -> list[str]:
 
 def forget(repo: Path, original: str | None) -> None:
     """Take out what `install` wrote. `original` is the file's earlier text, if this machine knows it."""
-    tomlfile.edit(repo / FILE_NAME, lambda document: document.pop("install", None))
+    configs.edit_toml(repo / FILE_NAME, lambda document: document.pop("install", None))
     if original is not None:
         _set_root(repo, tomlkit.parse(original).unwrap().get("root"))
 
@@ -151,4 +166,82 @@ def _set_root(repo: Path, root: str | None) -> None:
     if root is not None and "root" not in _document(repo):
         patch(repo / FILE_NAME, lambda text: tomlkit.dumps({"root": root}) + text)
     else:
-        tomlfile.edit(repo / FILE_NAME, change)
+        configs.edit_toml(repo / FILE_NAME, change)
+
+
+def _find_records(settings: Settings) -> list[str]:
+    """The folders that hold little else, and the files that stand among other documents."""
+    as_docs = replace(settings, docs_root=settings.repo, mkdocs_files=(), code_folders=())
+    brain = Loader(as_docs, skip=[settings.docs_root]).load_without_history()
+    # Git leaves out what belongs to a submodule.
+    listed = (ask_git(settings.repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or "").split("\0")
+    own = {path for path in listed if _OTHER_PEOPLES.isdisjoint(path.lower().split("/"))}
+    plan = brain.plan.paths if brain.plan and brain.plan.records else ()
+    folders = {path: posixpath.dirname(path) for path in plan}
+    folders |= {d.source: decision_name(d.source)[1] for d in brain.of_kind(Kind.DECISION) if d.source}
+    documents = [doc.source for doc in brain.of_kind(Kind.DOC) if doc.source and doc.source not in folders]
+
+    def place(path: str) -> str:
+        above, bmad, _ = f"/{path}".partition(f"/{_BMAD}/")
+        if bmad:
+            return f"{above}/{_BMAD}"[1:]
+        inside = f"{folders[path]}/"
+        records = sum(folder == folders[path] and is_markdown(other) for other, folder in folders.items())
+        return folders[path] if folders[path] and records > sum(doc.startswith(inside) for doc in documents) else path
+
+    places = set(map(place, own & folders.keys()))
+    return sorted(path for path in places if not any(path.startswith(f"{other}/") for other in places))
+
+
+def our_version() -> str:
+    return version("oxflow-wiki")
+
+
+def numbers(text: str | None) -> tuple[int, ...]:
+    """The first version in a text, in a form that sorts. Without one, it sorts before all."""
+    found = re.search(r"\d{1,9}+(?>(?:\.\d{1,9}+){1,2})", text or "")
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+def team_is_ahead(settings: Settings) -> bool:
+    return numbers(settings.install.version) > numbers(our_version())
+
+
+def team_is_behind(settings: Settings) -> bool:
+    """The first release recorded no version, so a repo that it wired counts too."""
+    return numbers(settings.install.version) < numbers(our_version())
+
+
+def is_another_revision(pin: Origin, wanted: Origin) -> bool:
+    """A pin may shorten a commit, or name this version by its tag. One with no revision follows its branch."""
+    if not (pin.revision and wanted.revision) or wanted.revision.startswith(pin.revision):
+        return False
+    return pin.revision.removeprefix("v") != our_version()
+
+
+def pinning_files(repo: Path) -> list[Path]:
+    """The workflows and the pre-commit configuration that install oxflow-wiki."""
+    candidates = (*sorted(repo.glob(".github/workflows/*.y*ml")), *repo.glob(".pre-commit-config.y*ml"))
+    return [path for path in candidates if pins_in(path)]
+
+
+def pins_in(path: Path) -> list[Origin]:
+    return [pin for found in _PIN.finditer(read_raw(path)) if (pin := _parsed(found[2]))]
+
+
+def _repin(repo: Path, package: Origin, *, any_address: bool) -> None:
+    """Make CI install `package`. A pin to another address, such as a mirror, stays unless `any_address`."""
+
+    def replace(found: re.Match[str]) -> str:
+        pin = _parsed(found[2])
+        return found[1] + package.address if pin and (any_address or pin.url == package.url) else found[0]
+
+    for path in pinning_files(repo):
+        patch(path, lambda text: _PIN.sub(replace, text))
+
+
+def _parsed(address: str) -> Origin | None:
+    try:
+        return parse(address)
+    except UsageError:
+        return None
