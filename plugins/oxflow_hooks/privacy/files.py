@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,11 +18,16 @@ from oxflow_brain.secrets.values import is_example_password
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git, read_blobs
+from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.privacy.words import uncommon, words
 from oxflow_hooks.sharing.changes import is_private
 
 _DOCUMENTS = (".txt", ".csv", ".tsv", ".rst", ".adoc")
-_MOST_IN_FOLDER, _MOST_PUBLIC_BYTES, _LARGEST_PUBLIC = 2000, 30_000_000, 300_000
+_MOST_DATA_BYTES, _MOST_PUBLIC_BYTES, _LARGEST_PUBLIC = 20_000_000, 30_000_000, 300_000
+# Programs fill these. Any other dot-folder may hold a person's notes.
+_TOOL_FOLDER = re.compile(
+    r"\.(?:git|claude|codex|agents|cursor|gemini|bmad.*|oxflow|obsidian|idea|vscode|.*cache|terraform|yarn|tox|next)"
+)
 # Beyond what the wiki takes for a credential: a developer's own instructions and notes, and copies of login files.
 _PERSONAL = re.compile(
     r"(?:^|/)(?:\.env|[._]netrc|\.pgpass|pgpass\.conf|CLAUDE\.local\.md|AGENTS\.override\.md)[^/]*$"
@@ -77,17 +82,17 @@ class PrivateFiles:
         self._settings, tree = settings, Tree(settings)
         self._roots = list(dict.fromkeys((tree.root, settings.repo.resolve())))
         self._homes = {home: home.resolve() for home in (settings.docs_root, *settings.record_checkouts)}
-        unread = tree.excluded | tree.ignored
-        self._unread = tuple(str(self._file(path)) + "/" * path.endswith("/") for path in unread)
+        self._unread = set(map(self._place, tree.excluded | tree.ignored))
         self.parts: dict[str, Split] = {}
+        self.opaque: set[str] = set()
+        """Those of `parts` that are no text, as a PDF is, or too large. Only their names are known."""
         self.values: set[str] = set()
         self.public_names: set[str] = set()
-        # With its ignored files, and not those inside an ignored folder.
-        lists = (("--cached", "--others", "--exclude-standard"), ("-oi", "--exclude-standard", "--directory"))
-        listed = "\0".join(ask_git(settings.repo, "ls-files", "-z", *options) or "" for options in lists).split("\0")
-        files = {*map(self._file, tree.files), *(self._roots[-1] / path for path in listed if path)}
-        folders = (self._file(path) for path in unread if not skips_folder(Path(path).name))
-        for file in {*files, *(file for folder in folders for file in islice(_walk(folder), _MOST_IN_FOLDER))}:
+        self._room = _MOST_DATA_BYTES
+        tops = {*self._roots, *(Path(path) for path in self._unread if not self._is_inside(path))}
+        files = {file for top in tops for file in _walk(top)}
+        listed = ask_git(settings.repo, "ls-files", "-z", "--cached", "--others", "--exclude-standard") or ""
+        for file in sorted({*files, *map(self._file, tree.files), *map(self._roots[-1].joinpath, listed.split("\0"))}):
             with suppress(OSError):
                 self._read(file)
         if not all(map(self.is_unread, self.parts)):
@@ -101,8 +106,8 @@ class PrivateFiles:
         """Whether the wiki excludes a file, or git ignores it. In a repo with code, that hides only documents."""
         docs, code = self._roots[0], self._roots[-1]
         is_code = docs.is_relative_to(code) or not path.startswith(f"{docs}/")
-        covered = any(path.startswith(place) if place.endswith("/") else path == place for place in self._unread)
-        return covered and (_is_document(path) or not is_code)
+        places = accumulate(path.split("/"), "{}/{}".format)
+        return (_is_document(path) or not is_code) and not self._unread.isdisjoint(places)
 
     def public_texts(self, started: float) -> Iterator[tuple[str, str]]:
         """Each path and text, as committed before the chat began. What came later may have come from the chat."""
@@ -123,16 +128,28 @@ class PrivateFiles:
     def _file(self, path: str) -> Path:
         return self._homes[self._settings.home_of(path)] / path
 
+    def _is_inside(self, path: str) -> bool:
+        return any(Path(path).is_relative_to(root) for root in self._roots)
+
+    def _place(self, path: str) -> str:
+        """A link to notes that are kept elsewhere hides those. A link to a part of the repos hides nothing."""
+        real = os.path.realpath(file := self._file(path))
+        return str(file) if self._is_inside(real) or any(root.is_relative_to(real) for root in self._roots) else real
+
     def _read(self, file: Path) -> None:
         path = str(file)
-        is_key, is_unread = self.is_personal(path), self.is_unread(path)
+        is_key, is_unread = self.is_personal(path), self.is_unread(path) and (file.name[0] != "." or _is_document(path))
         is_text = is_key or is_unread or _is_document(path) or file.suffix in (".yaml", ".yml")
-        data = file.read_bytes() if is_text and file.is_file() and file.stat().st_size <= MAX_FILE_BYTES else b""
-        text = "" if b"\0\0\0" in data else decode(data)
+        size = file.stat().st_size if is_text and file.is_file() else 0
+        is_data = is_unread and not (is_key or is_markdown(path))  # Logs and exports can run to gigabytes.
+        data = file.read_bytes() if 0 < size <= min(MAX_FILE_BYTES, self._room if is_data else size) else b""
+        text = "" if b"\0\0\0" in data or data.startswith(b"%PDF") else decode(data)
+        self._room -= len(text) * is_data
         if is_key and not is_markdown(path):
             self.values.update(values_in(file.name, text))
         elif is_unread and file.is_file():
             self.parts[path] = Split((f"{file.stem}\n{text}",), "")
+            self.opaque.update([path] if size and not text else [])
         elif text and (parts := split(path, text, self._settings)).private:
             self.parts[path] = parts
         else:
@@ -158,6 +175,12 @@ def _is_document(path: str) -> bool:
 def _walk(top: Path) -> Iterator[Path]:
     yield top
     for folder, folders, names in os.walk(top):
-        is_generated = holds_generated_files(os.path.basename(folder), names)
-        folders[:] = [name for name in folders if not (is_generated or skips_folder(name))]
-        yield from (Path(folder, name) for name in names if not is_generated)
+        is_generated = holds_generated_files(os.path.basename(folder), names) or "CACHEDIR.TAG" in names
+        is_worktree = ".git" in names and "/worktrees/" in read_raw(Path(folder, ".git"))
+        if folder != str(top) and (is_generated or is_worktree):
+            folders.clear()
+            continue
+        folders[:] = [
+            name for name in folders if not (_TOOL_FOLDER.fullmatch if name[0] == "." else skips_folder)(name)
+        ]
+        yield from (Path(folder, name) for name in names)

@@ -6,6 +6,8 @@ import json
 import math
 import os
 import re
+import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -23,6 +25,7 @@ from oxflow_hooks.runtime.private_spans import OPENING, cut_spans
 
 _SHELL_WORD = re.compile(r"[^\s\"'`;|&<>=(),]{1,300}+")
 _LINE_NUMBER = re.compile(r"^ *+\d++[\t→]", re.M)
+_LINE_BREAK = re.compile(r"\n(?:\d++-)?|%%")  # Also the number that `grep -A` adds, and the edge of a vault's comment.
 # How grep, diff and head say which file the lines came from.
 _SOURCE = re.compile(r"^(?:([^\s:]{1,300}+):(?:\d++:)?|(?:\+\+\+ b|--- a)/(.{1,300})$|==> (.{1,300}) <==$)", re.M)
 
@@ -42,7 +45,7 @@ class Survey:
         """The lines that begin inside an open span, and whether each may close it."""
         self.open_since: float | None = None
         self._spans: list[tuple[float, float]] = []
-        self._by_person = False
+        self._by_person = self._opened_opaque = False
         self._calls: dict[str, tuple[ToolCall, str]] = {}
         self._short_lines: dict[Phrase, Stems] = {}
         """The private lines that are shorter than a run, each with the words of its source."""
@@ -65,7 +68,7 @@ class Survey:
         shown = self._private.intersection(self._shown_at)
         self.words: Stems = frozenset(w for w in shown if self._shown_at[w] <= self._known_at.get(w, math.inf))
         """The uncommon words that the chat has from private text alone."""
-        hidden = (name for name, path in self._names.items() if not self._files.parts[path].public)
+        hidden = (name for name, path in self._names.items() if not self._files.parts[path].public and uncommon(name))
         self.phrases.add(map(words, (*hidden, *self._files.values)))
         seen = (line for line, source in self._short_lines.items() if source in self._seen)
         self.phrases.add(line for line in seen if len(line) > 3 or not self.words.isdisjoint(map(stem, line)))
@@ -80,7 +83,7 @@ class Survey:
             return frozenset()
         source = uncommon("\n".join(parts.private)) - uncommon(parts.public)
         for passage in parts.private:
-            run, lines = words(passage), map(words, passage.split("\n"))
+            run, lines = [*map(sys.intern, words(passage))], map(words, passage.split("\n"))
             self.phrases.add(run[start : start + RUN] for start in range(len(run) - RUN + 1))
             self._short_lines.update((tuple(line), source) for line in lines if 0 < len(line) < RUN)
         if shown_at is not None:
@@ -110,6 +113,9 @@ class Survey:
     def _follow_names(self, turn: Turn) -> None:
         """What a call names or its output declares. The file may be gone by now, or the output encoded."""
         time = _time(turn)
+        if self._opened_opaque:  # We cannot tell what the model read in it, so any new word may be from there.
+            said = (turn.reply, turn.plan, *(f"{call.subject}\n{call.written}" for call in turn.calls))
+            _note(self._shown_at, uncommon("\n".join(said)), time)
         typed = ToolCall(command=turn.shell_command)  # Its output has no id either.
         attached = ToolCall(f"@{turn.id}", path=turn.attached_path)
         for call in (*turn.calls, *[typed] * bool(typed.command), *[attached] * bool(attached.path)):
@@ -136,6 +142,7 @@ class Survey:
             private = path if path in self._sources else by_name
             if private:
                 self._show(self._sources[private], time)
+                self._opened_opaque |= private in self._files.opaque
             is_local = "://" not in name and (self._files.is_personal(path) or self._files.is_unread(path))
             found |= bool(private) or is_local
         return found
@@ -189,7 +196,7 @@ class Survey:
                     call, cwd = self._calls.get(call_id, (ToolCall(), ""))
                     in_scraps = not call.path or os.path.isdir(os.path.join(cwd, call.path))
                     is_named = self._names_private([call.path], cwd, time)
-                    if self._shows_private(text, time, in_scraps=in_scraps) or is_named:
+                    if self._shows_private(text, time, in_scraps=in_scraps, asked=call.subject) or is_named:
                         self._withhold(key, text)
                     elif key not in self.withheld and not is_hidden:
                         known = self._private & uncommon(cut_spans(text).text)
@@ -198,14 +205,19 @@ class Survey:
             text = file.read_text("utf-8", "replace")
             self.withheld.update([file.name] * self._shows_private(text, 0, in_scraps=True))
 
-    def _shows_private(self, text: str, time: float, *, in_scraps: bool) -> bool:
-        """A run of words shows it. `grep -o`, `cut` and `sort` leave scraps: a short line, or little but its words."""
+    def _shows_private(self, text: str, time: float, *, in_scraps: bool, asked: str = "") -> bool:
+        """A run of words shows it. `grep -o`, `cut` and `sort` leave scraps: short lines, or little but its words.
+
+        A tool that only echoes what it was `asked` shows nothing.
+        """
         found = [phrase for _, phrase in self.phrases.within(words(text))]
         sources = [*self._sources.values()]
-        if in_scraps and self._private & (own := uncommon(bare := _SOURCE.sub("", text))):
-            lines = (tuple(words(line)) for line in bare.split("\n"))
-            found += (line for line in lines if line in self._short_lines and len(self._private & uncommon(line)) > 1)
-            own = frozenset(word for word in own if not is_small_number(word))
+        if (in_scraps or found) and self._private & (own := uncommon(bare := _SOURCE.sub("", text))):
+            lines = self._short_lines.keys() & (tuple(words(line)) for line in _LINE_BREAK.split(bare))
+            telling = [(self._short_lines[line], word) for line in lines for word in self._private & uncommon(line)]
+            counts = Counter(source for source, _ in set(telling))
+            found += [line for line in lines if counts[self._short_lines[line]] > (0 if found else 1)]
+            own = frozenset(word for word in own - uncommon(asked) if not is_small_number(word))
             found += (tuple(words(bare)) for s in sources if own & s & self._private and len(own - s) <= len(own) // 4)
         shown = uncommon(word for phrase in found for word in phrase)
         for source in (source for source in sources if found and not source.isdisjoint(shown)):

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.slow
 
 FILES = {
     "oxflow.toml": 'exclude = ["hr/"]\n',
-    ".gitignore": "notes/\n",
+    ".gitignore": "notes/\n.notes/\nlinked\n.env\n.worktrees/\n",
     ".obsidian/app.json": "{}",
     "knowledge/money.md": "# Money\n\nInvoices are in pence.\n",
 }
@@ -130,6 +130,76 @@ def test_planted_private_text_reaches_neither_the_remote_nor_the_bucket(tmp_path
     left = (history(ada) + b"".join(s3.objects().values()).decode()).lower()
     assert [word for word in planted if word.lower() in left] == []
     assert ("done" in states, bool(s3.objects())) == (True, True)
+
+
+NEWS = "Initech will buy us for 9,400,000 pounds.\n"
+LISTING = "".join(f"widget{number} gadget{number}\n" for number in range(20))
+
+
+def linked_notes(ada):
+    (ada.docs / "linked").symlink_to(write(ada.docs.parent / "my notes", {"a.md": NEWS}))
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        lambda ada: write(ada.docs, {".notes/.old/a.md": NEWS}),
+        lambda ada: write(ada.docs, {".trash/a.md": MERGER}),
+        lambda ada: write(ada.docs, {"notes/z/a.md": NEWS} | {f"notes/{number}.md": "" for number in range(2100)}),
+        lambda ada: write(ada.code, {".gitignore": "mine/", "mine/a.md": MERGER}),
+        linked_notes,
+    ],
+    ids=["an ignored dot-folder", "marked, in a dot-folder", "a large folder", "ignored by the code repo", "a link"],
+)
+def test_private_text_is_known_by_its_content_in(ada, end, hide):
+    hide(ada)
+    assert end(Agent(ada).tool("Bash", NEWS, command="./report").agent("Ask Initech.")).repeats == ["Initech"]
+
+
+def test_a_worktree_or_an_agents_prompts_are_not_private_for_being_ignored(ada, end):
+    git(ada.docs, "worktree", "add", ".worktrees/a")
+    write(ada.docs, {".worktrees/a/knowledge/a.md": NEWS, ".git/info/exclude": ".claude/", ".claude/a.md": NEWS})
+    assert end(Agent(ada).tool("Bash", NEWS, command="./report").agent("Ask Initech.")).state == "done"
+
+
+def test_a_password_in_the_docs_repos_key_file_is_dropped(ada, end):
+    write(ada.docs, {".env": "WIKI_PASSWORD=walrusmoon\n"})
+    assert (end(Agent(ada).agent("Log in with walrusmoon.")).state, "walrusmoon" in history(ada)) == ("done", False)
+
+
+@pytest.mark.parametrize(
+    ("path", "note", "shown", "repeated"),
+    [
+        ("hr/a.md", "- Ask Kenji\n- Tell Oriel\n", f"{LISTING}- Ask Kenji\n- Tell Oriel\n", "Kenji"),
+        ("hr/a.md", f"{NEWS}\nAsk Kenji\n", f"{LISTING}{NEWS}7-Ask Kenji\n", "Kenji"),
+        ("knowledge/a.md", "Open. %%Dismiss Kenji%%\n", f"{LISTING}Open. %%Dismiss Kenji%%\n", "Kenji"),
+        ("hr/a.md", NEWS, NEWS, "9.4m"),
+        ("hr/a.md", NEWS, NEWS, "9.4 million"),
+        ("hr/a.md", NEWS, NEWS, "9_400_000"),
+        ("hr/a.md", "She is on 85k", "She is on 85k", "85000.00"),
+        ("hr/a.md", "Ask Müller", "Ask Müller", "Muller"),
+        ("hr/a.md", "我们下个月解雇王伟。", "我们下个月解雇王伟。", "王伟"),
+    ],
+)
+def test_a_chat_is_held_for_a_short_line_or_another_spelling(ada, end, path, note, shown, repeated):
+    write(ada.docs, {path: note})
+    assert end(Agent(ada).tool("Bash", shown, command="./report").agent(f"It is {repeated}.")).repeats == [repeated]
+
+
+@pytest.mark.parametrize("content", [b"%PDF-1.7 stream", b"PK\3\4\0\0\0", b"a,b\n" * 1_500_000], ids=len)
+def test_new_words_after_a_private_file_that_we_cannot_read_are_held(ada, end, content):
+    file = write(ada.docs, {"hr/offer.bin": content}) / "hr/offer.bin"
+    chat = Agent(ada).tool("Bash", "wombat", command="make").tool("Read", "File read", file_path=str(file))
+    assert end(chat.agent("The wombat is for Initech, in pence.")).repeats == ["Initech"]
+
+
+def test_a_tools_usual_words_are_not_private_for_being_in_a_note(ada, end):
+    write(ada.docs, {"notes/a.md": "Her review passed successfully. Pay is unchanged. We debounce.", "notes/plan": ""})
+    chat = Agent(ada).tool("Bash", "All checks passed!", command="make").tool("Bash", "1 unchanged", command="fmt")
+    chat.tool("Bash", "[main] Debounce it", command="git commit -m 'Debounce it'")
+    outcome = end(chat.agent("The plan passed, unchanged but for the debounce."))
+    assert (outcome.state, "The plan passed" in history(ada)) == ("done", True)
+    assert "withheld" not in Path(outcome.archive).read_text()
 
 
 def test_real_chats_are_not_held_in_a_repo_with_private_notes(ada):
