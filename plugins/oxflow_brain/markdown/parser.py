@@ -147,11 +147,10 @@ def _with_callouts(html: str) -> str:
 
 
 def _with_own_id(heading: re.Match[str]) -> str:
-    """An empty `<a>` at the start of a heading holds its id, where that is not made from the words that it shows."""
+    """An empty `<a>` at the start of a heading holds the id that its author gave it."""
     opening, _, html, closing = heading.groups()
-    if html.endswith("}") and (own := HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))):
-        return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}'
-    return heading[0]
+    own = HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))
+    return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}' if own else heading[0]
 
 
 @lru_cache(maxsize=1024)

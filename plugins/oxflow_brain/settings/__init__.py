@@ -17,6 +17,7 @@ from oxflow_brain.settings.repo import Check, Code, CodeRepo, Folders, Privacy, 
 from oxflow_brain.settings.schema import BadValueError, TableReader, meant_by, setting
 from oxflow_brain.settings.site import Publish, Site, Sprint
 from oxflow_brain.support.errors import OxflowError, UsageError
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import repo_name
 from oxflow_brain.support.worktrees import main_checkout, shared_git_folder
 
@@ -80,11 +81,7 @@ class Settings:
     @cached_property
     def record_checkouts(self) -> dict[Path, list[str]]:
         """The folders of `code.records` that each checkout has."""
-        found: dict[Path, list[str]] = {}
-        for prefix, checkout, _ in self.code_folders:
-            if checkout:
-                found.setdefault(checkout, []).append(prefix)
-        return found
+        return dict(grouped((checkout, prefix) for prefix, checkout, _ in self.code_folders if checkout))
 
     @property
     def unreached(self) -> str:

@@ -63,12 +63,8 @@ class StoryMatcher:
                 self._listed |= changed
                 self._stories = self._stories | {serial: self._story(new) for serial, new in changed.items()}
                 return self._stories
-        serials = self._match(plan)
-        stories = {
-            serial: self._stories[serial] if self._listed.get(serial) == new else self._story(new)
-            for serial, new in zip(serials, plan, strict=True)
-        }
-        self._listed, self._stories = dict(zip(serials, plan, strict=True)), stories
+        self._listed = dict(zip(self._match(plan), plan, strict=True))
+        stories = self._stories = {serial: self._story(story) for serial, story in self._listed.items()}
         self.numbers = {f"epic/{s.epic_id}": s.epic for s in stories.values() if s.epic}
         self.numbers |= {f"story/{story.id}": serial for serial, story in stories.items()}
         return stories
@@ -82,8 +78,8 @@ class StoryMatcher:
         """The surest signs come first: the name, the name within its epic, a similar name, and only then the number."""
         pairs = _Pairs(self._listed, plan)
         pairs.by(lambda story, _: wording(story.name))
-        was = self._follow_epics([(self._listed[serial].epic, new.epic) for new, serial in pairs.found.items()])
-        pairs.former_epics = was
+        moves = [(self._listed[serial].epic, new.epic) for new, serial in pairs.found.items()]
+        pairs.former_epics = self._follow_epics(moves)
         pairs.by(lambda story, epic: (epic, wording(story.name)))
         pairs.by(lambda story, epic: (epic, wording(story.name), _position(story)))
         pairs.by_likeness()
@@ -94,9 +90,6 @@ class StoryMatcher:
         pairs.by(lambda story, _: (story.id, wording(story.name)))
         pairs.by(lambda story, _: story.name and (wording(story.name), story.status))
         self._gone |= left
-        for new, serial in pairs.found.items():
-            if serial in self._stories and self._stories[serial].epic != self._epics.get(new.epic or ""):
-                del self._listed[serial]  # So that its `Story` is made anew.
         return [pairs.found[new] if new in pairs.found else next(self._serials) for new in plan]
 
     def _follow_epics(self, moves: list[tuple[str | None, str | None]]) -> dict[str | None, str | None]:
