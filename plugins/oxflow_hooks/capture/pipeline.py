@@ -8,6 +8,7 @@ import shutil
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 
 from oxflow_brain import snapshot
@@ -99,7 +100,8 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
     generated = prose.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
     turns = (turn for file in (chat.main, *chat.subagents) for turn in Transcript(file, agent=chat.agent))
-    blocks = mirror.blocks_of(turns, touched.tracked_edits, with_output=settings.capture.mirror_output)
+    own = filterfalse(facts.is_inherited, turns)  # A fork would publish again what was taken out of its parent.
+    blocks = mirror.blocks_of(own, touched.tracked_edits, with_output=settings.capture.mirror_output)
     limit = int(settings.capture.mirror_mb * 1e6)
     html = mirror.render(text.title, blocks, limit) if limit and publishing.MIRROR not in outcome.kept_back else ""
     archived = None if publishing.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")

@@ -1,6 +1,7 @@
 """Nothing private leaves under default settings, and what is taken back stays out. The people are invented."""
 
 import base64
+import datetime as dt
 import json
 import random
 import shutil
@@ -324,6 +325,36 @@ def test_a_fork_of_a_chat_that_opted_out_is_out_but_its_parent_is_not(ada, end, 
     assert end(fork_of(parent)).cause == "opted out"
     assert end(fork_of(other).user("/no-capture")).cause == "opted out"
     assert end(other).recap in ada.pushed
+
+
+def test_a_fork_does_not_publish_its_parents_talk_again(ada, end):
+    parent = Agent(ada).agent("A SLIP.")
+    (fork := Chat(ada.code)).records, fork.time = [*parent.records], dt.datetime.now(dt.UTC)
+    queue.note_fork(fork.id)
+    mirror = ada.published(end(fork.works("Now the rest")).mirror)
+    assert ("Now the rest" in mirror, "SLIP" in history(ada)) == (True, False)
+
+
+def test_a_handoff_outside_a_chat_names_no_private_file(ada):
+    write(ada.code, {"dismiss-kenji.md": MERGER, "rota.py": ""})
+    assert "Pushed" in command(ada, "handoff", "Half done")
+    assert ("rota.py" in history(ada), "kenji" in history(ada)) == (True, False)
+
+
+@pytest.mark.parametrize("what", ["a draft", "a held chat's entry", "a span"])
+def test_a_save_outside_a_chat_does_not_push(ada, end, monkeypatch, what):
+    assert "Pushed" in command(ada, "save", "learning", "First", "One.")
+    if what == "a draft":
+        (file := ada.docs / "docs/memory/learnings.md").write_text(f"{file.read_text()}\nInitech?\n")
+    elif what == "a held chat's entry":
+        chat = reads_merger(ada)
+        with monkeypatch.context() as inside:
+            inside.setenv("CLAUDE_CODE_SESSION_ID", chat.id)
+            save(ada.settings, "learning", "Ask Initech", "", {})
+        assert end(chat).state == "held"
+    text = "<private>Initech</private>" if what == "a span" else "Two."
+    assert "waits" in command(ada, "save", "learning", "Second", text)
+    assert "Initech" not in history(ada)
 
 
 @pytest.mark.parametrize("removal", ["redacted", "deleted"])

@@ -42,14 +42,14 @@ class Facts:
         self._forked_at = forked_at
         for path in (main, *subagents):
             for turn in Transcript(path):
-                inherited = self._is_inherited(turn)
+                inherited = self.is_inherited(turn)
                 self.meter.feed(turn, inherited=inherited)
                 if turn.branch and not inherited:
                     self.branches[turn.branch] += turn.by_agent + sum(c.is_edit for c in turn.calls) * _EDIT_WEIGHT
                 if path == main and turn.is_message and turn.time and not (turn.in_subagent or inherited):
                     self._times.append(turn.time)
         for turn in Transcript(main).standing():
-            if not (turn.in_subagent or self._is_inherited(turn)):
+            if not (turn.in_subagent or self.is_inherited(turn)):
                 self._read_conversation(turn)
 
     @property
@@ -78,7 +78,7 @@ class Facts:
         for branch in branches:
             self.branches[branch] += _EDIT_WEIGHT
 
-    def _is_inherited(self, turn: Turn) -> bool:
+    def is_inherited(self, turn: Turn) -> bool:
         return bool(self._forked_at and turn.time and turn.time.timestamp() < self._forked_at)
 
     def _read_conversation(self, turn: Turn) -> None:

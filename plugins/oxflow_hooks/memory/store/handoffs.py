@@ -26,6 +26,7 @@ from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.memory.chat import code_files
 from oxflow_hooks.memory.store.entries import check_secrets, nested, one_line
+from oxflow_hooks.privacy.files import PrivateFiles
 from oxflow_hooks.runtime import state
 
 _MOST_FILES = 50
@@ -44,7 +45,9 @@ def write_handoff(
 ) -> Path:
     """Write or replace a chat's handoff. Without a chat, there is one for each branch of a checkout."""
     now, author, branch = dt.datetime.now(dt.UTC), state.handle(settings), checked_out(settings.repo)
+    hidden = {path for path, parts in PrivateFiles(settings).parts.items() if not parts.public}
     files = code_files(settings, worktree_changes.uncommitted(settings.repo))
+    files = [path for path in files if str(settings.repo.resolve() / path) not in hidden]
     more = [f"and {len(files) - _MOST_FILES} more"] if len(files) > _MOST_FILES else []
     sections = {
         "Summary": summary,
