@@ -102,13 +102,13 @@ class Brain:
 
     def targets(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
         """What `record` points at, in id order."""
-        found = (self.records[link.target] for link in self.outgoing(record) if link.relation is relation)
-        return sorted((target for target in found if kind in (None, target.kind)), key=id_order)
+        found = [self.records[link.target] for link in self.outgoing(record) if link.relation is relation]
+        return sorted([target for target in found if target.kind is kind] if kind else found, key=id_order)
 
     def sources(self, record: Record, relation: Relation, kind: Kind | None = None) -> list[Record]:
         """What points at `record`, oldest first."""
-        found = (self.records[link.source] for link in self.incoming(record) if link.relation is relation)
-        return sorted((source for source in found if kind in (None, source.kind)), key=time_order)
+        found = [self.records[link.source] for link in self.incoming(record) if link.relation is relation]
+        return sorted([source for source in found if source.kind is kind] if kind else found, key=time_order)
 
     def stories(self, epic: Record) -> list[Record]:
         return sorted(self.sources(epic, Relation.PART_OF), key=id_order)

@@ -42,6 +42,8 @@ _HINT = re.compile(
     re.X,
 )
 """Every reference holds such a number, `.md`, `[[` or `Epic`, which are far cheaper to search for."""
+_LONGEST_LEAD = len("stories  #ABCDEFGHIJ-")
+"""The furthest before its hint that a reference with a space in it can start."""
 
 _N = r"[0-9]{1,6}+"
 _LETTER = r"(?>(?:[a-z](?![a-z0-9]))?)"
@@ -93,8 +95,11 @@ _RELEASE = re.compile(
 
 def find_references(text: str) -> Iterator[Reference]:
     """The references in a text, from left to right. Nothing inside a URL counts."""
-    done, has_hint = 0, _HINT.search(text)
-    while has_hint and (match := _REFERENCE.search(text, done)):
+    done = 0
+    while hint := _HINT.search(text, done):
+        word_before = text.rfind(" ", done, max(done, hint.start() - _LONGEST_LEAD))
+        if not (match := _REFERENCE.search(text, max(done, word_before))):
+            return
         done = match.end()
         if group := match.lastgroup:
             form = Form(group)
@@ -123,4 +128,4 @@ def keys_in_branch(branch: str) -> Iterator[str]:
 
 def cited_id(number: str) -> str:
     """`003` as `3`, and `6-1A` as `6.1a`."""
-    return _ZEROS.sub("", number).replace("-", ".").lower()
+    return (_ZEROS.sub("", number) if "0" in number else number).replace("-", ".").lower()

@@ -35,6 +35,7 @@ _PAGES = re.compile(
 _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
 _OWN_ID = re.compile(r"([A-Za-z][A-Za-z_-]{0,50}?)[-_ ]?#?([0-9]{1,6})")
 _LONGEST_PATH = 1000
+_PLANNED = (Form.EPIC, Form.STORY)
 
 
 class Resolver:
@@ -68,7 +69,7 @@ class Resolver:
             return _in_nearest_log(self._decisions.get(name, ()), origin)
         if form is Form.REVIEW:
             return self.review(name, origin.repo if origin else None)
-        if form in (Form.EPIC, Form.STORY):
+        if form in _PLANNED:
             keys = f"{form}/{self._plan_of(origin)}{name}", f"{form}/{name}"
             return self._as_numbered(keys, self.past.day_of(origin) if self.past else None)
         if form is Form.NAME:
@@ -129,8 +130,10 @@ class Resolver:
 
     def _as_numbered(self, keys: Iterable[str], day: dt.date | None) -> Record | None:
         """The first of some epics or stories, by the numbers that they had on a day."""
-        keys = (self.past.key_today(key, day) for key in keys) if self.past and day else keys
-        return next((self.records[key] for key in keys if key in self.records), None)
+        for key in keys:
+            if record := self.records.get(self.past.key_today(key, day) if self.past and day else key):
+                return record
+        return None
 
     def _plan_of(self, origin: Record | None) -> str:
         """Where a repo has several plans: the start of the ids of the one that `origin` is part of, or is named for."""

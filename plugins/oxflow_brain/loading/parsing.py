@@ -87,6 +87,11 @@ class ParsedFile:
     in_plan: PlanReading | None
     """What it says about epics and stories, if anything."""
 
+    def __post_init__(self) -> None:
+        """Out of the cache, the source and the record would each have a copy of the same text."""
+        if (source := self.reading.source) and self.draft and source.body.text == self.draft.record.body.text:
+            source.body.text = self.draft.record.body.text
+
     @property
     def kind(self) -> Kind | None:
         return self.classification.kind if self.classification else None

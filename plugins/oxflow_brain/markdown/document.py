@@ -152,7 +152,8 @@ class Document(_Content):
     @cached_property
     def names(self) -> dict[str, int]:
         """Each `heading_name`, with the index of the first section that has it."""
-        return {heading_name(self.blocks[place].text): index for index, place in reversed([*enumerate(self._headings)])}
+        blocks = self.blocks
+        return {heading_name(blocks[place].text): index for index, place in reversed([*enumerate(self._headings)])}
 
     @property
     def opening(self) -> Section | None:

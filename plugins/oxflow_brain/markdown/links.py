@@ -20,7 +20,7 @@ _TITLE = r"""(?:"[^"\n]{0,300}+"|'[^'\n]{0,300}+'|\([^()\n]{0,300}+\))"""
 _ATTRIBUTE = r"""\s(?:href|src)\s*+=\s*+("[^"]*+"|'[^']*+'|[^\s<>]++)"""
 DEFINITION = re.compile(rf"^[ \t>]*+\[([^\[\]\n^][^\[\]\n]{{0,200}}+)\]:\s*+({_ADDRESS})(?:\s*+{_TITLE})?.*+\n?", re.M)
 _MARKDOWN = re.compile(
-    rf"(?P<image>!?)\[(?P<label>{_LABEL})\]"
+    rf"(?=[!\[])(?P<image>!?)\[(?P<label>{_LABEL})\]"
     rf"(?:\(\s*+(?P<address>{_ADDRESS})(?:\s*+{_TITLE})?[^()\n]{{0,200}}+\)|\[(?P<name>[^\[\]]{{0,200}}+)\](?!\()|(?!:))"
 )
 _HTML = re.compile(
@@ -72,7 +72,8 @@ Replace = Callable[[WrittenLink], str | None]
 
 def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     """Where `text` is part of a document, `whole` gives the definitions that its references may use."""
-    addresses = {label_key(it[1]): it[2] for it in reversed(list(DEFINITION.finditer(f"{text}\n\n{whole}")))}
+    definitions = list(DEFINITION.finditer(both)) if "]:" in (both := f"{text}\n\n{whole}") else []
+    addresses = {label_key(it[1]): it[2] for it in reversed(definitions)}
     kept: set[str | None] = set()
 
     def markdown(link: re.Match[str]) -> str:
@@ -98,4 +99,5 @@ def replace_links(text: str, replace: Replace, whole: str = "") -> str:
     def definition(line: re.Match[str]) -> str:
         return line[0] if line[2] in kept or replace(WrittenLink(line[2].strip("<>"), "", False)) is None else ""
 
-    return _HTML.sub(html, DEFINITION.sub(definition, _MARKDOWN.sub(markdown, text)))
+    text = _MARKDOWN.sub(markdown, text) if definitions or "](" in text else text
+    return _HTML.sub(html, DEFINITION.sub(definition, text) if "]:" in text else text)

@@ -39,18 +39,21 @@ class _Index:
         decided: dict[str, set[Record]] = defaultdict(set)
         reviews: dict[str, set[Record]] = defaultdict(set)
         by_target = {Relation.REVIEWS: reviews, Relation.WORKED_ON: (worked := defaultdict[str, set[Record]](set))}
+        decisions = {decision.key: decision for decision in brain.of_kind(Kind.DECISION)}
+        cited: dict[str, set[Record]] = defaultdict(set)
         for source, relation, target, _ in brain.links:
             if relation in by_target:
                 by_target[relation][target].add(brain.records[source])
-            elif relation in (Relation.PRODUCED, Relation.VALIDATES) and brain.records[target].kind is Kind.DECISION:
-                decided[source].add(brain.records[target])
+            elif target in decisions and relation in (Relation.PRODUCED, Relation.VALIDATES, Relation.MENTIONS):
+                (cited if relation is Relation.MENTIONS else decided)[source].add(decisions[target])
+            elif source in decisions and relation is Relation.MENTIONS:
+                cited[target].add(decisions[source])
         for item in (*brain.of_kind(Kind.STORY), *brain.of_kind(Kind.EPIC)):
             work = worked[item.key].union(*(reviews[record.key] for record in worked[item.key]))
             self.behind[item] = work.union(
                 *(decided[record.key] for record in work),
-                brain.sources(item, Relation.MENTIONS, Kind.DECISION),
-                brain.targets(item, Relation.MENTIONS, Kind.DECISION),
-                *(self.behind[story] for story in brain.stories(item)),
+                cited[item.key],
+                *(self.behind[story] for story in (brain.stories(item) if item.kind is Kind.EPIC else ())),
             )
             for record in self.behind[item]:
                 self.plan_items[record].append(item)

@@ -91,6 +91,7 @@ def passages_of(record: Record) -> list[Passage]:
 def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
     """Each bullet with all that is nested in it, or each paragraph where there are no bullets."""
     points: list[_Piece] = []
+    record, _, anchor, heading, _, date, authors, *_ = whole
     counts_from = 1 if any(block.level for block in part.blocks) else 0
     for block in part.blocks:
         is_bullet = block.kind is BlockKind.ITEM and block.level == 1
@@ -98,8 +99,8 @@ def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
             points[-1][1].append(block.text)
         elif is_bullet or block.text.strip():
             counts = block.level >= counts_from and not _NOTHING.match(block.text)
-            point = whole._replace(sort=sort if counts else Sort.SECTION, text=block.text.strip(), done=block.done)
-            points.append((point, []))
+            where = record, sort if counts else Sort.SECTION, anchor, heading
+            points.append((Passage(*where, block.text.strip(), date, authors, done=block.done), []))
     return points or [(whole, [])]
 
 

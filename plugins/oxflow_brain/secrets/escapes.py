@@ -12,7 +12,7 @@ _COLOUR = (
 )
 _ENTITY = r"&(?!(?:lt|gt|amp|quot|#39|#x27);)(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,20});"
 # Each layer of JSON doubles Markdown's backslash, and may put its own before a slash.
-_ESCAPE = rf"{_COLOUR}|\\{{1,4}}(?=[_.+~:/=@*#!$&-])|({_ENTITY})"
+_ESCAPE = rf"(?=[\x1b\u241b\\^&])(?:{_COLOUR}|\\{{1,4}}(?=[_.+~:/=@*#!$&-])|({_ENTITY}))"
 
 
 def without_colours(text: str) -> str:

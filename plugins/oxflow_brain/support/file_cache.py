@@ -33,6 +33,7 @@ PRAGMA page_size = 16384; PRAGMA secure_delete = ON; PRAGMA journal_mode = MEMOR
 CREATE TABLE IF NOT EXISTS results (path TEXT, step TEXT, checksum INTEGER, inputs TEXT, data BLOB,
     PRIMARY KEY (path, step));
 """
+_MOST_UNWRITTEN = 500
 _ABANDONED_AFTER = 30 * 24 * 3600
 
 
@@ -99,6 +100,9 @@ class FileCache:
                 held.add(path, step, inputs[path], data)
             except (MsgspecError, RecursionError):
                 results[path] = function(items[path], *args)
+            if held is not self._held and len(held.listed) >= _MOST_UNWRITTEN:
+                self._write(held)
+                held = _Rows()
         if held is not self._held:
             self._write(held)
         return {path: results[path] for path in items}

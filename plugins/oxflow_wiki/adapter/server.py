@@ -29,7 +29,7 @@ _TIDY_AFTER = 0.1
 class OnRequest:
     def __init__(self) -> None:
         self._renderer: Renderer | None = None
-        self._turn = threading.Condition()
+        self._turn, self._is_first = threading.Condition(), True
         self.watcher = Watcher()
 
     def publish(self, renderer: Renderer | None) -> None:
@@ -39,7 +39,7 @@ class OnRequest:
             if renderer is None:
                 self.watcher.loaded.clear()
             else:
-                later = threading.Timer(_TIDY_AFTER, _tidy, [renderer])
+                later = threading.Timer(_TIDY_AFTER, self._tidy, [renderer])
                 later.daemon = True
                 later.start()
             self._turn.notify_all()
@@ -48,6 +48,13 @@ class OnRequest:
         server.build_delay = _SETTLE_SECONDS
         server.set_app(partial(self._answer, server))
         self.watcher.start(loader, self._has_new_commits, partial(_rebuild, server))
+
+    def _tidy(self, renderer: Renderer) -> None:
+        report_findings(renderer.site.team_brain, strict=False)
+        gc.collect()
+        if self._is_first:  # Modules and parsed files stay, and each look at them would hold up the next page.
+            gc.freeze()
+        self._is_first = False
 
     def _has_new_commits(self) -> bool:
         """A commit changes no file that we read, but it dates records, and the code's commits are shown."""
@@ -79,11 +86,6 @@ class OnRequest:
                     write_atomically(Path(server.root, candidate), data)
                     break
             return renderer
-
-
-def _tidy(renderer: Renderer) -> None:
-    report_findings(renderer.site.team_brain, strict=False)
-    gc.collect()
 
 
 def _rebuild(server: LiveReloadServer) -> None:

@@ -108,6 +108,7 @@ def speed_up(theme: Theme, compiled: jinja2.BytecodeCache | None, *, for_team: b
     def get_env() -> jinja2.Environment:
         env = make_env()
         env.loader, env.bytecode_cache = (_VisibleFiles if for_team else _StockTemplates)(theme.dirs), compiled
+        env.optimized = False  # As for our own templates.
         return env
 
     theme.get_env = get_env  # type: ignore[method-assign]

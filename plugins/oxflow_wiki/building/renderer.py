@@ -67,4 +67,4 @@ class Renderer:
             html = self.templates.render(output.template, **output.context())
         else:
             html = self.shell(output, self.templates.content(output))
-        return html.replace(routes.ROOT, routes.base(output.route)).encode(errors="replace")
+        return html.encode(errors="replace").replace(routes.ROOT.encode(), routes.base(output.route).encode())

@@ -43,7 +43,8 @@ class Writer:
 
     def __init__(self, renderer: Renderer, folder: Path, previous: Path | None) -> None:
         self._renderer, self._host, self._top = renderer, str(folder), str(folder / renderer.site.mount)
-        self._previous, self._made = previous and str(previous / renderer.site.mount), set[str]()
+        self._previous = str(previous / renderer.site.mount) if previous and previous.exists() else None
+        self._made = set[str]()
 
     def write(self) -> Summary:
         site, written = self._renderer.site, _Written()

@@ -15,6 +15,7 @@ from markupsafe import Markup
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import FILES_TOUCHED, Trait, having
 from oxflow_brain.markdown import name_key, shorten
+from oxflow_brain.markdown.document import heading_name
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.profiles import without_private_links
 from oxflow_wiki.pages import commits
@@ -119,13 +120,14 @@ def _around_files(recap: Record, body: prose.Prose) -> tuple[Markup, Markup | No
 
     The list replaces a section that has only paths. One with remarks stays as it is written, with its paths linked.
     """
-    section = recap.body.section(*FILES_TOUCHED) if recap.files else None
-    index = next((i for i, heading in enumerate(body.headings) if section and heading.text == section.title), None)
-    if section is None or index is None:
+    names = [heading_name(heading.text) for heading in body.headings] if recap.files else []
+    if (index := next((names.index(name) for name in map(name_key, FILES_TOUCHED) if name in names), None)) is None:
         return body.html, None
     heading = body.headings[index]
     end = next((other.start for other in body.headings[index + 1 :] if other.level <= heading.level), len(body.html))
-    if len(_SEPARATORS.split(section.plain.strip())) <= len(" ".join(recap.files).split()):
+    if len(_SEPARATORS.split(prose.plain_text(str(body.html)[heading.end : end]))) <= len(
+        " ".join(recap.files).split()
+    ):
         return body.html[: heading.end], body.html[end:]
     return body.html[: heading.end] + _link_paths(body.html[heading.end : end], recap.files) + body.html[end:], None
 

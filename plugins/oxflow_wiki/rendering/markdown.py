@@ -39,7 +39,7 @@ _MAY_BE_UNSAFE = re.compile(r'<(?:(?:a href|img src)="(?!https?://|[^:"]*+")|a i
 _PARSER_CLASS = re.compile(r"(?:language|markdown-alert|footnote|math math)-\S+")
 
 _NAME = rf"(?!(?:{'|'.join(sorted(_TAGS))}|source|font)[\s/>]|input disabled)([a-z][\w:-]*+)"
-_UNKNOWN_AT_LINE_START = re.compile(rf"^[ \t>*+-]*+(?=</?{_NAME})", re.I | re.M)
+_UNKNOWN_AT_LINE_START = re.compile(rf"\n[ \t>*+-]*+(?=</?{_NAME})", re.I)
 _LINE_START = "\ufdd0"  # No text holds this noncharacter.
 # Nine tags in ten are among the first few, which spares a slow walk through the whole list.
 _UNKNOWN = re.compile(rf"<(/?+)(?!(?-i:li|p|td|strong|code|ul|tr)>){_NAME}([^<>]*+>)?", re.I)
@@ -88,7 +88,7 @@ def _sanitised(text: str) -> str:
         html = _with_footnotes_last(parse_html(text))
         return _CLEANER.clean(html) if _MAY_BE_UNSAFE.search(html) else html
     # At the start of a line, an unknown tag would open an HTML block and leave the Markdown below it unread.
-    prepared = _as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", text))
+    prepared = _as_alerts(_UNKNOWN_AT_LINE_START.sub(rf"\g<0>{_LINE_START}", f"\n{text}")[1:])
     html = _with_footnotes_last(parse_html(prepared))
     wrappers = set(_CLOSING.findall(text)) - _ALWAYS_SHOWN
     html = _UNKNOWN.sub(lambda tag: _unknown_tag(tag, wrappers), html).replace(_LINE_START, "")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -11,7 +12,7 @@ from typing import Any
 
 import jinja2
 from jinja2.runtime import Context
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
@@ -24,6 +25,7 @@ from oxflow_wiki.site.outputs import Page
 
 _OURS = Path(__file__).parents[1] / "templates"
 _MOST_ROWS = 5_000
+_SPECIAL = re.compile("[&<>'\"]")
 
 
 class _Context(Context):
@@ -34,8 +36,23 @@ class _Context(Context):
         return function(*args, **kwargs)
 
 
+class _Template(jinja2.Template):
+    @classmethod
+    def from_code(cls, *args: Any, **kwargs: Any) -> jinja2.Template:
+        template = super().from_code(*args, **kwargs)
+        template.root_render_func.__globals__["escape"] = _printed
+        return template
+
+
+def _printed(value: object) -> str:
+    """As `escape`, without its new `Markup` for each value. That is slow, and the pieces are only joined."""
+    if type(value) is Markup or (type(value) is str and not _SPECIAL.search(value)):
+        return value
+    return escape(value)
+
+
 class _Environment(jinja2.Environment):
-    context_class = _Context
+    context_class, template_class = _Context, _Template
 
     def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
         """A plain dict, which is much quicker to copy for each page than Jinja's chain of them."""
@@ -64,6 +81,8 @@ def environment(overrides: Path | None, compiled: jinja2.BytecodeCache | None) -
         bytecode_cache=compiled,
         autoescape=True,
         auto_reload=False,
+        cache_size=-1,
+        optimized=False,  # Looking for constants slows compiling, and finds next to none.
         trim_blocks=True,
         lstrip_blocks=True,
     )

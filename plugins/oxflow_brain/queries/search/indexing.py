@@ -112,7 +112,7 @@ def _terms(by_ref: Mapping[Ref, _Counted]) -> Table:
         for term, refs in holders.pop(weight).items():
             lines[term].append(b"%d" % weight + refs)
     vocabulary = sorted(lines)
-    return Table([term.decode() for term in vocabulary], [b"\n".join(lines[term]).decode() for term in vocabulary])
+    return Table([term.decode() for term in vocabulary], [b"\n".join(lines.pop(term)).decode() for term in vocabulary])
 
 
 def _pairs(by_ref: Mapping[Ref, _Counted]) -> list[bytes]:
