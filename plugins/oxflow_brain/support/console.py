@@ -63,5 +63,7 @@ def echo(text: str = "", *, err: bool = False) -> None:
 
 
 def echo_json(value: object) -> None:
-    text = json.dumps(value, indent=2, ensure_ascii=False)
+    from msgspec.json import format as indented  # With `indent`, `json.dumps` runs in Python and is far slower.
+
+    text = indented(json.dumps(value, ensure_ascii=False).encode(errors="surrogatepass")).decode(errors="surrogatepass")
     click.echo(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text))

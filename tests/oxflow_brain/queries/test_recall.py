@@ -118,6 +118,13 @@ def test_a_choice_that_rests_on_a_replaced_decision_gives_way_with_it(ask, tmp_p
     assert told.points == ("Totals are cached.",)
 
 
+def test_a_decision_is_found_by_its_subject_although_most_records_have_that_word(ask, tmp_path):
+    notes = {f"research/{n}.md": f"# Note {n}\n\nThe keys rotate." for n in range(30)}
+    write(tmp_path, notes | {"decisions/0006-keys.md": adr("Key rotation", "A script, run by hand.")})
+    assert [note.entry.record.key for note in ask("how do we rotate keys?")] == ["decision/6"]
+    assert not ask("which key opens the bicycle shed behind the station?")
+
+
 def test_long_notes_share_the_room_and_keep_their_sources(ask, tmp_path):
     write(tmp_path, {f"decisions/001{n}-a.md": adr("Long " * 40, "`big.py` " + "🥐 word " * 300) for n in range(8)})
     text = as_text(ask("", "big.py"), tmp_path)

@@ -13,7 +13,6 @@ from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import accumulate, pairwise
-from math import log
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +20,8 @@ from msgspec import Raw, Struct, msgpack
 from msgspec.structs import replace
 
 from oxflow_brain.queries.search.index import Entry, Index, Part, Ref, Table
-from oxflow_brain.queries.search.matching import match_word
-from oxflow_brain.queries.search.words import Word, Words, is_common, query_terms
+from oxflow_brain.queries.search.matching import match_word, rarity_of
+from oxflow_brain.queries.search.words import Word, Words, is_common, query_terms, terms_in_order
 from oxflow_brain.support.text import cut, share_out, spellings
 
 MOST_NOTES, MOST_CHARS = 5, 1500
@@ -41,15 +40,17 @@ _MOST_WORDS = 24
 _MOST_READ = 16_000
 """Characters of the index's rows. Beyond that come words that thousands of records have, which cost most."""
 _IN_TITLE = 1.25
+_AS_SUBJECT = 0.75
+"""The weight of a word that one decision's title alone has, however many texts have it too."""
 _ENOUGH = 0.75
 """Of a passage's evidence, over the root of the task's weight: one rare word of two, or two of seven."""
 _CHAT = frozenset(
     """
-    actually again ahead alright already anything awesome bad bit bye carry change cheers continue cool day doing done
-    everything feel fine finish first fix give go going good great hello help hey hi hmm keep know last later let lgtm
-    ll look looks lot love make maybe mind morning much need never next nice night nope now ok okay one perfect please
-    proceed quick re ready really right see something sorry sounds start still stop sure take tell thank thanks thing
-    things think time today tomorrow try use ve wait want way well work works wrong yeah yep yes
+    actually again ahead already alright anything awesome bad bit bye carry change cheers continue cool day doing done
+    entire everything feel fine finish first fix give go going good great hello help hey hi hmm instead keep know last
+    later let lgtm ll look looks lot love make maybe mind morning much need never next nice night nope now ok okay one
+    perfect please proceed quick re ready really right see something sorry sounds start still stop sure take tell thank
+    thanks thing things think time today tomorrow try use ve wait want way well whole work works wrong yeah yep yes
     """.split()  # noqa: SIM905
 )
 """How people talk to an agent, whatever the subject. In records these words can be rare."""
@@ -199,8 +200,8 @@ class _Task:
         terms = [term for term, size in zip(rarest_first, spent, strict=False) if size < _MOST_READ]
         self._pairs = {pair for pair in pairwise(in_order) if {*pair} <= {*terms}}
         self._matches = [match_word(index, Word(term, None, False, False), term) for term in terms]
-        rarest = 1 + 10_000 * log(1 + max(len(index.entries) - 0.5, 1) / 1.5)
-        self._weights = [min(1, match.rarity / rarest) for match in self._matches]
+        self._index, self._rarest = index, rarity_of(1, max(len(index.entries), 2))
+        self._weights = [min(1, match.rarity / self._rarest) for match in self._matches]
         self._whole = _MOST_WORDS if is_long else sum(self._weights)
         self.scores: Counter[Ref] = Counter()
         for match in self._matches:
@@ -218,8 +219,11 @@ class _Task:
             return 0, False
         terms, held, is_shown = _terms(passage), 0.0, False
         # Two common words, such as "session timeout", are as good as rare ones where they stand together.
-        paired = {term for pair in self._pairs.intersection(pairwise(query_terms(passage))) for term in pair}
+        paired = {term for pair in self._pairs.intersection(pairwise(terms_in_order(passage))) for term in pair}
         for match, weight in zip(self._matches, self._weights, strict=True):
+            if ref in match.in_heading and _is_decision(self._index.entries[ref]):
+                among_titles = rarity_of(len(match.in_heading), len(self._index.entries))
+                weight = max(weight, _AS_SUBJECT * among_titles / self._rarest)
             if ref in match.in_heading or not terms.isdisjoint(match.terms):
                 held += max(weight * (_IN_TITLE if ref in match.in_heading else 1), match.term in paired)
                 is_shown = True

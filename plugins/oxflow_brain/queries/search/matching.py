@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from math import floor, log
 from typing import NamedTuple
 
@@ -69,7 +69,9 @@ def match_word(index: Index, word: Word, term: str) -> Match:
                 in_summary[ref] = closeness
             if weight & IN_HEADING:
                 in_heading[ref] = closeness
-    rarity = _rarity(closest, len(index.entries))
+    # Longer words that only start alike do not make a word common.
+    holders = sum(closeness > COMPLETION for closeness in closest.values()) or len(closest)
+    rarity = rarity_of(holders, len(index.entries))
     rarity = 1 + floor(rarity * FILLER_SHARE) if word.is_filler else rarity
     scores = {}
     for ref, closeness in closest.items():
@@ -79,9 +81,8 @@ def match_word(index: Index, word: Word, term: str) -> Match:
     return Match(word, term, terms, rarity, scores, in_heading)
 
 
-def _rarity(closest: Mapping[Ref, float], total: int) -> int:
-    """BM25's inverse document frequency. Longer words that only start alike do not make a word common."""
-    holders = sum(closeness > COMPLETION for closeness in closest.values()) or len(closest)
+def rarity_of(holders: int, total: int) -> int:
+    """BM25's inverse document frequency."""
     return 1 + floor(10_000 * log(1 + (total - holders + 0.5) / (holders + 0.5)))
 
 
