@@ -30,6 +30,8 @@ class Write(NamedTuple):
     """The chat that ran the command. Empty for a person, and for an agent that does not tell."""
     draft: str
     """The title of a record that the command only began. Empty where it wrote something finished."""
+    is_adopted: bool = False
+    """Whether `chat` only shares it, and did not run the command."""
 
 
 def running_chat() -> tuple[str, str]:

@@ -33,12 +33,14 @@ from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.work import Edit, Work
 from oxflow_hooks.privacy.files import split
 from oxflow_hooks.privacy.survey import Survey
+from oxflow_hooks.privacy.words import words
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, version
 
 _NO_CHAT = "none"
+_HEADER = re.compile(r"^(?:## |> (?:agent|author): |<!-- ).*", re.M)  # What `save` puts around an entry's text.
 
 _ESCAPE = re.compile(r"\\([nrt])|\\(?=\W)")
 _SUBSTITUTION = re.compile(r"\bs([/|#])((?>(?:(?!\1).){1,500}))\1((?>(?:(?!\1).){0,500}))\1")
@@ -108,17 +110,26 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
 
 
 def saved_entries(settings: Settings, session_id: str, work: Work) -> list[str]:
-    """The marks of the entries that a chat added to the team's memory, with `save` or with a file tool."""
-    saves = " ".join(run.text for run in work.commands if not run.failed and "oxflow-hooks save" in run.text)
-    saves, root = saves.replace("\\", "").replace("'", '"'), settings.docs_root
-    noted, marks = [write for write in journal.writes(root).values() if write.chat == session_id], set[str]()
+    return sorted({entry.mark for entry in written_entries(settings, session_id, work)})
+
+
+def written_entries(settings: Settings, session_id: str, work: Work) -> list[entries.DatedEntry]:
+    """Each version of the entries that a chat added to the team's memory. With no id, those saved outside a chat."""
+    saves = [set(words(run.text)) for run in work.commands if not run.failed and "oxflow-hooks save" in run.text]
+    root, found = settings.docs_root, list[entries.DatedEntry]()
+    noted = [write for write in journal.writes(root).values() if session_id == ("" if write.is_adopted else write.chat)]
     for file in (entries.entries_path(settings, kind) for kind in entries.FILES):
+        # Not every client tells a command which chat runs it.
+        for entry in entries.parse_entries(now := read_raw(file)):
+            said = {*words(entry.title), *words(_HEADER.sub("", entry.text))}
+            found += [entry] * any(said <= save for save in saves)
         writes = [(write.before, write.after) for write in noted if root / write.path == file]
-        writes += _by_tools(work.edits.get(file.as_posix(), []), [""], now := read_raw(file), was_clean=False)
-        for before, after in writes:
-            marks |= {e.mark for e in entries.parse_entries(after)} - {e.mark for e in entries.parse_entries(before)}
-        marks.update(e.mark for e in entries.parse_entries(now) if '"' + e.title.replace("'", '"') + '"' in saves)
-    return sorted(marks)
+        writes += _by_tools(work.edits.get(file.as_posix(), []), [""], now, was_clean=False)
+        for before, after in (map(entries.parse_entries, write) for write in writes):
+            own, old, new = ({entry.mark for entry in some} for some in (found, before, after))
+            is_retitled = not old - new <= own  # Someone else's entry stays theirs under a new title.
+            found += [e for e in after if e not in before and (e.mark in own or not (e.mark in old or is_retitled))]
+    return found
 
 
 def sync(repo: Path, session_id: str) -> None:
@@ -151,7 +162,7 @@ def _noted(root: Path, session_id: str, work: Work) -> dict[str, list[Rewrite]]:
     began = " ".join(command.text for command in work.commands if "oxflow-wiki" in command.text)
     for note, write in journal.writes(root).items():
         if not write.chat and all(word in began for word in re.findall(r"\w+", write.draft)):
-            journal.keep(note, write := write._replace(chat=session_id))  # So that no later chat takes it too.
+            journal.keep(note, write := write._replace(chat=session_id, is_adopted=True))  # So no later chat does.
         if write.chat == session_id:
             found.setdefault(write.path, []).append((write.before, write.after))
     return found

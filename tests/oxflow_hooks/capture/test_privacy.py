@@ -422,6 +422,24 @@ def test_forget_removes_what_the_chat_saved_and_lists_what_came_of_it(ada, end, 
     assert ("decisions/0001-a.md, status/reviews/pr-7-export.md" in said, ada.is_clean) == (True, True)
 
 
+@pytest.mark.parametrize(
+    "touch",
+    [
+        lambda chat: chat,
+        lambda chat: chat.tool("Bash", "Nothing was saved", command='oxflow-hooks save learning "By hand" "Too" | cat'),
+        lambda chat: chat.replaces("docs/memory/learnings.md", "By hand", "By a person"),
+    ],
+    ids=["only pushed it", "tried the same title", "retitled it"],
+)
+def test_forget_leaves_an_entry_that_a_person_saved_though_the_chat(ada, end, touch):
+    save(ada.settings, "learning", "By hand", "Excel needs a BOM.", {"author": "ada"})
+    save(ada.settings, "learning", "Limit", "It is 15.", {"author": "ada"})
+    end(chat := touch(Agent(ada)).tool("Bash", command="oxflow-hooks save learning Limit 'It is 15.'"))
+    command(ada, "forget", chat.id)
+    left = ada.published("docs/memory/learnings.md")
+    assert ("needs a BOM" in left, "It is 15" in left) == (True, False)
+
+
 @pytest.mark.parametrize("push", [True, False])
 def test_a_mirror_is_committed_as_gitattributes_asks(ada, end, push):
     git(ada.docs, "config", "filter.packed.clean", "base64")
