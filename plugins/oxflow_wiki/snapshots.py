@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from oxflow_brain.settings import Settings
-    from oxflow_brain.snapshot import Snapshot
+from oxflow_brain import snapshot
+from oxflow_brain.reading.incoming import pushed_recaps
+from oxflow_brain.settings import Settings
 
 
-def open_snapshot(settings: Settings, *, with_urls: bool = True) -> Snapshot:
+def open_snapshot(settings: Settings, *, with_urls: bool = True) -> snapshot.Snapshot:
     """The current snapshot, with each record's address in the part "urls". A hook's has none, so it is made again."""
-    from oxflow_brain import snapshot
-    from oxflow_brain.reading.incoming import pushed_recaps
-
     if any(file.plugins.get("oxflow", {}).get("root") for file in settings.mkdocs):
         from oxflow_wiki.site.opening import with_plugin_root
 

@@ -17,7 +17,7 @@ from oxflow_brain.reading import code_log
 from oxflow_brain.settings import load_settings
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp.answers import Answers
+from oxflow_wiki.mcp import Answers
 from oxflow_wiki.site import Site
 from support import build, commit, git, write
 from support.browser import hosted

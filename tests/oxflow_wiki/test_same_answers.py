@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from oxflow_brain import OxflowError, load
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp.answers import Answers
+from oxflow_wiki.mcp import Answers
 from support import build, commit, run, write
 from support.branch_docs import BRANCH, DOCS, decision
 from support.site import Html, files_of
@@ -96,7 +96,7 @@ def test_none_shows_a_draft_or_an_excluded_page(repo, site):
     said += [command(repo, "context", "--branch", BRANCH), *map(str, files_of(site).values())]
     assert not any("zanzibar" in each.lower() for each in said)
     with pytest.raises(OxflowError, match="No record"):
-        mcp.record("ADR-5")
+        mcp.get_record("ADR-5")
 
 
 def test_a_printed_address_is_the_sites(repo, published):
@@ -117,10 +117,10 @@ def test_no_command_that_only_reads_imports_mkdocs(repo):
     script = f"""
 import sys
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp import answers, server
+from oxflow_wiki.mcp import Answers
 for line in ("search cents", "why export.py", "readout", "context --branch {BRANCH}", "check"):
     main(line.split(), standalone_mode=False)
-answers.Answers(None).search("cents")
+Answers(None).search("cents")
 print([name for name in sys.modules if name.partition(".")[0] in ("mkdocs", "material")])
 """
     assert run("python", "-c", script, cwd=repo).stdout.endswith("\n[]\n")

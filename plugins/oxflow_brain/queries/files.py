@@ -1,6 +1,6 @@
 """Says why a source file is as it is, from plain data that `why/indexing.py` makes.
 
-The `files/` page stores the same data, and `assets/js/files/answer.js` answers from it by the same rules.
+The `files/` page stores the same data, and `assets/js/why.js` answers from it by the same rules.
 """
 
 from __future__ import annotations

@@ -13,8 +13,8 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import Document, shorten
 from oxflow_brain.markdown.excerpts import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Status
+from oxflow_brain.queries.attention import is_stale, open_follow_ups
 from oxflow_brain.queries.commits import commits_of
-from oxflow_brain.queries.follow_ups import is_stale, open_follow_ups
 from oxflow_brain.queries.recall.weighing import earlier_rounds, leads_of
 from oxflow_brain.queries.related_work import plan_items
 from oxflow_brain.queries.search.indexing import records_index

@@ -12,7 +12,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from oxflow_brain import snapshot
-from oxflow_brain.queries.follow_ups import open_before
+from oxflow_brain.queries.attention import open_before
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout

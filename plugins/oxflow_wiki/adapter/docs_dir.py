@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.plugins import BasePlugin
+from mkdocs.plugins import BasePlugin, get_plugin_logger
 from mkdocs.structure.files import File, Files
 
 from oxflow_brain.linking.resolver import TargetKind
@@ -27,10 +27,11 @@ from oxflow_brain.reading.tree import matcher
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.encoding import decode
-from oxflow_wiki.adapter.inputs import log
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.attachments import filtered
-from oxflow_wiki.site.ordinary import would_stall_mkdocs
+from oxflow_wiki.site.opening import would_stall_mkdocs
+
+log = get_plugin_logger("oxflow")
 
 _FOR_THE_HOST = frozenset({"CNAME", "robots.txt", "_headers", "_redirects", "favicon.ico"})
 _MAY_NAME_FILES = (".css", ".js", ".mjs", ".html", ".webmanifest")
@@ -221,18 +222,9 @@ class DocsDir:
 
     def _own_settings(self) -> str:
         config, folder = self._config, self._config.theme.custom_dir
-        named: list[object] = [
-            config.extra_css,
-            list(map(str, config.extra_javascript)),
-            dict(config.theme),
-            dict(config.extra),
-        ]
-        named += [
-            config.extra_templates,
-            config.nav,
-            self._site.team_brain.settings.site.mermaid_url,
-            sorted(_FOR_THE_HOST),
-        ]
+        mermaid, scripts = self._site.team_brain.settings.site.mermaid_url, list(map(str, config.extra_javascript))
+        named: list[object] = [config.extra_css, scripts, config.extra_templates, config.nav, mermaid]
+        named += [dict(config.theme), dict(config.extra), sorted(_FOR_THE_HOST)]
         templates = [path.read_text(errors="replace") for path in Path(folder).rglob("*.html")] if folder else []
         return "\n".join([repr(named), *templates])
 

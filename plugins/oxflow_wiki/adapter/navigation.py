@@ -1,16 +1,44 @@
-"""Fits a site's own `nav` to the wiki: its entries may name records, and private pages drop out."""
+"""The sidebar: our entries, which are as few however many records there are, and a site's own `nav` below them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from mkdocs.structure.nav import Link, Navigation, Section
+
+from oxflow_brain.kinds import Kind, Trait, having
+from oxflow_wiki.site import routes
+
+_PLAN = [("Sprint read-out", routes.SPRINT), ("Needs attention", routes.ATTENTION)]
+_TOOLS = [
+    ("Search", routes.SEARCH),
+    ("Folders", routes.EXPLORER),
+    ("Tags", routes.TAGS),
+    ("Code files", routes.FILES),
+    ("Graph", routes.GRAPH),
+    ("Health", routes.HEALTH),
+]
+
+
+TREES = {kind.spec.route: kind for kind in having(Trait.NESTED)}
+"""The entries that unfold into a folder tree."""
 
 SCHEME = "oxflow:"
 """Marks an address as one of our routes. MkDocs takes it for an outside link, and neither checks nor changes it."""
 
 _LONGEST = 40
+
+
+def sections(existing: Container[str]) -> dict[str, list[tuple[str, str]]]:
+    """Each section's `(title, route)` entries, for the routes that exist."""
+    groups = {"Plan": [*_PLAN], "Work": [], "Library": [], "Explore": [*_TOOLS]}
+    for spec in sorted((kind.spec for kind in Kind), key=lambda spec: spec.sidebar):
+        groups.setdefault(spec.sidebar[0], []).append((spec.many, spec.route))
+    found = {name: [entry for entry in entries if entry[1] in existing] for name, entries in groups.items()}
+    # With no epic or story, the read-out tells only of what happened.
+    plan = "Plan" if any(kind.spec.route in existing for kind in having(Trait.PLAN)) else "Activity"
+    return {plan if name == "Plan" else name: entries for name, entries in found.items() if entries}
 
 
 def redirected(entries: Any, place: Callable[[str], str | None]) -> Any:
@@ -30,7 +58,7 @@ def resolve(nav: Navigation, title_of: Callable[[str], str], mount: str) -> None
             link.url, link.title = mount + route or ".", link.title or title_of(route)
 
 
-def arrange(nav: Navigation, *, is_automatic: bool) -> Navigation:
+def arrange(nav: Navigation, *, is_automatic: bool) -> None:
     """Puts a placeholder first, which our sidebar replaces. Without a `nav` setting, the pages go in one section."""
     own = [item for item in nav.items if item is not nav.homepage]
     if own and is_automatic:
@@ -39,7 +67,6 @@ def arrange(nav: Navigation, *, is_automatic: bool) -> Navigation:
             item.parent = section
         own = [section]
     nav.items = [Link("Home", "."), *own]
-    return nav
 
 
 def add_entry(nav: Navigation, mount: str) -> None:

@@ -19,7 +19,7 @@ from oxflow_brain.model import Kind, Record
 from oxflow_wiki.adapter.docs_dir import DocsDir, route_of
 from oxflow_wiki.adapter.navigation import SCHEME
 from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.pages.backlinks import linked_from
+from oxflow_wiki.pages.related import linked_from
 from oxflow_wiki.rendering.links import Links
 from oxflow_wiki.rendering.prose import link_references
 from oxflow_wiki.site import routes

@@ -7,7 +7,6 @@ import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,8 +16,7 @@ from mkdocs.utils import CountHandler
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_wiki.building.output_folder import is_locked, replacing
-from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.building.writer import Summary, Writer
+from oxflow_wiki.building.renderer import Renderer, Writer
 
 _NAMED = 5
 
@@ -38,7 +36,7 @@ class Output:
     def __init__(self, config: MkDocsConfig, settings: Settings, request: Request, key: str | None) -> None:
         self.folder, self._config, self.key = Path(config.site_dir).resolve(), config, None
         if key:
-            from oxflow_wiki.locking.keys import Key
+            from oxflow_wiki.locking import Key
 
             self.key = Key.from_environment(key)
         elif is_locked(self.folder) and not request.may_unlock:
@@ -55,21 +53,19 @@ class Output:
 
     def write(self, renderer: Renderer) -> None:
         previous = None if self.key or _has_later_readers(self._config) else self.folder
-        self._summary = Writer(renderer, Path(self._config.site_dir), previous).write()
+        self.writer = Writer(renderer, Path(self._config.site_dir), previous)
+        self._draft.kept = self.writer.write()
 
-    def finish(self) -> Summary:
+    def finish(self) -> None:
         if self.key:
-            from oxflow_wiki.locking.folder import lock
+            from oxflow_wiki.locking import lock
 
-            size = lock(Path(self._config.site_dir), self._draft.folder, self.key)
-            self._summary = replace(self._summary, size=size)
+            self.writer.size = lock(Path(self._config.site_dir), self._draft.folder, self.key)
             self._draft.sealed = set(os.listdir(self._config.site_dir))
-        self._draft.kept = self._summary.reused
         # In strict mode, MkDocs counts the warnings and stops only after the last event.
         if any(isinstance(it, CountHandler) and it.get_counts() for it in logging.getLogger("mkdocs").handlers):
             raise OxflowError("Strict mode stops at the warnings above.")
         self._open.close()
-        return self._summary
 
     def notes(self) -> Iterator[str]:
         if self.key:

@@ -27,8 +27,8 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.pool import own_this_process
 from oxflow_wiki import only_with_its_plugin
 from oxflow_wiki.adapter import theme
-from oxflow_wiki.adapter.build import Build, MountedBuild
-from oxflow_wiki.adapter.inputs import log, report_findings, settings_of, skipped_files
+from oxflow_wiki.adapter.build import Build, report_findings, settings_of, skipped_files
+from oxflow_wiki.adapter.docs_dir import log
 from oxflow_wiki.adapter.output import Output, Request
 from oxflow_wiki.pages.assets import missing_mermaid
 from oxflow_wiki.rendering.templates import compiled_templates
@@ -86,12 +86,12 @@ class OxflowPlugin(BasePlugin[Options]):
             output = self._output.folder if self._output else Path(config.site_dir)
             brain = self._repo.open(settings, Path(config.docs_dir), [output]).load()
             if self._server:
-                self._server.watcher.loaded.set()
+                self._server.loaded.set()
             site = Site(brain, self.config.profile)
             if config.strict or not self._server:  # The server reports them once the browser has its page.
                 report_findings(brain, strict=config.strict)
                 self._notes = [*skipped_files(brain), *missing_mermaid(site)]
-            self.build = (MountedBuild if site.mount else Build)(config, site)
+            self.build = Build(config, site)
         if self._output and self._output.key:
             theme.ask_no_other_host(config)
         theme.speed_up(config.theme, compiled_templates(site), for_team=site.for_team)
@@ -153,9 +153,10 @@ class OxflowPlugin(BasePlugin[Options]):
         self._depth -= 1
         if self._output and not self._depth:
             with _as_plugin_errors():
-                summary = self._output.finish()
+                self._output.finish()
+            built = self._output.writer.summary(time.monotonic() - self._started)
             notes, self._output = [*self._notes, *self._output.notes()], None
-            self.summary = printable(" ".join([summary.line(time.monotonic() - self._started), *notes]))
+            self.summary = printable(" ".join([built, *notes]))
             log.info(self.summary)
 
     on_post_build = CombinedEvent(_write_wiki, _finish)

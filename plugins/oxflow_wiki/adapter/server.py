@@ -1,23 +1,27 @@
-"""Under `mkdocs serve`, makes each file when a browser asks for it, so that a rebuild renders nothing."""
+"""Under `mkdocs serve`: starts a rebuild after a change, and makes each file only when a browser asks for it."""
 
 from __future__ import annotations
 
 import gc
+import os
 import posixpath
 import threading
+import time
 from collections.abc import Callable, Iterable
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
+from queue import Empty, Queue
 from typing import Any
 
 from mkdocs.livereload import LiveReloadServer
-from watchdog.events import FileModifiedEvent
+from watchdog import events
+from watchdog.observers import Observer
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.history import read_history
+from oxflow_brain.settings import FILE_NAME
 from oxflow_brain.support.files import write_atomically
-from oxflow_wiki.adapter.inputs import report_findings
-from oxflow_wiki.adapter.watcher import Watcher
+from oxflow_wiki.adapter.build import report_findings
 from oxflow_wiki.building.renderer import Renderer
 
 _SETTLE_SECONDS = 0.01
@@ -25,19 +29,28 @@ _SETTLE_SECONDS = 0.01
 _TIDY_AFTER = 0.1
 """Seconds until the checks run and the last site's memory is freed. Both are slow, so the new page goes first."""
 
+_CHANGES = [
+    *(events.FileCreatedEvent, events.FileModifiedEvent, events.FileMovedEvent, events.FileDeletedEvent),
+    *(events.DirCreatedEvent, events.DirMovedEvent, events.DirDeletedEvent),
+]
+_LOOK_EVERY = 2.0
+"""Seconds between looks at git, and at every file for where the system sends no events, as on a network drive."""
 
-class OnRequest:
+
+class OnRequest(events.FileSystemEventHandler):
     def __init__(self) -> None:
         self._renderer: Renderer | None = None
         self._turn, self._is_first = threading.Condition(), True
-        self.watcher = Watcher()
+        self.loaded = threading.Event()
+        """Set once a build has read the files, even if it then fails, so that the next edit is looked for."""
+        self._paths: Queue[str] = Queue()
 
     def publish(self, renderer: Renderer | None) -> None:
         """Serve a new site. With None, a rebuild has begun, and requests wait for it."""
         with self._turn:
             self._renderer = renderer
             if renderer is None:
-                self.watcher.loaded.clear()
+                self.loaded.clear()
             else:
                 later = threading.Timer(_TIDY_AFTER, self._tidy, [renderer])
                 later.daemon = True
@@ -46,8 +59,42 @@ class OnRequest:
 
     def attach(self, server: LiveReloadServer, loader: Callable[[], Loader]) -> None:
         server.build_delay = _SETTLE_SECONDS
-        server.set_app(partial(self._answer, server))
-        self.watcher.start(loader, self._has_new_commits, partial(_rebuild, server))
+        server.set_app(self._answer)
+        self._server, observer = server, Observer()
+        observer.schedule(self, str(loader().settings.docs_root.resolve()), recursive=True, event_filter=_CHANGES)
+        with suppress(OSError):  # The system allows no more watches.
+            observer.start()
+        threading.Thread(target=self._watch, args=(loader,), daemon=True).start()
+
+    def on_any_event(self, event: events.FileSystemEvent) -> None:
+        for path in map(os.fsdecode, filter(None, (event.src_path, event.dest_path))):
+            self._paths.put(path)
+            # Bad settings stop a build before it reads the files, so no look at them would find the correction.
+            if os.path.basename(path) == FILE_NAME and not self.loaded.is_set():
+                _rebuild(self._server)
+
+    def _watch(self, loader: Callable[[], Loader]) -> None:
+        """Only the files that the wiki reads count. MkDocs would poll a whole repo, `node_modules` included."""
+        next_look = time.monotonic() + _LOOK_EVERY
+        while True:
+            paths = self._reported(until=next_look)
+            self.loaded.wait()
+            is_stale = bool(paths) and loader().changed(paths)
+            if not is_stale and time.monotonic() >= next_look:
+                is_stale = loader().changed() or self._has_new_commits()
+                next_look = time.monotonic() + _LOOK_EVERY
+            if is_stale:
+                self.loaded.clear()
+                _rebuild(self._server)
+
+    def _reported(self, until: float) -> set[str]:
+        paths = set()
+        with suppress(Empty):
+            paths.add(self._paths.get(timeout=max(0, until - time.monotonic())))
+            self.loaded.wait()
+            while True:
+                paths.add(self._paths.get_nowait())
+        return paths
 
     def _tidy(self, renderer: Renderer) -> None:
         report_findings(renderer.site.team_brain, strict=False)
@@ -63,13 +110,13 @@ class OnRequest:
         brain = renderer.site.team_brain
         return read_history(brain.settings, brain.history) is not brain.history or renderer.site.commits.have_moved()
 
-    def _answer(self, server: LiveReloadServer, environ: dict[str, Any], start: Callable[..., Any]) -> Iterable[bytes]:
+    def _answer(self, environ: dict[str, Any], start: Callable[..., Any]) -> Iterable[bytes]:
         """Write the file, then let MkDocs send it, with its reload script."""
-        renderer = self._write(server, environ["PATH_INFO"].encode("latin-1").decode(errors="ignore"))
+        renderer = self._write(self._server, environ["PATH_INFO"].encode("latin-1").decode(errors="ignore"))
         head: list[Any] = []
-        body = server.serve_request(environ, lambda *status_and_headers: head.extend(status_and_headers))
+        body = self._server.serve_request(environ, lambda *status_and_headers: head.extend(status_and_headers))
         if head[0].startswith("404") and renderer is not self._renderer:  # A rebuild emptied the folder in between.
-            return self._answer(server, environ, start)
+            return self._answer(environ, start)
         start(*head)
         return body
 
@@ -92,4 +139,4 @@ def _rebuild(server: LiveReloadServer) -> None:
     """MkDocs rebuilds when a file changes in anything that it watches, so report such a change."""
     emitter = next(iter(server.observer.emitters))
     # The key has the path as it was given. For a watched file, `watch.path` is its folder, whose events are dropped.
-    emitter.queue_event(FileModifiedEvent(emitter.watch.key[0]))
+    emitter.queue_event(events.FileModifiedEvent(emitter.watch.key[0]))

@@ -1,29 +1,32 @@
-"""Sets Material up for the wiki. What a site's own `mkdocs.yml` chooses is kept."""
+"""Sets Material up for the wiki, and puts its page around our content. What a site's `mkdocs.yml` chooses is kept."""
 
 from __future__ import annotations
 
 import glob
 import re
 from collections.abc import Callable
+from html import escape
 from pathlib import Path
 
 import jinja2
 import material  # type: ignore[import-untyped]
 import mkdocs
+from mkdocs.commands.build import get_context
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import Files
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
+from mkdocs.structure.toc import AnchorLink, TableOfContents
 from mkdocs.theme import Theme
 
 from oxflow_brain.support.console import echo
 from oxflow_brain.support.errors import OxflowError
 from oxflow_wiki.pages.assets import SCRIPT, STYLESHEET, version, versioned
-from oxflow_wiki.site import routes
-from oxflow_wiki.site.outputs import File
+from oxflow_wiki.site import outputs, routes
 
-LUNR = File(
-    f"{routes.ASSETS}lunr.js", (Path(mkdocs.__file__).parent / "contrib/search/templates/search/lunr.js").read_bytes
-)
+_LUNR = Path(mkdocs.__file__).parent / "contrib/search/templates/search/lunr.js"
+LUNR = outputs.File(f"{routes.ASSETS}lunr.js", _LUNR.read_bytes)
 
 _PARTIALS = str(Path(__file__).parent / "material")
 _STOCK_FONTS = {"text": "Roboto", "code": "Roboto Mono"}
@@ -52,6 +55,9 @@ _FIRST_ENTRY = re.compile(r'(<nav class="md-nav md-nav--primary.*?<ul class="md-
 _NAV_STATE = re.compile(r'(<nav class="md-nav"[^<>]*) aria-expanded="\w+"')  # ARIA allows none on a <nav>.
 _FROM_TOP = re.compile(r"""( (?:href|src|action)="|"base": ?")/(?!/)""")
 _PLACES = {"the search box": _HEADER_END, "the sidebar": _FIRST_ENTRY, "the content": re.compile("OXFLOW_CONTENT")}
+
+SLOT = re.compile(r"OXFLOW_(TITLE|DESCRIPTION|CANONICAL|CONTENT)(?:<h1>)?")
+_INDENT = re.compile(r"(<(pre|textarea)\b.*?</\2>)|\s*\n\s*", re.S)
 
 
 def is_material(theme: Theme) -> bool:
@@ -132,7 +138,8 @@ class _StockTemplates(_VisibleFiles):
         return sorted({*self._stock.list_templates(), *filter(_LOOKS.search, super().list_templates())})
 
     def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        return (super() if _LOOKS.search(template) else self._stock).get_source(environment, template)
+        read = super().get_source if _LOOKS.search(template) else self._stock.get_source
+        return read(environment, template)
 
 
 def drop_unused_files(files: Files) -> None:
@@ -162,3 +169,26 @@ def relocatable(html: str) -> str:
     html = _FROM_TOP.sub(r"\1./", html).replace('new URL("/",location)', 'new URL(".",document.baseURI)')
     script = (Path(__file__).parent / "find-root.js").read_text("utf-8")
     return html.replace("<head>", f'<head><meta charset="utf-8"><script>{script}</script>', 1)
+
+
+def frame(env: jinja2.Environment, config: MkDocsConfig, nav: Navigation, folder: str) -> str:
+    """Material's page as it is in a folder, with a `SLOT` for each thing that differs from page to page."""
+    page = Page("OXFLOW_TITLE", File(f"{folder}index.md", None, "", True), config)
+    page.markdown, page.content = "", "OXFLOW_CONTENT<h1>"  # Material adds a title to content without an <h1>.
+    page.meta = {"title": "OXFLOW_TITLE", "description": "OXFLOW_DESCRIPTION", "hide": ["toc", "path"]}
+    page.canonical_url = "OXFLOW_CANONICAL" if config.site_url else None
+    page.edit_url = None
+    page.toc = TableOfContents([AnchorLink("", "ox-main", 1)])  # Where "Skip to content" leads.
+    html = env.get_template("main.html").render(get_context(nav, [], config, page))
+    return _INDENT.sub(lambda match: match[1] or "\n", html).lstrip()
+
+
+def fill(pieces: list[str], page: outputs.Page, content: str, top: str) -> str:
+    """Takes a frame that was split at its slots, and the address of the wiki's top."""
+    values = {
+        "TITLE": escape(page.title.replace("`", "")),
+        "DESCRIPTION": escape(page.description or page.title),
+        "CANONICAL": escape(top + page.route),
+        "CONTENT": content,
+    }
+    return "".join(values[piece] if number % 2 else piece for number, piece in enumerate(pieces))

@@ -1,1 +1,1 @@
-"""From outputs to files: `renderer` makes their bytes, and `writer` writes those that have changed."""
+"""From outputs to files: `renderer` makes them, and `output_folder` puts them in place."""

@@ -1,1 +1,1 @@
-"""One module per sub-command of `oxflow-wiki`."""
+"""The sub-commands of `oxflow-wiki`. Only the module of the one that runs is imported."""

@@ -1,4 +1,4 @@
-"""`oxflow-wiki build`."""
+"""The commands that make a site: `build`, `serve`, and `key` for its lock."""
 
 import signal
 from pathlib import Path
@@ -8,6 +8,12 @@ import click
 from oxflow_brain.profiles import PROFILES
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.console import echo, root_argument
+
+_KEY_ADVICE = """
+Keep this key in the team's password manager: GitHub never shows a secret again. Then:
+  gh secret set OXFLOW_WIKI_KEY    (paste the key)
+  git commit --allow-empty -m "Lock the wiki" && git push
+Readers open the site and paste the key. Share it through the password manager, which can then fill it in."""
 
 
 @click.command("build")
@@ -22,7 +28,7 @@ from oxflow_brain.support.console import echo, root_argument
     default=None,
     help="Encrypt the site with the key in OXFLOW_WIKI_KEY. Only --no-lock unlocks a folder that is locked.",
 )
-def command(
+def build_command(
     root: Path | None,
     out: Path | None,
     site_url: str | None,
@@ -43,3 +49,26 @@ def command(
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # As with Ctrl-C, the draft is then deleted.
     options = {"site_url": site_url or None, "strict": strict or None}
     echo(runner.build(load_settings(root), out, profile, cache=not no_cache, lock=lock, **options))
+
+
+@click.command("serve")
+@root_argument
+@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True, metavar="N", help="The port.")
+@click.option("--profile", type=click.Choice(PROFILES), help="Who the site is for. Default: team.")
+def serve_command(root: Path | None, port: int, profile: str | None) -> None:
+    """Serve the wiki of a repo on 127.0.0.1, and reload it when a file changes."""
+    from oxflow_wiki.adapter import runner
+
+    runner.serve(load_settings(root), port, profile=profile)
+
+
+@click.command("key")
+def key_command() -> None:
+    """Print a new key for a locked site.
+
+    Only the key goes to standard output, and it is stored nowhere.
+    """
+    from oxflow_wiki.locking import new_key
+
+    echo(new_key())
+    echo(_KEY_ADVICE, err=True)

@@ -1,13 +1,22 @@
 """`oxflow-wiki ci`."""
 
+from __future__ import annotations
+
+import os
+from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import click
 
-from oxflow_brain.settings import find_repo
+from oxflow_brain.settings import Settings, find_repo
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import FOLDER, echo, root_option
-from oxflow_wiki.publishing import github, index, leaks, live_site, sources
+from oxflow_brain.support.git import GitError, git
+from oxflow_wiki.publishing import github, index, leaks
+
+_TIMEOUT_S = 600
 
 
 @click.group("ci")
@@ -31,7 +40,7 @@ def scan_command(root: Path | None, catch_up: bool) -> None:
 @root_option
 def fetch_command(root: Path | None) -> None:
     """Fetch the submodules, and with a token in CODE_TOKEN the code repos."""
-    for warning in sources.fetch(open_settings(root)):
+    for warning in _fetch(open_settings(root)):
         echo(f"::warning::{' '.join(warning.split())}")
 
 
@@ -77,7 +86,34 @@ def verify_command(root: Path | None, out: Path, wait: int) -> None:
     parts = deployment.choose_parts(readers, settings.publish.public_profile)
     marks = {"team": f"{settings.mount}build.json", "stakeholder": "build.json"}
     files = [deployment.stored_as(part, ".build" if part.key else marks[part.audience]) for part in parts]
-    is_current = live_site.serves(readers.site_url, out, files, wait) if readers.site_is_public else None
+    is_current = deployment.serves(readers.site_url, out, files, wait) if readers.site_is_public else None
     if is_current is False:
-        raise live_site.deploy_again(settings.repo)
+        raise deployment.deploy_again(settings.repo)
     echo("The live site is this build." if is_current else "::notice::The live site cannot be read from here.")
+
+
+def _fetch(settings: Settings) -> Iterator[str]:
+    """Yields a warning for each submodule or code repo that cannot be had. The build then says what it lacks."""
+    root, code, token = settings.docs_root, settings.code, os.environ.get("CODE_TOKEN", "").strip()
+    server = github.variable("GITHUB_SERVER_URL")
+    login = b64encode(f"x-access-token:{token or github.variable('GITHUB_TOKEN')}".encode()).decode()
+    header = f"http.{server}/.extraheader=Authorization: Basic {login}"  # So the token goes to no other host.
+    over_https = f"url.{server}/.insteadOf=git@{urlsplit(server).hostname}:"
+    commands = {"the submodules": ["-c", header, "-c", over_https, "submodule", "update", "--init", "--recursive"]}
+    for url, path in [(code.url, code.path or ""), *((repo.url, repo.path) for repo in code.repos)] if token else ():
+        if not url or path is None or (path and (root / path / ".git").exists()):
+            continue
+        if (folder := (root / path).resolve()).is_relative_to(root):  # There, all its Markdown would become pages.
+            if url != code.url:
+                continue
+            folder = Path(github.variable("RUNNER_TEMP"), "code")
+            with Path(github.variable("GITHUB_ENV")).open("a", encoding="utf-8") as variables:
+                variables.write(f"OXFLOW_CODE={folder}\n")
+        # The clone keeps the header, to fetch old versions of files as they are needed.
+        commands[url] = ["clone", "--quiet", "--filter=blob:none", "--config", header, "--", url, str(folder)]
+    for name, command in commands.items():
+        try:
+            git(root, *command, timeout=_TIMEOUT_S)
+        except GitError as error:
+            cause = str(error).replace(login, "***")
+            yield f"Could not fetch {name}. The secret CODE_TOKEN must hold a token that can read it. {cause}"

@@ -10,12 +10,16 @@ from html import escape
 
 from msgspec import json
 
-from oxflow_brain.model import Kind, Record
+from oxflow_brain.brain import Brain
+from oxflow_brain.markdown.links import as_labels
+from oxflow_brain.model import Kind, Link, Record
+from oxflow_brain.queries.cards import registry_row
 from oxflow_wiki.pages import assets
 from oxflow_wiki.pages.lists import newest_first
-from oxflow_wiki.site import Site, labels, registry
+from oxflow_wiki.site import Site
 from oxflow_wiki.site.outputs import File, Output, Page
 
+_SCHEMA = 1
 _LISTED_PER_KIND = 200
 _LASTING_FIRST = (Kind.DECISION, Kind.KNOWLEDGE, Kind.EPIC, Kind.STORY, Kind.DOC, Kind.RESEARCH, Kind.DEV)
 _MARKDOWN_MARK = re.compile(r"[\\\[\]<>]")
@@ -23,7 +27,7 @@ _MARKDOWN_MARK = re.compile(r"[\\\[\]<>]")
 
 def outputs(site: Site) -> Iterator[Output]:
     yield File("registry.json", partial(_registry, site))
-    yield File("backlinks.json", lambda: json.encode(registry.backlinks(site.brain)))
+    yield File("backlinks.json", partial(_backlinks, site.brain))
     yield File("build.json", partial(_build, site))
     yield File("llms.txt", lambda: "\n".join(_llms_lines(site)).encode(errors="replace"))
 
@@ -53,8 +57,19 @@ def _build(site: Site) -> bytes:
 
 
 def _registry(site: Site) -> bytes:
-    records = [registry.entry(record, site.route(record)) for kind in Kind for record in site.brain.of_kind(kind)]
-    return json.encode({"schema": registry.SCHEMA, "records": records})
+    records = [registry_row(record, site.route(record)) for kind in Kind for record in site.brain.of_kind(kind)]
+    return json.encode({"schema": _SCHEMA, "records": records})
+
+
+def _backlinks(brain: Brain) -> bytes:
+    def row(link: Link) -> dict[str, str]:
+        context = as_labels(link.context, brain.records[link.source].body)
+        return {"from": link.source, "relation": link.relation.value, "context": context}
+
+    incoming = {key: sorted(brain.incoming(record)) for key, record in sorted(brain.records.items())}
+    return json.encode(
+        {"schema": _SCHEMA, "backlinks": {key: [*map(row, own)] for key, own in incoming.items() if own}}
+    )
 
 
 def _llms_lines(site: Site) -> Iterator[str]:
@@ -64,7 +79,7 @@ def _llms_lines(site: Site) -> Iterator[str]:
     yield f"Each link is a record's Markdown. [registry.json]({root}registry.json) lists every record.\n"
     for kind in dict.fromkeys((*_LASTING_FIRST, *Kind)):
         if records := newest_first(site.brain, kind)[:_LISTED_PER_KIND]:
-            yield f"## {labels.MANY[kind]}\n"
+            yield f"## {kind.spec.many}\n"
             yield from (f"- [{_name(r)}]({root}{site.markdown(r)}){_note(r)}" for r in records)
             yield ""
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import datetime as dt
 from collections.abc import Iterator
 from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.queries.attention import has_left
+from oxflow_brain.queries.related_work import behind
 from oxflow_brain.settings import FILE_NAME
-from oxflow_wiki.pages import people
-from oxflow_wiki.pages.explorer import reading_order
-from oxflow_wiki.pages.lists import newest_first
-from oxflow_wiki.pages.progress import in_flight, is_over, progress, unfinished
+from oxflow_wiki.pages.lists import newest_first, reading_order
+from oxflow_wiki.pages.related import is_over, progress, working_on
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Output, Page
 from oxflow_wiki.site.overview import for_stakeholders
@@ -23,7 +25,7 @@ _PEOPLE = 6
 
 def outputs(site: Site) -> Iterator[Output]:
     context = partial(_context, site)
-    yield Page(routes.HOME, "Home", "home.html", context, routes.HOME, wide=True, description=_purpose(site))
+    yield Page(routes.HOME, "Home", "home.html", context, wide=True, description=_purpose(site))
 
 
 def _purpose(site: Site) -> str:
@@ -64,8 +66,8 @@ def _context(site: Site) -> dict[str, Any]:
         latest = {Kind.DECISION: _first(brain, Kind.DECISION, 10)}
     finished = [epic for epic in reversed(brain.of_kind(Kind.EPIC)) if _counts(epic)]
     open_stories = [story for story in brain.of_kind(Kind.STORY) if not is_over(story)]
-    begun, left = in_flight(brain), unfinished(brain)
-    team = people.most_recently_active(site)
+    begun, left = _in_flight(brain), _unfinished(brain)
+    team = _most_recently_active(site)
     return {
         "is_a_log": is_a_log,
         "is_finished": not left,
@@ -77,9 +79,38 @@ def _context(site: Site) -> dict[str, Any]:
         "epics": [progress(brain, epic) for epic in begun or left or finished],
         "has_begun": bool(begun),
         "not_begun": len(left) - len(begun) if begun else 0,
-        "team": [(dev, _current(people.working_on(site, dev))) for dev in team[:_PEOPLE]],
+        "team": [(dev, _current(working_on(site, dev))) for dev in team[:_PEOPLE]],
         "others": len(team[_PEOPLE:]),
         "is_set_up": (brain.root / FILE_NAME).is_file(),
         "latest": {kind: records for kind, records in latest.items() if records},
         "is_new": all(record.kind in (Kind.DOC, Kind.DEV) for record in brain.records.values()),
     }
+
+
+def _in_flight(brain: Brain) -> list[Record]:
+    """The unfinished epics on which work has begun. A tracker may say so of an epic whose stories have not started."""
+    return [epic for epic in _unfinished(brain) if _has_begun(brain, epic)]
+
+
+def _unfinished(brain: Brain) -> list[Record]:
+    """By their stories: a tracker may keep an epic open until its retrospective, or close it with a story blocked."""
+    epics = (progress(brain, e) for e in brain.of_kind(Kind.EPIC) if e.tracked and e.status is not Status.DROPPED)
+    return [it.epic for it in epics if (it.done < it.total if it.total else not is_over(it.epic))]
+
+
+def _has_begun(brain: Brain, epic: Record) -> bool:
+    begun = (Status.IN_PROGRESS, Status.BLOCKED, Status.REVIEW, Status.DONE)
+    items = brain.stories(epic) or [epic]
+    return any(item.status in begun for item in items) or bool(behind(brain, epic, Kind.SESSION))
+
+
+def _most_recently_active(site: Site) -> list[Record]:
+    """Everybody who is on the team, by the date of the last thing that they wrote or committed."""
+    brain, commits = site.brain, site.commits
+
+    def last_active(dev: Record) -> dt.date:
+        written = (brain.records[link.source] for link in brain.incoming(dev) if link.relation is Relation.AUTHORED_BY)
+        days = [*(record.date for record in written), *(commits.show(last).date for last in commits.by(dev.id)[:1])]
+        return max(filter(None, days), default=dt.date.min)
+
+    return sorted(filterfalse(has_left, brain.of_kind(Kind.DEV)), key=last_active, reverse=True)

@@ -1,10 +1,11 @@
-"""A list of each kind of record, in pages of a fixed size, and the data that filters it."""
+"""The lists of records: by kind, by folder and by tag."""
 
 from __future__ import annotations
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import groupby
 from operator import attrgetter
@@ -12,17 +13,20 @@ from typing import Any, NamedTuple
 
 from msgspec import json
 
-from oxflow_brain.brain import Brain, id_order, time_order
+from oxflow_brain.brain import Brain, id_order, natural_order, time_order
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.related_work import SmallerDecision, find_smaller_decisions, plan_items, smaller_decisions
-from oxflow_wiki.site import Site, labels, routes
+from oxflow_brain.records.classify import is_index
+from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import File, Output, Page
 
 PAGE_SIZE = 50
 # A plan, a team and a folder of pages read in their own order. All else is a log.
 IN_ID_ORDER = having(Trait.IN_ID_ORDER)
 _BY_MONTH = having(Trait.BY_MONTH)
+
+_MOST_OF_A_KIND = 100
 
 
 class _Row(NamedTuple):
@@ -44,9 +48,11 @@ def outputs(site: Site) -> Iterator[Output]:
     has_smaller = any(find_smaller_decisions(brain))
     for kind in Kind:
         if brain.of_kind(kind) or (kind is Kind.DECISION and has_smaller):
-            yield from _Listing(brain, kind, routes.LISTS[kind], labels.MANY[kind], _records).outputs()
+            yield from _Listing(brain, kind, routes.LISTS[kind], kind.spec.many, _records).outputs()
     if has_smaller:
         yield from _Listing(brain, Kind.DECISION, routes.SMALLER_DECISIONS, "Smaller decisions", _smaller).outputs()
+    if site.for_team:
+        yield from (*_folder_page(site), *_tag_pages(site))
 
 
 def newest_first(brain: Brain, kind: Kind) -> list[Record]:
@@ -88,6 +94,8 @@ def _month(day: dt.date | None) -> str:
 
 @dataclass
 class _Listing:
+    """In pages of a fixed size, with the data that filters it."""
+
     brain: Brain
     kind: Kind
     route: str
@@ -141,3 +149,75 @@ class _Listing:
             "status": [status for status in Status if status in statuses],
             "date": any(row.date for row in self._rows),
         }
+
+
+@dataclass
+class _Folder:
+    name: str = ""
+    records: list[Record] = field(default_factory=list)
+    folders: dict[str, _Folder] = field(default_factory=dict)
+    size: int = 0
+    """How many records it holds, at any depth."""
+
+
+def _folder_page(site: Site) -> Iterator[Page]:
+    """Documents and knowledge as folder trees. The sidebar takes its trees from this page too."""
+    if nested := {kind: own for kind in having(Trait.NESTED) if (own := site.brain.of_kind(kind))}:
+        yield Page(
+            routes.EXPLORER, "Folders", "explorer.html", lambda: {"trees": {k: _tree(own) for k, own in nested.items()}}
+        )
+
+
+def folder_of(record: Record) -> str:
+    return record.id.rpartition("/")[0]
+
+
+def reading_order(record: Record) -> tuple[object, ...]:
+    """Sort key: folder by folder, and in each its README or index first."""
+    folders = tuple(map(natural_order, folder_of(record).casefold().split("/")))
+    return folders, not is_index(record.source or ""), natural_order(record.id.casefold())
+
+
+def _tree(records: Iterable[Record]) -> _Folder:
+    top = _Folder()
+    for record in sorted(records, key=reading_order):
+        folder = top
+        top.size += 1
+        for name in filter(None, folder_of(record).split("/")):
+            folder = folder.folders.setdefault(name, _Folder(name))
+            folder.size += 1
+        folder.records.append(record)
+    top.folders = {name: _shortened(folder) for name, folder in top.folders.items()}
+    return top
+
+
+def _shortened(folder: _Folder) -> _Folder:
+    """A folder that holds only another is shown with it, as `a/b`."""
+    below = {name: _shortened(child) for name, child in folder.folders.items()}
+    if len(below) == 1 and not folder.records:
+        (only,) = below.values()
+        return _Folder(f"{folder.name}/{only.name}", only.records, only.folders, only.size)
+    return _Folder(folder.name, folder.records, below, folder.size)
+
+
+def _tag_pages(site: Site) -> Iterator[Page]:
+    """A page for each tag, and one that lists them. Tags that differ only in letter case are one."""
+    tagged: dict[str, list[Record]] = defaultdict(list)
+    for record in site.brain.records.values():
+        for tag in {tag.casefold() for tag in record.tags}:
+            tagged[tag].append(record)
+    if tagged:
+        counts = {tag: len(tagged[tag]) for tag in sorted(tagged)}
+        yield Page(routes.TAGS, "Tags", "tags.html", partial(dict, counts=counts))
+    for tag, records in tagged.items():
+        yield Page(routes.tag(tag), f"#{tag}", "tag.html", partial(_tag_context, tag, records), routes.TAGS)
+
+
+def _tag_context(tag: str, records: list[Record]) -> dict[str, Any]:
+    return {"tag": tag, "groups": by_kind(sorted(records, key=time_order, reverse=True), _MOST_OF_A_KIND)}
+
+
+def by_kind(records: Sequence[Record], most: int) -> dict[Kind, tuple[list[Record], int]]:
+    """The first few of each kind, and how many there are."""
+    groups = {kind: [record for record in records if record.kind is kind] for kind in Kind}
+    return {kind: (own[:most], len(own)) for kind, own in groups.items() if own}

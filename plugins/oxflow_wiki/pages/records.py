@@ -1,7 +1,8 @@
-"""A page for each record, and its Markdown beside it."""
+"""Each record's own addresses: its page, its Markdown, a recap's full chat, and those that redirect to the page."""
 
 from __future__ import annotations
 
+import gzip
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -18,16 +19,17 @@ from oxflow_brain.markdown import name_key, shorten
 from oxflow_brain.markdown.document import heading_name
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.profiles import without_private_links
-from oxflow_wiki.pages import commits
-from oxflow_wiki.pages.backlinks import linked_from
-from oxflow_wiki.pages.explorer import folder_of, reading_order
+from oxflow_brain.reading.mirrors import unescape_private
+from oxflow_brain.settings import Settings
+from oxflow_brain.support.encoding import decode
+from oxflow_wiki.pages.lists import folder_of, newest_first, reading_order
 from oxflow_wiki.pages.related import related
 from oxflow_wiki.rendering import prose
 from oxflow_wiki.rendering.templates import record_template
 from oxflow_wiki.site import Site, routes
-from oxflow_wiki.site.cards import full_title
-from oxflow_wiki.site.outputs import File, Output, Page
-from oxflow_wiki.site.redirects import redirect
+from oxflow_wiki.site.attachments import filtered_text
+from oxflow_wiki.site.opening import expected_routes
+from oxflow_wiki.site.outputs import File, Output, Page, Standalone
 
 _LONGEST_CONTENTS = 30
 _ONE_SCREEN = 5000
@@ -35,8 +37,10 @@ _SEPARATORS = re.compile(r"[\s,;]+")
 
 
 def outputs(site: Site) -> Iterator[Output]:
+    if site.for_team:
+        yield from _chats(site)
     for record in site.brain.records.values():
-        route, label, title = routes.of(record), record.label, full_title(site, record)
+        route, label, title = routes.of(record), record.label, site.full_title(record)
         if route == site.route(record) and route != site.ordinary.get(record.source or ""):
             yield Page(
                 route,
@@ -48,7 +52,7 @@ def outputs(site: Site) -> Iterator[Output]:
                 description=record.summary,
             )
         elif site.mount:
-            yield redirect(site, route, record)
+            yield _redirect(site, route, record)
         yield File(site.markdown(record), partial(_markdown, site, record))
 
 
@@ -67,22 +71,13 @@ def _markdown(site: Site, record: Record) -> bytes:
 
 
 def _context(site: Site, record: Record) -> dict[str, Any]:
-    beside = related(site.brain, record)
-    return beside | {
-        **commits.beside(site, record, beside.get("people", ())),
-        **_text(site, record),
-        "record": record,
-        "backlinks": linked_from(site.brain, record),
-        "neighbours": _neighbours(site.brain).get(record.key),
-        "folder": folder_of(record) if Trait.NESTED in record.kind.spec.traits else "",
-    }
-
-
-def _text(site: Site, record: Record) -> dict[str, Any]:
     body = prose.render(site, record.body.text, record)
     before_files, after_files = _around_files(record, body) if record.kind is Kind.SESSION else (body.html, None)
     says_more = record.status_text and name_key(record.status_text) != name_key(record.status or "")
-    return {
+    return related(site, record) | {
+        "record": record,
+        "neighbours": _neighbours(site.brain).get(record.key),
+        "folder": folder_of(record) if Trait.NESTED in record.kind.spec.traits else "",
         "own_status": shorten(record.status_text or "", 120) if says_more else "",
         "body": replace(body, html=before_files),
         "after_files": after_files,
@@ -125,9 +120,8 @@ def _around_files(recap: Record, body: prose.Prose) -> tuple[Markup, Markup | No
         return body.html, None
     heading = body.headings[index]
     end = next((other.start for other in body.headings[index + 1 :] if other.level <= heading.level), len(body.html))
-    if len(_SEPARATORS.split(prose.plain_text(str(body.html)[heading.end : end]))) <= len(
-        " ".join(recap.files).split()
-    ):
+    words = _SEPARATORS.split(prose.plain_text(str(body.html)[heading.end : end]))
+    if len(words) <= len(" ".join(recap.files).split()):
         return body.html[: heading.end], body.html[end:]
     return body.html[: heading.end] + _link_paths(body.html[heading.end : end], recap.files) + body.html[end:], None
 
@@ -139,3 +133,39 @@ def _link_paths(html: str, paths: Iterable[str]) -> Markup:
         return f'<a href="{routes.ROOT}{routes.code_file(unescape(match[1]))}">{match[1]}</a>' if match[1] else match[0]
 
     return Markup(re.sub(rf"<a .*?</a>|<[^<>]*>|(?<![\w/-])({names})(?![\w/-])", link, str(html)))
+
+
+def _chats(site: Site) -> Iterator[Output]:
+    """Each recap's mirror, compressed, and a viewer that opens it in a sandbox."""
+    for recap in newest_first(site.brain, Kind.SESSION):
+        if recap.chat:
+            context = {"record": recap, "path": recap.chat}.copy
+            yield Standalone(routes.chat(recap), "chat.html", context)
+            yield File(f"{routes.chat(recap)}.gz", partial(_mirror, site, recap.chat), optional=True)
+
+
+def _mirror(site: Site, path: str) -> bytes:
+    settings = site.brain.settings
+    try:
+        data = (settings.docs_root / path).read_bytes()
+    except OSError as error:
+        data = f"<p>{escape(path)} could not be read: {error.strerror}.</p>".encode(errors="replace")
+    return site.brain.cache.map(_published, {path: data}, settings.without_paths)[path]
+
+
+def _published(mirror: bytes, settings: Settings) -> bytes:
+    html = filtered_text(unescape_private(decode(mirror)), settings)
+    return gzip.compress(html.encode(errors="replace"), compresslevel=4, mtime=0)
+
+
+def _redirect(site: Site, route: str, record: Record) -> Standalone:
+    context = partial(dict[str, str], address=routes.ROOT + site.route(record), title=record.title)
+    return Standalone(route, "redirect.html", context)
+
+
+def moved_pages(site: Site) -> Iterator[Standalone]:
+    """For each file in `docs_dir` that is not where MkDocs would put it: the wiki renders it, or a plugin moved it."""
+    taken = set(site.ordinary.values())
+    for source, route in expected_routes(site.brain, every_kind=True).items() if not site.mount else ():
+        if route not in taken and (record := site.brain.resolver.by_path.get(source)):
+            yield _redirect(site, route, record)

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import Trait, having
+from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Record
 from oxflow_brain.profiles import publishable
 from oxflow_brain.queries.commits import Commits, commits_of
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
-from oxflow_wiki.site.cards import qualifiers
 from oxflow_wiki.site.overview import Overview, overview, project_name
 from oxflow_wiki.site.repos import WebRepo, code_repos, docs_repo, record_repos
 
@@ -65,14 +67,10 @@ class Site:
     def overview(self) -> Overview:
         return overview(self.brain)
 
-    @property
-    def readme(self) -> Record | None:
-        return self.overview.readme
-
     @cached_property
     def qualifiers(self) -> dict[str, str]:
         """What tells a document from others of the same title, by its key."""
-        return qualifiers(record for kind in having(Trait.NESTED) for record in self.brain.of_kind(kind))
+        return _qualifiers(record for kind in having(Trait.NESTED) for record in self.brain.of_kind(kind))
 
     @cached_property
     def attachments(self) -> Attachments:
@@ -112,6 +110,43 @@ class Site:
         """The route of a record's Markdown. A mounted wiki writes nothing beside its host's pages."""
         return routes.markdown(routes.of(record) if self.mount else self.route(record))
 
+    def full_title(self, record: Record) -> str:
+        qualifier = self.qualifiers.get(record.key)
+        return f"{record.title} · {qualifier}" if qualifier else record.title
+
+    def card(self, record: Record) -> dict[str, object]:
+        """What `assets/js/cards.js` needs to draw a record."""
+        names = {
+            "kind": record.kind,
+            "label": record.label,
+            "title": self.full_title(record),
+            "url": self.route(record),
+        }
+        return names | {"status": record.status, "date": record.date, "authors": record.authors}
+
     def has_page(self, route: str) -> bool:
         # Past sprints are taken on trust: listing them would mean replaying the plan's history.
         return route in self.output_routes or route.startswith(routes.SPRINT)
+
+
+def _qualifiers(records: Iterable[Record]) -> dict[str, str]:
+    """What to show after each title that several of these records have, such as "Validation Report", by key."""
+    namesakes: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        namesakes[record.title.casefold()].append(record)
+    found: dict[str, str] = {}
+    for title, group in namesakes.items():
+        if len(group) > 1:
+            paths = [(record.source or record.id).rpartition(".")[0].split("/") for record in group]
+            found |= zip((record.key for record in group), _differences(paths, title), strict=True)
+    return found
+
+
+def _differences(paths: list[list[str]], title: str) -> list[str]:
+    """For each path, the last name that no other has in it, and that is not the title; else all that differs."""
+    shared = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, zip(*paths, strict=False)))
+    uses = Counter(name for path in paths for name in set(path) if name_key(name) != name_key(title))
+    return [
+        next((name for name in reversed(path) if uses[name] == 1), "/".join(path[shared:] or path[-1:]))
+        for path in paths
+    ]

@@ -16,7 +16,7 @@ class Page:
     template: str
     context: Callable[[], Mapping[str, Any]] = dict
     section: str = ""
-    """Route of the sidebar entry that this page belongs to."""
+    """Route of the sidebar entry that this page belongs to, where that is not its own."""
     wide: bool = False
     """Take the whole width, not a column that suits prose."""
     description: str = ""

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from oxflow_brain.brain import Brain, time_order
-from oxflow_brain.model import WORK, Record
+from oxflow_brain.model import WORK
 from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.reading.history import submodules
 from oxflow_brain.settings import Settings
@@ -70,7 +70,8 @@ def record_repos(settings: Settings) -> dict[Path, WebRepo | None]:
 def code_repos(brain: Brain, checkouts: Sequence[Checkout]) -> dict[str | None, WebRepo | None]:
     """Each code repo by name, and under None the one of the records that name none. An unknown address is None."""
     code = brain.settings.code
-    named = (record.repo for record in sorted(filter(_names_a_repo, brain.records.values()), key=time_order))
+    work = (record for record in brain.records.values() if record.kind in WORK and record.repo is not None)
+    named = (record.repo for record in sorted(work, key=time_order))
     urls: dict[str | None, str | None] = dict.fromkeys(named) | {checkout.name: checkout.url for checkout in checkouts}
     listed = {repo.name.lower(): repo.url for repo in code.repos}
     others = [name for name in urls if name not in listed]
@@ -82,7 +83,3 @@ def code_repos(brain: Brain, checkouts: Sequence[Checkout]) -> dict[str | None, 
     return {
         name: WebRepo(url, trunk) if url else None for name, url in (urls | {None: code.url or urls.get(first)}).items()
     }
-
-
-def _names_a_repo(record: Record) -> bool:
-    return record.kind in WORK and record.repo is not None

@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.markdown import Document
-from oxflow_brain.queries.follow_ups import open_follow_ups
+from oxflow_brain.queries.attention import open_follow_ups
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.draft import Reader
 from oxflow_brain.records.readers import read_recap

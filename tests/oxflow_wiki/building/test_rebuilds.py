@@ -13,8 +13,7 @@ from oxflow_brain.markdown import parser
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.files import user_folder
 from oxflow_wiki.building.output_folder import replacing
-from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.building.writer import Writer
+from oxflow_wiki.building.renderer import Renderer, Writer
 from oxflow_wiki.site import Site
 from oxflow_wiki.site.opening import Repo
 from support import EXAMPLE, commit, write
@@ -44,7 +43,7 @@ def build(root, out, repo=None, profile="team"):
     """The wiki without a theme. Pass one `repo` again and again to build as `serve` and MCP load."""
     site = Site((repo or Repo()).open(load_settings(root)).load(), profile, overrides=root / "overrides")
     with replacing(out, sources=[]) as draft:
-        draft.kept = Writer(Renderer(site, lambda page, content: content), draft.folder, out).write().reused
+        draft.kept = Writer(Renderer(site, lambda page, content: content), draft.folder, out).write()
         write(draft.folder, {"404.html": "", "assets/javascripts/bundle.js": ""})
     return files_of(out)
 

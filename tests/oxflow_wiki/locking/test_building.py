@@ -6,7 +6,7 @@ import re
 import pytest
 
 from oxflow_brain.secrets import Scrubber
-from oxflow_wiki.locking.keys import Key, new_key
+from oxflow_wiki.locking import Key, new_key
 from support import commit, git, run, write
 from support.site import files_of
 

@@ -9,8 +9,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from oxflow_wiki.locking.folder import lock
-from oxflow_wiki.locking.keys import Key, new_key
+from oxflow_wiki.locking import Key, lock, new_key
 from support import build, program, run, tool, write
 from support.browser import hosted
 from support.firefox import firefox

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from mcp import Client, StdioServerParameters
 
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp.server import PAGE_CHARS, create_server
+from oxflow_wiki.mcp import PAGE_CHARS, create_server
 from support import commit, git, run, write
 from support.branch_docs import BRANCH, DOCS, decision
 from support.claude import StandIn, call, say

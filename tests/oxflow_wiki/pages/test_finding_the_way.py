@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from oxflow_wiki.pages.sidebar import sections
+from oxflow_wiki.adapter.navigation import sections
 from support import build, tool, write
 from support.browser import hosted
 from support.site import Html, Wiki, recap

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from mcp import Client
 
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp.server import create_server
+from oxflow_wiki.mcp import create_server
 from support import build, program, write
 from support.browser import hosted
 from support.growing import FIRST_DAY, SPRINTS, Team

@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.support.errors import OxflowError
-from oxflow_wiki.locking.keys import new_key
+from oxflow_wiki.locking import new_key
 from oxflow_wiki.publishing.deployment import Readers, choose_parts
 
 TEAM, THEIRS = "OXFLOW_WIKI_KEY", "OXFLOW_STAKEHOLDER_KEY"

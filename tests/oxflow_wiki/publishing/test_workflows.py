@@ -8,8 +8,7 @@ import subprocess
 import pytest
 import yaml
 
-from oxflow_wiki.locking.folder import lock
-from oxflow_wiki.locking.keys import Key, new_key
+from oxflow_wiki.locking import Key, lock, new_key
 from support import PROJECT, actions, commit, git, run, tool, write
 from support.browser import hosted
 from support.site import files_of

@@ -1,7 +1,7 @@
 import pytest
 
 from oxflow_brain.settings.mkdocs import MkDocsFile
-from oxflow_wiki.scaffold.setup import mount_in
+from oxflow_wiki.scaffold import mount_in
 from support import run, write
 
 HEAD = "site_name: Ours  # as in the logo\ntheme:\n  name: material\n"

@@ -1,15 +1,13 @@
-// Draws what `cards.py` says of a record.
+// Draws what `Site.card` says of a record.
 
 import { el } from "./dom.js";
 import { NAMES } from "./kinds.js"; // Written by `pages/assets.py`.
 
-// The site's words, as in `labels.py`.
+// The site's words, as in `templates.py`.
 const STATUSES = { "in-progress": "In progress", review: "In review", unknown: "No status" };
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
-
-export const kindName = (kind) => NAMES[kind];
 
 export const fullTitle = ({ label, title }) => (label && label !== title ? `${label}: ${title}` : title);
 
@@ -18,7 +16,7 @@ export function facts({ kind, status, authors, date }) {
   return el(
     "span",
     { class: "ox-card-facts" },
-    el("span", {}, kindName(kind)),
+    el("span", {}, NAMES[kind]),
     statusWord(status),
     authors.length && el("span", {}, authors.join(", ")),
     day(date),

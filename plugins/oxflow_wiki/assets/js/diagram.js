@@ -1,8 +1,9 @@
 // Chooses a diagram's columns of records and the lines between them, and draws it.
 // The nodes are ordinary links, so they wrap and take the keyboard.
 
-import { day, fullTitle, kindName, statusWord } from "./cards.js";
+import { day, fullTitle, statusWord } from "./cards.js";
 import { el } from "./dom.js";
+import { NAMES } from "./kinds.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const MORE = 24;
@@ -124,7 +125,7 @@ function box({ key, card }, column, root) {
     el(
       "span",
       { class: "ox-card-facts" },
-      !card.label && el("span", {}, kindName(card.kind)),
+      !card.label && el("span", {}, NAMES[card.kind]),
       statusWord(card.status) || day(card.date),
       column.note && el("span", {}, column.note(key)),
     ),
@@ -139,7 +140,7 @@ function moreButton(group, grow) {
     grow(next);
   };
   const text = `${(group.keys.length - group.limit).toLocaleString("en")} more`;
-  return el("button", { class: "ox-button", click, "aria-label": `${kindName(group.kind)}: ${text}` }, text);
+  return el("button", { class: "ox-button", click, "aria-label": `${NAMES[group.kind]}: ${text}` }, text);
 }
 
 /** From one box's right edge to the other's left; within a column, an arc on the right. */

@@ -3,9 +3,9 @@
 import { askWith } from "./address.js";
 import { day, facts, fullTitle } from "./cards.js";
 import { count, el, latestOnly, parts } from "./dom.js";
-import { Answers } from "./files/answer.js";
 import { INFERRED, SHORT } from "./search/rules.js";
 import { dataset } from "./shards.js";
+import { completions, why, withPassages } from "./why.js";
 
 const MOST_PATHS = 8;
 const STEP = 30;
@@ -15,13 +15,13 @@ export default function mount(page, { root, signal }) {
   const read = dataset(new URL("files/data/", root));
 
   const clear = () => answer.replaceChildren();
-  const ask = latestOnly((limit = STEP) => read((tables, site) => prepare(new Answers(tables), site, limit)), status, clear);
+  const ask = latestOnly((limit = STEP) => read((tables, site) => prepare(tables, site, limit)), status, clear);
 
-  async function prepare(answers, site, limit) {
+  async function prepare(tables, site, limit) {
     const question = input.value.trim();
-    const { places, steps, commits, isCommit } = await answers.why(question);
-    const offered = places.size || isCommit ? places : await answers.completions(question);
-    const rows = await answers.rows(steps.slice(0, limit));
+    const { places, steps, commits, isCommit } = await why(tables, question);
+    const offered = places.size || isCommit ? places : await completions(tables, question);
+    const rows = await withPassages(tables, steps.slice(0, limit));
     const showMore = async () => {
       await ask(limit + 2 * STEP);
       answer.querySelectorAll(".ox-chain a")[limit]?.focus();

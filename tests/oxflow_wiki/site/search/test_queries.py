@@ -13,8 +13,8 @@ from oxflow_brain import Kind, Status
 from oxflow_brain.queries.search.indexing import choices
 from oxflow_brain.queries.search.query import plain_name
 from oxflow_wiki.cli import main
-from oxflow_wiki.mcp.answers import Answers
-from oxflow_wiki.site import labels
+from oxflow_wiki.mcp import Answers
+from oxflow_wiki.rendering.templates import Ui
 from support import EXAMPLE, PROJECT, build, run, shared, write
 from support.browser import hosted
 from support.findable import EXPORT, FILES, RETRY, WORLD
@@ -330,8 +330,8 @@ def test_the_exact_form_ranks_above_another(tmp_path):
 
 
 def test_each_name_that_the_site_shows_is_a_value():
-    assert all(choices()["status"][plain_name(labels.status(status))] == status for status in Status)
-    assert all(choices()["kind"][plain_name(labels.ONE[kind])] == kind for kind in Kind)
+    assert all(choices()["status"][plain_name(Ui.status_name(status))] == status for status in Status)
+    assert all(choices()["kind"][plain_name(kind.spec.one)] == kind for kind in Kind)
 
 
 def test_the_terminal_says_how_it_read_the_query(root):

@@ -14,60 +14,46 @@ export function openSearch(root) {
     if (!text.trim()) return null;
     const ask = async (tables, facts) => {
       await loadLunr(root);
-      return search(new Index(tables, facts), text, limit);
+      return search({ ...facts, ...lookUps(tables) }, text, limit);
     };
     return records((tables, facts) => (facts.hasChats && asksForChats(text) ? chats(ask) : ask(tables, facts)));
   };
 }
 
-class Index {
-  #tables;
-
-  constructor(tables, facts) {
-    this.#tables = tables;
-    Object.assign(this, facts);
-  }
-
+const lookUps = ({ terms, pairs, spellings, facets, results }) => ({
   async startingWith(prefix) {
-    const shards = await this.#tables.terms.covering(prefix, past(prefix));
+    const shards = await terms.covering(prefix, past(prefix));
     return shards.flatMap((shard) => Object.keys(shard.invertedIndex)).filter((term) => term.startsWith(prefix));
-  }
+  },
 
   /** Pairs of a ref and the term's weight there. A lunr document stands for all the entries with one weight. */
   async weights(term) {
-    const [shard] = await this.#tables.terms.covering(term);
+    const [shard] = await terms.covering(term);
     const groups = shard?.query((query) => query.term(term, { usePipeline: false })) ?? [];
-    return groups.flatMap(({ score, matchData }) =>
-      matchData.metadata[term].text.entries[0].split(" ").map((ref) => [ref, score]),
-    );
-  }
+    return groups.flatMap(({ score, matchData }) => listed(matchData.metadata[term].text.entries).map((ref) => [ref, score]));
+  },
 
   /** The entries that have this hash of two words. */
   async withPair(pair) {
-    const bucket = (await this.#tables.pairs.get(pair >> 12)) ?? "";
+    const bucket = (await pairs.get(pair >> 12)) ?? "";
     const rest = DIGITS[(pair >> 6) & 63] + DIGITS[pair & 63];
     return new Set(bucket.split(" ").flatMap((item) => (item.startsWith(rest) ? item.slice(2) : [])));
-  }
-
-  async wordsOfLength(least, most) {
-    return listed(await this.#tables.spellings.between(least, most + 1));
-  }
+  },
 
   async having(spans) {
-    const lists = await Promise.all(spans.map(([low, high]) => this.#tables.facets.between(low, high)));
+    const lists = await Promise.all(spans.map(([low, high]) => facets.between(low, high)));
     return new Set(listed(lists.flat()));
-  }
+  },
 
   /** The values of a facet that start so. */
   async values(name, start) {
     const low = `${name}:${start}`;
-    const keys = (await this.#tables.facets.covering(low, past(low))).flatMap((shard) => [...shard.keys()]);
+    const keys = (await facets.covering(low, past(low))).flatMap((shard) => [...shard.keys()]);
     return keys.filter((key) => key.startsWith(low)).map((key) => key.slice(name.length + 1));
-  }
+  },
 
-  row(ref) {
-    return this.#tables.results.get(ref);
-  }
-}
+  wordsOfLength: async (least, most) => listed(await spellings.between(least, most + 1)),
+  row: results.get,
+});
 
 const listed = (texts) => texts.flatMap((text) => text.split(" "));
