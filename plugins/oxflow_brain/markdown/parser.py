@@ -1,7 +1,7 @@
 """The one Markdown parser, set up to read a text as GitHub and Obsidian do.
 
-It leaves callouts and `{#heading-ids}` as text. They are rewritten in its HTML, where code is already told apart
-from prose, and the walk reads them by the same patterns.
+It leaves callouts, `{#heading-ids}` and `:emoji:` codes as text. They are rewritten in its HTML, where code is already
+told apart from prose, and the walk reads them by the same patterns.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from html import unescape
 from itertools import pairwise
 from typing import Any
 
@@ -40,6 +41,11 @@ _ALERTS = {
 CALLOUT = re.compile(r"\[!(?P<kind>[\w-]{1,40})(?:\|[^\]\n]{0,40})?\](?P<fold>[+-]?)")
 _QUOTE = re.compile(rf"<blockquote>\n<p>{CALLOUT.pattern}(?P<title>.*)\n|<(?P<end>/?)blockquote[^<>]*+>")
 _HEADING = re.compile(r"^(<h([1-6])>)(.{1,2000})(</h\2>)$", re.M)
+_EMOJI = r":(?<![\w:/]:)[a-z0-9_+-]{2,50}+:(?![^\W_])"
+ANY_EMOJI = re.compile(_EMOJI)
+_EMOJI_IN_PROSE = re.compile(
+    rf'<(?:code|span class="math)[^<]*+|<[^<>]*+>|((?>(?:{_EMOJI})(?::[a-z0-9_+-]{{2,50}}+:)*))'
+)
 
 _PUNCTUATION = re.compile(r"[^\w\- ]")
 
@@ -50,7 +56,9 @@ def parse_html(text: str) -> str:
     html = parser.html(text)
     if "<p>[!" in html:
         html = _with_callouts(html)
-    return _HEADING.sub(_with_own_id, html) if "}</h" in html else html
+    if ANY_EMOJI.search(html) or "}</h" in html:
+        html = with_emoji(_HEADING.sub(_with_own_id, html))
+    return html
 
 
 def parser_for(text: str) -> tuple[Markdown, str]:
@@ -147,10 +155,23 @@ def _with_callouts(html: str) -> str:
 
 
 def _with_own_id(heading: re.Match[str]) -> str:
-    """An empty `<a>` at the start of a heading holds the id that its author gave it."""
+    """An empty `<a>` at the start of a heading holds its id, where that is not made from the words that it shows."""
     opening, _, html, closing = heading.groups()
-    own = HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))
-    return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}' if own else heading[0]
+    if html.endswith("}") and (own := HEADING_ID.fullmatch(html, max(html.rfind("{"), 0))):
+        return f'{opening}<a id="{own[1]}"></a>{html[: own.start()].rstrip()}{closing}'
+    # GitHub makes the id first, so it spells out the emoji's code.
+    anchor = slug(unescape(re.sub(r"<[^<>]*>", "", html)))
+    return f'{opening}<a id="{anchor}"></a>{html}{closing}' if with_emoji(html) != html else heading[0]
+
+
+def with_emoji(html: str) -> str:
+    return _EMOJI_IN_PROSE.sub(lambda found: _emoji(found[1]) if found[1] else found[0], html)
+
+
+def _emoji(codes: str) -> str:
+    import emoji  # Its table is slow to load, and few files need it.
+
+    return emoji.emojize(codes, language="alias")
 
 
 @lru_cache(maxsize=1024)

@@ -14,7 +14,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oxflow_brain.markdown.parser import CALLOUT, HEADING_ID, parser_for
+from oxflow_brain.markdown.parser import ANY_EMOJI, CALLOUT, HEADING_ID, parser_for, slug, with_emoji
 
 _MAY_NEST = (
     "abbr|b|blockquote|center|del|details|div|dl|em|font|i|ins|kbd|mark|ol|s|small|span|strong|sub|sup|table|u|ul"
@@ -74,7 +74,7 @@ class Block(Struct, array_like=True, gc=False):
     end: int = 0
     """For a heading, which may be underlined: the line below it."""
     anchor: str = ""
-    """For a heading: the id that its author gave it."""
+    """For a heading: its id, where that is not made from the words that it shows."""
 
     @property
     def prose(self) -> str:
@@ -151,6 +151,7 @@ class _Walk:
         self.raw = _RawHtml()
         self.deepest = self._depth = self._lists = 0
         self._data, self._line, self._offset = source.encode(), line, 0
+        self._has_emoji = ANY_EMOJI.search(source) is not None
         # Of the block that is open:
         self._block: Block | None = None
         self._pieces: list[str] = []
@@ -196,13 +197,16 @@ class _Walk:
     def add(self, name: str, value: Any, place: Any) -> None:
         # In a tight list, text that follows a nested block has no paragraph.
         block = self._block or self._open(BlockKind.PARAGRAPH, place)
-        if name == "Code":
+        if name in ("Text", "Html", "InlineMath", "DisplayMath"):
+            if self._has_emoji and name == "Text" and block.kind is not BlockKind.CODE:
+                value = with_emoji(value)
+        elif name == "Code":
             self._spans.append(Span(self._size, self._size + len(value), SpanKind.CODE))
         elif name == "InlineHtml":
             value = self.raw.read(value, self._size, self._spans)
         elif name == "TaskListMarker":
             block.done, value = value, ""
-        elif name not in ("Text", "Html", "InlineMath", "DisplayMath"):
+        else:
             value = "" if name == "FootnoteReference" else "\n"
         self._pieces.append(value)
         self._size += len(value)
@@ -221,14 +225,24 @@ class _Walk:
         self._block, self._pieces, self._spans, self._size = None, [], [], 0
         if block.kind is BlockKind.OTHER:
             self.blocks += self.raw.blocks(text, block.line, block.level)
-        elif block.kind is BlockKind.HEADING and (own := HEADING_ID.fullmatch(block.prose, max(text.rfind("{"), 0))):
-            self.blocks.append(replace(block.slice(0, len(text[: own.start()].rstrip())), anchor=own[1]))
+        elif block.kind is BlockKind.HEADING:
+            self.blocks.append(self._with_own_id(block))
         elif text.startswith("[!") and block.kind is BlockKind.PARAGRAPH and (callout := CALLOUT.match(block.prose)):
             end = f"{text}\n".index("\n")
             self.blocks += [block.slice(callout.end(), end), block.slice(end + 1, len(text))]
             self.blocks[-2].kind = BlockKind.OTHER
         else:
             self.blocks.append(block)
+
+    def _with_own_id(self, heading: Block) -> Block:
+        start = heading.text.rfind("{")
+        if start >= 0 and (own := HEADING_ID.fullmatch(heading.prose, start)):
+            heading = heading.slice(0, len(heading.text[:start].rstrip()))
+            heading.anchor = own[1]
+        elif self._has_emoji and not heading.text.isascii():  # GitHub's id spells out the code of an emoji.
+            written = self._data[self._offset : self._offset + 2000].decode(errors="ignore").partition("\n")[0]
+            heading.anchor = slug(written.strip("# ")) if with_emoji(written) != written else ""
+        return heading
 
 
 class _RawHtml:

@@ -173,9 +173,12 @@ def test_a_formula_cannot_run_or_break_the_page(tex):
         assert set(attributes) <= {"display"}
 
 
-def test_rare_tags():
-    html = to_html('<ruby>字<rt>ji</rt></ruby> a<wbr>b <time datetime="2026">now</time> <dfn>x</dfn>')
-    assert [tag for tag, _ in Html(html).tags][1:] == ["ruby", "rt", "wbr", "time", "dfn"]
+def test_emoji_codes_and_rare_tags():
+    html = to_html(
+        ':tada::+1: `:tada:` <ruby>字<rt>ji</rt></ruby> a<wbr>b <time datetime="2026">now</time> <dfn>x</dfn>'
+    )
+    assert html.startswith("<p>🎉👍 <code>:tada:</code>")
+    assert [tag for tag, _ in Html(html).tags][2:] == ["ruby", "rt", "wbr", "time", "dfn"]
 
 
 def test_footnotes_come_last_in_order_of_use_and_link_back():
