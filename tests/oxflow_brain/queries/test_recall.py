@@ -116,6 +116,8 @@ def test_a_choice_that_rests_on_a_replaced_decision_gives_way_with_it(ask, tmp_p
     assert lines == ["- ADR-002 Whole pence: Amounts are integers", "- Decided: Totals are cached."]
     (told,) = snapshot.current(load_settings(tmp_path), {}).part("briefing", Briefing).recaps[1:]
     assert told.points == ("Totals are cached.",)
+    why = run("oxflow-wiki", "why", "shop/total.py", cwd=tmp_path).stdout
+    assert [choice in why for choice in choices] == [False, True]
 
 
 def test_a_decision_is_found_by_its_subject_although_most_records_have_that_word(ask, tmp_path):

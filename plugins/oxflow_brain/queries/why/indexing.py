@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.cards import card_of
 from oxflow_brain.queries.commits import Commits, How, TiedCommit
 from oxflow_brain.queries.files import MOST_COMMITS, FileIndex, Mention, Quote, Subject
-from oxflow_brain.queries.related_work import behind, plan_items
+from oxflow_brain.queries.related_work import behind, plan_items, smaller_decisions
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.records.passages import Sort, passages_of
 from oxflow_brain.support.remotes import SHORT
@@ -47,7 +47,8 @@ def file_index(brain: Brain, commits: Commits) -> FileIndex:
     trails = {numbers[r]: [(numbers[lead.record], lead.distance, lead.reason) for lead in follow(r)] for r in starts}
     listed = {number for trail in trails.values() for number, _, _ in trail}
     shown = {place: commits.show(commit) for commit, place in places.items()}
-    subjects = {number: subject_of(records[number]) for number in listed}
+    fallen = {it.passage.text for it in smaller_decisions(brain) if it.fell_with}
+    subjects = {number: subject_of(records[number], fallen) for number in listed}
     return FileIndex(this_repo(brain.settings), subjects, trails, named, committed, latest, shown)
 
 
@@ -57,10 +58,11 @@ def in_order(records: Iterable[Record]) -> list[Record]:
     return sorted(newest, key=lambda record: (record.kind is not Kind.DECISION, record.kind not in GROUPS))
 
 
-def subject_of(record: Record) -> Subject:
+def subject_of(record: Record, fallen: Container[str] = ()) -> Subject:
+    """`fallen` has the texts of the smaller decisions that no longer say why a file is as it is."""
     reasons, remarks = [], []
     base_names = dict.fromkeys(map(posixpath.basename, (*record.files, *record.cited)))
-    for passage in passages_of(record):
+    for passage in (each for each in passages_of(record) if each.text not in fallen):
         anchor, text = passage.anchor, passage.text
         if passage.sort in (Sort.CHOICE, Sort.OUTCOME):
             reasons.append(Quote(anchor, shorten(text, _LONGEST_QUOTE)))
