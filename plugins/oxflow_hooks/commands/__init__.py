@@ -7,6 +7,7 @@ from oxflow_brain.support.console import Commands
 _SEVERAL = {
     "setup": ("install", "uninstall", "doctor", "run"),
     "memory": ("read", "save", "handoff", "test", "import"),
+    "capture": ("capture", "backfill"),
     "chats": ("status", "look-first", "forget", "release"),
 }
 

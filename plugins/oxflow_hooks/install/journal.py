@@ -61,8 +61,8 @@ class Journal:
     @classmethod
     def of(cls, repo: Path) -> Journal:
         stored = state.read(_path(repo))
-        before, after = ({repo / name: stored[side][name] for name in stored.get(side, {})} for side in _SIDES)
-        return cls(repo, before, after)
+        sides = (stored.get("before", {}), stored.get("after", {}))
+        return cls(repo, *({repo / name: content for name, content in side.items()} for side in sides))
 
     def record(self, start: dict[Path, Content]) -> None:
         """Note what has become of the snapshot `start`. Unchanged files count too: they were the team's already."""
@@ -72,8 +72,8 @@ class Journal:
                 self.after[path] = content_of(path)
             else:
                 self.after.pop(path, None)
-        sides = zip(_SIDES, (self.before, self.after), strict=True)
-        state.write(_path(self.repo), {side: {self._name(p): c for p, c in files.items()} for side, files in sides})
+        sides = {"before": self.before, "after": self.after}.items()
+        state.write(_path(self.repo), {side: {str(p): c for p, c in files.items()} for side, files in sides})
 
     def untouched(self) -> dict[Path, Content]:
         """The earlier content of each file that is still as `install` left it."""
@@ -90,12 +90,6 @@ class Journal:
 
     def discard(self) -> None:
         _path(self.repo).unlink(missing_ok=True)
-
-    def _name(self, path: Path) -> str:
-        return str(path.relative_to(self.repo) if path.is_relative_to(self.repo) else path)
-
-
-_SIDES = ("before", "after")
 
 
 def _path(repo: Path) -> Path:

@@ -80,7 +80,7 @@ def record(settings: Settings, package: Origin | None, *, docs_were_named: bool)
     if source != UNKNOWN:
         values["package"] = source.address
         _repin(repo, source, any_address=package is not None)
-    configs.edit_toml(repo / FILE_NAME, lambda document: _put(document, "install", values))
+    _put(repo, "install", values)
 
 
 def link_code(settings: Settings) -> bool:
@@ -92,14 +92,11 @@ def link_code(settings: Settings) -> bool:
         return False
     known = [address for address in (settings.code.url, *(other.url for other in settings.code.repos)) if address]
     same = next((address for address in known if repo_name(address) == repo_name(url)), None)
-    configs.edit_toml(repo / FILE_NAME, lambda document: _put(document, "code", {"url": same or url}))
+    _put(repo, "code", {"url": same or url})
     if same or docs == repo:
         return False
     further = [*_document(docs).unwrap().get("code", {}).get("repos", ()), {"name": repo_name(url), "url": url}]
-    return configs.edit_toml(
-        docs / FILE_NAME,
-        lambda document: _put(document, "code", {"repos": further} if settings.code.url else {"url": url}),
-    )
+    return _put(docs, "code", {"repos": further} if settings.code.url else {"url": url})
 
 
 def link_records(settings: Settings) -> list[str]:
@@ -120,9 +117,7 @@ def link_records(settings: Settings) -> list[str]:
     if entry is None:
         further.append(entry := {"name": "-".join(repo_name(url or base.name).strip(".").split())})
     entry |= {"path": entry.get("path", path), "records": found}
-    configs.edit_toml(
-        docs / FILE_NAME, lambda document: _put(document, "code", code if entry is code else {"repos": further})
-    )
+    _put(docs, "code", code if entry is code else {"repos": further})
     return found
 
 
@@ -150,10 +145,15 @@ def _document(repo: Path) -> tomlkit.TOMLDocument:
     return tomlkit.parse(read_raw(repo / FILE_NAME))
 
 
-def _put(document: Any, table: str, values: dict[str, Any]) -> None:
-    for key, value in values.items():
-        if document.setdefault(table, tomlkit.table()).get(key) != value:
-            document[table][key] = value
+def _put(repo: Path, table: str, values: dict[str, Any]) -> bool:
+    """Set values in a repo's own settings, and say whether that changed them."""
+
+    def change(document: Any) -> None:
+        for key, value in values.items():
+            if document.setdefault(table, tomlkit.table()).get(key) != value:
+                document[table][key] = value
+
+    return configs.edit_toml(repo / FILE_NAME, change)
 
 
 def _set_root(repo: Path, root: str | None) -> None:

@@ -11,12 +11,6 @@ from typing import NamedTuple
 
 from oxflow_hooks.agents.turns import ToolCall, ToolResult, Turn
 
-_GIT = r"\bgit\b[^\n;&|]{0,200}?\s"
-_COMMITS = re.compile(rf"{_GIT}(?:commit|cherry-pick|revert|ci)(?:\s|$)")
-_SYNCS = re.compile(
-    rf"{_GIT}(?:pull|merge|rebase|stash|checkout|switch|reset|worktree)(?:\s|$)|\bgh pr (?:checkout|merge)"
-)
-_WRITES = re.compile(r"(?<![0-9&=-])>(?! ?/dev/|&)|\b(?:sed|perl) -\w*i|\b(?:mv|rm|cp|tee|touch|patch)\s")
 _OPENS_PULL = re.compile(r"\b(?:gh pr|glab mr) (?:create|new)\b|create_(?:pull|merge)_request$")
 _PULL_ADDRESS = re.compile(r"https?://\S{1,300}/(?:pull|merge_requests)/([0-9]{1,9})\b")
 # What git prints for a new commit: `[feat/x 1a2b3c4] Subject`, or `[main (root-commit) 1a2b3c4] Subject`.
@@ -32,19 +26,6 @@ class Command:
     reported: tuple[str, ...] = ()
     """The short hashes of the commits that its output announces."""
     failed: bool = False
-
-    @property
-    def commits(self) -> bool:
-        return _COMMITS.search(self.text) is not None
-
-    @property
-    def syncs(self) -> bool:
-        """Whether git may have rewritten files with other people's work, or with older work."""
-        return _SYNCS.search(self.text) is not None
-
-    @property
-    def writes(self) -> bool:
-        return _WRITES.search(self.text) is not None
 
 
 class Edit(NamedTuple):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -25,9 +26,7 @@ def worktrees(repo: Path) -> list[Path]:
     """`repo`, and the same folder in each of its other worktrees."""
     listing = ask_git(repo, "worktree", "list", "--porcelain") or ""
     prefix = ask_git(repo, "rev-parse", "--show-prefix") or ""
-    others = (
-        Path(line.removeprefix("worktree "), prefix) for line in listing.split("\n") if line.startswith("worktree ")
-    )
+    others = (Path(top, prefix) for top in re.findall(r"^worktree (.*)", listing, re.M))
     return list(dict.fromkeys([repo, *others]))
 
 

@@ -46,19 +46,16 @@ def share(
     committed = clone.blobs(clone.resolve("HEAD"), paths)
     for path in paths:
         before, after = drafts.get(path, clone.text(committed.get(path))), read_raw(clone.root / path)
-        offers[path] = Offer(
-            [(version(before), version(after))], Mode.REPLACE if path == written.review else Mode.MERGE
-        )
+        mode = Mode.REPLACE if path == written.review else Mode.MERGE
+        offers[path] = Offer([(version(before), version(after))], mode)
     report = sending.share(settings, offers, message)
     problem = report.waiting or next((cause for path, cause in report.held.items() if path in paths), None)
     if push and problem:
         raise OxflowError(f"{written.review} is written, but could not be pushed: {problem}")
-    renamed = replace(
-        written,
-        review=report.renamed.get(written.review, written.review),
-        decisions=[report.renamed.get(path, path) for path in written.decisions],
-    )
-    return renamed, f"Not shared yet: {problem}" if problem else report.note
+    review, *decisions = (report.renamed.get(path, path) for path in (written.review, *written.decisions))
+    return replace(
+        written, review=review, decisions=decisions
+    ), f"Not shared yet: {problem}" if problem else report.note
 
 
 def is_one_repo(settings: Settings) -> bool:

@@ -97,13 +97,6 @@ def _add_workflow(settings: Settings) -> list[str]:
     return notes
 
 
-def _remove_workflow(path: Path) -> bool:
-    """Whether it is gone."""
-    if _is_unedited(read_raw(path)):
-        path.unlink()
-    return not path.exists()
-
-
 def _github_name(repo: Path) -> str | None:
     """`owner/name`, where the repo's `origin` is on GitHub."""
     found = _ON_GITHUB.search(ask_git(repo, "config", "remote.origin.url") or "")
@@ -124,10 +117,12 @@ def render_workflow(settings: Settings) -> str:
     return text
 
 
-def _is_unedited(text: str) -> bool:
-    """Whether this is our workflow as some `install` wrote it, so that removing it loses nothing."""
-    blank = _FILLED_IN.sub(r"\1\2", text)
-    return any(blank == _FILLED_IN.sub(r"\1\2", _template(one_repo)) for one_repo in (False, True))
+def _remove_workflow(path: Path) -> bool:
+    """Whether it is gone. It goes only if it is as some `install` wrote it, so that nothing is lost."""
+    blank = _FILLED_IN.sub(r"\1\2", read_raw(path))
+    if any(blank == _FILLED_IN.sub(r"\1\2", _template(one_repo)) for one_repo in (False, True)):
+        path.unlink()
+    return not path.exists()
 
 
 def _template(one_repo: bool) -> str:

@@ -29,9 +29,6 @@ class Clone:
     def git(self, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None) -> str:
         return git(self.root, *args, stdin=stdin, env={**_LITERAL, **(env or {})})
 
-    def git_path(self, name: str) -> Path:
-        return self.root / self.git("rev-parse", "--git-path", name)
-
     @cached_property
     def prefix(self) -> str:
         return self.git("rev-parse", "--show-prefix")

@@ -26,14 +26,14 @@ _SWEPT = ("/decisions.md", "/learnings.md")
 
 def upgrade(clone: Clone, outbox: Outbox) -> None:
     """Safe to run again after a crash at any point."""
-    exclude = clone.git_path("info/exclude")
+    places = clone.git("rev-parse", "--git-path", "info/exclude", "--git-path", "oxflow-parked")
+    exclude, links = (clone.root / place for place in places.split("\n"))
     text = exclude.read_text("utf-8", "surrogateescape") if exclude.is_file() else ""
     above, marked, rest = text.partition(_BEGIN)
     patterns, _, below = rest.partition(_END)
     hidden = [re.sub(r"\\(.)", r"\1", line).removeprefix(f"/{clone.prefix}") for line in patterns.splitlines()]
     if not marked and not outbox.is_old:
         return
-    links = clone.git_path("oxflow-parked")
     pushed = clone.blobs(clone.resolve(clone.tracking), hidden)
     for path in hidden:
         base = outbox.old_entries.get(path, {}).get("base") or pushed.get(path)

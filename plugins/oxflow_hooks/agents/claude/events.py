@@ -17,9 +17,8 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     given, client = event.arguments, os.environ.get("CLAUDE_PID", "")
     path = given.get("file_path") or given.get("notebook_path")
     files = (event.project / event.text("cwd") / path,) if isinstance(path, str) else ()
-    parts = (
-        [part for part in many if isinstance(part, dict)] if isinstance(many := given.get("edits"), list) else [given]
-    )
+    many = given.get("edits")
+    parts = [part for part in many if isinstance(part, dict)] if isinstance(many, list) else [given]
     old = tuple(str(part["old_string"]) for part in parts if "old_string" in part)
     new = [str(part[key]) for part in parts for key in ("new_string", "content", "new_source") if key in part]
     return event._replace(

@@ -65,11 +65,8 @@ def rewound(lines: Iterable[Line]) -> set[int]:
         parent = text_at(line, "parentUuid", "logicalParentUuid")
         parents[number] = numbers.get(parent)
         numbers[text_at(line, "uuid") or "none"] = number
-        if (
-            line.get("type") == "user"
-            and "parentUuid" in line
-            and (turn := parse_turn(line)).prompt + turn.slash_command
-        ):
+        may_be_typed = line.get("type") == "user" and "parentUuid" in line
+        if may_be_typed and (turn := parse_turn(line)).prompt + turn.slash_command:
             typed[parent].append(number)
             # Some versions give a stale parent to the commands that they run themselves, so only a prompt rewinds.
             latest[parent] = number if turn.prompt else latest.get(parent, 0)

@@ -57,9 +57,8 @@ def ask(question: Question) -> dict[str, Any]:
     account, config = consult({"account/read": {}, "config/read": {}}, *login)
     if not _has_login(account):
         raise LoginError("`codex` is not logged in.")
-    servers = ",".join(
-        f"{json.dumps(name)}={{enabled=false}}" for name in table_at(table_at(config, "config"), "mcp_servers")
-    )
+    names = table_at(table_at(config, "config"), "mcp_servers")
+    servers = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in names)
     with tempfile.TemporaryDirectory(prefix="oxflow-") as folder:
         schema, instructions = Path(folder, "schema.json"), Path(folder, "instructions.md")
         strict = {"required": list(question.schema["properties"]), "additionalProperties": False}
@@ -86,10 +85,8 @@ def consult(requests: dict[str, Line], *options: str) -> list[Line]:
         messages = _messages(server.stdout)
         try:
             for method, parameters in (hello | requests).items():
-                os.write(
-                    server.stdin.fileno(),
-                    json.dumps({"id": method, "method": method, "params": parameters}).encode() + b"\n",
-                )
+                request = json.dumps({"id": method, "method": method, "params": parameters})
+                os.write(server.stdin.fileno(), request.encode() + b"\n")
                 results.append(next(message for message in messages if message.get("id") == method)["result"])
         except (StopIteration, KeyError, OSError):
             raise ModelError("`codex app-server` gave no answer. Run `codex doctor`.") from None
@@ -109,10 +106,8 @@ def _has_login(account: Line) -> bool:
 
 
 def _last(transcript: Path, kind: str, field: str) -> str:
-    stated = (
-        text_at(table_at(line, "payload"), field) for line in Lines(transcript).lines() if line.get("type") == kind
-    )
-    return ["", *filter(None, stated)][-1]
+    stated = (table_at(line, "payload") for line in Lines(transcript).lines() if line.get("type") == kind)
+    return ["", *filter(None, (text_at(payload, field) for payload in stated))][-1]
 
 
 def _messages(lines: Iterable[bytes]) -> Iterator[Line]:
@@ -131,6 +126,5 @@ def _answer(done: subprocess.CompletedProcess[bytes]) -> dict[str, Any]:
         raise ModelError(f"`codex` failed: {cause(said)}. Check that `codex exec hello` works.")
     items = (table_at(event, "item") for event in events)
     reply = ["", *(text_at(item, "text") for item in items if item.get("type") == "agent_message")][-1]
-    return structured(
-        next(_messages([reply.replace("\u200b", "").replace("\\u200b", "").encode(errors="replace")]), None)
-    )
+    reply = reply.replace("\u200b", "").replace("\\u200b", "")
+    return structured(next(_messages([reply.encode(errors="replace")]), None))

@@ -119,11 +119,7 @@ def _item(turn: Turn, item: Line, asked: dt.datetime | None) -> Turn:
 
 
 def _command(turn: Turn, item: Line, asked: dt.datetime | None) -> Turn:
-    command, output, failed = (
-        _script(item.get("command")),
-        text_at(item, "aggregated_output"),
-        item.get("exit_code") != 0,
-    )
+    command, output = _script(item.get("command")), text_at(item, "aggregated_output")
     place = text_at(item, "cwd")
     cwd = (unquote(urlsplit(place).path) if place.startswith("file:///") else place) or turn.cwd
     if cwd == turn.cwd and not _ELSEWHERE.search(command) and "git " in command:
@@ -135,9 +131,8 @@ def _command(turn: Turn, item: Line, asked: dt.datetime | None) -> Turn:
         return replace(turn, cwd=cwd, started=asked, shell_command=command, shell_output=output)
     is_read_only = bool(steps) and all(step.get("type") in ("read", "list_files", "search") for step in steps)
     call = ToolCall(turn.id, "Bash", command, command=command, is_read_only=is_read_only)
-    return replace(
-        turn, cwd=cwd, started=asked, by_agent=True, calls=(call,), results=(ToolResult(turn.id, output, failed),)
-    )
+    result = ToolResult(turn.id, output, failed=item.get("exit_code") != 0)
+    return replace(turn, cwd=cwd, started=asked, by_agent=True, calls=(call,), results=(result,))
 
 
 def _edit(id_: str, path: str, change: Line, failed: bool) -> tuple[ToolCall, ToolResult]:

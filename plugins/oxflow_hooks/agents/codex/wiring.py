@@ -100,11 +100,8 @@ def _check_hooks(settings: Settings) -> Verdict:
     ours = [hook for hook in known if f"{PROGRAM} run " in text_at(hook, "command") and hook.get("enabled")]
     trusted = {text_at(hook, "eventName").lower() for hook in ours if hook.get("trustStatus") in ("trusted", "managed")}
     if skipped := [event for event in wired if event.lower() not in trusted]:
-        return (
-            Result.BROKEN,
-            f"Codex skips our hooks for {', '.join(skipped)}: they are not trusted, or are off.",
-            _TRUST,
-        )
+        detail = f"Codex skips our hooks for {', '.join(skipped)}: they are not trusted, or are off."
+        return Result.BROKEN, detail, _TRUST
     return ok(f"{AGENT.hooks_file}, trusted")
 
 

@@ -76,7 +76,7 @@ class RecapStore:
     def save_recap(self, outbox: Outbox, base: str, text: str, day: dt.date) -> None:
         """`text` was made from `base`. Whatever has been changed in the recap since then is kept too."""
         chat, found = self._outcome, self.find()
-        path = chat.recap = found.path if found else self._new_path(outbox, day, title_of(text))
+        path = chat.recap = found.path if found else self._new_path(outbox, day, _title_of(text))
         before = found.text if found else ""
         after = merge(base, before, text) if before.strip() else text
         if self._belongs_in_checkout(path):
@@ -170,11 +170,8 @@ class RecapStore:
     def _new_path(self, outbox: Outbox, day: dt.date, title: str) -> str:
         slug, chat = "-".join(slugify(title, "chat").split("-")[:_SLUG_WORDS]), self._outcome
         path = f"{_folder(self._settings)}{day}-{slug}-{chat.author}.md"
-        while (
-            (self._clone.root / path).exists()
-            or self._clone.blobs(self._tip, [path])
-            or (path in outbox.entries and outbox.entries[path].chat != chat.session_id)
-        ):
+        taken = {name for name, entry in outbox.entries.items() if entry.chat != chat.session_id}
+        while path in taken or (self._clone.root / path).exists() or self._clone.blobs(self._tip, [path]):
             path = name_apart(path, chat.session_id, chat.author)
         return path
 
@@ -191,7 +188,7 @@ def wants_a_model(recap: str) -> bool:
     return f"\nsummarised_by: {NO_MODEL}\n" in recap or f"{OUTDATED}\n" in recap
 
 
-def title_of(recap: str) -> str:
+def _title_of(recap: str) -> str:
     return str(read_frontmatter(recap).fields.get("title") or "")
 
 
@@ -206,7 +203,7 @@ def mirror_path(settings: Settings, session_id: str) -> str:
 
 
 def _message(chat: Outcome, recap: str) -> str:
-    return f"{_RECAP}{title_of(recap) or chat.session_id}"
+    return f"{_RECAP}{_title_of(recap) or chat.session_id}"
 
 
 def _in_checkout(settings: Settings) -> Iterator[tuple[str, str | None]]:

@@ -47,6 +47,13 @@ _MADE_HERE = ("commit", "cherry-pick", "revert")
 _MOST_ENTRIES = 5000
 _CLOCK_LAG = 0.01
 """In seconds. A file's time comes from a coarser clock than the transcript's."""
+_GIT = r"\bgit\b[^\n;&|]{0,200}?\s"
+_COMMITS = re.compile(rf"{_GIT}(?:commit|cherry-pick|revert|ci)(?:\s|$)")
+# After these, git may have rewritten files with other people's work, or with older work.
+_SYNCS = re.compile(
+    rf"{_GIT}(?:pull|merge|rebase|stash|checkout|switch|reset|worktree)(?:\s|$)|\bgh pr (?:checkout|merge)"
+)
+_WRITES = re.compile(r"(?<![0-9&=-])>(?! ?/dev/|&)|\b(?:sed|perl) -\w*i|\b(?:mv|rm|cp|tee|touch|patch)\s")
 _STATES_MESSAGE = re.compile(r"\s(?:-\w*m|--message)[\s=\"']")
 _WORD = re.compile(r"[^\s\"'`<>|;&()=,]+")
 
@@ -188,7 +195,7 @@ def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[Reflog
     """By the hash that it printed; after `--quiet`, by the subject that it gave, or else by the time."""
     timely = [local[s.hash] for s in made if int(command.start) <= s.time <= command.end and s.hash in local]
     printed = [entry for short in command.reported for entry in local.values() if entry.hash.startswith(short)]
-    if not command.commits:  # It may be a script that commits, or only show a log.
+    if not _COMMITS.search(command.text):  # It may be a script that commits, or only show a log.
         return [entry for entry in printed if entry in timely and "git log" not in command.text]
     text = command.text.replace("\\", "")
     later = timely or ([] if command.failed or printed else [local[s.hash] for s in made if s.hash in local])
@@ -208,12 +215,13 @@ def _visited(root: Path, commands: Sequence[Command]) -> bool:
 
 def _edited(root: Path, changed: Sequence[str], commands: Sequence[Command]) -> Iterator[str]:
     """Those of the changed files that a command which writes named, or that were last written while one ran."""
-    words = {posixpath.normpath(word) for c in commands if c.writes and not c.failed for word in _WORD.findall(c.text)}
+    writing = (command.text for command in commands if _WRITES.search(command.text) and not command.failed)
+    words = {posixpath.normpath(word) for text in writing for word in _WORD.findall(text)}
     tails = {word[index + 1 :] for word in words if word[0] in "/~." for index, char in enumerate(word) if char == "/"}
     folders = tuple(f"{word}/" for word in words)
     for path in changed:
         exists, time = os.path.lexists(root / path), modified(root / path)
         is_named = path in words or path in tails or (not exists and path.startswith(folders))
-        running = [command for command in commands if command.start - _CLOCK_LAG <= time <= command.end]
-        if not path.endswith("/") and (is_named or (running and not any(command.syncs for command in running))):
+        running = [command.text for command in commands if command.start - _CLOCK_LAG <= time <= command.end]
+        if not path.endswith("/") and (is_named or (running and not any(map(_SYNCS.search, running)))):
             yield path
