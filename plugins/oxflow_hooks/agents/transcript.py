@@ -8,10 +8,13 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from oxflow_brain.support.errors import UsageError
+from oxflow_brain.support.git import ask_git
 from oxflow_hooks.agents.lines import Line, Lines
 from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
 from oxflow_hooks.agents.turns import Turn
+from oxflow_hooks.runtime import queue
 
 _OPENING_LINES = 200
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -69,6 +72,20 @@ def find_transcript(session_id: str) -> Path | None:
     return next(filter(None, (agent.storage.find(session_id) for agent in CAPTURED.values())), None)
 
 
+def transcript_named(name: str) -> Path:
+    """By its file or its session id."""
+    if Path(name).is_file():
+        turns = Transcript(Path(name))
+        if not any(turns) and turns.broken:
+            raise UsageError(f"{name} is no transcript: none of its lines is a JSON object in UTF-8.")
+        return Path(name).resolve()
+    if name and "/" not in name:
+        job = queue.get(queue.RUNNING, name)
+        if found := Path(job.transcript) if job else find_transcript(name):
+            return found
+    raise UsageError(f"There is no transcript {name}. Give a .jsonl file or a session id, or a folder to `backfill`.")
+
+
 def chats_in(folder: Path, pattern: str = "*.jsonl") -> list[Path]:
     """The main transcripts in a folder, without subagents' files. Of a chat in several files, the last."""
     files = (path for path in sorted(folder.glob(pattern)) if path.is_file() and not path.name.startswith("agent-"))
@@ -79,3 +96,15 @@ def chats_in(folder: Path, pattern: str = "*.jsonl") -> list[Path]:
         elif not next(_opening(path), Turn()).in_subagent:
             chats[session_id_of(path)] = path
     return list(chats.values())
+
+
+def chats_of(repo: Path, projects: Path | None) -> list[Path]:
+    """Among all projects' chats, those that began in the repo, in a folder of it, or in one of its worktrees."""
+    listing = ask_git(repo, "worktree", "list", "--porcelain") or ""
+    roots = {repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
+    if projects:
+        found = chats_in(projects, "*/**/*.jsonl")
+    else:
+        found = [path for agent in CAPTURED.values() for path in agent.storage.chats() if path.is_file()]
+    # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.
+    return [p for p in found if os.access(p, os.R_OK) and any(map(Path(starting_folder(p)).is_relative_to, roots))]

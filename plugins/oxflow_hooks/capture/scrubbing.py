@@ -16,9 +16,9 @@ from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.lines import Line, Lines, write_lines
 from oxflow_hooks.agents.transcript import Transcript, agent_of, starting_folder
+from oxflow_hooks.privacy.files import OPENING, cut_spans
 from oxflow_hooks.privacy.survey import Survey
 from oxflow_hooks.privacy.words import masked
-from oxflow_hooks.runtime.private_spans import OPENING, cut_spans
 
 WITHHELD = "[withheld: from a secret or private file]"
 

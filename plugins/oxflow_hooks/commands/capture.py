@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 import tempfile
 from collections import Counter
@@ -15,20 +14,10 @@ import click
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
-from oxflow_brain.support.errors import OxflowError, UsageError
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.identity import handle_for
-from oxflow_hooks.agents.registry import CAPTURED
-from oxflow_hooks.agents.transcript import (
-    Transcript,
-    agent_of,
-    chats_in,
-    find_transcript,
-    is_foreign,
-    session_id_of,
-    starting_folder,
-)
+from oxflow_hooks.agents.transcript import agent_of, chats_in, chats_of, is_foreign, session_id_of, transcript_named
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.forgetting import asks_out, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
@@ -36,13 +25,12 @@ from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.capture.publishing import disclosure
 from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
-from oxflow_hooks.capture.recap.prose import built_in_template
 from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.commands.chats import settings_for
 from oxflow_hooks.runtime import consent, queue, state
 
-author_option = click.option("--author", metavar="HANDLE", help="Whose chat it is. Default: your handle.")
-no_model_option = click.option(
+_author_option = click.option("--author", metavar="HANDLE", help="Whose chat it is. Default: your handle.")
+_no_model_option = click.option(
     "--no-model", is_flag=True, help="Ask no model: the recap only quotes the transcript, and can be upgraded later."
 )
 
@@ -58,8 +46,8 @@ def _take_as_consent(settings: Settings) -> None:
 
 @click.command("capture")
 @click.argument("transcript", default="")
-@author_option
-@no_model_option
+@_author_option
+@_no_model_option
 @click.option("--print-template", is_flag=True, help="Print the summariser's instructions, as a start for your own.")
 @root_option
 @json_option
@@ -72,9 +60,9 @@ def capture_command(
     mirror, shared and archived. Capturing it again updates the same recap, and keeps edits made by hand.
     """
     if print_template:
-        echo(built_in_template().rstrip())
+        echo(prose.built_in_template().rstrip())
         return
-    file = _find(transcript)
+    file = transcript_named(transcript)
     settings = settings_for(root, file)
     handle = handle_for(settings, author) if author is not None else ""
     _take_as_consent(settings)
@@ -97,19 +85,6 @@ def capture_command(
         echo(f"{label}: {row.cause}.")
 
 
-def _find(name: str) -> Path:
-    if Path(name).is_file():
-        turns = Transcript(Path(name))
-        if not any(turns) and turns.broken:
-            raise UsageError(f"{name} is no transcript: none of its lines is a JSON object in UTF-8.")
-        return Path(name).resolve()
-    if name and "/" not in name:
-        job = queue.get(queue.RUNNING, name)
-        if found := Path(job.transcript) if job else find_transcript(name):
-            return found
-    raise UsageError(f"There is no transcript {name}. Give a .jsonl file or a session id, or a folder to `backfill`.")
-
-
 class _Past(NamedTuple):
     session_id: str
     transcript: Path
@@ -121,8 +96,8 @@ class _Past(NamedTuple):
 
 @click.command("backfill")
 @click.argument("folder", required=False, type=FOLDER)
-@author_option
-@no_model_option
+@_author_option
+@_no_model_option
 @click.option("--dry-run", is_flag=True, help="Show what would be published, and stop.")
 @click.option("--yes", "-y", is_flag=True, help="Publish without asking. Needed where there is no terminal.")
 @root_option
@@ -139,7 +114,7 @@ def backfill_command(
     settings = settings_for(root, next(iter(given), None))
     handle = handle_for(settings, author) if author is not None else ""
     with_recaps = set(saving.recaps(settings).values())
-    files = given or _transcripts(settings, folder and folder.resolve())
+    files = given or chats_of(settings.repo, folder and folder.resolve())
     with click.progressbar(files, label="Reading", hidden=not files, show_pos=True, file=sys.stderr) as bar:
         plan = [_plan(settings, file, with_recaps, no_model) for file in bar]
     due = [chat for chat in plan if chat.action != "skip"]
@@ -166,18 +141,6 @@ def backfill_command(
         echo(", ".join(f"{count} {name}" for name, count in Counter(row.state for row in rows).items()) + ".")
     if any(row.state is State.FAILED for row in rows):
         sys.exit(1)
-
-
-def _transcripts(settings: Settings, projects: Path | None) -> list[Path]:
-    """Among all projects' chats, those that began in the repo, in a folder of it, or in one of its worktrees."""
-    listing = ask_git(settings.repo, "worktree", "list", "--porcelain") or ""
-    roots = {settings.repo, *(Path(line[9:]) for line in listing.split("\n") if line.startswith("worktree "))}
-    if projects:
-        found = chats_in(projects, "*/**/*.jsonl")
-    else:
-        found = [path for agent in CAPTURED.values() for path in agent.storage.chats() if path.is_file()]
-    # A folder's name cannot tell: `app-admin` and `app/admin` both give `app-admin`.
-    return [p for p in found if os.access(p, os.R_OK) and any(map(Path(starting_folder(p)).is_relative_to, roots))]
 
 
 def _plan(settings: Settings, transcript: Path, with_recaps: Set[str | None], no_model: bool) -> _Past:

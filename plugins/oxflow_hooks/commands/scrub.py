@@ -16,7 +16,7 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 from oxflow_brain.support.encoding import decode, decoded
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
-from oxflow_hooks.runtime.private_spans import cut_spans
+from oxflow_hooks.privacy.files import cut_spans
 
 
 @click.command("scrub")

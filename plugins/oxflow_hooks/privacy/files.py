@@ -1,4 +1,7 @@
-"""The private files of a developer's two repos, and the text that those repos have made public."""
+"""The private files of a developer's two repos, and the text that those repos have made public.
+
+A chat or a log has `<private>` spans too. Unlike in a document, code gives no shelter: people paste secrets as code.
+"""
 
 from __future__ import annotations
 
@@ -11,9 +14,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.reading.limits import MAX_FILE_BYTES
-from oxflow_brain.reading.privacy import cut_private
+from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.reading.rules import holds_generated_files, is_credential, is_markdown, skips_folder
 from oxflow_brain.reading.tree import Tree
+from oxflow_brain.secrets.escapes import without_colours
 from oxflow_brain.secrets.values import is_example_password
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
@@ -38,6 +42,10 @@ _SAMPLE = re.compile(r"\.(?:example|sample|template|dist)\b")
 _SETTING = re.compile(r"^[ \t+-]*+(?:export )?[\"']?([\w.-]{1,80}+)[\"']? *+[:=] *+[\"']?([^\n\"']{4,200}+)", re.M)
 _LOGIN = re.compile(r"\bpassword[ \t]++\"?([^\s\"]++)|^[^\s:]++:[\d*]++:[^\s:]++:[^\s:]++:(\S++)", re.M)
 _NAMES_PASSWORD = re.compile(r"(?:^|_|[A-Z]{2}(?=PASSW))(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key)$", re.I)
+
+OPENING = "<private>"
+_MENTION = re.compile(r"(?<![^\s(\"'*])`<(?=private>`(?![\w`]))", re.I)
+_MASK = "`\ufdd0"  # Unicode reserves this character for a program's own use.
 
 
 class Split(NamedTuple):
@@ -184,3 +192,20 @@ def _walk(top: Path) -> Iterator[Path]:
             name for name in folders if not (_TOOL_FOLDER.fullmatch if name[0] == "." else skips_folder)(name)
         ]
         yield from (Path(folder, name) for name in names)
+
+
+def cut_spans(text: str) -> Cut:
+    """An unclosed span hides the rest, unless its tag is only being named, alone between two backticks."""
+    cut = _cut(text)
+    # `grep --color` splits a tag that it finds. Only then does the text lose its colours.
+    if (plain := without_colours(text)) != text and (seen := _cut(plain)).text != without_colours(cut.text):
+        return seen
+    return cut
+
+
+def _cut(text: str) -> Cut:
+    cut = cut_private(text, markdown=False)
+    if cut.unclosed:
+        cut = cut_private(_MENTION.sub(_MASK, text), markdown=False)
+        return cut._replace(text=cut.text.replace(_MASK, "`<"))
+    return cut

@@ -19,9 +19,8 @@ from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.agents.turns import ToolCall, Turn
-from oxflow_hooks.privacy.files import PrivateFiles, Split, is_personal, split, values_in
+from oxflow_hooks.privacy.files import OPENING, PrivateFiles, Split, cut_spans, is_personal, split, values_in
 from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, Stems, is_small_number, repeated, stem, uncommon, words
-from oxflow_hooks.runtime.private_spans import OPENING, cut_spans
 
 _SHELL_WORD = re.compile(r"[^\s\"'`;|&<>=(),]{1,300}+")
 _LINE_NUMBER = re.compile(r"^ *+\d++[\t→]", re.M)
