@@ -53,6 +53,9 @@ def test_what_is_saved_outside_a_chat_is_pushed_but_a_begun_decision_is_not(tmp_
     assert "A lottery" in git(remote, "show", "main:docs/memory/decisions.md")
     assert "docs/memory/handoffs/" in pushed(remote)
     assert "half-a-thought" not in pushed(remote)
+    assert ada.hooks("status", "--retry").stderr == (
+        f"Left for you to commit in {ada.docs}: decisions/0001-half-a-thought.md.\n"
+    )
 
 
 def test_an_entry_that_was_saved_offline_goes_with_a_retry(tmp_path):
@@ -67,9 +70,17 @@ def test_an_entry_that_was_saved_offline_goes_with_a_retry(tmp_path):
 @pytest.mark.parametrize("choice", [lambda ada: consent.look_first(True), lambda ada: consent.withdraw(ada.settings)])
 def test_nothing_is_pushed_for_someone_who_looks_first_or_has_left(tmp_path, choice):
     choice(ada := desk(tmp_path / "ada", remote=(remote := bare_remote(tmp_path))))
-    ada.hooks(*SAVE)
+    assert "Left for you to commit" in ada.hooks(*SAVE).stderr
     ada.hooks("status", "--retry")
     assert pushed(remote) == "README.md"
+
+
+def test_someone_who_has_not_joined_is_told_how_to_share_what_they_saved(tmp_path):
+    consent.withdraw((ada := desk(tmp_path / "ada", remote=(remote := bare_remote(tmp_path)))).settings)
+    assert "oxflow-hooks install" in ada.hooks(*SAVE).stderr
+    ada.hooks("install")
+    assert "Pushed" in ada.hooks("status", "--retry").stderr
+    assert "docs/memory/decisions.md" in pushed(remote)
 
 
 def test_wiring_that_git_ignores_still_reaches_a_teammate(tmp_path):

@@ -15,7 +15,8 @@ _LONGEST = 60  # bytes, so that a date, a slug and a handle fit any file system
 def docs_path(settings: Settings, path: str = "") -> Path:
     """A path in the docs repo. It is an error if the clone is missing, since files there would never be shared."""
     if not settings.docs_root.is_dir():
-        raise UsageError(f"There is no docs repo at {settings.docs_root}. Clone it there, or set OXFLOW_ROOT.")
+        clone = "Run `oxflow-hooks install` to clone it" if settings.install.docs else "Clone it there"
+        raise UsageError(f"There is no docs repo at {settings.docs_root}. {clone}, or set OXFLOW_ROOT.")
     return settings.docs_root / path
 
 

@@ -149,11 +149,19 @@ def sync(repo: Path, session_id: str) -> None:
 
 def share_loose(settings: Settings) -> str:
     """Share what a person, or an agent that we do not capture, saved outside a chat. Returns what came of it."""
-    if journal.running_chat()[1] or consent.looks_first() or not consent.is_given(settings):
+    if journal.running_chat()[1] or not sending.policy(settings)[0]:
         return ""
-    offers = to_share(settings, _NO_CHAT, Work(())).offers
+    root, has_joined = settings.docs_root, consent.is_given(settings)
+    loose = {write.path for write in journal.writes(root).values() if write.chat in ("", _NO_CHAT)}
+    loose.intersection_update(worktree_changes.uncommitted(root))
+    offers = to_share(settings, _NO_CHAT, Work(())).offers if has_joined and not consent.looks_first() else {}
     report = sending.share(settings, offers, "Record what was learned") if offers else sending.Report()
-    return " ".join([report.note, *(f"{path} waits: {cause}" for path, cause in report.held.items())]).strip()
+    lines = [report.note] if report.waiting or loose & offers.keys() - report.held.keys() else []
+    lines += (f"{path} waits: {cause}" for path, cause in report.held.items())
+    if left := sorted(loose - offers.keys()):
+        lines.append(f"Left for you to commit in {root}: {', '.join(left)}.")
+        lines += () if has_joined else ["After `oxflow-hooks install`, what you save is pushed for you."]
+    return "\n".join(lines)
 
 
 def _noted(root: Path, session_id: str, work: Work) -> dict[str, list[Rewrite]]:
