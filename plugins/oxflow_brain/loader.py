@@ -30,8 +30,7 @@ from oxflow_brain.records.identity import correct_future_dates, settle
 from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.entries import NOTHING
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.records.plan.private_items import censor
-from oxflow_brain.records.plan.reader import Plan, read_plan
+from oxflow_brain.records.plan.reader import Plan, censor, read_plan
 from oxflow_brain.records.readers import read_draft
 from oxflow_brain.settings import FILE_NAME, REACH_CODE, Settings, load_settings
 from oxflow_brain.settings.mkdocs import docs_prefix

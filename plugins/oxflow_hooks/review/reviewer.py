@@ -27,8 +27,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.merge import Key
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.records.plan.private_items import censor, is_about
-from oxflow_brain.records.plan.reader import read_plan
+from oxflow_brain.records.plan.reader import censor, is_about, read_plan
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode

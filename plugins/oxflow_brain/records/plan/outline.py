@@ -250,7 +250,7 @@ def _until_label(lines: list[str]) -> str:
     return "\n".join(lines).strip("\n").rstrip()
 
 
-def files(body: Document) -> tuple[str, ...]:
+def file_list(body: Document) -> tuple[str, ...]:
     section = body.section("File List", "Files Changed", "Changed Files", "Files Modified", "Files Touched", "Code Map")
     return listed_files(section.body) if section else ()
 
