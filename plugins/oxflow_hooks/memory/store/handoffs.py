@@ -6,10 +6,10 @@ import datetime as dt
 import platform
 import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import PIPE, STDOUT, Popen
 
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
@@ -83,15 +83,10 @@ def _bullets(items: Sequence[str]) -> str:
 
 def run_tests(settings: Settings, command: Sequence[str]) -> int:
     """Pass the command's output through, and return its exit code. A single argument is a line for the shell."""
-    line = command[0] if len(command) == 1 else shlex.join(command)
+    is_line = len(command) == 1
+    line = command[0] if is_line else shlex.join(command)
     try:
-        process = subprocess.Popen(
-            line if len(command) == 1 else command,
-            shell=len(command) == 1,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            bufsize=0,
-        )
+        process = Popen(line if is_line else command, shell=is_line, stdout=PIPE, stderr=STDOUT, bufsize=0)
     except OSError as error:
         raise UsageError(f"{command[0]} could not be run: {error.strerror}. Check the command.") from None
     tail = b""
