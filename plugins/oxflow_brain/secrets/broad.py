@@ -8,8 +8,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal
 
-from oxflow_brain.secrets.sure import Span, compiled, starts_word
-from oxflow_brain.secrets.values import is_placeholder, is_token
+from oxflow_brain.secrets.sure import Span, compiled, is_placeholder, is_token, starts_word
 from oxflow_brain.support.git import ask_git
 
 _HEX = r"[0-9a-fA-F]{40,}"

@@ -16,7 +16,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.text import counted
-from oxflow_brain.writing.identity import handle_for
+from oxflow_brain.writing.records import handle_for
 from oxflow_hooks.agents.transcript import agent_of, chats_in, chats_of, is_foreign, session_id_of, transcript_named
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.forgetting import asks_out, is_out

@@ -17,9 +17,9 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
-from oxflow_brain.writing.identity import handle_for
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import read_raw
+from oxflow_brain.writing.records import handle_for
 from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.review import pushing, record, reviewer
 from oxflow_hooks.review.report import PullRequest, Report, parse

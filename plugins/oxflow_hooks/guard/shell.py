@@ -16,7 +16,7 @@ from typing import NoReturn
 
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.escapes import Unescaped
-from oxflow_brain.secrets.values import is_token
+from oxflow_brain.secrets.sure import is_token
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.project import project_at
 

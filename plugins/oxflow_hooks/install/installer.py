@@ -13,9 +13,8 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import Origin, installed_from
 from oxflow_brain.support.text import listed
 from oxflow_brain.support.worktrees import main_checkout
-from oxflow_brain.writing import identity
 from oxflow_brain.writing.instructions import instruction_file
-from oxflow_brain.writing.records import dev_path, new_dev
+from oxflow_brain.writing.records import dev_path, git_setting, handle_for, new_dev
 from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.agents.registry import AGENTS, CAPTURED, DEFAULT, wired
@@ -59,7 +58,7 @@ def install(repo: Path, options: Options) -> Installed:
         cloned = team_settings.clone_docs(load_settings(repo))
         settings, author = load_settings(repo), options.author
         notes = [f"Cloned the docs repo to {settings.docs_root}."] if cloned else []
-        handle = identity.handle_for(settings, author) if author else state.handle(settings)
+        handle = handle_for(settings, author) if author else state.handle(settings)
         profile = dev_path(settings, handle)
         with _all_or_nothing([profile, settings.docs_root / FILE_NAME, *_files(settings, agents)]) as rest:
             notes += _wire(settings, options, agents)
@@ -68,7 +67,7 @@ def install(repo: Path, options: Options) -> Installed:
             for other in (agent for name, agent in CAPTURED.items() if name not in agents and agent.client.find()):
                 notes.append(f"Your {other.title} chats are not captured here. To add them: --agents {other.name}")
             if not profile.exists():
-                new_dev(settings, handle, None if author else identity.git_setting(settings, "user.name"))
+                new_dev(settings, handle, None if author else git_setting(settings, "user.name"))
                 notes.append(f"Fill in your profile and commit it: {profile}")
             consent.give(settings)
             state.keep_handle(settings, handle)

@@ -18,7 +18,7 @@ from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.reading.rules import holds_generated_files, is_credential, is_markdown, skips_folder
 from oxflow_brain.reading.tree import Tree
 from oxflow_brain.secrets.escapes import without_colours
-from oxflow_brain.secrets.values import is_example_password
+from oxflow_brain.secrets.sure import is_example_password
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git, read_blobs

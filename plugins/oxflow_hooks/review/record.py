@@ -27,9 +27,8 @@ from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.records.people import People
 from oxflow_brain.support.git import log
 from oxflow_brain.writing import frontmatter
-from oxflow_brain.writing.identity import git_setting, handle_for
 from oxflow_brain.writing.patching import patch
-from oxflow_brain.writing.records import new_decision, review_path, template
+from oxflow_brain.writing.records import git_setting, handle_for, new_decision, review_path, template
 from oxflow_brain.writing.reviews import id_of_review
 from oxflow_hooks.review.report import Proposal, PullRequest, Report, prose
 from oxflow_hooks.runtime import state

@@ -100,7 +100,7 @@ def handle(settings: Settings) -> str:
     """The developer's handle: the one that `install` settled, else the one that git and the aliases suggest."""
     if kept := read(handle_file(settings.docs_root)).get("handle"):
         return str(kept)
-    from oxflow_brain.writing.identity import suggest_handle
+    from oxflow_brain.writing.records import suggest_handle
 
     return suggest_handle(settings)
 

@@ -21,9 +21,9 @@ from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.origin import UNKNOWN, Origin, installed_from, parse
 from oxflow_brain.writing import records
-from oxflow_brain.writing.identity import handle_for, suggest_handle
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import read_raw
+from oxflow_brain.writing.records import handle_for, suggest_handle
 from oxflow_wiki.scaffold import GUARD, MKDOCS, PRE_COMMIT, WORKFLOW, Action, FileOutcome, refresh_workflow, set_up
 
 _AFTER_REFRESH = "Put back any edits of your own (`git diff` shows them), then commit and push."
