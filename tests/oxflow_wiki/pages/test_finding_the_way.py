@@ -84,7 +84,7 @@ def test_the_home_page_shows_who_was_active_last_and_counts_the_others(tmp_path)
     files = {f"status/sessions/2026-04-1{n}-x.md": recap(author=f"dev{n}", story="1.2") for n in range(9)}
     text = Html(Wiki(tmp_path, files | {"epics.md": EPICS})[""]).text
     assert "Who works on what dev8 Story 1.2 Total Backlog dev7" in text
-    assert "dev3 Story 1.2 Total and 3 more" in text
+    assert "dev3 Story 1.2 Total Backlog and 3 more" in text
 
 
 def test_equal_titles_are_told_apart_by_name_or_folder(tmp_path):
