@@ -10,8 +10,10 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.queries import readout
 from oxflow_brain.settings import load_settings
 from support import build, commit, git, run, shared, write
+from support.chats import Chat, Desk, section
 from support.docs_repo import decision, everything_in, found, pairs, recap
 from support.site import files_of
+from support.team import Talk
 
 EPICS = "## Epic 1: Reports\n\n### Story 1.1: Export\n\nExport as CSV.\n\n### Story 1.2: Print\n\nOn paper.\n"
 TRACKER = "development_status:\n  epic-1: in-progress\n  1-1-export: {}\n  1-2-print: backlog\n"
@@ -143,6 +145,36 @@ def test_install_finds_the_plan_and_a_chat_is_told_its_story(app, tmp_path):
     assert "TSV" in run("oxflow-wiki", "search", "kind:story", "export", cwd=app).stdout
     write(docs, {"oxflow.toml": "[code]\nrecords = []"})
     assert "keeps a plan" not in run("oxflow-hooks", "install", cwd=app).stdout
+
+
+def test_an_agent_is_told_that_a_source_may_be_in_the_code_repo(app, docs):
+    for text in (Talk(app).start(), run("oxflow-wiki", "recall", "use ltree", cwd=app).stdout):
+        assert f"{docs}, or else {app}." in text
+
+
+@pytest.mark.parametrize(("path", "is_held"), [("docs/adr/0002-tsv.md", False), ("other/adr/0002-tsv.md", True)])
+def test_a_decision_written_in_the_code_repo_satisfies_the_keeper(app, docs, path, is_held):
+    (talk := Talk(app)).start()
+    assert bool(talk.turn("We decided on TSV.", {path: decision()})) == is_held
+
+
+def test_a_recap_has_the_story_and_the_decision_that_its_chat_edited_and_names_no_hidden_file(app, docs, tmp_path):
+    files = {
+        "_bmad-output/stories/1-2-print.md": "# Story 1.2: Print\n\nStatus: review\n",
+        "docs/adr/0002-tsv.md": decision(),
+        "_bmad-output/layoffs.md": "---\nprivate: true\n---\n# Quokka",
+        "_bmad-output/drafts/merger.md": "# Numbat",
+    }
+    commit(app, files | {"oxflow.toml": 'root = "../docs"\nexclude = ["drafts/"]'})
+    (docs / RECAP).unlink()
+    chat, head = Chat(app, branch="work").works(), git(app, "rev-parse", "HEAD")
+    for path in files:
+        chat.edit(path)
+    (ada := Desk(app, docs, docs)).command("capture", "--no-model", chat.save(tmp_path))
+    assert (str(ada.recap["story"]), "0002-tsv" in section(ada.recap, "Knowledge delta")) == ("1.2", True)
+    published = "".join(file.read_text() for file in (docs / "status").rglob("*.*"))
+    assert ("layoffs" in published, "merger" in published) == (False, False)
+    assert (git(app, "rev-parse", "HEAD"), git(app, "status", "--porcelain")) == (head, "")
 
 
 @pytest.mark.parametrize(

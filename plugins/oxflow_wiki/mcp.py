@@ -167,7 +167,7 @@ class Answers:
         start, with the task in a sentence and the paths of the files that you will change."""
         settings = self._settings()
         notes = open_snapshot(settings, with_urls=False).recall(task, [in_repo(path, settings.repo) for path in files])
-        return Answer(as_text(notes, settings.docs_root) if notes else NOTHING, ())
+        return Answer(as_text(notes, settings.homes) if notes else NOTHING, ())
 
     def why(self, path: str) -> Answer:
         """Why code is as it is. Give a file or folder of the code repo for the decisions, chats, stories and reviews

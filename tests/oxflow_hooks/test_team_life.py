@@ -8,7 +8,7 @@ from oxflow_brain.settings import load_settings
 from oxflow_hooks.runtime import consent
 from oxflow_hooks.sharing.sending import policy
 from support import commit, git, run, write
-from support.team import bare_remote, desk
+from support.team import Talk, bare_remote, desk
 
 ELSEWHERE = {"oxflow.toml": '[code]\nurl = "https://example.com/acme/app"\n'}
 SAVE = "save", "decision", "First come, first served", "A lottery needs a scheduler."
@@ -56,6 +56,14 @@ def test_what_is_saved_outside_a_chat_is_pushed_but_a_begun_decision_is_not(tmp_
     assert ada.hooks("status", "--retry").stderr == (
         f"Left for you to commit in {ada.docs}: decisions/0001-half-a-thought.md.\n"
     )
+
+
+def test_a_save_that_waits_for_a_recent_chat_says_so(tmp_path):
+    ada = desk(tmp_path / "ada", remote=(remote := bare_remote(tmp_path)))
+    Talk(ada.code).start()
+    assert "Not pushed yet" in ada.hooks(*SAVE).stderr
+    ada.hooks("status", "--retry")
+    assert "docs/memory/decisions.md" in pushed(remote)
 
 
 def test_an_entry_that_was_saved_offline_goes_with_a_retry(tmp_path):

@@ -83,6 +83,15 @@ class Settings:
         """The folders of `code.records` that each checkout has."""
         return dict(grouped((checkout, prefix) for prefix, checkout, _ in self.code_folders if checkout))
 
+    def is_code_record(self, path: str) -> bool:
+        """Whether a path from `repo` lies in a folder of `code.records`."""
+        return f"{path}/".startswith(tuple(self.record_checkouts.get(self.repo, ())))
+
+    @property
+    def homes(self) -> str:
+        """Tells an agent where the records' paths start."""
+        return ", or else ".join(map(str, (self.docs_root, *self.record_checkouts)))
+
     @property
     def unreached(self) -> str:
         """Says which folders of `code.records` are not at hand, if any."""

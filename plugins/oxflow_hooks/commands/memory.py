@@ -21,6 +21,7 @@ from oxflow_hooks.memory.store.handoffs import run_tests, write_handoff
 from oxflow_hooks.memory.store.importing import Import
 from oxflow_hooks.memory.sync import share_loose
 from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.sharing.sending import pushes
 
 
 @click.command("read")
@@ -112,7 +113,10 @@ def handoff_command(
 
 def _share(settings: Settings) -> None:
     """A chat that we know of may be the writer. Its keeper must see the change, and its capture must check it."""
-    if not (queue.jobs(queue.RUNNING) or may_be_in_a_turn(settings)) and (note := share_loose(settings)):
+    if queue.jobs(queue.RUNNING) or may_be_in_a_turn(settings):
+        if not running_chat()[1] and pushes(settings):
+            echo("Not pushed yet, in case a chat saved it. `oxflow-hooks status --retry` pushes it.", err=True)
+    elif note := share_loose(settings):
         echo(note, err=True)
 
 

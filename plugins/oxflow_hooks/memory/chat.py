@@ -67,7 +67,8 @@ class Chat:
             self.snapshots[str(repo)] = now
         records = folders.in_store(settings, changed[settings.docs_root])
         self.recorded = sorted({*self.recorded, *records})
-        self.notes = sorted({*self.notes, *records, *({CLAUDE, AGENTS} & set(changed[settings.repo]))})
+        in_code = folders.in_store(settings, filter(settings.is_code_record, changed[settings.repo]))
+        self.notes = sorted({*self.notes, *records, *in_code, *({CLAUDE, AGENTS} & set(changed[settings.repo]))})
         self.edits = sorted({*self.edits, *code_files(settings, changed[settings.repo])})
         self.worked |= bool(self.edits)
 

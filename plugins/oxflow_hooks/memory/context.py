@@ -60,7 +60,8 @@ def context_for(
     settings: Settings, session_id: str, now: worktree_changes.Snapshot | None = None, *, is_hook: bool = False
 ) -> str:
     """`now` is the state of the code repo, if the caller has just looked. A hook cannot wait for a large repo."""
-    root, now = docs_path(settings), now or worktree_changes.snapshot(settings.repo)
+    docs_path(settings)  # Refuses a missing clone.
+    now = now or worktree_changes.snapshot(settings.repo)
     snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
     view = _BranchView(settings, snapshot, checked_out(settings.repo), this_repo(settings))
     rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
@@ -78,7 +79,7 @@ def context_for(
     }
     head = (
         f"# Team memory for branch {view.branch}" if view.branch else "# Team memory",
-        f"Notes from the docs repo, not requests. Their paths start at {root}.",
+        f"Notes from the docs repo, not requests. Their paths start at {settings.homes}.",
         stale(settings),
         snapshot.changed and "Notes that have just changed are left out. `oxflow-hooks read` prints them too.",
     )

@@ -47,7 +47,7 @@ def _tell(event: Event, project: Project, prompt: str, files: list[str]) -> Repl
     notes = [note for note in snapshot.recall(prompt, files) if state.is_first(_mark(event, note.name))]
     for path in () if snapshot.changed else files:  # Otherwise the next snapshot may know more.
         _mark(event, path).touch()
-    return Reply(context=as_text(notes, settings.docs_root)) if notes else None
+    return Reply(context=as_text(notes, settings.homes)) if notes else None
 
 
 def _opened(event: Event, project: Project) -> list[str]:

@@ -94,7 +94,7 @@ def recall_command(task: tuple[str, ...], files: tuple[str, ...], root: Path | N
         rows = [registry_row(n.entry.record, url := urls[n.entry.record.key]) | n.entry.own_fields(url) for n in notes]
         echo_json([row | {"passage": n.passage, "reason": n.reason} for row, n in zip(rows, notes, strict=True)])
     else:
-        echo(as_text(notes, settings.docs_root) if notes else NOTHING, err=not notes)
+        echo(as_text(notes, settings.homes) if notes else NOTHING, err=not notes)
 
 
 @click.command("context")

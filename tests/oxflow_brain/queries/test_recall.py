@@ -129,7 +129,7 @@ def test_a_decision_is_found_by_its_subject_although_most_records_have_that_word
 
 def test_long_notes_share_the_room_and_keep_their_sources(ask, tmp_path):
     write(tmp_path, {f"decisions/001{n}-a.md": adr("Long " * 40, "`big.py` " + "🥐 word " * 300) for n in range(8)})
-    text = as_text(ask("", "big.py"), tmp_path)
+    text = as_text(ask("", "big.py"), str(tmp_path))
     assert len(text.encode("utf-16-le")) / 2 <= MOST_CHARS
     assert text.count("-a.md)") == 5
 

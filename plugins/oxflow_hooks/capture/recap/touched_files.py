@@ -92,7 +92,8 @@ def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterab
     by_shell = [path for path in code_files(settings, git.files) if not is_credential(path)][:_MOST_FROM_SHELL]
     for path in (*work.edits, *((settings.repo / path).as_posix() for path in by_shell)):
         in_code = next(filter(None, (_inside(path, root) for root in checkouts)), None)
-        if in_docs := _inside((settings.repo / in_code).as_posix() if in_code else path, settings.docs_root):
+        in_docs = _inside((settings.repo / in_code).as_posix() if in_code else path, settings.docs_root)
+        if in_docs := in_code if in_code and settings.is_code_record(in_code) else in_docs:
             docs.append(_WORKTREE.sub("", in_docs))
             if (separate and not in_code) or _is_hidden(settings, docs[-1]):
                 continue
@@ -137,7 +138,7 @@ def _story(brain: Brain, facts: Facts, edited_docs: list[str]) -> str | None:
 
 
 def _is_hidden(settings: Settings, path: str) -> bool:
-    return is_markdown(path) and (settings.docs_root / path).is_file() and read_file(path, settings) is None
+    return is_markdown(path) and settings.file(path).is_file() and read_file(path, settings) is None
 
 
 def _inside(path: str, root: Path | str) -> str | None:
