@@ -79,6 +79,8 @@ class Block(Struct, array_like=True, gc=False):
     @property
     def prose(self) -> str:
         """The text with NUL in place of every span."""
+        if not self.spans:
+            return self.text
         parts, done = [], 0
         for start, end in sorted([(span.start, span.end) for span in self.spans]):
             if end > done:

@@ -116,6 +116,14 @@ def saved(settings: Settings, arriving: Arriving, place: str = "") -> Snapshot |
     return None
 
 
+def delete_if_unusable(settings: Settings) -> None:
+    """It may hold text that has since turned private, and no hook or command would answer from it."""
+    if (file := location(settings)).exists() and getattr(saved(settings, {}), "may_leak", True):
+        with suppress(OSError):
+            file.unlink()
+            Path(f"{file}.paths").unlink()
+
+
 def current(settings: Settings, arriving: Arriving) -> Snapshot:
     found = saved(settings, arriving)
     return found if found and found.is_current else make(settings, arriving)[0]

@@ -20,8 +20,9 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils import clean_directory
 
+from oxflow_brain import snapshot
 from oxflow_brain.profiles import PROFILES
-from oxflow_brain.settings import FILE_NAME, Settings
+from oxflow_brain.settings import FILE_NAME, Settings, load_settings
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.pool import own_this_process
@@ -146,6 +147,7 @@ class OxflowPlugin(BasePlugin[Options]):
                 self._server.publish(self.build.renderer)
             elif self._output:
                 self._repo = Repo()  # Frees what the loader keeps for a reload: two fifths of a build's memory.
+                snapshot.delete_if_unusable(load_settings(self.build.site.team_brain.settings.repo))
                 self._output.write(self.build.renderer)
 
     @event_priority(-1000)  # After whatever any other plugin adds to the site.

@@ -1,6 +1,7 @@
 import pytest
 
 from oxflow_brain import load
+from oxflow_brain.linking.references import find_references
 from oxflow_brain.loader import Loader
 from oxflow_brain.markdown.links import WikiLink
 from oxflow_brain.profiles import publishable
@@ -132,3 +133,10 @@ def test_pages_outside_the_root_link_in_and_are_linked_to(tmp_path):
     brain = Loader(load_settings(write(tmp_path, files) / "wiki"), tmp_path / "docs").load()
     assert pairs(brain, "mentions") == {("doc/docs/a", "decision/1"), ("decision/1", "doc/docs/a")}
     assert brain.records["doc/docs/a"].source == "../docs/a.md"
+
+
+@pytest.mark.parametrize("written", ["Stories  #ABCDEFGHIJ-1", "pull requests #7", f"{'deep/' * 20}a.md", "Story\n8.2"])
+def test_a_reference_is_found_whole_far_into_a_text_and_never_inside_an_address(written):
+    filler = "Some words that hint at nothing. " * 3
+    text = f"{filler}https://example.com/{'x' * 40},ADR-1 {filler}{written} {filler}"
+    assert [text[found.start : found.end] for found in find_references(text)] == [written]

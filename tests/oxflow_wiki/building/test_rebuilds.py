@@ -9,7 +9,8 @@ from contextlib import closing
 
 import pytest
 
-from oxflow_brain.markdown import parser
+from oxflow_brain import snapshot
+from oxflow_brain.markdown.walk import walk
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.files import user_folder
 from oxflow_wiki.building.output_folder import replacing
@@ -170,12 +171,13 @@ def test_a_chat_leaves_the_cache_with_its_recap(tmp_path):
 
 
 def test_a_build_parses_a_recap_once_and_the_next_one_not_at_all(tmp_path, monkeypatch):
-    parsed, extend = [], parser.extend
-    monkeypatch.setattr(parser, "extend", lambda html: parsed.append(html) or extend(html))
+    parsed = []
+    for module in ("reading.files", "markdown.document"):
+        monkeypatch.setattr(f"oxflow_brain.{module}.walk", lambda text, line: parsed.append(text) or walk(text, line))
     root = write(tmp_path / "repo", {"status/sessions/2026-04-01-a-ada.md": recap(tldr="A quokka, by ADR-001.")})
     build(root, tmp_path / "site")
     build(write(root, {"decisions/0001-a.md": "# A"}), tmp_path / "site")
-    assert sum("quokka" in html for html in parsed) == 1
+    assert sum("quokka" in text for text in parsed) == 1
 
 
 @pytest.mark.parametrize(
@@ -194,6 +196,20 @@ def test_what_turns_private_leaves_the_cache_at_the_next_command(tmp_path, chang
     assert b"quokka" in cached_bytes()
     Repo().open(load_settings(write(root, change))).load()
     assert b"quokka" not in cached_bytes()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"notes/plan.md": "---\nprivate: true\n---\nBuy a quokka."}, {"oxflow.toml": 'exclude = ["notes/"]'}],
+    ids=["a file", "an exclusion"],
+)
+def test_a_build_deletes_the_snapshot_only_once_something_has_turned_private(tmp_path, change):
+    settings = load_settings(root := write(tmp_path / "repo", {"notes/plan.md": "Buy a quokka.", "README.md": "# A"}))
+    snapshot.make(settings, {})
+    build_site(write(root, {"README.md": "# B"}), tmp_path / "site")
+    assert b"quokka" in snapshot.location(settings).read_bytes()
+    build_site(write(root, change), tmp_path / "site")
+    assert not snapshot.location(settings).exists()
 
 
 def test_an_edit_to_the_footnote_of_a_title_reaches_the_page_and_the_search(tmp_path):
