@@ -11,6 +11,7 @@ from oxflow_brain import snapshot
 from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.snapshot import Snapshot
 from oxflow_hooks.runtime import state
+from oxflow_hooks.runtime.project import project_at
 from oxflow_hooks.sharing.outbox import incoming_recaps
 
 _KEPT_DAYS = 30
@@ -24,7 +25,7 @@ def current(settings: Settings) -> Snapshot:
 
 def at_hand(settings: Settings) -> Snapshot:
     """The saved snapshot, even if it is behind. The repo is loaded only if that is quick, or if nothing else serves."""
-    found = snapshot.saved(settings, recaps := incoming_recaps(settings))
+    found = snapshot.saved(settings, recaps := incoming_recaps(settings), project_at(settings.repo).snapshot)
     if not found or (found.changed and (found.file_count <= _FEW_FILES or found.may_leak)):
         return snapshot.make(settings, recaps)[0]
     if found.changed:
