@@ -24,6 +24,7 @@ from oxflow_brain.reading.files import Reading, read_data
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.reading.source import Source
+from oxflow_brain.reading.tree import matcher
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.merge import Key
 from oxflow_brain.records.plan.names import is_plan_data
@@ -227,7 +228,7 @@ def _header(change: FileChange) -> str:
 
 
 def _private_changes(brain: Brain, changes: Sequence[FileChange], blobs: Mapping[str | None, bytes]) -> set[FileChange]:
-    """The Markdown files that are private, or tell of a private epic or story.
+    """The Markdown files that are private or excluded, or tell of a private epic or story.
 
     Privacy counts wherever it is stated: before the change, after it, or in the checkout, on whatever branch.
     """
@@ -244,7 +245,17 @@ def _private_changes(brain: Brain, changes: Sequence[FileChange], blobs: Mapping
         if reading.unfiltered:
             public = [(reading.source, read_entries(reading.source))] if reading.source else []
             hidden |= read_plan(public, [reading.unfiltered]).hidden
-    return {change for change, found in readings.items() if any(_is_private(r.source, hidden) for r in found)}
+    excluded = {c for c in changes if _is_excluded(settings, c.old_path) or _is_excluded(settings, c.path)}
+    return excluded | {c for c, found in readings.items() if any(_is_private(r.source, hidden) for r in found)}
+
+
+def _is_excluded(settings: Settings, path: str) -> bool:
+    """Only where the wiki would read it: the docs' `exclude` says nothing about the rest of a code repo."""
+    if (file := settings.repo / path).is_relative_to(settings.docs_root):
+        path = file.relative_to(settings.docs_root).as_posix()
+    elif not settings.is_code_record(path):
+        return False
+    return is_markdown(path) and any(matcher(patterns)(path) for patterns in settings.exclusions)
 
 
 def _is_private(source: Source | None, hidden: Set[Key]) -> bool:

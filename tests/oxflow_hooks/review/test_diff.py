@@ -24,6 +24,15 @@ def diff(tmp_path):
     return diff
 
 
+@pytest.mark.parametrize("layout", ["", 'root = "plan"', 'root = "notes"\ncode.records = ["plan"]'])
+def test_an_excluded_document_is_withheld_but_excluded_code_is_reviewed(diff, layout):
+    before = {"plan/a.md": "# A", "notes/a.md": "# A"}
+    after = {"plan/hr/pay.md": "Quokka\n", "plan/hr/pay.py": "rate = 1\n", "lib/hr/README.md": "Numbat\n"}
+    result = diff(before, before | after, f'exclude = ["hr/"]\n{layout}')
+    assert ("Quokka" in result.text, "pay.md" in result.text, "rate = 1" in result.text) == (False, False, True)
+    assert ("Numbat" in result.text) == bool(layout)
+
+
 def test_an_ordinary_change_reads_as_a_unified_diff_whatever_the_users_git_settings(diff, home):
     with (home / ".gitconfig").open("a") as config:
         config.write("[diff]\nnoprefix = true\ncontext = 0\n[color]\nui = always\n")
