@@ -254,6 +254,39 @@ def test_the_name_of_a_hidden_file_is_not_in_the_mirror(ada, end):
     assert "kenji" not in history(ada)
 
 
+def codex_chat(ada, tmp_path, items):
+    lines = [{"type": "session_meta", "payload": {"id": "c0dex", "cwd": str(ada.code)}}]
+    for number, item in enumerate(items):
+        lines.append({"type": "event_msg", "payload": {"type": "item_completed", "item": item | {"id": f"i{number}"}}})
+    return write(tmp_path, {"rollout.jsonl": "\n".join(map(json.dumps, lines))}) / "rollout.jsonl"
+
+
+def typed(text):
+    return {"type": "UserMessage", "content": [{"type": "text", "text": text}]}
+
+
+def ran(script, output):
+    return {"type": "CommandExecution", "command": ["sh", "-lc", script], "aggregated_output": output}
+
+
+@pytest.mark.parametrize(
+    "shown",
+    [
+        [typed("<private>"), typed("It is Initech"), typed("</private>")],
+        [{"type": "ImageView", "path": "../the docs/hr/scan.png"}],
+        [ran("cd ../*docs/hr && tesseract scan.png -", "Initech")],
+        [ran("./report", NEWS) | {"source": "user_shell"}],
+        [{"type": "McpToolCall", "server": "notes", "tool": "find", "result": {"content": [{"text": NEWS}]}}],
+        [{"type": "FileChange", "changes": {"../the docs/.notes/gone.md": {"type": "delete", "content": MERGER}}}],
+    ],
+    ids=["a span", "a picture", "a converter", "the person's command", "an MCP tool", "a file that it deleted"],
+)
+def test_a_chat_with_codex_is_held_for_what_it_saw_in(ada, tmp_path, shown):
+    write(ada.docs, {"hr/scan.png": b"PNG\0\0\0", ".notes/a.md": NEWS if NEWS[:-1] in str(shown) else ""})
+    items = [typed("Fix it"), ran("make", ""), *shown, {"type": "AgentMessage", "content": [{"text": "For Initech."}]}]
+    assert pipeline.capture(ada.settings, codex_chat(ada, tmp_path, items), use_model=False).repeats == ["Initech"]
+
+
 @pytest.mark.parametrize(("reply", "state"), [("Done.", "done"), ("It is for Initech.", "held")])
 def test_a_chat_with_codex_follows_the_same_rules(ada, tmp_path, reply, state):
     note = write(ada.docs, {"knowledge/merger.md": MERGER}) / "knowledge/merger.md"
@@ -263,11 +296,7 @@ def test_a_chat_with_codex_follows_the_same_rules(ada, tmp_path, reply, state):
         {"type": "FileChange", "changes": {str(note): {"type": "add", "content": MERGER}}},
         {"type": "AgentMessage", "content": [{"type": "Text", "text": reply}]},
     ]
-    lines = [{"type": "session_meta", "payload": {"id": "c0dex", "cwd": str(ada.code)}}]
-    for number, item in enumerate(items):
-        lines.append({"type": "event_msg", "payload": {"type": "item_completed", "item": item | {"id": f"i{number}"}}})
-    file = write(tmp_path, {"rollout.jsonl": "\n".join(map(json.dumps, lines))}) / "rollout.jsonl"
-    outcome = pipeline.capture(ada.settings, file, use_model=False)
+    outcome = pipeline.capture(ada.settings, codex_chat(ada, tmp_path, items), use_model=False)
     left = history(ada) + (Path(outcome.archive).read_text() if outcome.archive else "")
     assert (outcome.state, "Fix the export" in left) == (state, state == "done")
     assert [word for word in ("Initech", "9,400,000", "Quenby", "merger") if word in left] == []
