@@ -25,6 +25,8 @@ from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
 from oxflow_hooks.memory import folders
 from oxflow_hooks.memory.store import entries
+from oxflow_hooks.memory.sync import saved_entries, work_of
+from oxflow_hooks.memory.work import Work
 from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.runtime import queue
 from oxflow_hooks.sharing import outbox, sending
@@ -110,7 +112,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         queue.remove(stage, session_id)
     with outcomes.lock(session_id), outbox.lock(root):
         latest = outcomes.load(session_id)  # A capture may have ended while we waited for the lock.
-        outcome = replace(latest, recap=latest.recap or outcome.recap, entries=[*latest.entries, *outcome.entries])
+        outcome = replace(latest, recap=latest.recap or outcome.recap)
         publishing.spool(session_id).unlink(missing_ok=True)
         publishing.drop_held(session_id)
         store = saving.RecapStore(settings, outcome)
@@ -122,7 +124,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         clone, fields = Clone(root), read_frontmatter(recap.text).fields if recap else {}
         paths += clone.grep(_shared(settings, clone), session_id, [folders.handoffs(settings)])
         derived = _derived(settings, recap) if recap else []
-        titles = _remove_entries(settings, session_id, {*outcome.entries, *fields.get("memory_entries", ())})
+        titles, kept = _remove_entries(settings, session_id, {*outcome.entries, *fields.get("memory_entries", ())})
         report = _withdraw(settings, outcome, paths, edited) if paths or titles or outcome.shared else None
         outcome.recap, outcome.mirror, outcome.shared, outcome.left = None, None, paths, []
         outcome.generated, outcome.summary, outcome.summary_of, outcome.remarks = "", {}, "", []
@@ -134,31 +136,46 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
     log = ask_git(root, "log", "--all", "--diff-filter=AMR", "--format=%h", "--", *named)
     remaining = {path: _EDITED if path in edited else _COMMITTED for path in paths if (root / path).exists()}
     commits, branches = (log or "").split(), [name for name, *_ in elsewhere]
-    return Forgotten(paths, report, commits, outcome.archive, remaining, branches, titles, derived)
+    return Forgotten(paths, report, commits, outcome.archive, remaining, branches, titles, [*derived, *kept])
 
 
 def _shared(settings: Settings, clone: Clone) -> str | None:
     return clone.resolve(clone.tracking if sending.pushes(settings) else "HEAD")
 
 
-def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> list[str]:
-    """A file that has changes in the checkout loses them there. Any other loses them on the remote."""
-    clone, message, titles = Clone(settings.docs_root), _WITHDRAWAL.format(session_id), []
+def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> tuple[list[str], list[str]]:
+    """Returns their titles, and the files that keep one because a person has edited it and git has no copy of that.
+
+    A file that has changes in the checkout loses them there. Any other loses them on the remote.
+    """
+    clone, message, titles, kept = Clone(settings.docs_root), _WITHDRAWAL.format(session_id), [], []
+    written = saved_entries(settings, session_id, work_of(settings, session_id))
+    own = {entry.mark for entry in written}
+    saved_again = own.intersection(
+        entry.mark for entry in saved_entries(settings, "", Work(())) if entry not in written
+    )
+    marks = (marks | own) - saved_again
     with sending.opened(settings) as waiting:
         for file in (entries.entries_path(settings, kind) for kind in entries.FILES if marks):
             path, before = file.relative_to(clone.root).as_posix(), read_raw(file)
             pushed = clone.blobs(_shared(settings, clone), [path]).get(path) if sending.pushes(settings) else None
-            is_local = not pushed or (path in uncommitted(clone.root) and entries.without(before, marks) != before)
-            before = before if is_local else clone.text(pushed)
-            titles += [entry.title for entry in entries.parse_entries(before) if entry.mark in marks]
-            if (after := entries.without(before, marks)) == before:
+            in_git = map(clone.text, (pushed, clone.blobs(clone.resolve("HEAD"), [path]).get(path)))
+            known = {*written, *(entry for text in in_git for entry in entries.parse_entries(text))}
+            edited = marks.intersection(entry.mark for entry in entries.parse_entries(before) if entry not in known)
+            kept += [path] * bool(edited)
+            is_local = not pushed or (
+                path in uncommitted(clone.root) and entries.without(before, marks - edited) != before
+            )
+            before, gone = (before, marks - edited) if is_local else (clone.text(pushed), marks)
+            titles += [entry.title for entry in entries.parse_entries(before) if entry.mark in gone]
+            if (after := entries.without(before, gone)) == before:
                 continue
             if is_local:
-                patch(file, partial(entries.without, marks=marks))
+                patch(file, partial(entries.without, marks=gone))
                 waiting.offer(path, outbox.Offer([(outbox.version(before), outbox.version(after))]), message)
             else:
                 waiting.store(path, after.encode(errors="replace"), outbox.Outgoing(message=message, base=pushed))
-    return titles
+    return titles, kept
 
 
 def _derived(settings: Settings, recap: saving.Recap) -> list[str]:

@@ -89,7 +89,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     work = work_of(settings, session_id, transcript)
     changed = to_share(settings, session_id, work, outcome.recap)
     outcome.recorded, outcome.left = list(dict.fromkeys((*outcome.recorded, *changed.recorded))), changed.left
-    outcome.entries = list(dict.fromkeys((*outcome.entries, *saved_entries(settings, session_id, work))))
+    outcome.entries = sorted({*outcome.entries, *(entry.mark for entry in saved_entries(settings, session_id, work))})
     bundle = publishing.Bundle(changed.offers, started.date())
     if not (facts.has_substance or bundle.files):
         return State.DONE, NO_SUBSTANCE

@@ -19,7 +19,7 @@ from oxflow_hooks.agents.transcript import starting_folder
 from oxflow_hooks.capture import outcomes, publishing, status, worker
 from oxflow_hooks.capture.forgetting import forget, identify, withdrawn
 from oxflow_hooks.capture.outcomes import State
-from oxflow_hooks.memory.sync import saved_entries, share_loose, work_of
+from oxflow_hooks.memory.sync import share_loose
 from oxflow_hooks.runtime import consent, queue
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
@@ -99,7 +99,6 @@ def forget_command(chat: str, root: Path | None, as_json: bool) -> None:
     settings = settings_for(root, None)
     sending.fetch(settings)
     outcome = identify(settings, chat)
-    outcome.entries += saved_entries(settings, outcome.session_id, work_of(settings, outcome.session_id))
     gone = forget(settings, outcome)
     is_elsewhere = bool(gone.archived and not settings.archive.bucket and not Path(gone.archived).is_file())
     if as_json:

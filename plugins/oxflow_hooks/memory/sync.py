@@ -109,11 +109,7 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
     return changed
 
 
-def saved_entries(settings: Settings, session_id: str, work: Work) -> list[str]:
-    return sorted({entry.mark for entry in written_entries(settings, session_id, work)})
-
-
-def written_entries(settings: Settings, session_id: str, work: Work) -> list[entries.DatedEntry]:
+def saved_entries(settings: Settings, session_id: str, work: Work) -> list[entries.DatedEntry]:
     """Each version of the entries that a chat added to the team's memory. With no id, those saved outside a chat."""
     saves = [set(words(run.text)) for run in work.commands if not run.failed and "oxflow-hooks save" in run.text]
     root, found = settings.docs_root, list[entries.DatedEntry]()

@@ -21,6 +21,7 @@ from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.agents.turns import ToolCall, Turn
 from oxflow_hooks.privacy.files import OPENING, PrivateFiles, Split, cut_spans, is_personal, split, values_in
 from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, Stems, is_small_number, repeated, stem, uncommon, words
+from oxflow_hooks.runtime import queue, state
 
 _SHELL_WORD = re.compile(r"[^\s\"'`;|&<>=(),]{1,300}+")
 _LINE_NUMBER = re.compile(r"^ *+\d++[\t→]", re.M)
@@ -54,6 +55,9 @@ class Survey:
         self._sources = {path: self._learn(parts) for path, parts in self._files.parts.items()}
         names = {Path(path).name: path for path in self._sources}
         self._names = {name: path for name, path in names.items() if name not in self._files.public_names}
+        for held in (state.read(queue.outcome_file(session_id)) for session_id in queue.held()):
+            if held.get("recorded"):  # Its records are in the checkout, so later chats are told what they say.
+                _note(self._shown_at, uncommon(" ".join(held.get("repeats", ()))), 0)
         started = math.inf
         for file in transcripts:
             for number, turn in enumerate(Transcript(file, agent=self._agent)):

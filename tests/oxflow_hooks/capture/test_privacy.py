@@ -469,6 +469,27 @@ def test_forget_leaves_an_entry_that_a_person_saved_though_the_chat(ada, end, to
     assert ("needs a BOM" in left, "It is 15" in left) == (True, False)
 
 
+@pytest.mark.parametrize("commits", [True, False])
+def test_forget_loses_nothing_that_a_person_wrote_afterwards(ada, end, monkeypatch, commits):
+    chat, file = Agent(ada), ada.docs / "docs/memory/learnings.md"
+    with monkeypatch.context() as inside:
+        inside.setenv("CLAUDE_CODE_SESSION_ID", chat.id)
+        save(ada.settings, "learning", "Limit", "For Globex.", {})
+    end(chat, commit=commits)
+    file.write_text(f"{file.read_text()}\nMy own thought.\n")
+    assert "Read them: docs/memory/learnings.md" in command(ada, "forget", chat.id)
+    assert ("My own thought" in file.read_text(), "Globex" in "".join(map(ada.published, ada.pushed))) == (True, False)
+    file.write_text("")
+    save(ada.settings, "learning", "Limit", "For a customer.", {})
+    command(ada, "forget", chat.id)
+    assert "For a customer" in file.read_text()
+
+
+def test_a_chat_that_learns_private_words_from_a_held_chats_record_is_held_too(ada, end):
+    assert end(reads_merger(ada).writes("knowledge/a.md", "# Ask Initech\n")).state == "held"
+    assert (end(Agent(ada).agent("We ask Initech.")).repeats, end(Agent(ada)).state) == (["Initech"], "done")
+
+
 @pytest.mark.parametrize("push", [True, False])
 def test_a_mirror_is_committed_as_gitattributes_asks(ada, end, push):
     git(ada.docs, "config", "filter.packed.clean", "base64")

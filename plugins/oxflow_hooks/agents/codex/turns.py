@@ -113,7 +113,7 @@ def _item(turn: Turn, item: Line, asked: dt.datetime | None) -> Turn:
             result = ToolResult(id_, _texts(outcome, "content") or text_at(table_at(item, "error"), "message"), failed)
             return replace(turn, by_agent=True, calls=(call,), results=(result,))
         case "WebSearch" | "ImageView":
-            call = ToolCall(id_, item["type"], text_at(item, "query", "path"), is_read_only=True)
+            call = ToolCall(id_, item["type"], text_at(item, "query", "path"), text_at(item, "path"), is_read_only=True)
             return replace(turn, by_agent=True, calls=(call,))
     return turn
 
