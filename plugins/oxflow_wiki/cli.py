@@ -7,7 +7,7 @@ from oxflow_brain.support.pool import own_this_process
 
 _SEVERAL = {
     "ask": ("why", "recall", "context", "readout", "mcp"),
-    "build": ("build", "serve", "key"),
+    "build": ("build", "serve", "key", "check"),
     "write": ("init", "new", "index"),
 }
 

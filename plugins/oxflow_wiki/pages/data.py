@@ -80,17 +80,14 @@ def _llms_lines(site: Site) -> Iterator[str]:
     for kind in dict.fromkeys((*_LASTING_FIRST, *Kind)):
         if records := newest_first(site.brain, kind)[:_LISTED_PER_KIND]:
             yield f"## {kind.spec.many}\n"
-            yield from (f"- [{_name(r)}]({root}{site.markdown(r)}){_note(r)}" for r in records)
+            yield from (_llms_line(record, root + site.markdown(record)) for record in records)
             yield ""
 
 
-def _name(record: Record) -> str:
-    return _one_line(f"{record.label}: {record.title}" if record.label else record.title)
-
-
-def _note(record: Record) -> str:
+def _llms_line(record: Record, address: str) -> str:
+    name = f"{record.label}: {record.title}" if record.label else record.title
     note = f"({record.status}) {record.summary}" if record.status else record.summary
-    return f": {_one_line(note)}" if note else ""
+    return f"- [{_one_line(name)}]({address})" + (f": {_one_line(note)}" if note else "")
 
 
 def _one_line(text: str) -> str:

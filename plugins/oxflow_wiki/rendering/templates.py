@@ -24,7 +24,7 @@ from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.files import user_folder
 from oxflow_brain.support.text import counted
 from oxflow_wiki.rendering import prose
-from oxflow_wiki.rendering.links import Links, reference
+from oxflow_wiki.rendering.links import Links
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Page
 
@@ -150,10 +150,6 @@ class Ui:
 
     def link(self, record: Record, text: str | None = None) -> Markup:
         return Markup(f'<a href="{routes.ROOT}{self._site.route(record)}">{self.title(text or record.title)}</a>')
-
-    def ref(self, record: Record, text: str | None = None) -> Markup:
-        """A link by the record's number, with its status."""
-        return Markup(reference(self._site, record, str(self.title(text or record.label or record.title))))
 
     def source(self, record: Record) -> str:
         """The record's file on the git host, or else its Markdown in the site."""

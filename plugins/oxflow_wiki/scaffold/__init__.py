@@ -81,7 +81,8 @@ def set_up(settings: Settings, origin: Origin) -> Iterator[FileOutcome]:
     home = instructions.instruction_file(root)
     # The team may have reworded the block since the first run.
     has_block = f"oxflow:{_BLOCK}:" in read_raw(home)
-    yield step(home, not has_block and instructions.put_block(home, _BLOCK, _block(settings)))
+    block = _fill("instructions.md", **_folders_of(settings), index=index_path(settings))
+    yield step(home, not has_block and instructions.put_block(home, _BLOCK, block))
     if linked := instructions.link_agents(root):
         yield step(linked, True)
 
@@ -174,10 +175,6 @@ def _files(settings: Settings, origin: Origin) -> dict[str, str]:
         PRE_COMMIT: _fill("pre-commit.yaml", **tools),
         WORKFLOW: _fill("workflow.yml", **tools, gitleaks_sha256=_GITLEAKS_SHA256),
     }
-
-
-def _block(settings: Settings) -> str:
-    return _fill("instructions.md", **_folders_of(settings), index=index_path(settings))
 
 
 def _git_rules(settings: Settings) -> dict[str, list[str]]:

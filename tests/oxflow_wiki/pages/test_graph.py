@@ -62,12 +62,10 @@ def test_a_long_column_grows_when_asked(url, page):
     expect(node(page, "session/2026-07-08-more-dara").locator("a").first).to_be_focused()
 
 
-def test_arrow_keys_follow_the_lines(url, page):
+def test_the_keyboard_traces_a_records_lines_and_opens_it(url, page):
     page.goto(f"{url}graph/?epic=8")
-    node(page, "decision/3").locator("a").first.focus()
-    for key, reached in [("Left", "story/8.2"), ("Down", "story/8.10"), ("Left", "epic/8")]:
-        page.keyboard.press(f"Arrow{key}")
-        expect(node(page, reached).locator("a").first).to_be_focused()
+    node(page, "epic/8").locator("a").first.focus()
+    expect(node(page, "story/8.2")).to_contain_class("ox-lit")
     page.keyboard.press("Enter")
     expect(page).to_have_url(f"{url}epic/8/")
 

@@ -91,7 +91,6 @@ export async function diagram(view, { table, root, grow }) {
     for (const node of nodes) node.element.classList.toggle("ox-lit", near.has(node));
   };
   for (const type of ["pointerover", "pointerleave", "focusin", "focusout"]) element.addEventListener(type, light);
-  element.addEventListener("keydown", (event) => move(event, nodes, edges));
   return element;
 }
 
@@ -151,23 +150,4 @@ function curve(a, b) {
   const x2 = a.column === b.column ? x1 : to.offsetLeft;
   const bend = a.column === b.column ? x1 + Math.min(48, 16 + Math.abs(y2 - y1) / 12) : (x1 + x2) / 2;
   return `M${x1},${y1} C${bend},${y1} ${bend},${y2} ${x2},${y2}`;
-}
-
-/** Up and down stay in a column. Left and right follow a line to the nearest node on that side, or stay put. */
-function move(event, nodes, edges) {
-  const here = nodes.find((node) => node.element.contains(event.target));
-  if (!here || event.altKey || !event.key.startsWith("Arrow")) return;
-  const below = (node) => node.element.offsetTop - here.element.offsetTop;
-  const ahead = {
-    ArrowUp: (node) => node.column === here.column && below(node) < 0,
-    ArrowDown: (node) => node.column === here.column && below(node) > 0,
-    ArrowLeft: (node) => node.column < here.column,
-    ArrowRight: (node) => node.column > here.column,
-  }[event.key];
-  const joined = edges.filter((edge) => edge.includes(here)).flat().filter(ahead);
-  const choices = ["ArrowUp", "ArrowDown"].includes(event.key) ? nodes.filter(ahead) : joined;
-  const across = (node) => Math.abs(node.column - here.column);
-  const [next] = choices.sort((a, b) => across(a) - across(b) || Math.abs(below(a)) - Math.abs(below(b)));
-  event.preventDefault();
-  next?.element.querySelector("a").focus();
 }
