@@ -24,7 +24,16 @@ def settings_of(folder, text):
         ("[captur]\nenabled = false", "`[capture]`?"),
         ('[publish]\npublic-profile = "team"', "`public_profile`, under [publish]?"),
         *((f'[{table}]\nexclude = ["hr/"]', "`exclude`, at the top") for table in ("code", "aliases", "wiki")),
-        ('[site]\nexcludes = ["hr/"]', "`exclude`, at the top"),
+        *(
+            (f'{key} = ["hr/"]', "`exclude`, at the top")
+            for key in ("site.excludes", "aliases.excludes", "exclude_docs", "exclusions", "tool.oxflow.exclude")
+        ),
+        *((f'{key} = ["x"]', "`patterns`, under") for key in ("privacy.secret_patterns", "oxflow.privacy.patterns")),
+        *((f"{key} = false", "`enabled`, under") for key in ("capture.disabled", "hooks.enabled", "capture_enabled")),
+        ("[capture]\nmirror = false", "`mirror_mb`, under [capture]?"),
+        ("[capture]\nauto_push = false", "`push`, under [capture]?"),
+        ("[site]\nlock = true", "`lock`, as an option of the plugin in mkdocs.yml?"),
+        ('profile = "stakeholder"', "`profile`, as an option of the plugin in mkdocs.yml?"),
     ],
 )
 def test_a_misspelt_or_misplaced_key_stops_what_publishes(tmp_path, text, advice):
@@ -33,7 +42,17 @@ def test_a_misspelt_or_misplaced_key_stops_what_publishes(tmp_path, text, advice
         settings_of(tmp_path / "app", 'root = "../docs"').require_no_slips()
 
 
-@pytest.mark.parametrize("text", ["[capture]\nmirror_theme = 1", "[slack]\nenabled = true", "[site]\nlogo = 'a'"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[capture]\nmirror_theme = 1",
+        "[slack]\nenabled = true",
+        "[site]\nlogo = 'a'",
+        "[search]\nboost = 1",
+        "[review]\nlock = true",
+        "[keeper]\nfile_patterns = []",
+    ],
+)
 def test_a_key_like_none_of_ours_is_only_a_warning(tmp_path, text):
     settings = settings_of(tmp_path, text)
     settings.require_no_slips()

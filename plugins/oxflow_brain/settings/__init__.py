@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from oxflow_brain.settings.hooks import Archive, Capture, Context, Install, Keeper, Review
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
 from oxflow_brain.settings.repo import Check, Code, CodeRepo, Folders, Privacy, folder_prefix
-from oxflow_brain.settings.schema import BadValueError, TableReader, meant_by, setting
+from oxflow_brain.settings.schema import PLUGIN_OPTION, BadValueError, TableReader, meant_by, setting
 from oxflow_brain.settings.site import Publish, Site, Sprint
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.groups import grouped
@@ -277,6 +277,7 @@ def _advice(meant: str | None) -> str:
         return "Remove it, or upgrade oxflow-wiki."
     table, _, name = meant.rpartition(".")
     place = f"under [{table}]" if table else "at the top of the file, above every [table]"
+    place = "as an option of the plugin in mkdocs.yml" if table == PLUGIN_OPTION else place
     is_table = is_dataclass(getattr(Settings(), meant, None))
     return f"Did you mean `[{name}]`?" if is_table else f"Did you mean `{name}`, {place}?"
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass
 from types import NoneType, UnionType
@@ -11,8 +12,17 @@ from typing import Any, Literal, TypeVar, Union, get_args, get_origin, get_type_
 T = TypeVar("T")
 
 _WANTED = {str: "text in quotes", bool: "true or false", int: "a whole number", float: "a number"}
-_SHIELDS = ("exclude", "patterns")
-"""Keys that hide something. They are noticed even in a table that is unknown, or that takes any key."""
+PLUGIN_OPTION = "mkdocs.yml"
+_SHIELDS = {
+    "exclude": r"(?:^|[._])exclu(?:d|sion)",
+    "privacy.patterns": r"\bpatterns?$|\bprivacy\.[a-z]+_patterns?$",
+    "capture.enabled": r"\b(?:capture|hooks)[._](?:en|dis)abled?$",
+    "capture.push": r"\bcapture[._](?:[a-z]+_)?push$",
+    "capture.mirror_mb": r"\bcapture[._]mirror(?:s|_mb)?$",
+    f"{PLUGIN_OPTION}.lock": r"^(?:(?:site|publish|wiki|oxflow)\.)?lock(?:ed)?$",
+    f"{PLUGIN_OPTION}.profile": r"^(?:(?:site|publish|wiki|oxflow)\.)?profile$",
+}
+"""Keys that hide something, with the guesses that people make at them. They are noticed in any table, at any depth."""
 
 
 def setting(default: T, doc: str, *, minimum: float | None = None) -> T:
@@ -40,8 +50,7 @@ class TableReader:
         read = {}
         for name, value in values.items():
             if name not in declared:
-                inside = (f"{name}.{key}" for key in _SHIELDS if isinstance(value, dict) and key in value)
-                self.unknown.append(prefix + next(inside, name))
+                self.unknown.append(next(filter(_shield, _leaves(prefix + name, value)), prefix + name))
                 continue
             read[name] = self._value(types[name], value, prefix + name)
             minimum = declared[name].metadata.get("minimum")
@@ -69,10 +78,22 @@ class TableReader:
             if not isinstance(value, dict):
                 raise BadValueError(key, f"must be a table, such as [{key}], not {value!r}")
             if origin is Mapping:
-                self.unknown += (f"{key}.{name}" for name in _SHIELDS if name in value)
+                self.unknown += filter(_shield, _leaves(key, value))
                 return {name: self._value(args[1], item, f"{key}.{name}") for name, item in value.items()}
             return self.table(kind, value, f"{key}.")
         return _date(value, key) if kind is dt.date else _scalar(kind, value, key)
+
+
+def _leaves(key: str, value: Any) -> Iterator[str]:
+    if not isinstance(value, dict):
+        yield key
+        return
+    for name, item in value.items():
+        yield from _leaves(f"{key}.{name}", item)
+
+
+def _shield(key: str) -> str | None:
+    return next((known for known, guess in _SHIELDS.items() if re.search(guess, key.lower().replace("-", "_"))), None)
 
 
 def meant_by(key: str, cls: Any) -> str | None:
@@ -85,10 +106,10 @@ def meant_by(key: str, cls: Any) -> str | None:
         known_table, _, known_name = known.rpartition(".")
         if abs(len(name) - len(known_name)) > 2:  # More than a slip: `mirror_theme` is not `mirror_mb`.
             return 0
-        return SequenceMatcher(None, name, known_name).ratio() - (0 if known_table == table else 0.1)
+        return SequenceMatcher(None, name, known_name).ratio() - (0 if known_table == table else 0.15)
 
     nearest = max(_keys(cls), key=likeness)
-    return nearest if likeness(nearest) >= 0.75 else None
+    return _shield(key) or (nearest if likeness(nearest) >= 0.75 else None)
 
 
 def _keys(cls: Any, prefix: str = "") -> Iterator[str]:

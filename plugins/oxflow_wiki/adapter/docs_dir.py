@@ -14,7 +14,7 @@ from urllib.parse import unquote, urlsplit
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import BasePlugin, get_plugin_logger
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import File, Files, InclusionLevel
 
 from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.linking.targets import Target
@@ -36,6 +36,7 @@ log = get_plugin_logger("oxflow")
 _FOR_THE_HOST = frozenset({"CNAME", "robots.txt", "_headers", "_redirects", "favicon.ico"})
 _MAY_NAME_FILES = (".css", ".js", ".mjs", ".html", ".webmanifest")
 _QUOTED = re.compile(r"""(?:[=(] ?["']|url\()([^"'<>?#\n]+)""")
+_LINKED = re.compile(r"\]\(([^\s()#]+)")
 
 
 def route_of(file: File) -> str:
@@ -155,9 +156,12 @@ class DocsDir:
         brain, path = self._site.team_brain, self.source(file.src_uri)
         if brain.resolver.files.find(path) == path or self._is_barred(file) or path.endswith(".local.md"):
             return None
-        texts = (page.content_bytes.decode(errors="replace") for page in pages if page is not file)
-        is_shown = self._is_listed(file) or any(_is_named(file.src_uri, text) for text in texts)
-        return read_bytes(path, file.content_bytes, brain.settings) if is_shown else None
+        is_shown = self._is_listed(file) or file.inclusion is InclusionLevel.NOT_IN_NAV
+        if is_shown or any(_leads_to(page, file) for page in pages if page is not file):
+            return read_bytes(path, file.content_bytes, brain.settings)
+        if file.inclusion.is_included():
+            log.info(printable(f"{path} is left out, since no page names it."))
+        return None
 
     def _is_ours(self, file: File) -> bool:
         return file.src_dir == self._config.docs_dir
@@ -233,3 +237,11 @@ def _is_named(src_uri: str, text: str) -> bool:
     """Whether `text` has the file's base name. A script or a template may add the folder at run time."""
     name = posixpath.basename(src_uri)
     return name in text and re.search(rf"(?<![\w.-]){re.escape(name)}(?![\w-])", text) is not None
+
+
+def _leads_to(page: File, file: File) -> bool:
+    """Whether a page names another's file, or links to its address."""
+    text, route = page.content_bytes.decode(errors="replace"), route_of(file).rstrip("/")
+    links = _QUOTED.findall(text) + _LINKED.findall(text) if posixpath.basename(route) in text else ()
+    folder = posixpath.dirname(page.url)
+    return _is_named(file.src_uri, text) or any(posixpath.normpath(posixpath.join(folder, it)) == route for it in links)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -23,8 +24,9 @@ from mkdocs.utils import clean_directory
 from oxflow_brain import snapshot
 from oxflow_brain.profiles import PROFILES
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
+from oxflow_brain.settings.schema import meant_by
 from oxflow_brain.support.console import printable
-from oxflow_brain.support.errors import OxflowError
+from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.pool import own_this_process
 from oxflow_wiki import only_with_its_plugin
 from oxflow_wiki.adapter import theme
@@ -47,6 +49,15 @@ class Options(Config):
     profile = config_options.Choice(PROFILES, default=PROFILES[0])
     mount = config_options.Optional(config_options.Type(str))  # Its value is read with the settings, for commands too.
     lock = config_options.Type(bool, default=False)
+
+    def require_no_slips(self, file: str) -> None:
+        """MkDocs only warns of an unknown option, and `locked: true` would publish everything in the clear."""
+        known = [name for name, _ in self._schema]
+        for name in (str(key) for key in self if key not in known):
+            if near := get_close_matches(name.lower(), known, 1, 0.75):
+                raise UsageError(f"{file}: oxflow has no option `{name}`. Did you mean `{near[0]}`?")
+            if name != "enabled" and (meant := meant_by(name, Settings)):  # That one is MkDocs' own.
+                raise UsageError(f"{file}: oxflow has no option `{name}`. Did you mean `{meant}`, in {FILE_NAME}?")
 
 
 class OxflowPlugin(BasePlugin[Options]):
@@ -80,6 +91,7 @@ class OxflowPlugin(BasePlugin[Options]):
                 clean_directory(config.site_dir)
         config.markdown_extensions = [it for it in config.markdown_extensions if it != only_with_its_plugin.__name__]
         with _as_plugin_errors():
+            self.config.require_no_slips(config.config_file_path)
             settings = settings_of(config, self.config.root)
             self._depth += 1
             if not (self._server or self._output):

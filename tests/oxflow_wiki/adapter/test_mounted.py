@@ -129,6 +129,7 @@ ON_PURPOSE = {
         site_name: Acme
         theme: material
         nav: [index.md, api/index.md]
+        not_in_nav: api/old.md
         plugins: [oxflow: {mount: wiki}]
         markdown_extensions:
           - pymdownx.superfences:
@@ -139,7 +140,9 @@ ON_PURPOSE = {
     "docs/index.md": "# Acme\n\n[API](api/index.md) [CA](ca.pem) [Settings](example.env) [Keys](secrets/keys.md)\n\n"
     "![Vault](secrets/vault.png)\n\n```mermaid\ngraph TD; A-->B\n```\n",
     "docs/api/index.md": "# API\n\n[Client](client.md) ![Classes](classes.png) <private>Walnut</private>",
-    "docs/api/client.md": "# Client",
+    "docs/api/client.md": "# Client\n\n[Errors](../errors/) [Another scratch](https://example.com/scratch/)",
+    "docs/api/errors.md": "# Errors",
+    "docs/api/old.md": "# Old",
     "docs/api/classes.png": b"\x89PNG\0",
     "docs/secrets/vault.png": b"\x89PNG\0",
     "docs/secrets/keys.md": "# How we keep keys",
@@ -154,7 +157,7 @@ ON_PURPOSE = {
 def test_what_a_host_publishes_on_purpose_stays(tmp_path):
     site = files_of(built(commit(tmp_path, ON_PURPOSE), {}))
     kept = "api/index.html api/client/index.html api/classes.png secrets/vault.png secrets/keys/index.html"
-    assert {*kept.split(), "ca.pem", "example.env"} <= site.keys()
+    assert {*kept.split(), "api/errors/index.html", "api/old/index.html", "ca.pem", "example.env"} <= site.keys()
     assert b'<pre class="mermaid"><code>graph' in site["index.html"]
     assert dead_links(tmp_path / "site") == []
     assert [name for name, data in site.items() if b"Walnut" in data] == []

@@ -127,3 +127,22 @@ def test_a_configuration_chosen_with_f_has_its_own_exclusions(tmp_path, name):
     write(tmp_path, {"wiki.yml": config, "docs/a.md": "# A", "docs/b.md": "# B"})
     run("mkdocs", "build", "-f", name, cwd=tmp_path, stdin=config)
     assert [row["title"] for row in json.loads((tmp_path / "site/registry.json").read_text())["records"]] == ["A"]
+
+
+@pytest.mark.parametrize(
+    ("option", "advice"),
+    [
+        ("locked: true", "`lock`?"),
+        ("Profil: stakeholder", "`profile`?"),
+        ("exclude: [hr/]", "`exclude`, in oxflow.toml?"),
+    ],
+)
+def test_a_misspelt_or_misplaced_option_stops_the_build(tmp_path, option, advice):
+    files = {"mkdocs.yml": f"site_name: Shop\ntheme: material\nplugins: [oxflow: {{{option}}}]", "hr/pay.md": "# Pay"}
+    assert f"Did you mean {advice}" in run("oxflow-wiki", "build", write(tmp_path, files), expect=2).stderr
+    assert not (tmp_path / "site").exists()
+
+
+def test_an_option_like_none_of_ours_is_only_a_warning(tmp_path):
+    config = "site_name: Shop\ntheme: material\nplugins: [oxflow: {banner: true, enabled: true}]"
+    assert "banner" in run("oxflow-wiki", "build", write(tmp_path, {"mkdocs.yml": config, "a.md": "# A"})).stderr
