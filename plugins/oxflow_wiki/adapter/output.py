@@ -67,15 +67,26 @@ class Output:
             raise OxflowError("Strict mode stops at the warnings above.")
         self._open.close()
 
+    def require_only_this_build(self) -> None:
+        """For `mkdocs gh-deploy`, which pushes the whole folder. What else lies there has passed no rule or lock."""
+        if others := [path for path in self._draft.others if path != "CNAME"]:
+            raise UsageError(
+                f"{self.folder} also holds {_listed(others)}, which this build did not write, so nothing was "
+                "published. Delete those files, or move them to `docs_dir`."
+            )
+
     def notes(self) -> Iterator[str]:
         if self.key:
             yield "The site is locked."
         if others := self._draft.others:
-            named = ", ".join(others[:_NAMED]) + (" and others" if others[_NAMED:] else "")
-            yield f"No build wrote these, so they stay as they are{', not locked' * bool(self.key)}: {named}."
+            yield f"No build wrote these, so they stay as they are{', not locked' * bool(self.key)}: {_listed(others)}."
 
     def discard(self, error: Exception) -> None:
         self._open.__exit__(type(error), error, None)
+
+
+def _listed(paths: list[str]) -> str:
+    return ", ".join(paths[:_NAMED]) + (" and others" if paths[_NAMED:] else "")
 
 
 def _has_later_readers(config: MkDocsConfig) -> bool:

@@ -168,6 +168,8 @@ class OxflowPlugin(BasePlugin[Options]):
         if self._output and not self._depth:
             with _as_plugin_errors():
                 self._output.finish()
+                if self._command == "gh-deploy":
+                    self._output.require_only_this_build()
             built = self._output.writer.summary(time.monotonic() - self._started)
             notes, self._output = [*self._notes, *self._output.notes()], None
             self.summary = printable(" ".join([built, *notes]))

@@ -116,6 +116,20 @@ def test_gh_deploy_obeys_the_rules_of_the_workflow(tmp_path, allowed, audience, 
     assert any(b"Walrus" in data for data in files_of(tmp_path / "pages").values()) == (published == "team")
 
 
+def test_gh_deploy_carries_no_plain_file_that_lies_beside_the_site(tmp_path):
+    files = {"mkdocs.yml": "site_name: A\nplugins: [oxflow]", "docs/.gitkeep": "", "notes.md": "# Walrus"}
+    git(tmp_path, "init", "-q", "--bare", remote := tmp_path / "remote.git")
+    git(repo := commit(tmp_path / "repo", files), "remote", "add", "origin", remote)
+    run("mkdocs", "build", cwd=repo)
+    write(repo, {"site/preview/index.html": "Walrus", "site/CNAME": "wiki.example.com"})
+    done = run("mkdocs", "gh-deploy", cwd=repo, env={"OXFLOW_WIKI_KEY": KEY}, expect=1)
+    assert "also holds preview/index.html, which" in done.stderr
+    assert git(remote, "branch") == ""
+    (repo / "site/preview/index.html").unlink()
+    run("mkdocs", "gh-deploy", cwd=repo, env={"OXFLOW_WIKI_KEY": KEY})
+    assert git(remote, "show", "gh-pages:CNAME") == "wiki.example.com"
+
+
 def test_a_killed_build_leaves_nothing_in_the_folder(tmp_path):
     kill = "import os\ndef on_post_build(config): os.kill(os.getpid(), 9)"
     repo = write(tmp_path / "repo", HOST | {"late.py": kill})
