@@ -115,6 +115,7 @@ class OxflowPlugin(BasePlugin[Options]):
         if self._command == "gh-deploy":
             from oxflow_wiki.publishing.deployment import key_for_gh_deploy
 
+            settings.require_code_records()  # Without that repo, nothing says what it hides.
             key = key_for_gh_deploy(self.config.profile, settings.publish.public_profile, locks=self.config.lock)
         return key or ("OXFLOW_WIKI_KEY" if self.config.lock else None)
 

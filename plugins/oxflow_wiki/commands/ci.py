@@ -66,7 +66,9 @@ def site_command(root: Path | None, out: Path) -> None:
     """
     from oxflow_wiki.publishing import deployment
 
-    settings, readers = open_settings(root), deployment.ask_github()
+    settings = open_settings(root)
+    settings.require_code_records()  # Without that repo, nothing says what it hides.
+    readers = deployment.ask_github()
     parts = deployment.choose_parts(readers, settings.publish.public_profile)
     deployment.build(settings.repo, parts, out, readers.site_url)
     for part in parts:

@@ -3,6 +3,7 @@ import pytest
 from oxflow_brain.support.errors import OxflowError
 from oxflow_wiki.locking import new_key
 from oxflow_wiki.publishing.deployment import Readers, choose_parts
+from support import commit, run
 
 TEAM, THEIRS = "OXFLOW_WIKI_KEY", "OXFLOW_STAKEHOLDER_KEY"
 EXPOSED, RESTRICTED, OPEN_SOURCE = Readers(True, True), Readers(True, False), Readers(False, True)
@@ -45,3 +46,13 @@ def test_what_would_not_be_locked_is_refused(monkeypatch, readers, keys, cause):
     with pytest.raises(OxflowError, match=cause) as error:
         choose_parts(readers, None)
     assert not any(value in str(error.value) for value in keys.values() if value.strip())
+
+
+@pytest.mark.parametrize("command", [("oxflow-wiki", "ci", "site", "--out", "site"), ("mkdocs", "gh-deploy")])
+def test_nothing_is_deployed_without_the_code_repo_that_holds_the_plan(tmp_path, command):
+    settings = '[code]\npath = "../app"\nrecords = ["_bmad-output"]\n[publish]\npublic_profile = "team"\n'
+    config = "site_name: Shop\ntheme: material\nplugins: [oxflow]\n"
+    docs = commit(tmp_path / "docs", {"oxflow.toml": settings, "mkdocs.yml": config, "docs/index.md": "# Shop\n"})
+    done = run(*command, cwd=docs, expect=1)
+    assert "_bmad-output could not be read" in done.stdout + done.stderr
+    assert not list(docs.glob("site/**/*.html"))
