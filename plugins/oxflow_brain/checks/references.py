@@ -53,14 +53,19 @@ class Occurrence(NamedTuple):
     written: str
 
 
-def occurrences(body: Document) -> dict[tuple[Form, str], list[Occurrence]]:
-    """Every place at which a link or a reference is written, by form and name. An image counts as a link."""
+def occurrences(body: Document, holding: str = "") -> dict[tuple[Form, str], list[Occurrence]]:
+    """Every place at which a link or a reference is written, by form and name. An image counts as a link.
+
+    Blocks that have `holding` in neither their text nor an address are passed over.
+    """
     places: dict[tuple[Form, str], list[Occurrence]] = defaultdict(list)
     defined = {
         link[2]: body.line + body.text.count("\n", 0, link.start(2))
         for link in islice(DEFINITION.finditer(body.text), 500)
     }
     for block in body.blocks:
+        if holding not in block.text and not any(holding in unquote(span.address) for span in block.spans):
+            continue
         line, done = block.line, 0
         for start, end, form, name in references_in(block):
             line, done = line + block.text.count("\n", done, start), start
@@ -212,7 +217,7 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
     ids = cache(lambda path: _ids(sources[path].body) if path in sources and path not in spread else None)
 
     def faults(record: Record, source: str) -> Iterator[Finding]:
-        for (form, name), places in occurrences(record.body).items():
+        for (form, name), places in occurrences(record.body, "#").items():
             if form not in (Form.LINK, Form.WIKI) or "#" not in name:
                 continue
             target = _follow(brain, record, form, name)
