@@ -83,16 +83,6 @@ def test_links_of_the_old_viewer(page, small_url, old, route):
     expect(page).to_have_url(small_url + route)
 
 
-def test_a_reference_previews_its_record_on_hover_and_on_focus(page, small_url):
-    page.goto(small_url + RECAP)
-    page.locator("a.ox-ref", has_text="ADR-003").first.hover()
-    expect(page.get_by_role("tooltip")).to_contain_text("Use ltree for the section treeAccepted")
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("tooltip")).to_have_count(0)
-    page.get_by_role("link", name="Nest and move sections").first.focus()
-    expect(page.get_by_role("tooltip")).to_contain_text("Done")
-
-
 def test_a_list_is_filtered_across_its_pages_and_the_address_keeps_the_choice(page, tmp_path):
     days = [f"2026-{month:02}-{day:02}" for month in (3, 4) for day in range(1, 31)]
     files = {f"status/sessions/{d}-work-x.md": recap(author="bo" if d.endswith("05") else "ada") for d in days}
@@ -113,14 +103,11 @@ def test_stories_are_filtered_by_epic_and_status(page, small_url):
     expect(page.locator(".ox-row:visible .ox-label")).to_have_text(["Story 3.1", "Story 3.2"])
 
 
-def test_the_sidebar_folds_by_section_and_as_a_whole(page, small_url):
+def test_the_sidebar_folds_by_section(page, small_url):
     page.goto(small_url)
     sidebar = page.locator(".ox-sidebar")
     sidebar.get_by_text("Plan").click()
     expect(sidebar.get_by_text("Epics")).to_be_hidden()
-    page.locator(".md-header [for=__drawer]").click()
-    page.reload()
-    expect(sidebar).to_be_hidden()
 
 
 def test_a_chat_opens_but_runs_no_script_and_calls_no_host(page, tmp_path):

@@ -79,7 +79,7 @@ def test_a_returning_browser_sees_the_new_build_whole(visit):
     expect(page.locator("h1")).to_contain_text("Use a database")
 
 
-def test_an_open_tab_never_joins_two_builds_and_notices_the_new_one(visit):
+def test_an_open_tab_never_joins_two_builds(visit):
     page, url = visit.page, visit.url
     page.goto(f"{url}sessions/?author=nobody", wait_until="networkidle")
     expect(page.get_by_text("0 of 61")).to_be_visible()
@@ -90,10 +90,6 @@ def test_an_open_tab_never_joins_two_builds_and_notices_the_new_one(visit):
     expect(found(page)).to_have_text(["Quince by cy"])
     expect(page.locator(".ox-list > [role=status]")).to_contain_text("1 of 63")
     expect(search(page, "acorn")).to_contain_text("Acorn by bo")
-
-    page.evaluate("dispatchEvent(new Event('focus'))")
-    page.get_by_role("button", name="Reload").click()
-    expect(page.locator("h1")).to_contain_text("63")
 
 
 def test_scripts_and_styles_are_asked_for_by_version(page, builds):

@@ -115,7 +115,7 @@ class Build:
 
     def finish(self, html: str, base: str, section: str | None = None) -> str:
         render = self.renderer.templates.render
-        entries = render("sidebar.html", sections=self._sections, trees=navigation.TREES, current=section)
+        entries = render("sidebar.html", sections=self._sections, current=section)
         search_box = render("search-box.html", base=base)
         if self.site.url:
             feed = f'<link rel="alternate" type="application/atom+xml" href="{escape(self.site.url + routes.FEED)}">'

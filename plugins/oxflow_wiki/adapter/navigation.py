@@ -20,10 +20,6 @@ _TOOLS = [
     ("Health", routes.HEALTH),
 ]
 
-
-TREES = {kind.spec.route: kind for kind in having(Trait.NESTED)}
-"""The entries that unfold into a folder tree."""
-
 SCHEME = "oxflow:"
 """Marks an address as one of our routes. MkDocs takes it for an outside link, and neither checks nor changes it."""
 

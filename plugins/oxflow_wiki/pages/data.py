@@ -49,7 +49,7 @@ def sitemap(site: Site, pages: Sequence[Page]) -> File:
 
 
 def _build(site: Site) -> bytes:
-    """An open tab asks for this to notice a new build. No page holds the id, so unchanged pages keep their bytes."""
+    """Tells one deployed build from another. No page holds the id, so unchanged pages keep their bytes."""
     digest = hashlib.sha256(f"{assets.version()} {site.brain.history.head}".encode())
     for record in site.brain.records.values():
         digest.update(f"{record.key} {record.title} {record.status} {record.body.text}".encode(errors="replace"))

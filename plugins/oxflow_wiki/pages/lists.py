@@ -161,7 +161,7 @@ class _Folder:
 
 
 def _folder_page(site: Site) -> Iterator[Page]:
-    """Documents and knowledge as folder trees. The sidebar takes its trees from this page too."""
+    """Documents and knowledge as folder trees."""
     if nested := {kind: own for kind in having(Trait.NESTED) if (own := site.brain.of_kind(kind))}:
         yield Page(
             routes.EXPLORER, "Folders", "explorer.html", lambda: {"trees": {k: _tree(own) for k, own in nested.items()}}

@@ -88,9 +88,10 @@ class Links:
 
 
 def reference(site: Site, record: Record, html: str, address: str | None = None) -> str:
-    """A link that shows its record's status, as a dot and as a word."""
-    status = f' data-status="{record.status}" title="{record.status}"' if record.status else ""
-    return f'<a class="ox-ref" href="{address or routes.ROOT + site.route(record)}"{status}>{html}</a>'
+    """A link that shows its record's status as a dot, and its title and status when it is pointed at."""
+    title = escape(f"{record.title} ({record.status})" if record.status else record.title)
+    status = f' data-status="{record.status}"' if record.status else ""
+    return f'<a class="ox-ref" href="{address or routes.ROOT + site.route(record)}"{status} title="{title}">{html}</a>'
 
 
 def _link_urls(html: str) -> str:

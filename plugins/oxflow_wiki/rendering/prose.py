@@ -256,7 +256,9 @@ class _RecordWalk(_Walk):
                 return (
                     _start_tag("video", src=address, width=width, controls="controls", preload="metadata") + "</video>"
                 )
-            return _start_tag("img", **attributes | {"src": address, "alt": label, "loading": "lazy"})
+            image = _start_tag("img", **attributes | {"src": address, "alt": label, "loading": "lazy"})
+            # As on GitHub, an image leads to itself at its full size. A browser opens no `data:` address.
+            return image if self._inside or address.startswith("data:") else f'<a href="{escape(address)}">{image}</a>'
         # A page asks no other host for anything, so an image from elsewhere is offered as a link.
         if address and not self._inside:
             return f'<a class="ox-image" href="{escape(address)}">{escape(label)}</a>'

@@ -137,21 +137,6 @@ def url(tmp_path_factory):
         yield address
 
 
-def test_the_sidebar_loads_its_folders_only_when_they_are_wanted(url, page):
-    asked = []
-    page.on("request", lambda request: asked.append(request.url))
-    page.goto(url)
-    button = page.get_by_role("button", name="Folders of Documents")
-    button.wait_for()
-    assert f"{url}explorer/" not in asked
-    button.click()
-    for folder in ("docs", "qa", "story-10"):
-        page.locator(".ox-sidebar summary", has_text=folder).click()
-    page.locator(".ox-sidebar").get_by_role("link", name="story-10").click()
-    expect(page.locator(".ox-sidebar [aria-current=page]")).to_have_text("Validation Report · story-10")
-    expect(page.locator(".ox-sidebar [aria-current=page]")).to_be_visible()
-
-
 def test_on_a_phone_a_long_page_has_its_contents_and_a_legible_diagram(url, page):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(f"{url}doc/docs/long/")
@@ -159,9 +144,6 @@ def test_on_a_phone_a_long_page_has_its_contents_and_a_legible_diagram(url, page
     expect(drawing).to_be_visible(timeout=60_000)
     assert drawing.bounding_box()["width"] > 700
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    page.locator(".ox-mermaid").click()
-    assert page.get_by_role("dialog").locator("svg").bounding_box()["width"] > drawing.bounding_box()["width"]
-    page.keyboard.press("Escape")
     page.locator("summary", has_text="On this page").click()
     page.get_by_role("link", name="Part 3").click()
     expect(page.get_by_role("heading", name="Part 3")).to_be_in_viewport()

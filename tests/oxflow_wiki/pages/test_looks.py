@@ -32,7 +32,7 @@ def test_linked_paths_and_formulas_do_not_slide_a_phones_page_sideways(url, page
     assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
 
 
-@pytest.mark.parametrize(("route", "entry"), [("health/", "Health"), ("doc/guides/page-35/", "Page 35")])
+@pytest.mark.parametrize(("route", "entry"), [("health/", "Health"), ("doc/guides/page-35/", "Documents")])
 def test_a_phones_drawer_opens_at_the_current_page(url, page, route, entry):
     page.set_viewport_size({"width": 360, "height": 480})
     page.goto(url + route)

@@ -62,8 +62,20 @@ def test_a_path_in_knowledge_delta_is_a_link_even_as_code(body):
     assert html.links["decisions/0003-use-ltree.md"] == "/decision/003/"
 
 
-def test_a_reference_carries_its_status(body):
-    assert 'data-status="accepted" title="accepted">ADR-003' in body("ADR-003")
+def test_a_reference_carries_its_status_and_title(body):
+    assert 'data-status="accepted" title="Use ltree (accepted)">ADR-003' in body("ADR-003")
+
+
+@pytest.mark.parametrize(
+    ("text", "addresses"),
+    [
+        ("![A](chart.png)", ["/assets/files/specs/chart.png"]),
+        ("[![A](chart.png)](https://example.com/)", ["https://example.com/"]),
+        ("![A](active.svg)", []),
+    ],
+)
+def test_an_image_leads_to_itself_unless_it_is_in_a_link_or_could_run_script(body, text, addresses):
+    assert [attributes["href"] for tag, attributes in Html(body(text)).tags if tag == "a"] == addresses
 
 
 def test_headings_get_githubs_ids_below_the_title(body):

@@ -1,7 +1,7 @@
 // Filters and sorts a whole list, across its pages. The address keeps the choice.
 
 import { follow, parameter, remember } from "./address.js";
-import { current, currentPage, onNewBuild } from "./builds.js";
+import { current } from "./builds.js";
 import { el, latestOnly, parts } from "./dom.js";
 
 const AT_ONCE = 50;
@@ -31,7 +31,7 @@ async function loadRows() {
   const { pageSize, rows } = JSON.parse(json);
   const pages = [];
   async function load(index) {
-    const page = await currentPage(index ? `page-${index + 1}.html` : "./");
+    const page = new DOMParser().parseFromString(await current(index ? `page-${index + 1}.html` : "./"), "text/html");
     // A row finds its element by position, so a deployment since the rows were loaded would show other records.
     if ((await current("rows.json")) !== json) throw new Error("The list has changed.");
     return page.querySelectorAll(".ox-list .ox-row");
@@ -96,7 +96,6 @@ export default function mount(element, { signal }) {
     all = undefined;
     update();
   };
-  onNewBuild(() => (all = undefined), signal);
 
   form.hidden = false;
   form.addEventListener("change", ({ target }) => {

@@ -1,8 +1,6 @@
 // Starts the script of each `data-ox` element, on load and after each of Material's instant navigations.
 
-import { watchBuilds } from "./builds.js";
-import enlarge from "./enlarge.js";
-import previews from "./previews.js";
+import { replaceStalePage } from "./builds.js";
 
 const root = new URL("../../", import.meta.url).href;
 let visit = new AbortController();
@@ -14,28 +12,15 @@ function start() {
   for (const element of document.querySelectorAll("[data-ox]")) {
     import(`./${element.dataset.ox}.js`).then((module) => page.signal.aborted || module.default(element, page));
   }
-  previews(document.body, page);
-  enlarge(document.body, page);
 }
 
 async function followOldLink() {
   if (location.hash.startsWith("#/")) (await import("./old-links.js")).default(root);
 }
 
-/** On a wide screen, the menu button folds the sidebar away, and it stays so. */
-function foldSidebar() {
-  const fold = (isFolded) => document.documentElement.classList.toggle("ox-folded", isFolded);
-  fold(Boolean(window.__md_get?.("folded")));
-  document.querySelector('.md-header [for="__drawer"]')?.addEventListener("click", (event) => {
-    if (!matchMedia("(min-width: 76.25em)").matches) return showCurrentPage();
-    event.preventDefault();
-    window.__md_set("folded", fold());
-  });
-}
-
 /** A phone's drawer is taller than its screen. */
 function showCurrentPage() {
-  const here = [...document.querySelectorAll(".ox-sidebar [aria-current]")].at(-1);
+  const here = document.querySelector(".ox-sidebar [aria-current]");
   const list = here?.closest(".md-nav__list");
   if (list) list.scrollTop += here.getBoundingClientRect().top - list.getBoundingClientRect().top - list.clientHeight / 2;
 }
@@ -44,5 +29,5 @@ if (window.document$) window.document$.subscribe(start);
 else start();
 addEventListener("hashchange", followOldLink);
 followOldLink();
-foldSidebar();
-if (location.protocol !== "file:") watchBuilds(root);
+document.querySelector('.md-header [for="__drawer"]')?.addEventListener("click", showCurrentPage);
+if (location.protocol !== "file:") replaceStalePage().catch(() => {});

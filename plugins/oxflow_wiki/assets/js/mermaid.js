@@ -26,6 +26,7 @@ export default async function mount(element, { signal }) {
   const source = element.textContent;
   const mermaid = await (library ??= load(element.dataset.mermaid));
   if (!mermaid) return;
+  element.tabIndex = 0; // So that the keyboard can scroll it.
 
   async function draw() {
     const theme = document.body.dataset.mdColorScheme === "slate" ? "dark" : "neutral";
