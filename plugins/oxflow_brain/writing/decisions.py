@@ -10,12 +10,12 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
+from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.classify import Classifier, decision_number, numbered, with_number
 from oxflow_brain.records.logs import Log, LogFile, sort_into_logs
-from oxflow_brain.records.statuses import read_status
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
 from oxflow_brain.support.errors import UsageError
@@ -26,12 +26,14 @@ from oxflow_brain.writing.patching import patch
 
 _DATED = re.compile(r"\d{4}([-_.]?)\d\d\1\d\d")
 
-_FENCE = re.compile(r" {0,3}(`{3,}|~{3,})")
-# `- Status: x`, `**Status:** x`, `> **Status**: x`, `## Status: x`
-_LABELLED = re.compile(r"(?:[>*_# \t-]{0,12}status[*_]{0,2} ?:[*_]{0,2})[ \t]*(?=\S)", re.I)
-_HEADING = re.compile(r"(?:#{1,6} +|\*\*)status:?\*{0,2}:?\s*", re.I)
-# Up to the next field on the line: `Accepted | **Date**: 2026-04-20`.
-_VALUE = re.compile(r".*?(?= [|·] [*_]{0,2}\w+[*_]{0,2}:|\r?$)")
+# `Status: x` in any emphasis, or x below a Status heading. Only a lone word or a template's placeholder is taken, since
+# anything longer is the author's own account.
+_STATUS = re.compile(
+    r"^(?:[>*_# \t-]{0,12}status[*_]{0,2} ?:[*_]{0,2}|#{1,6} status\r?$)\s*+"
+    r"(accepted|approved|proposed|draft|[{\[]\w++ \| .*|\{[\w ]*+\})(?= *+\r?$| [|·] )",
+    re.I | re.M,
+)
+_TITLE = re.compile(r"^# .*\n?", re.M)
 
 
 def among(settings: Settings, paths: Iterable[str]) -> list[Path]:
@@ -160,72 +162,20 @@ def supersede(old: Path, new: Path, *, is_decided: bool = True) -> None:
 
 
 def set_status(text: str, field: str, prose: str | None = None) -> str:
-    """Write `field` in the frontmatter and `prose` over the body's status; with no such line, under the title."""
+    """Write `prose` over the body's status. Where it has no plain one, `field` goes in the frontmatter instead."""
     head, body = frontmatter.split(text)
-    lines = body.splitlines(keepends=True)
-    if in_body := _replace_status(lines, prose or field):
-        text = head + "".join(lines)
-    if frontmatter.has_field(text, "status") or not in_body:
-        text = frontmatter.set_field(text, "status", field)
-    return text if in_body or not prose else _under_title(text, f"{prose}.")
-
-
-def _replace_status(lines: list[str], status: str) -> bool:
-    prose = _outside_code(lines)
-    for position, index in enumerate(prose):
-        line = lines[index]
-        if (labelled := _LABELLED.match(line)) and _is_status(value := line[labelled.end() :]):
-            lines[index] = labelled[0] + _VALUE.sub(lambda _: status, value, count=1)
-        elif _HEADING.fullmatch(line):
-            below = next((i for i in prose[position + 1 : position + 6] if lines[i].strip()), None)
-            # Anything longer than a status and a date is the author's own account, and stays.
-            if below and len(lines[below].split()) <= 3 and lines[below][0] not in "#-" and _is_status(lines[below]):
-                lines[below] = _VALUE.sub(lambda _: status, lines[below], count=1)
-            else:
-                lines[index] = f"{line.rstrip()}\n\n{status}\n"
-        elif not _replace_cell(lines, index, status):
-            continue
-        return True
-    return False
-
-
-def _replace_cell(lines: list[str], index: int, status: str) -> bool:
-    """A header table has the value beside the word, or below it."""
-    names = [cell.strip(" *:").lower() for cell in lines[index].split("|")]
-    if names[0] or "status" not in names or index > 15:
-        return False
-    for row, column in ((index, names.index("status") + 1), (index + 2, names.index("status"))):
-        cells = lines[row].split("|") if row < len(lines) else []
-        if column < len(cells) - 1 and _is_status(cells[column].strip()):
-            lines[row] = "|".join([*cells[:column], f" {status} ", *cells[column + 1 :]])
-            return True
-    return False
-
-
-def _is_status(text: str) -> bool:
-    """A status or a template's placeholder for one, unlike "Status: 404" in prose."""
-    return text.startswith(("{", "[", "<")) or read_status(text[:200]) is not None
+    if stated := _STATUS.search(blank_code(body)):
+        text = head + body[: stated.start(1)] + (prose or field) + body[stated.end(1) :]
+    elif prose:
+        text = _under_title(text, f"{prose}.")
+    return frontmatter.set_field(text, "status", field) if not stated or frontmatter.has_field(text, "status") else text
 
 
 def _under_title(text: str, sentence: str) -> str:
     head, body = frontmatter.split(text)
-    lines = body.splitlines(keepends=True)
-    title = next((index for index in _outside_code(lines) if lines[index].startswith("# ")), None)
-    if title is None:
-        return f"{head}\n{sentence}\n\n{body.lstrip()}"
-    gap = "\n" if title + 1 < len(lines) and lines[title + 1].strip() else ""
-    lines[title] = f"{lines[title].rstrip()}\n\n{sentence}\n{gap}"
-    return head + "".join(lines)
-
-
-def _outside_code(lines: list[str]) -> list[int]:
-    indexes, fence = [], ""
-    for index, line in enumerate(lines):
-        if (found := _FENCE.match(line)) and found[1].startswith(fence):
-            fence = "" if fence else found[1]
-        elif not fence:
-            indexes.append(index)
-    return indexes
+    title = _TITLE.search(blank_code(body))
+    end = title.end() if title else 0
+    return f"{head}{body[:end]}\n{sentence}\n\n" + body[end:].lstrip("\n")
 
 
 def _link(target: Path, origin: Path) -> str:

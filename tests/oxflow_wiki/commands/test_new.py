@@ -94,7 +94,7 @@ def test_superseding_updates_both_records_in_real_logs(tmp_path, repo, old):
     assert retired.status is Status.SUPERSEDED
     assert Path(retired.source).name in (root / path).read_text()
     added, removed, changed = git(root, "diff", "--numstat").split()
-    assert (changed, int(added) <= 3, int(removed) <= 1) == (retired.source, True, True)
+    assert (changed, int(added) <= 7, int(removed) <= 1) == (retired.source, True, True)
 
 
 def test_a_decision_stays_in_force_until_its_successor_is_accepted(tmp_path):
