@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import BlockKind, Document
-from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.model import Record
 
 _CSS = re.compile(r"([{}])|--([\w-]{1,60})[ \t]*:([^;{}\n]{1,200})|(dark|slate)", re.I)
@@ -18,7 +17,7 @@ _VALUE = re.compile(
 )
 _LENGTHS = re.compile(r"(?:(?:0|\d*\.?\d+(?:px|r?em|pt|ch|%)) ){1,4}")
 _FONT = re.compile(r"""\s*(?:"[^"]*"|'[^']*'|-?[^\W\d][\w-]*(?: +[^\W\d][\w-]*){0,8})\s*""")
-_SCHEME = re.compile(r"\b(?:(dark)|light)\b", re.I)
+_DARK = re.compile(r"(?!.*\blight\b).*\bdark\b", re.I)
 _FILLER = frozenset({"color", "colour", "family", "ox", "brand"})
 _ROLES = {
     "accent": ("accent", "link", "primary", "md-accent-fg", "md-typeset-a", ""),
@@ -46,10 +45,11 @@ def read_branding(docs: Iterable[Record]) -> Branding:
     pages = [doc for doc in docs if doc.id.lower().rpartition("/")[2] == "branding"]
     branding = Branding({}, {}, [])
     for page in sorted(pages, key=lambda doc: doc.id.count("/"))[:1]:
-        for line in _stray_rows(page.body):
-            cause = "This row is not part of a well-formed table, so it and those below it are ignored."
-            fix = "Write a row of headings, then `|---|---|`, then the values, all with the same number of cells."
-            branding.findings.append(Code.BAD_BRANDING.at(page.source or "", line, cause, fix))
+        for block in page.body.blocks:
+            if block.kind is BlockKind.PARAGRAPH and block.text.startswith("|"):
+                cause = "These rows form no table, so they are ignored."
+                fix = "Write a row of headings, then `|---|---|`, then the values, all with the same number of cells."
+                branding.findings.append(Code.BAD_BRANDING.at(page.source or "", block.line, cause, fix))
         for line, is_dark, name, written in _declarations(page.body):
             value, variables = written.replace("!important", "").strip(), _variables(name)
             # Any other variable is the team's own, and may be meant for something else than this site.
@@ -84,53 +84,25 @@ def _variables(name: str) -> list[str]:
 
 
 def _declarations(body: Document) -> Iterator[tuple[int, bool, str, str]]:
-    """Each `(line of a row, is for the dark scheme, name, value)` in the page's code blocks and tables.
-
-    A heading that says "dark" or "light" sets the scheme for its section, and a short line does for what follows it.
-    """
+    """Each `(line of a row, is for the dark scheme, name, value)` in the page's code blocks and tables."""
+    dark_sections = [section for section in body.sections if _DARK.match(section.title)]
     columns: dict[int, bool] = {}
-    schemes: list[tuple[int, bool]] = []  # The level of each heading in force that names one, and whether it is dark.
     for block in body.blocks:
-        is_dark = bool(schemes) and schemes[-1][1]
+        is_dark = any(section.line < block.line < section.end for section in dark_sections)
         if block.kind is BlockKind.HEAD:
-            columns = _value_columns(block.cells, is_dark)
+            light, dark = _column(block.cells, "light"), _column(block.cells, "dark")
+            columns = {light or _column(block.cells, "value|hex") or 1: is_dark and not light}
+            columns |= {dark: True} if dark else {}
         elif block.kind is BlockKind.ROW:
             cells = block.cells
-            name = next((cell for cell in cells if cell.startswith("--")), cells[0])
-            yield from ((block.line, dark, name, cells[index]) for index, dark in columns.items() if index < len(cells))
+            yield from ((block.line, dark, cells[0], cells[i]) for i, dark in columns.items() if i < len(cells))
         else:
             yield from ((0, *declaration) for declaration in _in_css(block.prose, is_dark))
-        if block.kind in (BlockKind.HEADING, BlockKind.PARAGRAPH):
-            level = block.level if block.kind is BlockKind.HEADING else 7
-            named = {bool(dark) for dark in _SCHEME.findall(block.text)} if len(block.text) < 60 else set()
-            if named or level < 7:
-                schemes = [each for each in schemes if each[0] < level]
-                schemes += [(level, named.pop())] if len(named) == 1 else []
 
 
-def _stray_rows(body: Document) -> list[int]:
-    """The first line of each run of rows that would set our variables, but that Markdown reads as no table."""
-    with_bars = {number for number, line in enumerate(blank_code(body.text).split("\n"), body.line) if "|" in line}
-    in_tables = {row.line for table in body.tables for row in table}
-    rows = {line for line in with_bars - in_tables if _names_a_variable(body.written_on(line))}
-    return sorted(line for line in rows if line - 1 not in rows)
-
-
-def _names_a_variable(row: str) -> bool:
-    cells = [cell.strip(" \t*`") for cell in row.strip("> \t|").split("|")]
-    name = next((cell for cell in cells if cell.startswith("--")), cells[0])
-    return any(cells[1:]) and any(variable.startswith("--ox-") for variable in _variables(name))
-
-
-def _value_columns(headings: list[str], is_dark: bool) -> dict[int, bool]:
-    """The columns that hold values, and whether each is for the dark scheme."""
-
-    def column(words: str) -> int:
-        return next((i for i, heading in enumerate(headings) if i and re.search(words, heading, re.I)), 0)
-
-    light, dark = column("light"), column("dark")
-    is_dark = not light and not dark and (is_dark or "dark" in headings[0].lower())
-    return {light or column("value|hex|default") or 1: is_dark} | ({dark: True} if dark else {})
+def _column(headings: list[str], words: str) -> int:
+    """0 where no column of values has such a heading."""
+    return next((i for i, heading in enumerate(headings) if i and re.search(words, heading, re.I)), 0)
 
 
 def _in_css(css: str, is_dark: bool) -> Iterator[tuple[bool, str, str]]:
