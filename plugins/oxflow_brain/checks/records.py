@@ -15,7 +15,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
 from operator import attrgetter
 
-from oxflow_brain.brain import Brain, successors
+from oxflow_brain.brain import Brain, successors, time_order
 from oxflow_brain.checks.references import occurrences
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.kinds import Trait, having
@@ -246,7 +246,8 @@ def superseded_references(brain: Brain) -> Iterator[Finding]:
 
 def stale_knowledge(brain: Brain) -> Iterator[Finding]:
     pages = [page for page in brain.of_kind(Kind.KNOWLEDGE) if page.files and page.date and _is_concept(page)]
-    touched = _last_touched(brain) if pages else {}
+    recaps = sorted(brain.of_kind(Kind.SESSION), key=time_order) if pages else ()
+    touched = {path: recap.date for recap in recaps for path in recap.files}
     for page in pages:
         written = page.date or dt.date.max
         committed = max(written, brain.history.updated(page.source or "") or written)
@@ -286,15 +287,3 @@ def _should_be_current(page: Record) -> bool:
 def _lines_citing(brain: Brain, page: Record, target: Record) -> list[int]:
     cited = (places for key, places in occurrences(page.body).items() if brain.resolver.find(*key, page) is target)
     return [place.line for places in cited for place in places] or [1]
-
-
-def _last_touched(brain: Brain) -> dict[str, dt.date]:
-    """The latest recap's day for each file, and for each folder below the top level."""
-    days: dict[str, dt.date] = {}
-    for recap in brain.of_kind(Kind.SESSION):
-        for path in recap.files:
-            while recap.date and days.get(path, dt.date.min) < recap.date:
-                days[path] = recap.date
-                if "/" not in (path := path.rpartition("/")[0]):
-                    break
-    return days

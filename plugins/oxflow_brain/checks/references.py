@@ -6,7 +6,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import islice
@@ -29,8 +29,6 @@ from oxflow_brain.settings.repo import folder_prefix
 
 _MOST_PER_FILE = 100
 """Nobody reads more findings of one file."""
-_MOST_PER_FOLDER = 5
-"""With more dead links than this into one missing folder, a single finding names the folder."""
 _MOST_UNKNOWN_NUMBERS = 5
 """A repo that cites more stories (or epics, or decisions) than this and has none probably tracks them elsewhere."""
 
@@ -79,8 +77,7 @@ def occurrences(body: Document, holding: str = "") -> dict[tuple[Form, str], lis
 
 def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mapping[str, Source]) -> Iterator[Finding]:
     checker, places = _CitationChecker(brain, unresolved), cache(occurrences)
-    faults: dict[Finding, str | None] = {}
-    per_file = Counter[str]()
+    faults: dict[str, dict[Finding, None]] = defaultdict(dict)
     for record, citation in unresolved:
         # The text of a decision in a one-file log is checked as part of that file.
         is_repeat = record.section_line and citation.relation is not Relation.SUPERSEDES
@@ -88,19 +85,9 @@ def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mappin
             continue
         code, cause, fix = verdict
         for line, written in _places(record, citation, sources.get(path), places(record.body)):
-            finding = code.at(path, line, cause.format(shorten(written, 120)), fix)
-            faults[finding] = checker.missing_folder(record, citation)
-    into, reported_folders = Counter(filter(None, faults.values())), set()
-    for finding, folder in faults.items():
-        if folder in reported_folders or per_file[finding.source] >= _MOST_PER_FILE:
-            continue
-        per_file[finding.source] += 1
-        if folder and into[folder] > _MOST_PER_FOLDER:
-            reported_folders.add(folder)
-            cause = f"This link and {into[folder] - 1} more lead into `{folder}`, which is not in the repo."
-            yield replace(finding, cause=cause, fix="Restore the folder, or correct the links.")
-        else:
-            yield finding
+            faults[path][code.at(path, line, cause.format(shorten(written, 120)), fix)] = None
+    for findings in faults.values():
+        yield from islice(findings, _MOST_PER_FILE)
 
 
 def linked_pointers(brain: Brain, unresolved: Collection[Unresolved]) -> Iterator[Finding]:
@@ -157,11 +144,6 @@ class _CitationChecker:
             return Code.DEAD_LINK, "`{}` leads to no file.", "Correct the name, or remove it."
         fix = "Correct it, add the record, or write it as code."
         return (Code.DEAD_REFERENCE, "`{}` names no record.", fix) if dead else None
-
-    def missing_folder(self, record: Record, citation: Citation) -> str | None:
-        if citation.form not in (Form.LINK, Form.IMAGE):
-            return None
-        return self._resolver.files.missing_folder(self._resolver.link(citation.name, record).path)
 
     def _is_dead_link(self, record: Record, citation: Citation) -> bool:
         target = self._resolver.link(citation.name, record)

@@ -107,12 +107,6 @@ class Files:
     def has_folder(self, name: str) -> bool:
         return f"{name}/" in self._tree.folders
 
-    def missing_folder(self, path: str) -> str | None:
-        """The outermost folder of `path` that is not there."""
-        return next(
-            (folder for folder in folders_of(path) if folder not in self._tree.folders and folder != "../"), None
-        )
-
     @cached_property
     def stems(self) -> set[str]:
         """The name of every listed file, folded, without `.md`."""

@@ -54,7 +54,6 @@ def test_only_live_pages_rely_on_a_superseded_decision(tmp_path):
     ("day", "cites", "stale"),
     [
         ("2026-04-19", "src/pdf/a.py", True),
-        ("2026-04-19", "src/pdf/", True),
         ("2026-04-20", "src/pdf/a.py", False),
         ("2026-04-19", "src/b.py", False),
     ],

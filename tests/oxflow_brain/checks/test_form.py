@@ -87,11 +87,9 @@ def test_what_is_no_fault_is_not_reported(tmp_path, text):
     assert not found(read(tmp_path, PLAN | {"specs/a.md": text}))
 
 
-def test_many_links_into_one_missing_folder_are_one_finding(tmp_path):
-    brain = read(tmp_path, {"README.md": "".join(f"- [a](reviews/{n}/a.md)\n" for n in range(9))})
-    assert [finding.cause for finding in brain.findings] == [
-        "This link and 8 more lead into `reviews/`, which is not in the repo."
-    ]
+def test_each_dead_link_is_a_finding_up_to_a_hundred_in_a_file(tmp_path):
+    brain = read(tmp_path, {"README.md": "".join(f"- [a](reviews/{n}/a.md)\n" for n in range(120))})
+    assert found(brain) == [("dead-link", "README.md", line) for line in range(1, 101)]
 
 
 def test_gaps_among_decisions(tmp_path):
