@@ -41,8 +41,6 @@ class History:
     """By the commit and the new path."""
     inherited: Collection[str] = ()
     """Files that were already there where a shallow clone begins."""
-    reformats: frozenset[str] = frozenset()
-    """The commits in `.git-blame-ignore-revs`. They date no file."""
     submodules: Mapping[str, History] = field(default_factory=dict)
     """By folder, with a final slash. They only date their files."""
     heads: Mapping[Path, str] = field(default_factory=dict)
@@ -95,9 +93,7 @@ class History:
                 pending = list(reversed(list(dropwhile(lambda other: other.commit != step[0], earlier))[1:]))
             elif change.blob:
                 edits.append(change)
-        # A file that such a commit added has no other date.
-        first = edits[-1:] if path not in self.inherited else []
-        return path, [edit for edit in edits if edit.commit not in self.reformats or edit in first]
+        return path, edits
 
 
 def read_history(settings: Settings, known: History | None = None) -> History:
@@ -120,7 +116,6 @@ def read_history(settings: Settings, known: History | None = None) -> History:
         {path: parts[root].by_path[path] for path, root in homes.items() if path in parts[root].by_path},
         {step: move for part in parts.values() for step, move in part.moves.items()},
         {path for part in parts.values() for path in part.inherited},
-        frozenset(commit for part in parts.values() for commit in part.reformats),
         {folder: inner for part in parts.values() for folder, inner in part.submodules.items()},
         heads,
         homes,
@@ -153,7 +148,7 @@ def _read(root: Path, folders: Sequence[str], shallow: bool, head: str, prefix: 
     wanted = (f for f in submodules(root, prefix) if not folders or f.startswith(tuple(folders)))
     inner = {folder: _read(root / folder, (), *_state(root / folder)) for folder in wanted}
     inherited.update(folder + path for folder, history in inner.items() for path in history.inherited)
-    return History(head, shallow, dict(by_path), moves, inherited, _reformats(root, prefix), inner)
+    return History(head, shallow, dict(by_path), moves, inherited, inner)
 
 
 def submodules(root: Path, prefix: str) -> list[str]:
@@ -163,14 +158,6 @@ def submodules(root: Path, prefix: str) -> list[str]:
     paths = (entry.partition("\n")[2].strip("/") for entry in (found or "").split("\0"))
     folders = (f"{path.removeprefix(prefix)}/" for path in paths if path.startswith(prefix))
     return [f for f in folders if (root / f / ".git").exists() and root.resolve() in (root / f).resolve().parents]
-
-
-def _reformats(root: Path, prefix: str) -> frozenset[str]:
-    try:
-        text = (root / ("../" * prefix.count("/")) / ".git-blame-ignore-revs").read_text("utf-8-sig", "replace")
-    except OSError:
-        return frozenset()
-    return frozenset(line.partition("#")[0].strip().lower() for line in text.split("\n"))
 
 
 def _moves(deleted: dict[str, str], added: dict[str, str]) -> Iterator[tuple[str, Move]]:

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from oxflow_brain import Kind, load
-from support import commit, git
+from support import commit
 from support.docs_repo import PLAN, decision, found, page, pairs, read
 
 
@@ -69,10 +69,8 @@ def test_fixtures_are_no_records_and_get_no_findings(tmp_path):
     assert (sorted(brain.records), found(brain)) == ([f"doc/{path}" for path in docs], [])
 
 
-def test_a_reformat_dates_no_file_and_nor_does_the_form_of_its_name_matter(tmp_path):
+def test_git_dates_a_file_whatever_the_form_of_its_name(tmp_path):
     commit(tmp_path, {"café.md": "* one"}, date="2025-01-05")
-    commit(tmp_path, {"café.md": "- one"}, date="2026-03-06")
-    commit(tmp_path, {".git-blame-ignore-revs": f"# Bullets\n{git(tmp_path, 'rev-parse', 'HEAD')}\n"})
     (tmp_path / "café.md").rename(tmp_path / unicodedata.normalize("NFD", "café.md"))
     assert load(tmp_path).records["doc/café"].date == dt.date(2025, 1, 5)
 
