@@ -19,7 +19,7 @@ from oxflow_brain.records.classify import decision_name, numbered
 from oxflow_brain.records.draft import names_of
 from oxflow_brain.records.logs import scope
 from oxflow_brain.records.past import Past
-from oxflow_brain.records.plan.names import words
+from oxflow_brain.records.plan.names import stem, words
 from oxflow_brain.records.readers import review_id
 from oxflow_brain.records.values import shared_folders
 from oxflow_brain.support.groups import grouped
@@ -191,14 +191,14 @@ class Resolver:
 
     def _named(self, name: str, origin: Record | None) -> Record | None:
         whole = (ref for ref in find_references(name) if ref.form is not Form.WIKI and ref.end - ref.start == len(name))
-        stem = fold(name).removesuffix(".md")
+        bare = fold(name).removesuffix(".md")
         return (
             next((self.find(ref.form, ref.name, origin) for ref in whole), None)
             or self.records.get(name)
             or self._at_path(name, origin)
-            or _nearest(self._stems.get(stem) or self._stems.get(stem.replace(" ", "-"), ()), origin)
-            or self.by_path.get(self.files.named(f"{stem}.md", origin.source if origin else None) or "")
-            or _nearest(self._titles.get(stem, ()), origin)
+            or _nearest(self._stems.get(bare) or self._stems.get(bare.replace(" ", "-"), ()), origin)
+            or self.by_path.get(self.files.named(f"{bare}.md", origin.source if origin else None) or "")
+            or _nearest(self._titles.get(bare, ()), origin)
         )
 
     @cached_property
@@ -221,13 +221,13 @@ class Resolver:
     def _names(self) -> dict[str, Record]:
         records = list(reversed(self.records.values()))
         named = (r for r in records if r.kind in (Kind.SESSION, Kind.RESEARCH, Kind.DECISION) and not r.section_line)
-        names = {fold(_stem(record)): record for record in named}
+        names = {fold(stem(record.source or "")): record for record in named}
         chats = {r.meta.get("session_id"): r for r in records if r.kind is Kind.SESSION}
         return {fold(name): record for name, record in chats.items() if name} | names
 
     @cached_property
     def _stems(self) -> dict[str, list[Record]]:
-        return grouped((fold(_stem(record)), record) for path, record in self.by_path.items() if path == record.source)
+        return grouped((fold(stem(path)), record) for path, record in self.by_path.items() if path == record.source)
 
     @cached_property
     def _titles(self) -> dict[str, list[Record]]:
@@ -244,10 +244,6 @@ class Resolver:
         plan = [record for record in self.records.values() if record.kind in (Kind.EPIC, Kind.STORY)]
         homes = [(r, home) for r in plan for home in (r, self.records.get(f"epic/{r.id.rpartition('.')[0]}")) if home]
         return {(home.source, f"{r.kind}-{r.id.replace('.', '')}"): r for r, home in homes}
-
-
-def _stem(record: Record) -> str:
-    return (record.source or "").rpartition("/")[2].rpartition(".")[0]
 
 
 def _ids_of(decision: Record) -> set[str]:
