@@ -18,9 +18,8 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.parser import blank_code
 from oxflow_brain.markdown.walk import walk
 from oxflow_brain.reading.frontmatter import Frontmatter, read_frontmatter
-from oxflow_brain.reading.limits import MAX_FILE_BYTES, MAX_NESTING, LimitError
 from oxflow_brain.reading.privacy import Cut, cut_private
-from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.rules import MAX_FILE_BYTES, MAX_NESTING, LimitError, is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import LFS_POINTER, Tree, pointer_finding
 from oxflow_brain.secrets import ALLOW_MARKER, PLAIN_MARKER, Scrubber

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from oxflow_brain.reading.limits import MAX_FRONTMATTER_BYTES, LimitError
+from oxflow_brain.reading.rules import MAX_FRONTMATTER_BYTES, LimitError
 
 # Blank lines and one-line comments may stand above the opening fence.
 _PREAMBLE = re.compile(r"(?>(?:[ \t\ufeff]*+(?:<!--[^<>]*+>)?\r?\n)*)[ \t]{0,3}")

@@ -1,4 +1,4 @@
-"""What is never read, and what is never copied to a site, judged by name."""
+"""What is never read, by its name or its size, and what is never copied to a site."""
 
 from __future__ import annotations
 
@@ -17,6 +17,13 @@ _CREDENTIAL = re.compile(
     r"|\.(?:env(?:\.\w{1,20})?|netrc|pgpass|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|gpg|tfstate|tfvars|ovpn)$",
     re.I,
 )
+
+# Far above real use. Past one limit, a file is skipped; below them all, reading takes linear time.
+MAX_FILE_BYTES = 5 * 1024 * 1024
+MAX_FRONTMATTER_BYTES = 64 * 1024
+MAX_NESTING = 100
+MAX_ALIAS_GROWTH = 100_000
+"""The characters that YAML aliases may add to a file, with one for each value."""
 
 
 def is_markdown(path: str) -> bool:
@@ -63,3 +70,11 @@ def holds_generated_files(name: str, entries: Collection[str]) -> bool:
 
 def is_credential(path: str) -> bool:
     return _CREDENTIAL.search(path) is not None
+
+
+class LimitError(Exception):
+    """A file is past a limit. The message is the cause, as a sentence."""
+
+    def __init__(self, cause: str, line: int = 1) -> None:
+        super().__init__(cause)
+        self.line = line

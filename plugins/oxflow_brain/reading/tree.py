@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.reading import rules
-from oxflow_brain.reading.limits import MAX_NESTING
+from oxflow_brain.reading.rules import MAX_NESTING
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.mkdocs import docs_prefix
 from oxflow_brain.settings.repo import folder_prefix

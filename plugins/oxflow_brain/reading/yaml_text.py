@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 from frontmatter.default_handlers import BaseHandler
 
-from oxflow_brain.reading.limits import MAX_ALIAS_GROWTH, MAX_NESTING, LimitError
+from oxflow_brain.reading.rules import MAX_ALIAS_GROWTH, MAX_NESTING, LimitError
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TOO_DEEP = f"YAML nests more than {MAX_NESTING} levels deep."

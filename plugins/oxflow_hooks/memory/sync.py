@@ -18,8 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from oxflow_brain.reading.files import read_bytes
-from oxflow_brain.reading.limits import MAX_FILE_BYTES
-from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.rules import MAX_FILE_BYTES, is_markdown
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.settings import Settings, load_settings

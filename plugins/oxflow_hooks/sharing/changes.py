@@ -12,9 +12,8 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.files import hides_file, scrubber_for
 from oxflow_brain.reading.frontmatter import read_frontmatter
-from oxflow_brain.reading.limits import LimitError
 from oxflow_brain.reading.privacy import cut_private
-from oxflow_brain.reading.rules import is_markdown
+from oxflow_brain.reading.rules import LimitError, is_markdown
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.files import write_lock

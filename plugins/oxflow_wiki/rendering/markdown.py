@@ -8,7 +8,7 @@ from html import escape, unescape
 import nh3
 
 from oxflow_brain.markdown.parser import alert_for, blank_code, has_raw_html, parse_html
-from oxflow_brain.reading.limits import MAX_NESTING
+from oxflow_brain.reading.rules import MAX_NESTING
 
 _TAGS = frozenset(
     {"a", "abbr", "b", "blockquote", "br", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"}

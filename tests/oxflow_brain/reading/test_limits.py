@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from oxflow_brain.reading.limits import MAX_ALIAS_GROWTH, MAX_FILE_BYTES, MAX_FRONTMATTER_BYTES, MAX_NESTING
+from oxflow_brain.reading.rules import MAX_ALIAS_GROWTH, MAX_FILE_BYTES, MAX_FRONTMATTER_BYTES, MAX_NESTING
 from support import write
 
 pytestmark = pytest.mark.slow

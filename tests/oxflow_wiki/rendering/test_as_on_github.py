@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.reading.limits import MAX_NESTING
+from oxflow_brain.reading.rules import MAX_NESTING
 from support import build, commit, git, write
 from support.browser import hosted
 from support.docs_repo import RECAP, RECAP_KEY, found, read, recap

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.model import Kind, Status
-from oxflow_brain.reading.limits import LimitError
+from oxflow_brain.reading.rules import LimitError
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.yaml_text import BadYamlError, parse_yaml
 from oxflow_brain.records.header import Field
