@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
-from unicodedata import category, east_asian_width
 
 _SENTENCE_END = re.compile(r"[.!?。！？](?:(?=\s)|(?<![.!?]))")
 _UP_TO_LAST_END = re.compile(f".*{_SENTENCE_END.pattern}", re.S)
@@ -14,6 +13,7 @@ _UNFINISHED = re.compile(
 )
 _FIELD = re.compile(r"[\w -]{1,24}[:：]")
 _LEADS_ON = (":", "：", " because")
+_NEEDS_NO_MARK = (*_LEADS_ON, "?", "!", "？", "！", "…")
 _PAUSES = " ,;:，；：、"
 
 
@@ -45,16 +45,8 @@ def summarise(texts: Iterator[str]) -> str:
     if first.endswith(_LEADS_ON):
         rest = [text.rstrip(f".。{_PAUSES}") for text in islice(texts, 3) if not text.endswith(_LEADS_ON)]
     for text in filter(None, rest):
-        first += _joint(first) + text
+        first += (" " if first.endswith(_NEEDS_NO_MARK) else "; ") + text
     return shorten(first)
-
-
-def _joint(before: str) -> str:
-    """What goes before the next item of a list. Chinese and Japanese have marks of their own, and no spaces."""
-    is_wide = east_asian_width(before[-1]) in ("W", "F") and category(before[-1]) != "So"
-    if before.endswith((*_LEADS_ON, "?", "!", "？", "！", "…")):
-        return "" if is_wide else " "
-    return "；" if is_wide else "; "
 
 
 def sentence_around(text: str, start: int, end: int, reach: int = 200) -> str:

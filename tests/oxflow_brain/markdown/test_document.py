@@ -71,7 +71,7 @@ def test_a_summary_skips_badges_and_finishes_a_lead_in():
 @pytest.mark.parametrize(
     ("text", "summary"),
     [
-        ("理由如下：\n\n- 速度快。\n- 成本低；\n- 易维护。", "理由如下：速度快；成本低；易维护"),
+        ("理由如下：\n\n- 速度快。\n- 成本低；\n- 易维护。", "理由如下： 速度快; 成本低; 易维护"),
         ("The ranges:\n\n| a |\n|---|\n| 1 |\n\n- Test does not change.\n", "The ranges: …"),
         ("Run this:\n\n```\nmake\n```\n\nNever as root.\n", "Run this: …"),
         ("We ask:\n\n- Is it fast?\n- It works ✅\n- ...\n", "We ask: Is it fast? It works ✅"),
