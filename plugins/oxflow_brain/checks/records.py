@@ -8,12 +8,10 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 import re
-from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
 from itertools import chain, pairwise
-from operator import attrgetter
 
 from oxflow_brain.brain import Brain, successors, time_order
 from oxflow_brain.checks.references import occurrences
@@ -31,7 +29,7 @@ from oxflow_brain.records.logs import LogFile
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.settings.repo import Folders, folder_prefix
-from oxflow_brain.support.text import counted, listed
+from oxflow_brain.support.text import counted, first_few, listed
 
 _ESSENTIAL = ("author", "pr_number", "TL;DR")
 _MANY_LACKING = 5
@@ -140,17 +138,20 @@ def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:
 
 def untracked_stories(brain: Brain) -> Iterator[Finding]:
     if stories := brain.untracked_stories():
-        cause = f"The tracker leaves out {counted(len(stories), 'story', 'stories')}, which no total counts: "
+        number, ids = counted(len(stories), "story", "stories"), first_few([s.id for s in stories], _MOST_NAMED)
+        cause = f"The tracker leaves out {number}, which no total counts: {ids}."
         fix = "Add each to the tracker, or delete what is left of it."
-        yield Code.UNTRACKED_STORY.at(*_place_of(brain, stories[0]), f"{cause}{_ids(stories)}.", fix)
+        yield Code.UNTRACKED_STORY.at(*_place_of(brain, stories[0]), cause, fix)
 
 
 def unfinished_epics(brain: Brain) -> Iterator[Finding]:
     for epic in brain.of_kind(Kind.EPIC):
-        still_open = [story for story in brain.stories(epic) if story.tracked and story.status not in CLOSED]
+        still_open = [story.id for story in brain.stories(epic) if story.tracked and story.status not in CLOSED]
         if epic.status is Status.DONE and still_open:
             number = counted(len(still_open), "open story", "open stories")
-            cause = f"{epic.label or epic.title} is marked done, but has {number}: {_ids(still_open)}."
+            cause = (
+                f"{epic.label or epic.title} is marked done, but has {number}: {first_few(still_open, _MOST_NAMED)}."
+            )
             fix = "Finish, drop or move them, or reopen the epic."
             yield Code.UNFINISHED_EPIC.at(*_place_of(brain, epic), cause, fix)
 
@@ -181,11 +182,6 @@ def _place_of(brain: Brain, item: Record) -> tuple[str, int]:
     return brain.plan.places[item.key] if brain.plan else (item.source or "", 1)
 
 
-def _ids(stories: Sequence[Record]) -> str:
-    more = [f"{len(stories) - _MOST_NAMED} more"] * (len(stories) > _MOST_NAMED)
-    return listed([story.id for story in stories[:_MOST_NAMED]] + more)
-
-
 def stalled_stories(brain: Brain) -> Iterator[Finding]:
     for story, last in stalled(brain, brain.today):
         since = f"its last recap is of {last}" if last else "it has no recap"
@@ -194,27 +190,21 @@ def stalled_stories(brain: Brain) -> Iterator[Finding]:
 
 
 def stale_statuses(brain: Brain) -> Iterator[Finding]:
-    """A chat that only wrote the story is no work on it. Nor is one from before the story was put back."""
+    """A chat that only wrote the story is no work on it."""
     for story in brain.of_kind(Kind.STORY):
         if story.status not in (Status.BACKLOG, Status.READY) or not story.tracked:
             continue
         recaps = brain.sources(story, Relation.WORKED_ON, Kind.SESSION)
         days = [recap.date for recap in recaps if recap.date and _is_building(brain, recap, story)]
-        if days and not _was_started_since(brain, story, max(days)):
+        if days:
             cause = f"{story.label or story.title} is marked {story.status}, but a recap of {max(days)} worked on it."
-            yield Code.STALE_STATUS.at(*_place_of(brain, story), cause, "Mark it in progress, or done.")
+            yield Code.STALE_STATUS.at(*_place_of(brain, story), cause, "Change its status, unless it was put back.")
 
 
 def _is_building(brain: Brain, recap: Record, story: Record) -> bool:
     if recap.files:
         return not all(is_markdown(path) or is_plan_data(path) for path in recap.files)
     return brain.resolver.branch(recap.branch or "", brain.past.day_of(recap)) is story
-
-
-def _was_started_since(brain: Brain, story: Record, day: dt.date) -> bool:
-    serial, (snapshots, _) = brain.past.serial(story.key) or 0, brain.past.stories
-    since = snapshots[max(bisect_right(snapshots, day, key=attrgetter("day")) - 1, 0) :]
-    return any(plan[serial].status not in (Status.BACKLOG, Status.READY) for _, plan in since if serial in plan)
 
 
 def unreviewed_stories(brain: Brain) -> Iterator[Finding]:

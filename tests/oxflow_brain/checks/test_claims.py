@@ -12,9 +12,7 @@ def test_stories_that_the_tracker_leaves_out_are_counted_in_one_finding(tmp_path
     brain = read(tmp_path, PLAN | tracker("8-1-csv: done"))
     assert {r.id: r.tracked for r in brain.records.values()} == {"8": True, "8.1": True, "8.2": False, "8.10": False}
     assert brain.records["epic/8"].status == "done"
-    assert [f.cause for f in brain.findings] == [
-        "The tracker leaves out 2 stories, which no total counts: 8.2 and 8.10."
-    ]
+    assert [f.cause for f in brain.findings] == ["The tracker leaves out 2 stories, which no total counts: 8.2, 8.10."]
 
 
 def test_without_a_live_tracker_every_story_counts(tmp_path):

@@ -94,8 +94,3 @@ def test_work_on_a_story_that_is_not_marked_as_started(tmp_path, status, branch,
     text = f'---\nbranch: {branch}\nstory: "8.2"\n---\n# TL;DR\nWork.\n# Files touched\n{files}\n'
     expected = [("stale-status", "implementation-artifacts/sprint-status.yaml", 2)] * is_stale
     assert found(read(tmp_path, tracked(status) | {RECAP: text}), "stale-status") == expected
-
-
-def test_a_story_that_was_put_back_has_no_stale_status(tmp_path):
-    commit(tmp_path, tracked("in-progress") | {RECAP: recap(branch="feat/8-2-pdf")}, date="2026-04-19")
-    assert found(load(commit(tmp_path, tracked("backlog"), date="2026-04-25")), "stale-status") == []
