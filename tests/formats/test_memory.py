@@ -23,7 +23,7 @@ def settings(tmp_path):
 
 
 def test_entries_and_handoffs_reach_a_chat(settings):
-    text = context_for(settings, "")
+    text = context_for(settings)
     assert "- Escape quotes" in text
     assert "- Queue retries: Three times.\n- Excel needs a BOM: Else umlauts break." in text
 

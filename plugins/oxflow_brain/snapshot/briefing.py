@@ -23,7 +23,6 @@ class Work(Struct, array_like=True):
     repo: str | None
     authors: tuple[str, ...]
     text: str
-    session_id: str = ""
     day: int = 0
     """As an ordinal."""
     points: tuple[str, ...] = ()
@@ -45,5 +44,3 @@ class Briefing(Struct):
     """The keys of the stories that are done or dropped."""
     notes: dict[str, list[Note]]
     """The sections that are the same on every branch, by their names in `context.sections`."""
-    cited: dict[str, tuple[str, ...]]
-    """For each knowledge page, the files and folders of the code that it cites."""

@@ -20,7 +20,7 @@ from oxflow_brain.queries.related_work import plan_items
 from oxflow_brain.queries.search.indexing import records_index
 from oxflow_brain.queries.why.indexing import file_index
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.classify import decision_name, is_index
+from oxflow_brain.records.classify import decision_name
 from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
 from oxflow_brain.settings.repo import folder_prefix
@@ -77,11 +77,6 @@ def _briefing(brain: Brain, loader: Loader, fallen: Container[str]) -> Briefing:
         {story.key: _story(story) for story in stories},
         {story.key for story in stories if story.status in (Status.DONE, Status.DROPPED)},
         notes,
-        {
-            page.source: page.files
-            for page in pages.values()
-            if page.source and page.files and not (page.id.startswith("memory/") or is_index(page.source))
-        },
     )
 
 
@@ -94,7 +89,6 @@ def _work(brain: Brain, record: Record, follow_ups: list[str], fallen: Container
         record.repo,
         record.authors,
         f"{record.title}: {record.summary}",
-        str(record.meta.get("session_id") or ""),
         record.date.toordinal() if record.date else 0,
         tuple(points[:3] if record.kind is Kind.SESSION else points),
         tuple(follow_ups),

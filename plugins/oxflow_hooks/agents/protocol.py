@@ -97,7 +97,7 @@ class Wiring(Protocol):
     def leave(self, settings: Settings, original: Callable[[str], Json]) -> None: ...
 
     def prompt(self, name: str, text: str) -> dict[str, str]:
-        """One of our plugin's prompts, such as `commands/handoff.md`, as the files that this client reads."""
+        """One of our plugin's commands, such as `handoff`, as the files that this client reads."""
 
     def checks(self) -> dict[str, Callable[[Settings], Verdict]]:
         """What `doctor` checks, by name."""
@@ -131,8 +131,8 @@ class Storage(Protocol):
 class Client(Protocol):
     """The agent's own program, run with no screen."""
 
-    NEEDS: dict[str, str]
-    """What is lost with a client that is older than each of these versions."""
+    OLDEST: str
+    """The first version with which all our hooks work."""
 
     def find(self) -> str | None: ...
 

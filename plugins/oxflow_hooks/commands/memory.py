@@ -29,7 +29,7 @@ from oxflow_hooks.sharing.sending import pushes
 @json_option
 def read_command(root: Path | None, as_json: bool) -> None:
     """Print what a chat is told at its start."""
-    text = context_for(with_code_repo(open_settings(root)), running_chat()[1])
+    text = context_for(with_code_repo(open_settings(root)))
     if as_json:
         echo_json({"context": text})
     else:

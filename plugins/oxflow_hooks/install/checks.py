@@ -16,7 +16,6 @@ from oxflow_brain.settings import REACH_CODE, Settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
-from oxflow_brain.support.text import counted
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import INSTALL, PROGRAM, Agent, Result, Verdict, ok
@@ -25,8 +24,6 @@ from oxflow_hooks.archive import local_folder
 from oxflow_hooks.guard.hooks import filter_is_on, filter_script
 from oxflow_hooks.install import team_settings
 from oxflow_hooks.install.installer import advice_on_ignored, ignored_wiring
-from oxflow_hooks.memory import setup as memory
-from oxflow_hooks.review import setup as review
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing.sending import policy
 
@@ -47,14 +44,15 @@ def inspect(settings: Settings) -> Iterator[Check]:
     agents = wired(settings.repo) or [DEFAULT]
     checks: list[tuple[str, Callable[[Settings], Verdict]]] = [
         ("command", _command),
-        ("git", _git),
-        *(("client", partial(_client, agent)) for agent in agents if agent.is_captured),
+        ("git", partial(_program, "git", "git", _OLDEST_GIT)),
+        *(
+            ("client", partial(_program, it.name, it.client.find(), it.client.OLDEST))
+            for it in agents
+            if it.is_captured
+        ),
         ("version", _version),
-        ("pins", _pins),
         *(check for agent in agents for check in agent.wiring.checks().items()),
         ("teammates", _teammates),
-        ("prompts", _prompts),
-        ("reviewer", _reviewer),
         ("shell filter", _shell_filter),
         ("docs repo", _docs),
         ("handle", lambda settings: ok(state.handle(settings))),
@@ -81,29 +79,19 @@ def _command(_: Settings) -> Verdict:
     return Result.BROKEN, f"{PROGRAM} is not on PATH.", f"Add {sysconfig.get_path('scripts')} to PATH."
 
 
-def _git(settings: Settings) -> Verdict:
-    found = git(settings.repo, "version")
-    if team_settings.numbers(found) < team_settings.numbers(_OLDEST_GIT):
-        return Result.BROKEN, f"{found} is too old to share recaps.", f"Install git {_OLDEST_GIT} or later."
-    return ok(found)
-
-
-def _client(agent: Agent, _: Settings) -> Verdict:
-    if not (client := agent.client.find()):
-        return ok(f"`{agent.name}` is not on PATH, so its version is unknown")
+def _program(name: str, path: str | None, oldest: str, _: Settings) -> Verdict:
+    if not path:
+        return ok(f"`{name}` is not on PATH, so its version is unknown")
     try:
-        said = subprocess.run([client, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
+        said = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
     except subprocess.TimeoutExpired:
         said = b""
     if not (found := team_settings.numbers(said.decode(errors="replace"))):
-        return Result.WARNING, f"`{agent.name} --version` names no version.", f"Reinstall {agent.title}."
-    name = f"{agent.title} {'.'.join(map(str, found))}"
-    if lost := [loss for since, loss in agent.client.NEEDS.items() if found < team_settings.numbers(since)]:
-        fix = (
-            f"Run `{agent.name} update`. The hooks need {max(agent.client.NEEDS, key=team_settings.numbers)} or later."
-        )
-        return Result.BROKEN, f"{name} is too old: {', and '.join(lost)}.", fix
-    return ok(name)
+        return Result.WARNING, f"`{name} --version` names no version.", f"Reinstall {name}."
+    version = f"{name} {'.'.join(map(str, found))}"
+    if found < team_settings.numbers(oldest):
+        return Result.BROKEN, f"{version} is too old for our hooks.", f"Install {name} {oldest} or later."
+    return ok(version)
 
 
 def _version(settings: Settings) -> Verdict:
@@ -120,44 +108,10 @@ def _version(settings: Settings) -> Verdict:
     return ok(ours)
 
 
-def _pins(settings: Settings) -> Verdict:
-    package = settings.install.package
-    wanted = (
-        origin.parse(package) if package and not team_settings.team_is_behind(settings) else origin.installed_from()
-    )
-    files = [
-        path
-        for repo in dict.fromkeys((settings.repo, settings.docs_root))
-        for path in team_settings.pinning_files(repo)
-    ]
-    stale = [
-        path
-        for path in files
-        if any(team_settings.is_another_revision(pin, wanted) for pin in team_settings.pins_in(path))
-    ]
-    if stale:
-        names = ", ".join(os.path.relpath(path, settings.repo) for path in stale)
-        fix = f"In each repo, run `oxflow-hooks install --from {wanted.address}` and commit."
-        return Result.WARNING, f"The pin of oxflow-wiki is stale in {names}.", fix
-    return ok(f"{counted(len(files), 'file')} for CI, none stale")
-
-
 def _teammates(settings: Settings) -> Verdict:
     if files := ignored_wiring(settings.repo):
         return Result.WARNING, *advice_on_ignored(files)
     return ok("git ignores none of the wiring")
-
-
-def _prompts(settings: Settings) -> Verdict:
-    if missing := memory.missing_prompts(main_checkout(settings.repo)):
-        return Result.WARNING, f"You lack {', '.join(path.stem for path in missing)}.", INSTALL
-    return ok("none is missing")
-
-
-def _reviewer(settings: Settings) -> Verdict:
-    if problem := review.problem(settings):
-        return Result.WARNING, problem, "Run `oxflow-hooks install`, and commit what it changes."
-    return ok(review.reviewer_of(settings))
 
 
 def _shell_filter(settings: Settings) -> Verdict:

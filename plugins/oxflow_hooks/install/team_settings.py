@@ -222,26 +222,18 @@ def is_another_revision(pin: Origin, wanted: Origin) -> bool:
 def pinning_files(repo: Path) -> list[Path]:
     """The workflows and the pre-commit configuration that install oxflow-wiki."""
     candidates = (*sorted(repo.glob(".github/workflows/*.y*ml")), *repo.glob(".pre-commit-config.y*ml"))
-    return [path for path in candidates if pins_in(path)]
-
-
-def pins_in(path: Path) -> list[Origin]:
-    return [pin for found in _PIN.finditer(read_raw(path)) if (pin := _parsed(found[2]))]
+    return [path for path in candidates if _PIN.search(read_raw(path))]
 
 
 def _repin(repo: Path, package: Origin, *, any_address: bool) -> None:
     """Make CI install `package`. A pin to another address, such as a mirror, stays unless `any_address`."""
 
     def replace(found: re.Match[str]) -> str:
-        pin = _parsed(found[2])
-        return found[1] + package.address if pin and (any_address or pin.url == package.url) else found[0]
+        try:
+            pin = parse(found[2])
+        except UsageError:
+            return found[0]
+        return found[1] + package.address if any_address or pin.url == package.url else found[0]
 
     for path in pinning_files(repo):
         patch(path, lambda text: _PIN.sub(replace, text))
-
-
-def _parsed(address: str) -> Origin | None:
-    try:
-        return parse(address)
-    except UsageError:
-        return None

@@ -29,8 +29,6 @@ class Chat:
     told: str = ""
     """A digest of the context that it last got."""
     snapshots: dict[str, worktree_changes.Snapshot] = field(default_factory=dict)
-    turns: int = 0
-    worked: bool = False
     recorded: list[str] = field(default_factory=list)
     """Everything that it wrote in the store, by paths from the docs root."""
     drafts: list[str] = field(default_factory=list)
@@ -51,12 +49,15 @@ class Chat:
     held_at: float = 0
 
     def begin(self, settings: Settings) -> None:
-        """Set a new baseline. What changed while the chat was closed is not its work."""
+        """Set a new baseline, and forget old chats. What changed while this one was closed is not its work."""
         left, _ = self.snapshots.get(root := str(settings.docs_root), ({}, 0))
         self.snapshots = {}
         self.scan_changes(settings)
         dirty = self.snapshots[root].dirty
         self.drafts = [path for path in dirty if path in self.drafts or dirty[path] != left.get(path)]
+        for path in _folder(settings).glob("*.json"):
+            if worktree_changes.modified(path) < time.time() - _KEPT_DAYS * 86400:
+                path.unlink(missing_ok=True)
 
     def scan_changes(self, settings: Settings) -> None:
         """Add what has changed on disk since the last scan. The first scan only sets the baseline."""
@@ -70,7 +71,6 @@ class Chat:
         in_code = folders.in_store(settings, filter(settings.is_code_record, changed[settings.repo]))
         self.notes = sorted({*self.notes, *records, *in_code, *({CLAUDE, AGENTS} & set(changed[settings.repo]))})
         self.edits = sorted({*self.edits, *code_files(settings, changed[settings.repo])})
-        self.worked |= bool(self.edits)
 
     def infer_baseline(self, settings: Settings) -> None:
         """For a chat whose start we missed: a changed file is its work if its tools edited it, or it is newer."""
@@ -128,12 +128,8 @@ def load_chat(settings: Settings, session_id: str) -> Chat | None:
 
 
 def earlier_chats(settings: Settings) -> list[str]:
-    """The ids of this checkout's chats, the one that was last active first. Old ones are forgotten."""
-    times = {path: worktree_changes.modified(path) for path in _folder(settings).glob("*.json")}
-    for path in [path for path in times if times[path] < time.time() - _KEPT_DAYS * 86400]:
-        path.unlink(missing_ok=True)
-        del times[path]
-    return [path.stem for path in sorted(times, key=times.__getitem__, reverse=True)]
+    """The ids of this checkout's chats."""
+    return [path.stem for path in _folder(settings).glob("*.json")]
 
 
 def may_be_in_a_turn(settings: Settings) -> bool:

@@ -19,13 +19,12 @@ from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.text import counted, cut, first_few, share_out
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
-from oxflow_hooks.memory.chat import Chat, code_files, earlier_chats, load_chat
-from oxflow_hooks.runtime import queue, state
+from oxflow_hooks.memory.chat import Chat, code_files, load_chat
+from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.events import Event, Reply
 from oxflow_hooks.sharing.outbox import Outbox
 
-_RECAPS, _COMMITS, _MOST_CHATS, _MOST_FILES, _LATELY = 3, 5, 5, 20, 14
-_FRESH_SECONDS = 24 * 3600
+_RECAPS, _COMMITS, _MOST_FILES, _LATELY = 3, 5, 20, 14
 _SMALLEST_PART = 240
 """Characters: a heading and a line or two."""
 
@@ -48,7 +47,7 @@ def on_session_start(event: Event) -> Reply | None:
     else:
         chat.begin(settings)
     chat.save(settings)  # The baseline must outlast a docs repo that cannot be read just now.
-    text = context_for(settings, event.session_id, chat.snapshots[str(settings.repo)], is_hook=True)
+    text = context_for(settings, chat.snapshots[str(settings.repo)], is_hook=True)
     known, chat.told = chat.told == state.key(text), state.key(text)
     chat.save(settings)
     if not chat.is_captured(settings):
@@ -56,15 +55,14 @@ def on_session_start(event: Event) -> Reply | None:
     return None if continues and known else Reply(context=text)
 
 
-def context_for(
-    settings: Settings, session_id: str, now: worktree_changes.Snapshot | None = None, *, is_hook: bool = False
-) -> str:
+def context_for(settings: Settings, now: worktree_changes.Snapshot | None = None, *, is_hook: bool = False) -> str:
     """`now` is the state of the code repo, if the caller has just looked. A hook cannot wait for a large repo."""
     docs_path(settings)  # Refuses a missing clone.
     now = now or worktree_changes.snapshot(settings.repo)
     snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
     view = _BranchView(settings, snapshot, checked_out(settings.repo), this_repo(settings))
     rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
+    files = code_files(settings, now.dirty) if now.moves or view.branch else []  # Without git, every file is dirty.
     sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
         "handoff": list(view.handoffs()),
         "recaps": [view.latest_recaps(), Part("What teammates did lately", _bullets(view.of_teammates()))],
@@ -73,7 +71,7 @@ def context_for(
             Part("Open follow-ups", _bullets(view.follow_ups())),
         ],
         "story": view.story(),
-        "unfinished": [Part("Unfinished work", "\n".join(_unfinished(settings, session_id, now, view)))],
+        "unfinished": [Part("Unfinished work", f"Uncommitted files: {first_few(files, _MOST_FILES)}" if files else "")],
         "commits": [Part("Recent commits", _commits(settings))],
         "rule": [Part("Where each fact goes", rule)],
     }
@@ -200,15 +198,8 @@ def stale(settings: Settings) -> str | None:
     if behind and behind != "0":
         commits = counted(int(behind), "commit")
         return f"The docs clone is {commits} behind its remote, so this may be stale. `git pull` there updates it."
-    outbox = Outbox(settings.docs_root)
-    if outbox.fetch_failed:
+    if Outbox(settings.docs_root).fetch_failed:
         return "The last fetch of the docs repo failed, so this may be stale."
-    # A pull by hand writes the first of these, and a clone the second.
-    traces = (settings.docs_root / ".git" / name for name in ("FETCH_HEAD", "packed-refs"))
-    fetched = max([outbox.fetched_at, *(trace.stat().st_mtime for trace in traces if trace.exists())])
-    if behind and 0 < fetched < time.time() - _FRESH_SECONDS:
-        day = time.strftime("%Y-%m-%d", time.localtime(fetched))
-        return f"The docs repo was last fetched on {day}, so this may be stale."
     return None
 
 
@@ -220,39 +211,3 @@ def _commits(settings: Settings) -> str:
 
         lines = list(map(strip_private, lines))
     return _bullets(cut(scrubber.redact(line).text, 120, "…") for line in lines)
-
-
-def _unfinished(
-    settings: Settings, session_id: str, now: worktree_changes.Snapshot, view: _BranchView
-) -> Iterator[str]:
-    """Work in this checkout that nobody has written up."""
-    files = code_files(settings, now.dirty) if now.moves or view.branch else []
-    last = _last_chat(settings, session_id, now, has_files=bool(files))
-    if last and not _left_a_handoff(settings, last) and all(it.session_id != last.id for it in view.briefing.recaps):
-        yield "Warning: the last chat here left neither a recap nor a handoff."
-        if queue.get(queue.QUEUED, last.id) or queue.get(queue.TAKEN, last.id):
-            yield "Its capture is under way."
-        elif queue.held_folder(last.id).exists():
-            yield "Its recap is held until the user releases it."
-    if files:
-        yield f"Uncommitted files: {first_few(files, _MOST_FILES)}"
-
-
-def _last_chat(settings: Settings, this_chat: str, now: worktree_changes.Snapshot, *, has_files: bool) -> Chat | None:
-    """The latest chat that has ended, and may have left work behind."""
-    for session_id in earlier_chats(settings)[:_MOST_CHATS]:
-        chat, running = load_chat(settings, session_id), queue.get(queue.RUNNING, session_id)
-        if chat is None or session_id == this_chat or (running and not running.client_is_gone):
-            continue
-        # A chat that was killed in its first turn never reached a Stop, and only the disk tells of its work.
-        then = chat.snapshots.get(str(settings.repo), now)
-        if chat.worked or (
-            has_files and (chat.turns or code_files(settings, worktree_changes.changed(settings.repo, then, now)))
-        ):
-            return chat
-    return None
-
-
-def _left_a_handoff(settings: Settings, chat: Chat) -> bool:
-    by_hand = any(folders.is_handoff(settings, path) or path.endswith("/handoff.md") for path in chat.recorded)
-    return by_hand or bool(folders.handoff_of(settings, chat.id))

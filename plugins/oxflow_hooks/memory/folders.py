@@ -9,7 +9,6 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.repo import Folders, folder_prefix
-from oxflow_hooks.runtime import state
 
 _STORE = having(Trait.REMEMBERED)
 
@@ -28,12 +27,6 @@ def handoffs(settings: Settings) -> str:
 
 def is_handoff(settings: Settings, path: str) -> bool:
     return "/handoffs/" in path and path.startswith(f"{handoffs(settings)}/")
-
-
-def handoff_of(settings: Settings, session_id: str) -> str | None:
-    folder = handoffs(settings)
-    found = sorted((settings.docs_root / folder).glob(f"*-{state.mark(session_id)}.md"))
-    return f"{folder}/{found[0].name}" if found else None
 
 
 def in_store(settings: Settings, paths: Iterable[str]) -> list[str]:

@@ -16,7 +16,7 @@ from oxflow_hooks.memory.chat import Chat, load_chat
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.runtime.events import Event, Reply
 
-_MOST_ASKS, _MOST_PAGES = 2, 5
+_MOST_ASKS = 2
 _WAIVER = re.compile(r"knowledge check\W{1,8}nothing to record", re.I)
 _FENCE = re.compile(r"(`{3,}|~{3,}).*?(?:\1|\Z)", re.S)
 _QUOTED = re.compile(r"`[^`\n]*+`|\"[^\"\n]*+\"|“[^“”\n]*+”|^[ \t]*+>.*", re.M)
@@ -32,7 +32,7 @@ def on_stop(event: Event) -> Reply | None:
         return None
     settings = load_settings(near=event.project)
     chat = load_chat(settings, event.session_id) or Chat(event.session_id)
-    chat.agent, chat.transcript, chat.turns = event.agent, str(event.transcript or ""), chat.turns + 1
+    chat.agent, chat.transcript = event.agent, str(event.transcript or "")
     if not chat.snapshots:
         chat.infer_baseline(settings)
     earlier = chat.snapshots.get(str(settings.docs_root))
@@ -73,7 +73,10 @@ def _check_turn(settings: Settings, chat: Chat, event: Event, *, captured: bool)
     if not chat.asks and time.time() - chat.held_at < keeper.quiet_minutes * 60:
         return ""
     chat.asks, chat.held_at = chat.asks + 1, time.time()
-    return _reminder(settings, chat, reasons, wants_handoff)
+    lines = [texts.fill("record", reasons="; ".join(reasons))] if reasons else []
+    if wants_handoff:
+        lines.append(texts.fill("handoff", session=chat.id))
+    return "\n".join([*lines, texts.fill("waiver")])
 
 
 def _read_turn(chat: Chat, event: Event, phrases: Sequence[str]) -> tuple[bool, bool]:
@@ -132,25 +135,3 @@ def _reasons(settings: Settings, chat: Chat, edits: list[str]) -> list[str]:
     if len(edits) >= settings.keeper.many_files:
         reasons.append(f"{len(edits)} files changed")
     return reasons
-
-
-def _reminder(settings: Settings, chat: Chat, reasons: list[str], wants_handoff: bool) -> str:
-    lines = [texts.fill("record", reasons="; ".join(reasons))] if reasons else []
-    if pages := _citing(settings, chat.edits):
-        lines.append(texts.fill("pages", pages=first_few(pages, _MOST_PAGES), root=settings.docs_root))
-    if wants_handoff:
-        lines.append(texts.fill("handoff", session=chat.id))
-    return "\n".join([*lines, texts.fill("waiver")])
-
-
-def _citing(settings: Settings, files: list[str]) -> list[str]:
-    """The knowledge pages that cite one of these files, or a folder that holds one."""
-    if not files or not settings.folders.knowledge:
-        return []
-    from oxflow_brain.queries.files import names
-    from oxflow_brain.snapshot.briefing import Briefing
-    from oxflow_hooks.memory import snapshots
-
-    places = {tuple(parts[:depth]) for parts in map(names, files) for depth in range(1, len(parts) + 1)}
-    cited = snapshots.at_hand(settings).part("briefing", Briefing).cited
-    return [page for page, paths in cited.items() if any(tuple(names(path)) in places for path in paths)]

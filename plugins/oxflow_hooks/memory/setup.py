@@ -12,7 +12,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import instructions
 from oxflow_brain.writing.patching import patch, read_raw
-from oxflow_hooks.agents.registry import AGENTS, wired
+from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.memory import texts
 from oxflow_hooks.runtime import configs, state
 
@@ -35,10 +35,6 @@ def add_prompts(repo: Path, agents: Collection[str], *, update: bool = True) -> 
             _put_prompt(path, text)
     committed = configs.tracked(repo, prompts)
     configs.exclude(repo, [path for path in prompts if _is_ours(path) and path not in committed])
-
-
-def missing_prompts(repo: Path) -> list[Path]:
-    return [path for path in _prompts(repo, [agent.name for agent in wired(repo)]) if not path.exists()]
 
 
 def remove_prompts(repo: Path, *, committed_too: bool) -> None:
@@ -69,7 +65,7 @@ def remove_protocol(settings: Settings) -> None:
 
 
 def _prompts(repo: Path, agents: Collection[str]) -> dict[Path, str]:
-    sources = {path.relative_to(PLUGIN).as_posix(): read_raw(path) for path in sorted(PLUGIN.glob("*/*.md"))}
+    sources = {path.stem: read_raw(path) for path in sorted(PLUGIN.glob("commands/*.md"))}
     files = (AGENTS[agent].wiring.prompt(name, text) for agent in agents for name, text in sources.items())
     return {repo / name: text for found in files for name, text in found.items()}
 

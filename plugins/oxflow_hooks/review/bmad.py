@@ -27,19 +27,10 @@ _WITHOUT_HEADER = re.compile(r"^[ \t]*workflow[ \t]*[.=]", re.M)
 _SHAPES = {"on_complete": str, "persistent_facts": list} | dict.fromkeys(_LAYER_LISTS, list)
 
 
-def has_skill(repo: Path) -> bool:
-    return any(repo.glob(f".*/{_SKILL}"))
-
-
 def declared_lists(repo: Path) -> list[str]:
     """The lists of layers that every copy of the installed skill declares. Each agent's folder has a copy."""
     skills = [tomllib.loads(read_raw(path)).get("workflow", {}) for path in repo.glob(f".*/{_SKILL}")]
     return [key for key in _LAYER_LISTS if skills and all(key in skill for skill in skills)]
-
-
-def lists_with_our_layer(text: str) -> list[str]:
-    workflow = tomllib.loads(text).get("workflow", {}) if "oxflow" in text else {}
-    return [key for key in _LAYER_LISTS if any(map(_is_our_layer, workflow.get(key, ())))]
 
 
 def add(text: str, lists: Collection[str]) -> str:

@@ -1,6 +1,6 @@
 """Writes a review record, or brings one up to date and keeps what people have added to it.
 
-The reviewer's proposals become proposed decisions, once each however often a pull request is reviewed.
+The reviewer's proposals become proposed decisions, once for each title however often a pull request is reviewed.
 """
 
 from __future__ import annotations
@@ -12,13 +12,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import product
 from pathlib import Path
 from urllib.parse import quote
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.markdown.excerpts import flatten
-from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.branch_context import is_on_branch
 from oxflow_brain.queries.commits.messages import Authors
 from oxflow_brain.reading.branches import commits_named, short_name
@@ -37,10 +36,6 @@ from oxflow_hooks.sharing.merging import revise
 # A later run, perhaps on another machine, tells our lines from people's by these digests.
 _DIGESTS = "generated_lines"
 _TICKED = re.compile(r"^- \[[xX]\]")
-
-_LATER = "A later review put it as: "
-_SAME = 0.5
-"""Two proposals that have this share of their words in common are taken to be the same decision."""
 
 
 @dataclass(frozen=True)
@@ -170,58 +165,19 @@ def proposed_earlier(brain: Brain, pull: PullRequest) -> list[Record]:
 
 
 def _propose(brain: Brain, pull: PullRequest, proposals: Sequence[Proposal], day: dt.date) -> list[str]:
-    """Write the proposals that have no record yet, and return the paths of the files that changed.
-
-    A model may word one choice differently on each run. So a new title counts as a new choice only once every
-    decision that earlier runs proposed, and that is still open, is accounted for.
-    """
-    by_title = {_words(proposal.title): proposal for proposal in proposals}
-    titles = {decision: _titles(decision) for decision in brain.of_kind(Kind.DECISION)}
-    earlier = [d for d in proposed_earlier(brain, pull) if titles[d].isdisjoint(by_title)]
-    fresh = [proposal for title, proposal in by_title.items() if not any(title in known for known in titles.values())]
-    paths = []
-    for proposal, decision in sorted(product(fresh, earlier), key=lambda pair: -_likeness(*pair)):
-        alike = _likeness(proposal, decision) >= _SAME
-        if proposal in fresh and decision in earlier and (alike or decision.status is Status.PROPOSED):
-            fresh.remove(proposal)
-            earlier.remove(decision)
-            if not alike:
-                paths.append(_add_wording(brain.root / str(decision.source), proposal))
+    """Write the proposals whose title no decision has, and return their paths. The model is shown the earlier ones."""
+    known = {_words(decision.title) for decision in brain.of_kind(Kind.DECISION)}
+    fresh = {title: proposal for proposal in proposals if (title := _words(proposal.title)) not in known}
     fields = {"repo": this_repo(brain.settings), "pr_number": pull.number}
-    paths += (
+    paths = (
         new_decision(brain.settings, p.title, author=pull.author, day=day, body=_body(p, pull), fields=fields)
-        for p in fresh
+        for p in fresh.values()
     )
     return [path.relative_to(brain.root).as_posix() for path in paths]
 
 
-def _titles(decision: Record) -> set[tuple[str, ...]]:
-    """A decision's title, and the other wordings that later reviews added to it."""
-    later = re.findall(rf"^## {_LATER}(.*)", decision.body.text, re.M)
-    return set(map(_words, [decision.title, *later]))
-
-
-def _add_wording(path: Path, proposal: Proposal) -> Path:
-    """Append a proposal to the decision that it seems to repeat. If it does not, a reader still sees both."""
-    texts = map(prose, (proposal.context, proposal.decision, proposal.consequences))
-    section = "\n\n".join([f"## {_LATER}{proposal.title}", *filter(None, texts)])
-    patch(path, lambda text: f"{text.rstrip()}\n\n{section}\n")
-    return path
-
-
-def _likeness(proposal: Proposal, decision: Record) -> float:
-    outcome = decision.body.section("Decision Outcome") or decision.body
-    pairs = ((proposal.title, decision.title), (proposal.decision, outcome.summary))
-    stems = [(_stems(new), _stems(old)) for new, old in pairs]
-    return max(len(new & old) / max(min(len(new), len(old)), 1) for new, old in stems)
-
-
 def _words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"\w+", text.casefold()))
-
-
-def _stems(text: str) -> set[str]:
-    return {word[:5] for word in _words(text) if len(word) > 3}
 
 
 def _body(proposal: Proposal, pull: PullRequest) -> str:

@@ -53,18 +53,6 @@ def uninstall(settings: Settings) -> None:
     _remove_workflow(settings.repo / WORKFLOW)
 
 
-def problem(settings: Settings) -> str | None:
-    """What `doctor` reports."""
-    try:
-        used = bmad.lists_with_our_layer(read_raw(settings.repo / bmad.FILE))
-        stale = [key for key in used if key not in bmad.declared_lists(settings.repo)]
-    except ValueError as error:
-        return f"BMAD's customisation is not valid TOML: {error}."
-    if stale and bmad.has_skill(settings.repo):
-        return f"{bmad.FILE} sets `{stale[0]}`, which this BMAD does not read. BMAD 7 halts its code review on that."
-    return None
-
-
 def reviewer_of(settings: Settings) -> str:
     if settings.review.reviewer != "auto":
         return settings.review.reviewer

@@ -80,7 +80,6 @@ class Outbox:
         self.old_entries: dict[str, dict[str, Any]] = stored.get("files", {})
         """In format 1, until `upgrade` has converted them."""
         self.fetch_failed = bool(stored.get("fetch_failed"))
-        self.fetched_at: float = stored.get("fetched_at", 0)
 
     def offer(self, path: str, offer: Offer, message: str, chat: str = "") -> None:
         """Add a file of the checkout, with the writes that a chat is known to have made in it."""
@@ -117,8 +116,7 @@ class Outbox:
 
     def save(self) -> None:
         entries = {path: vars(entry) for path, entry in self.entries.items()}
-        fetch = {"fetch_failed": self.fetch_failed, "fetched_at": self.fetched_at}
-        state.write(self.path, {"format": 2, "entries": entries, **fetch})
+        state.write(self.path, {"format": 2, "entries": entries, "fetch_failed": self.fetch_failed})
         needed = {self._file(path) for path, entry in self.entries.items() if entry.stored}
         for file in set(self._contents.glob("*")) - needed:
             file.unlink()

@@ -184,7 +184,7 @@ def _blobs(settings: Settings, clone: Clone, changes: list[BlobChange], onto: st
 def _fetch(settings: Settings, clone: Clone, outbox: Outbox) -> tuple[str, str | None]:
     outbox.fetch_failed = True
     fetched = clone.fetch(settings.code.trunks)
-    outbox.fetch_failed, outbox.fetched_at = False, time.time()
+    outbox.fetch_failed = False
     return fetched
 
 

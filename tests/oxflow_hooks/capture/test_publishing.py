@@ -85,7 +85,7 @@ def test_where_the_checkout_cannot_move_the_recap_is_pushed_beside_it_and_the_ne
     assert (row.state, row.recap, row.mirror in ada.pushed) == ("done", first.recap, True)
     assert ("later.py" in ada.published(row.recap), "A draft" in history(ada)) == (True, False)
     assert (git(ada.docs, "status", "--porcelain", "--ignored"), git(ada.docs, "rev-parse", "HEAD")) == before
-    assert row.recap in context_for(ada.settings, "next")
+    assert row.recap in context_for(ada.settings)
     for step in (["stash", "-u"], ["switch", "main"], ["pull", "--rebase"], ["stash", "pop"]):
         git(ada.docs, *step)
     append(ada.docs / row.recap, "By hand.\n")

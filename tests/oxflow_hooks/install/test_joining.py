@@ -99,7 +99,6 @@ def test_the_prompts_and_our_mcp_tools_work_also_in_a_worktree(ada, tmp_path):
             search = call("mcp__oxflow-wiki__search", query="docs")
             model.chat(folder, "/remember Cents", search, env=env)
             assert "File this fact" in model.sent
-            assert "adr-writer" in model.sent
             assert "README.md" in json.dumps(model.tool_results)
 
 
@@ -198,10 +197,9 @@ def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ad
     current = team_settings.our_version()
     have("10.0.0")
     assert "Run `oxflow-hooks install`" in problems(ada)["version"].fix
-    assert WORKFLOW in problems(ada)["pins"].detail
     installer.install(ada, Options())
     assert all("@c10.0.0" in (ada / name).read_text() for name in (WORKFLOW, SETTINGS, "oxflow.toml"))
-    assert not problems(ada).keys() & {"version", "pins"}
+    assert "version" not in problems(ada)
 
     newer = (ada / SETTINGS).read_text().replace("run Stop", "run Stop --newer")
     git(ben, "pull", "-q", commit(ada, {SETTINGS: newer}))
@@ -225,8 +223,8 @@ def test_another_commit_of_the_same_version_is_reported_and_moves_the_team_only_
 @pytest.mark.parametrize(
     ("program", "says", "named"),
     [
-        ("claude", "2.1.99 (Claude Code)", "tool output is not scrubbed"),
-        ("claude", "2.1.168 (Claude Code)", "too old: no model writes the recaps."),
+        ("claude", "2.1.99 (Claude Code)", "claude 2.1.99 is too old"),
+        ("claude", "2.1.168 (Claude Code)", "too old"),
         ("claude", "2.1.169 (Claude Code)", None),
         ("git", "git version 2.30.2", "too old"),
         ("git", "git version 2.39.3 (Apple Git-146)", None),

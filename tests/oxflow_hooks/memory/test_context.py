@@ -179,21 +179,6 @@ def test_it_returns_after_a_clear_or_a_compaction_and_on_resume_only_after_a_cha
     assert "Tabs break the import" in chat.start("resume")
 
 
-@pytest.mark.parametrize("left", ["nothing", "no turn", "handoff", "recap"])
-def test_it_warns_when_the_last_chat_left_no_word(ada, left):
-    (last := Talk(ada.code, "last")).start()
-    write(ada.code, {"export.py": "pass"})
-    if left != "no turn":
-        last.stop()
-    if left == "handoff":
-        ada.hooks("handoff", "--summary", "Begun", "--session", "last")
-    if left == "recap":
-        write(ada.docs, {"status/sessions/2026-04-30-x-ada.md": recap("main", "Begun", more="session_id: last\n")})
-    text = Talk(ada.code, "next").start()
-    assert ("neither a recap nor a handoff.\nUncommitted files: export.py" in text) == (left in ("nothing", "no turn"))
-    assert ada.hooks("read").stdout == text + "\n"
-
-
 def test_it_says_when_the_clone_is_behind(tmp_path):
     remote = bare_remote(tmp_path)
     ada, bo = desk(tmp_path / "ada", remote=remote), desk(tmp_path / "bo", remote=remote)
@@ -301,7 +286,7 @@ def large(ada, monkeypatch):
     settings, asked = load_settings(ada.code), []
     monkeypatch.setattr(snapshots, "_FEW_FILES", 0)
     monkeypatch.setattr(snapshots, "refresh_later", asked.append)
-    start = partial(context_for, settings, "", is_hook=True)
+    start = partial(context_for, settings, is_hook=True)
     assert "Streams the rows." in start()  # With no snapshot yet.
     assert not asked
     return start, asked

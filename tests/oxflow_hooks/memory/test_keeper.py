@@ -169,13 +169,9 @@ def test_a_fork_does_not_answer_for_its_history(ada):
     assert chat.turn("Go on") == ""
 
 
-def test_the_message_names_the_pages_that_cite_the_changed_files(ada):
-    pages = {"knowledge/db.md": "See `db/migrations/002.sql`.", "knowledge/ui.md": "See `web/app.ts`."}
-    commit(ada.docs, pages)
-    (chat := Talk(ada.code)).start()
+def test_the_message_is_short_and_asks_a_captured_chat_for_no_handoff(chat):
     hold = chat.turn("Add a column", MIGRATION)
-    assert "knowledge/db.md" in hold
-    assert "ui.md" not in hold
+    assert "db/migrations/002.sql" in hold
     assert "handoff" not in hold
     assert len(hold) < 700
 

@@ -44,7 +44,6 @@ def test_install_adds_the_prompts_and_one_block_and_uninstall_takes_them_away(ad
     commit(ada.code, {"CLAUDE.md": "# Ours\n"})
     install(ada.settings, AGENTS)
     assert names(ada.code / ".claude/commands") == COMMANDS
-    assert names(ada.code / ".claude/agents") == {"summariser", "secret-scrubber", "adr-writer"}
     assert names(ada.code / ".agents/workflows") == COMMANDS - {"session-summary", "no-capture"}
     assert "$" not in (ada.code / ".agents/workflows/remember.md").read_text()
     assert (ada.code / "AGENTS.md").read_text().startswith("# Ours\n\n<!-- oxflow:memory:begin -->")

@@ -147,10 +147,9 @@ def test_a_decision_is_validated_by_any_of_its_names(record, docs, claim):
     [
         ([STREAM], []),
         ([], []),
-        ([STREAM | {"title": "Use streaming for an export", "decision": "Never buffer."}], []),
-        ([STREAM | {"title": "Export as CSV"}], []),
+        ([STREAM | {"title": "stream Exports.", "decision": "Never buffer."}], []),
         ([STREAM | {"title": "Compress exports"}, STREAM], ["decisions/0006-compress-exports.md"]),
-        ([REWORDED], []),
+        ([REWORDED], ["decisions/0006-never-buffer-a-file.md"]),
         ([STREAM, REWORDED], ["decisions/0006-never-buffer-a-file.md"]),
     ],
 )
@@ -161,19 +160,6 @@ def test_a_second_run_updates_the_review_and_reuses_its_decision(record, docs, s
     assert (section(docs, "Concerns"), section(docs, "Decisions validated")) == ("- New.", "none")
     assert linked(docs, Relation.PRODUCED) == ["decisions/0005-stream-exports.md", *added]
     assert len(list(docs.glob("decisions/*"))) == 5 + len(added)
-
-
-def test_an_open_proposal_keeps_a_new_wording_once_and_a_settled_one_is_left_alone(record, docs):
-    for proposal in (STREAM, REWORDED, REWORDED):
-        record(proposed_decisions=[proposal])
-    path = "decisions/0005-stream-exports.md"
-    text = git(docs, "show", f"origin/main:{path}")
-    assert (text.count("Write row by row."), text.count("Hold one line in memory.")) == (1, 1)
-    accepted = text.replace("status: proposed", "status: accepted")
-    commit(docs, {path: accepted})
-    record(proposed_decisions=[STREAM | {"title": "Cache in Redis", "decision": "One key each."}])
-    assert linked(docs, Relation.PRODUCED) == [path, "decisions/0006-cache-in-redis.md"]
-    assert (docs / path).read_text() == accepted
 
 
 @pytest.mark.parametrize("private_since", ["main", "this branch", "this branch, not checked out"])

@@ -77,12 +77,10 @@ def test_after_an_upgrade_of_bmad_our_layer_moves_to_the_keys_that_it_declares(c
     install(code)
     write(code, {bmad.FILE: (code / bmad.FILE).read_text().replace("Intent Auditor", "Reworded")})
     upgrade_bmad(*LENSES)
-    assert "halts" in setup.problem(load_settings(code))
     install(code)
     ours = tomllib.loads((code / bmad.FILE).read_text())["workflow"]
     assert ours.keys() == {"on_complete", *LENSES}
     assert [ours[key][0]["name"] for key in LENSES] == ["Reworded"] * 2
-    assert setup.problem(load_settings(code)) is None
 
 
 def test_bmad_is_the_only_reviewer_once_it_is_installed(code):

@@ -1,6 +1,5 @@
 """Sharing, against real clones and a real bare remote."""
 
-import os
 import shutil
 import subprocess
 from dataclasses import replace
@@ -182,14 +181,6 @@ def test_a_refused_push_waits_and_goes_later(ada, trouble):
     assert refresh(ada.settings).waiting is None
     assert NOTE in ada.pushed
     assert ada.is_clean
-
-
-def test_a_clone_that_has_not_been_fetched_for_days_says_so(ada):
-    assert stale(ada.settings) is None
-    os.utime(ada.docs / ".git/packed-refs", (1_776_686_400,) * 2)
-    assert "last fetched on 2026-04-20" in stale(ada.settings)
-    refresh(ada.settings)
-    assert stale(ada.settings) is None
 
 
 @pytest.mark.quick

@@ -37,10 +37,10 @@ def leave(settings: Settings, original: Callable[[str], Json]) -> None:
 
 def prompt(name: str, text: str) -> dict[str, str]:
     """A workflow takes no arguments and cannot learn its chat's id, so the commands that need the id are left out."""
-    if not name.startswith("commands/") or "CLAUDE_SESSION_ID" in text:
+    if "CLAUDE_SESSION_ID" in text:
         return {}
     workflow = re.sub(r"(?m)^argument-hint:.*\n", "", text).replace("$ARGUMENTS", "(see the user's message)")
-    return {name.replace("commands/", ".agents/workflows/"): workflow}
+    return {f".agents/workflows/{name}.md": workflow}
 
 
 def checks() -> dict[str, Callable[[Settings], Verdict]]:

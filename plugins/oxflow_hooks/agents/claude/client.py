@@ -16,11 +16,7 @@ from oxflow_hooks.agents.headless import LoginError, Question, cause, run, struc
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.configs import value_at
 
-NEEDS = {
-    "2.1.121": "tool output is not scrubbed",
-    "2.1.163": "the agent is not asked to record decisions",
-    "2.1.169": "no model writes the recaps",
-}
+OLDEST = "2.1.169"  # Summaries need this. The keeper needs 2.1.163, and scrubbing tool output 2.1.121.
 
 # `--bare` would be shorter, but it breaks a subscription's login.
 _FLAGS = (

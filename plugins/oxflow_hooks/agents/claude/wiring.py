@@ -85,7 +85,7 @@ def leave(settings: Settings, original: Callable[[str], Json]) -> None:
 
 
 def prompt(name: str, text: str) -> dict[str, str]:
-    return {f".claude/{name}": text}
+    return {f".claude/commands/{name}.md": text}
 
 
 def checks() -> dict[str, Callable[[Settings], Verdict]]:

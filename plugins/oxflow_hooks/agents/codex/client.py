@@ -18,7 +18,7 @@ from oxflow_hooks.agents.codex import AGENT
 from oxflow_hooks.agents.headless import LoginError, Question, cause, run, structured
 from oxflow_hooks.agents.lines import Line, Lines, table_at, text_at
 
-NEEDS = {"0.177.0": "its hooks and summaries may not work"}
+OLDEST = "0.177.0"
 
 _SERVER_SECONDS = 60
 # Codex has no switch for all tools. Some models are still offered `apply_patch`, which the sandbox then refuses.

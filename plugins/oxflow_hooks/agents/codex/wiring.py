@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from oxflow_brain.settings import Settings
@@ -75,14 +74,11 @@ def leave(settings: Settings, original: Callable[[str], Json]) -> None:
 
 def prompt(name: str, text: str) -> dict[str, str]:
     """A command becomes a skill, which is typed as `$handoff`."""
-    if not name.startswith("commands/"):
-        return {}
-    skill = Path(name).stem
     if "\ndisable-model-invocation: true" in text:
-        text = text.replace("\ndescription: ", f"\ndescription: Only when the user types ${skill}. ", 1)
+        text = text.replace("\ndescription: ", f"\ndescription: Only when the user types ${name}. ", 1)
     text = re.sub(r"(?m)^(?:argument-hint|allowed-tools|disable-model-invocation):.*\n", "", text)
     text = text.replace("$ARGUMENTS", "(see the user's message)").replace("CLAUDE_SESSION_ID", "CODEX_SESSION_ID")
-    return {f".codex/skills/{skill}/SKILL.md": text.replace("---\n", f"---\nname: {skill}\n", 1)}
+    return {f".codex/skills/{name}/SKILL.md": text.replace("---\n", f"---\nname: {name}\n", 1)}
 
 
 def checks() -> dict[str, Callable[[Settings], Verdict]]:

@@ -68,10 +68,12 @@ def write_handoff(
     }
     text = frontmatter.compose(fields, "\n\n".join(f"## {name}\n\n{nested(body)}" for name, body in sections.items()))
     check_secrets(settings, text)
-    chat = session_id or f"{author} {platform.node()} {settings.repo} {branch}"
+    mark = state.mark(session_id or f"{author} {platform.node()} {settings.repo} {branch}")
+    folder = folders.handoffs(settings)
     with write_lock(settings.docs_root):
-        name = f"{dt.date.today()}-{author}-{state.mark(chat)}.md"
-        path = docs_path(settings, folders.handoff_of(settings, chat) or f"{folders.handoffs(settings)}/{name}")
+        earlier = sorted(path.name for path in (settings.docs_root / folder).glob(f"*-{mark}.md"))
+        name = earlier[0] if earlier else f"{dt.date.today()}-{author}-{mark}.md"
+        path = docs_path(settings, f"{folder}/{name}")
         with journal.noted(settings.docs_root, path):
             write_atomically(path, text)
     return path
