@@ -153,7 +153,6 @@ class _Listing:
 
 @dataclass
 class _Folder:
-    name: str = ""
     records: list[Record] = field(default_factory=list)
     folders: dict[str, _Folder] = field(default_factory=dict)
     size: int = 0
@@ -184,20 +183,10 @@ def _tree(records: Iterable[Record]) -> _Folder:
         folder = top
         top.size += 1
         for name in filter(None, folder_of(record).split("/")):
-            folder = folder.folders.setdefault(name, _Folder(name))
+            folder = folder.folders.setdefault(name, _Folder())
             folder.size += 1
         folder.records.append(record)
-    top.folders = {name: _shortened(folder) for name, folder in top.folders.items()}
     return top
-
-
-def _shortened(folder: _Folder) -> _Folder:
-    """A folder that holds only another is shown with it, as `a/b`."""
-    below = {name: _shortened(child) for name, child in folder.folders.items()}
-    if len(below) == 1 and not folder.records:
-        (only,) = below.values()
-        return _Folder(f"{folder.name}/{only.name}", only.records, only.folders, only.size)
-    return _Folder(folder.name, folder.records, below, folder.size)
 
 
 def _tag_pages(site: Site) -> Iterator[Page]:

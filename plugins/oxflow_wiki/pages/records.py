@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import gzip
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from html import escape, unescape
+from html import escape
 from itertools import groupby
 from typing import Any
 
@@ -16,7 +16,6 @@ from markupsafe import Markup
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import FILES_TOUCHED, Trait, having
 from oxflow_brain.markdown import name_key, shorten
-from oxflow_brain.markdown.document import heading_name
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.profiles import without_private_links
 from oxflow_brain.reading.mirrors import unescape_private
@@ -34,6 +33,7 @@ from oxflow_wiki.site.outputs import File, Output, Page, Standalone
 _LONGEST_CONTENTS = 30
 _ONE_SCREEN = 5000
 _SEPARATORS = re.compile(r"[\s,;]+")
+_FILES_GO_HERE = "\ufdd1"  # No text holds this noncharacter.
 
 
 def outputs(site: Site) -> Iterator[Output]:
@@ -71,8 +71,8 @@ def _markdown(site: Site, record: Record) -> bytes:
 
 
 def _context(site: Site, record: Record) -> dict[str, Any]:
-    body = prose.render(site, record.body.text, record)
-    before_files, after_files = _around_files(record, body) if record.kind is Kind.SESSION else (body.html, None)
+    body = prose.render(site, _with_place_for_files(record), record)
+    before_files, _, after_files = body.html.partition(Markup(f"<p>{_FILES_GO_HERE}</p>"))
     says_more = record.status_text and name_key(record.status_text) != name_key(record.status or "")
     return related(site, record) | {
         "record": record,
@@ -110,29 +110,15 @@ def _contents(body: prose.Prose) -> list[prose.Heading]:
     return headings if len(headings) > 2 and len(body.html) > _ONE_SCREEN else []
 
 
-def _around_files(recap: Record, body: prose.Prose) -> tuple[Markup, Markup | None]:
-    """Split a recap's HTML where its list of linked files goes.
-
-    The list replaces a section that has only paths. One with remarks stays as it is written, with its paths linked.
-    """
-    names = [heading_name(heading.text) for heading in body.headings] if recap.files else []
-    if (index := next((names.index(name) for name in map(name_key, FILES_TOUCHED) if name in names), None)) is None:
-        return body.html, None
-    heading = body.headings[index]
-    end = next((other.start for other in body.headings[index + 1 :] if other.level <= heading.level), len(body.html))
-    words = _SEPARATORS.split(prose.plain_text(str(body.html)[heading.end : end]))
-    if len(words) <= len(" ".join(recap.files).split()):
-        return body.html[: heading.end], body.html[end:]
-    return body.html[: heading.end] + _link_paths(body.html[heading.end : end], recap.files) + body.html[end:], None
-
-
-def _link_paths(html: str, paths: Iterable[str]) -> Markup:
-    names = "|".join(re.escape(escape(path, quote=False)) for path in sorted(paths, key=len, reverse=True))
-
-    def link(match: re.Match[str]) -> str:
-        return f'<a href="{routes.ROOT}{routes.code_file(unescape(match[1]))}">{match[1]}</a>' if match[1] else match[0]
-
-    return Markup(re.sub(rf"<a .*?</a>|<[^<>]*>|(?<![\w/-])({names})(?![\w/-])", link, str(html)))
+def _with_place_for_files(record: Record) -> str:
+    """A record's Markdown. A recap's list of linked files replaces a section of bare paths, and precedes remarks."""
+    body = record.body
+    if not (record.kind is Kind.SESSION and record.files and (section := body.section(*FILES_TOUCHED))):
+        return body.text
+    words = [word for word in _SEPARATORS.split(section.text) if word.strip("-*+`")]
+    has_remarks = len(words) > len(" ".join(record.files).split())
+    start, end = section.body.line - body.line, section.end - body.line
+    return "\n".join([*body.lines[:start], "", _FILES_GO_HERE, "", *body.lines[start if has_remarks else end :]])
 
 
 def _chats(site: Site) -> Iterator[Output]:

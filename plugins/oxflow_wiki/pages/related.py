@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime as dt
-import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -22,7 +21,7 @@ from oxflow_wiki.site import Site
 
 _STEP = {Kind.SESSION: 0, Kind.REVIEW: 1, Kind.DECISION: 2}
 
-_RECENT_RECAPS = 30
+_RECENT_RECAPS = 5
 _RECENT_COMMITS = 10
 _SHOWN = 10
 
@@ -159,8 +158,7 @@ def _dev(brain: Brain, dev: Record) -> dict[str, Any]:
         "has_left": has_left(dev),
         "left_on": left_on(dev),
         "smaller": [decision for decision in smaller_decisions(brain) if dev.id in decision.passage.authors],
-        "areas": _areas(recaps),
-        "follow_ups": [found for found in follow_ups_in(brain) if found[1] in recaps[:5]][:_SHOWN],
+        "follow_ups": [found for found in follow_ups_in(brain) if found[1] in recaps][:_SHOWN],
     }
 
 
@@ -176,13 +174,6 @@ def working_on(site: Site, dev: Record) -> list[Record]:
     own = Owners(brain).started_by(dev.id)
     latest = sorted(dict.fromkeys(chain(own, *(items for _, items in work))), key=is_over)
     return ([item for item in latest if item.kind is Kind.STORY] or latest)[: max(3, len(own))]
-
-
-def _areas(recaps: list[Record]) -> list[str]:
-    """The folders that most of these recaps touched, two levels deep."""
-    folders = ({"/".join(posixpath.dirname(path).split("/")[:2]) for path in recap.files} for recap in recaps)
-    counts = Counter(folder for touched in folders for folder in sorted(touched) if folder)
-    return [folder for folder, _ in counts.most_common(8)]
 
 
 class Progress(NamedTuple):

@@ -58,9 +58,6 @@ class Heading(NamedTuple):
     level: int
     text: str
     anchor: str
-    start: int
-    end: int
-    """`start` and `end` are the heading's offsets in the HTML."""
 
 
 @dataclass(frozen=True)
@@ -79,26 +76,21 @@ def link_references(site: Site, html: str, origin: Record) -> str:
     return _Walk(site, origin, draws_diagrams=not site.mount).run(html)  # A host's pages do not load our script.
 
 
-def plain_text(html: str) -> str:
-    return unescape(_ANY_TAG.sub("", html) if "<" in html else html).strip()
-
-
 def _with_anchors(html: str) -> Prose:
-    found = list(_HEADING.finditer(html))
-    shift = 2 - int(min((match[1] for match in found), default=2))
-    anchors, headings, parts, done, size = Anchors(), [], [], 0, 0
-    for match in found:
-        level, text = min(6, int(match[1]) + shift), plain_text(match[3])
+    shift = 2 - int(min((match[1] for match in _HEADING.finditer(html)), default=2))
+    anchors, headings = Anchors(), []
+
+    def anchored(match: re.Match[str]) -> str:
+        level, text = min(6, int(match[1]) + shift), unescape(_ANY_TAG.sub("", match[3])).strip()
         inside, anchor = match[3], (match[2] and dict(_ATTRIBUTE.findall(match[2])).get("id")) or anchors(text)
         if own := _OWN_ID.match(inside):  # The id that the author gave. A wiki link still goes by the words.
             inside, anchor = f'<a id="{anchor}"></a>' * (anchor != own[1]) + inside[own.end() :], own[1]
         anchor += "-" * (anchor == "__config")  # Material reads its settings from the first element with this id.
+        headings.append(Heading(level, text, unescape(anchor)))
         link = f'<a class="headerlink" href="#{anchor}" aria-label="Link"></a>'
-        parts += [html[done : match.start()], f'<h{level} id="{anchor}">{inside}{link}</h{level}>']
-        start = size + len(parts[-2])
-        done, size = match.end(), start + len(parts[-1])
-        headings.append(Heading(level, text, unescape(anchor), start, size))
-    return Prose(Markup("".join(parts) + html[done:]), headings)
+        return f'<h{level} id="{anchor}">{inside}{link}</h{level}>'
+
+    return Prose(Markup(_HEADING.sub(anchored, html)), headings)
 
 
 class _Walk:

@@ -110,10 +110,14 @@ def test_a_tag_has_a_page_whatever_its_letter_case(tmp_path):
     assert "a/b 1 billing 2" in Html(wiki["tags/"]).text
 
 
-@pytest.mark.parametrize("files", ["src/a.py, src/b.py", "- `src/a.py` (new, with tests)\n- src/b.py: renamed"])
-def test_the_files_that_a_recap_touched_are_shown_once_and_linked(tmp_path, files):
+@pytest.mark.parametrize(
+    ("files", "times"),
+    [("src/a.py, src/b.py", 1), ("- `src/a.py`\n- src/b.py", 1), ("- `src/a.py` (new)\n- src/b.py: renamed", 2)],
+)
+def test_the_files_that_a_recap_touched_are_linked_in_place_and_repeated_only_with_remarks(tmp_path, files, times):
     page = Html(Wiki(tmp_path, {"status/sessions/x.md": recap(files=files)})["session/x/"])
-    assert page.text.count("src/a.py") == 1
+    assert page.text.count("src/a.py") == times
+    assert re.search("Files touched src/a.py src/b.py.*Follow-ups", page.text)
     assert page.links["src/b.py"] == "../../files/?path=src/b.py"
 
 

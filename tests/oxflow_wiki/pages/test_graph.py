@@ -92,9 +92,9 @@ def test_an_unknown_key_shows_the_whole_graph(url, page):
     expect(page.locator(".ox-band")).to_have_count(3)
 
 
-def test_without_javascript_the_page_lists_the_epics(url, browser):
+def test_without_javascript_the_page_says_what_it_needs(url, browser):
     with browser.new_context(java_script_enabled=False) as context:
         page = context.new_page()
         page.goto(f"{url}graph/")
-        page.locator(".ox-canvas").get_by_role("link", name="Exports").click()
-        expect(page).to_have_url(f"{url}epic/8/")
+        expect(page.locator(".ox-canvas p")).to_be_visible()
+        assert "needs JavaScript" in page.locator(".ox-canvas p").inner_text()

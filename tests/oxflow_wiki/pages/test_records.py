@@ -97,7 +97,7 @@ def test_a_superseded_decision_points_to_its_successor(wiki):
 
 
 def test_a_person_has_a_page_with_or_without_a_profile(wiki):
-    assert in_order(wiki["dev/ada/"], "Likes trees.", "Recent recaps", "src/tree/")
+    assert in_order(wiki["dev/ada/"], "Likes trees.", "Recent recaps")
     assert in_order(wiki["dev/bo/"], "No profile yet", "Tidy up.", "Move sections")  # His recap lists it last.
 
 
