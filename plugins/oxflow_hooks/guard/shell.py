@@ -14,8 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from oxflow_brain.secrets import Scrubber
-from oxflow_brain.secrets.escapes import Unescaped
+from oxflow_brain.secrets import Scrubber, Unescaped
 from oxflow_brain.secrets.sure import is_token
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.project import project_at

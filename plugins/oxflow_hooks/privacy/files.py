@@ -16,7 +16,7 @@ from typing import NamedTuple
 from oxflow_brain.reading.privacy import Cut, cut_private
 from oxflow_brain.reading.rules import MAX_FILE_BYTES, holds_generated_files, is_credential, is_markdown, skips_folder
 from oxflow_brain.reading.tree import Tree
-from oxflow_brain.secrets.escapes import without_colours
+from oxflow_brain.secrets import without_colours
 from oxflow_brain.secrets.sure import is_example_password
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode

@@ -14,7 +14,7 @@ from itertools import islice
 from pathlib import Path
 
 from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.secrets.escapes import without_colours
+from oxflow_brain.secrets import without_colours
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.transcript import Transcript

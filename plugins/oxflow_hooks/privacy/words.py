@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from oxflow_brain.secrets import MARKER
-from oxflow_brain.secrets.escapes import Unescaped
+from oxflow_brain.secrets import MARKER, Unescaped
 
 RUN = 6
 """So many words in a row seldom meet by chance."""

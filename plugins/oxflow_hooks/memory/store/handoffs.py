@@ -14,8 +14,7 @@ from subprocess import PIPE, STDOUT, Popen
 from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.reading.privacy import strip_private
-from oxflow_brain.secrets import Scrubber
-from oxflow_brain.secrets.escapes import without_colours
+from oxflow_brain.secrets import Scrubber, without_colours
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.console import echo
 from oxflow_brain.support.errors import UsageError
