@@ -1,4 +1,4 @@
-"""A Markdown text and its sections."""
+"""A Markdown text, its sections, and its form for quoting in another."""
 
 from __future__ import annotations
 
@@ -267,3 +267,16 @@ class Section(_Content):
 def heading_name(title: str) -> str:
     """The `name_key` of a heading, up to any colon."""
     return name_key(title.replace("：", ":").partition(":")[0])
+
+
+def flatten(markdown: str) -> str:
+    """Markdown with bold lines in place of its headings."""
+    lines = markdown.split("\n")
+    for section in reversed(Document(markdown, 0).sections):
+        lines[section.line : section.heading.end] = [f"**{section.title}**"]
+    return "\n".join(lines).strip()
+
+
+def says_nothing(text: str) -> bool:
+    """Whether this only fills an empty section, as "None." does."""
+    return text.strip().strip("*_-—(). ").casefold() in ("", "none", "n/a", "nothing")

@@ -11,7 +11,7 @@ from itertools import zip_longest
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import CONCERNS
 from oxflow_brain.markdown import shorten
-from oxflow_brain.markdown.excerpts import flatten, says_nothing
+from oxflow_brain.markdown.document import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.commits import commits_of
 from oxflow_brain.queries.files import names

@@ -8,7 +8,7 @@ from typing import Any
 
 from oxflow_brain.kinds import FILES_TOUCHED, FOLLOW_UPS, TLDR
 from oxflow_brain.markdown import Document, Item, name_key, shorten
-from oxflow_brain.markdown.excerpts import says_nothing
+from oxflow_brain.markdown.document import says_nothing
 from oxflow_brain.model import WORK, Kind, Status
 from oxflow_brain.reading.branches import short_name
 from oxflow_brain.reading.source import Source

@@ -11,7 +11,7 @@ from itertools import islice
 from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import Document, shorten
-from oxflow_brain.markdown.excerpts import flatten, says_nothing
+from oxflow_brain.markdown.document import flatten, says_nothing
 from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.attention import is_stale, open_follow_ups
 from oxflow_brain.queries.commits import commits_of

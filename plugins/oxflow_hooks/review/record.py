@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.markdown.excerpts import flatten
+from oxflow_brain.markdown.document import flatten
 from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.branch_context import is_on_branch
 from oxflow_brain.queries.commits.messages import Authors

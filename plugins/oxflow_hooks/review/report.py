@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key
-from oxflow_brain.markdown.excerpts import flatten, says_nothing
+from oxflow_brain.markdown.document import flatten, says_nothing
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.support.console import printable

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oxflow_brain.markdown.excerpts import flatten
+from oxflow_brain.markdown.document import flatten
 from oxflow_brain.support.text import cut, share_out
 
 
