@@ -1,17 +1,19 @@
-"""Keeps scrubbed transcripts at `<handle>/<YYYY-MM>/<session-id>.jsonl`, in a bucket or in a local folder."""
+"""Keeps scrubbed transcripts at `<handle>/<YYYY-MM>/<session-id>.jsonl`, in a bucket or a folder, and queries them."""
 
 from __future__ import annotations
 
 import base64
+import glob
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Any
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from platformdirs import user_data_path
 
@@ -41,24 +43,15 @@ _FIXES = {
     "EndpointConnectionError": "Check the network and `archive.endpoint_url`.",
 }
 
+_SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
 
-@dataclass(frozen=True, order=True)
-class ArchivedChat:
-    """One chat's place in the archive."""
-
-    handle: str
-    month: str
-    session_id: str
-
-    @property
-    def key(self) -> str:
-        return f"{self.handle}/{self.month}/{self.session_id}.jsonl"
-
-    @classmethod
-    def parse(cls, key: str) -> ArchivedChat | None:
-        """None for whatever else a bucket or a folder holds."""
-        match = _KEY.fullmatch(key)
-        return cls(*match.groups()) if match else None
+_SEARCH = r"""
+SELECT author, session_id, timestamp, type,
+       trim(regexp_replace(text[greatest(found - 60, 1):found + length($words) + 100], '\s+', ' ', 'g')) AS excerpt
+FROM (SELECT *, instr(lower(text), lower($words)) AS found FROM records)
+WHERE found > 0
+ORDER BY timestamp DESC, session_id
+"""
 
 
 @dataclass(frozen=True)
@@ -69,11 +62,13 @@ class Selection:
     month: str = ""
     id_prefixes: tuple[str, ...] = ()
 
-    def __contains__(self, entry: ArchivedChat) -> bool:
+    def __contains__(self, key: str) -> bool:
+        """False for whatever else a bucket or a folder holds."""
+        if not (match := _KEY.fullmatch(key)):
+            return False
+        handle, month, session_id = match.groups()
         return (
-            self.handle in ("", entry.handle)
-            and self.month in ("", entry.month)
-            and entry.session_id.startswith(self.id_prefixes or "")
+            self.handle in ("", handle) and self.month in ("", month) and session_id.startswith(self.id_prefixes or "")
         )
 
 
@@ -93,9 +88,9 @@ def local_folder(settings: Settings) -> Path:
     return folder
 
 
-def local_entries(folder: Path, selection: Selection) -> list[ArchivedChat]:
-    found = (ArchivedChat.parse(path.relative_to(folder).as_posix()) for path in folder.glob("*/*/*.jsonl"))
-    return sorted(entry for entry in found if entry and entry in selection)
+def local_keys(folder: Path, selection: Selection) -> list[str]:
+    found = (path.relative_to(folder).as_posix() for path in folder.glob("*/*/*.jsonl"))
+    return sorted(key for key in found if key in selection)
 
 
 def store(settings: Settings, handle: str, month: str, session_id: str, path: Path) -> str:
@@ -103,33 +98,32 @@ def store(settings: Settings, handle: str, month: str, session_id: str, path: Pa
 
     An `OxflowError` means that nothing was stored and the call should be repeated later.
     """
-    entry = ArchivedChat(handle, month, session_id)
-    if ArchivedChat.parse(entry.key) != entry:
-        raise OxflowError(f"{entry.key!r} is no archive name of the form <handle>/<YYYY-MM>/<session-id>.jsonl.")
+    if not _KEY.fullmatch(key := f"{handle}/{month}/{session_id}.jsonl"):
+        raise OxflowError(f"{key!r} is no archive name of the form <handle>/<YYYY-MM>/<session-id>.jsonl.")
     if settings.archive.bucket:
-        Bucket(settings.archive).upload(entry, path)
+        Bucket(settings.archive).upload(key, path)
     else:
-        _copy(path, local_folder(settings) / entry.key)
+        _copy(path, local_folder(settings) / key)
     return address(settings, handle, month, session_id)
 
 
 def address(settings: Settings, handle: str, month: str, session_id: str) -> str:
     """Where a chat is archived: an `s3://` address or a path."""
-    key = ArchivedChat(handle, month, session_id).key
+    key = f"{handle}/{month}/{session_id}.jsonl"
     return f"s3://{settings.archive.bucket}/{key}" if settings.archive.bucket else str(local_folder(settings) / key)
 
 
-def pull_to(settings: Settings, selection: Selection, folder: Path, restore: bool) -> dict[ArchivedChat, PullState]:
+def pull_to(settings: Settings, selection: Selection, folder: Path, restore: bool) -> dict[str, PullState]:
     """Copy what `folder` lacks, from the bucket or the local archive."""
     if settings.archive.bucket:
         return Bucket(settings.archive).pull(selection, folder, restore)
     archive = local_folder(settings)
-    entries = local_entries(archive, selection)
+    keys = local_keys(archive, selection)
     if folder.resolve() == archive.resolve():
-        return dict.fromkeys(entries, PullState.CURRENT)
-    for entry in entries:
-        _copy(archive / entry.key, folder / entry.key)
-    return dict.fromkeys(entries, PullState.PULLED)
+        return dict.fromkeys(keys, PullState.CURRENT)
+    for key in keys:
+        _copy(archive / key, folder / key)
+    return dict.fromkeys(keys, PullState.PULLED)
 
 
 def _copy(source: Path, target: Path) -> None:
@@ -173,26 +167,22 @@ class Bucket:
             session = boto3.Session(profile_name=archive.profile or None, region_name=archive.region or None)
             self._s3 = session.client("s3", endpoint_url=archive.endpoint_url or None, config=config)
 
-    def upload(self, entry: ArchivedChat, path: Path) -> None:
+    def upload(self, key: str, path: Path) -> None:
         """One streamed PUT and nothing else, so that `s3:PutObject` is the only right needed."""
         with self._explained("upload to"), path.open("rb") as body:
             # A bucket with Object Lock demands a checksum, and this is the one that every service takes.
             digest = hashlib.file_digest(body, lambda: hashlib.md5(usedforsecurity=False)).digest()
             body.seek(0)
             details = {"ContentType": "application/x-ndjson", "ContentMD5": base64.b64encode(digest).decode()}
-            self._s3.put_object(Bucket=self.name, Key=entry.key, Body=body, **details)
+            self._s3.put_object(Bucket=self.name, Key=key, Body=body, **details)
 
-    def pull(self, selection: Selection, folder: Path, restore: bool = False) -> dict[ArchivedChat, PullState]:
+    def pull(self, selection: Selection, folder: Path, restore: bool = False) -> dict[str, PullState]:
         """Download what `folder` lacks. With `restore`, ask for whatever is in cold storage."""
         prefix = f"{selection.handle}/{selection.month}" if selection.handle else ""
         with self._explained("list"):
             pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self.name, Prefix=prefix)
-            listed = [(ArchivedChat.parse(item["Key"]), item) for page in pages for item in page.get("Contents", ())]
-        return {
-            entry: self._pull(item, folder / entry.key, restore)
-            for entry, item in listed
-            if entry and entry in selection
-        }
+            listed = {item["Key"]: item for page in pages for item in page.get("Contents", ())}
+        return {key: self._pull(item, folder / key, restore) for key, item in listed.items() if key in selection}
 
     def add_glacier_rule(self, days: int) -> bool:
         """Add or update our lifecycle rule, and say whether that changed anything.
@@ -271,3 +261,35 @@ def policies(archive: Archive) -> dict[str, dict[str, Any]]:
         }
         for name, grant in grants.items()
     }
+
+
+class Table(NamedTuple):
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    is_cut: bool
+
+
+def run_query(transcripts: Sequence[Path], query: str, limit: int, *, as_text: bool) -> Table:
+    """The first `limit` rows of SQL over `views.sql`, or of the records that hold a text in any letter case."""
+    import duckdb
+
+    sql, parameters = (query, None) if _SQL_START.match(query) and not as_text else (_SEARCH, {"words": query})
+    # JSON support is built in. Left to itself, DuckDB would download any other extension that a query hints at,
+    # and spill into `.tmp` in the current folder, which is usually a git repo.
+    with (
+        TemporaryDirectory(prefix="oxflow-query-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as database,
+    ):
+        try:
+            database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
+            database.execute(Path(__file__).with_name("views.sql").read_text("utf-8"))
+            result = database.execute(sql, parameters)
+            if result is None:
+                raise UsageError("That SQL holds no statement. To search for it, add --text.")
+            rows = result.fetchmany(limit + 1)
+        except duckdb.Error as error:
+            raise UsageError(
+                f"{error}\nThe views are `records` and `chats`; `DESCRIBE records` lists the columns. "
+                "To search for these words instead, add --text."
+            ) from None
+        return Table([column[0] for column in result.description], rows[:limit], len(rows) > limit)

@@ -14,8 +14,8 @@ from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
-from oxflow_hooks.archive import Bucket, PullState, Selection, local_entries, local_folder, policies, pull_to
-from oxflow_hooks.archive.query import Table, run_query
+from oxflow_hooks import archive
+from oxflow_hooks.archive import Bucket, PullState, Selection, Table, local_folder
 
 _COLD = {
     PullState.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
@@ -40,15 +40,15 @@ def setup(root: Path | None, as_json: bool) -> None:
 
     Other lifecycle rules stay as they are. The rule needs an administrator's keys; the policies print without any.
     """
-    archive = open_settings(root).archive
-    documents = policies(archive)
+    chosen = open_settings(root).archive
+    documents = archive.policies(chosen)
     if as_json:
         echo_json(documents)
     else:
         echo(f"Write-only policy, for every developer:\n{json.dumps(documents['write_only'], indent=2)}\n")
         echo(f"Read-only policy, for those who pull and query:\n{json.dumps(documents['read_only'], indent=2)}\n")
-    verb = "now moves" if Bucket(archive).add_glacier_rule(archive.glacier_after_days) else "already moves"
-    echo(f"s3://{archive.bucket} {verb} objects to Glacier after {archive.glacier_after_days} days.", err=as_json)
+    verb = "now moves" if Bucket(chosen).add_glacier_rule(chosen.glacier_after_days) else "already moves"
+    echo(f"s3://{chosen.bucket} {verb} objects to Glacier after {chosen.glacier_after_days} days.", err=as_json)
     echo("By default, AWS leaves an object under 128 KB where it is.", err=as_json)
 
 
@@ -75,17 +75,17 @@ def pull(
     """
     settings = open_settings(root)
     folder, selection = out or local_folder(settings), _selection(author, month, session_ids)
-    results = pull_to(settings, selection, folder, restore)
+    results = archive.pull_to(settings, selection, folder, restore)
     if as_json:
-        echo_json([{"key": e.key, "state": state, "path": str(folder / e.key)} for e, state in results.items()])
+        echo_json([{"key": key, "state": state, "path": str(folder / key)} for key, state in results.items()])
     else:
         counts = Counter(results.values())
         echo(f"{counts[PullState.PULLED]} pulled and {counts[PullState.CURRENT]} up to date in {folder}")
-    problems = [f"{e.key} {_COLD[state].format(id=e.session_id)}" for e, state in results.items() if state in _COLD]
+    problems = [f"{key} {_COLD[state].format(id=Path(key).stem)}" for key, state in results.items() if state in _COLD]
     problems += [
         f"No archived chat has an id that starts with {wanted!r}."
         for wanted in session_ids
-        if not any(entry.session_id.startswith(wanted) for entry in results)
+        if not any(Path(key).stem.startswith(wanted) for key in results)
     ]
     if problems:
         raise OxflowError("\n".join(problems))
@@ -126,10 +126,10 @@ def query_command(
             raise OxflowError(f"{error} With --no-pull, the query uses what is already on this machine.") from None
         if cold:
             echo(f"warning: {cold} left out, being in Glacier. See `oxflow-hooks archive pull --restore`.", err=True)
-    transcripts = [folder / entry.key for entry in local_entries(folder, selection)]
+    transcripts = [folder / key for key in archive.local_keys(folder, selection)]
     if not transcripts:
         raise OxflowError(f"No transcript in {folder} matches. Chats are archived as they are captured.")
-    table = run_query(transcripts, query, limit, as_text=as_text)
+    table = archive.run_query(transcripts, query, limit, as_text=as_text)
     if as_json:
         rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         echo_json(json.loads(json.dumps(rows, default=_plain), parse_constant=str))
