@@ -159,11 +159,13 @@ def test_an_engineer_goes_from_a_recap_to_the_decision_behind_a_file(url, page):
         "href", f"https://git.example/team/app/blob/main/{WRITER}"
     )
 
-    page.locator("[data-ox=files]").get_by_role("searchbox").fill("buf")
+    field = page.locator("[data-ox=files]").get_by_role("searchbox")
+    field.fill("src/legacy")
     page.get_by_role("link", name="src/legacy/buffer.py", exact=True).click()
+    expect(field).to_have_value("src/legacy/buffer.py")
     expect(page.locator(".ox-reason")).to_contain_text("Replaces ADR-002")
     page.go_back()
-    expect(page.get_by_text("Did you mean")).to_be_visible()
+    expect(field).to_have_value("src/legacy")
     page.go_forward()
     page.get_by_role("link", name="ADR-003: Use ltree").click()
     expect(page.locator("h1")).to_contain_text("Use ltree")

@@ -72,8 +72,7 @@ def test_the_box_leads_to_a_page_whose_address_follows_the_query(url, page, box)
     page.get_by_role("option", name="Open 1 result").click()
     expect(field).to_have_value("backoff")
     expect(page.locator(".ox-results li")).to_have_count(1)
-    field.press("ArrowDown")
-    page.keyboard.press("Enter")
+    page.locator(".ox-results a").press("Enter")
     expect(page.locator("h1")).to_contain_text("Retry uploads")
 
 

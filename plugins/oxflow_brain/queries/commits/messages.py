@@ -139,9 +139,8 @@ def cleaner(settings: Settings) -> Callable[[str], str]:
 def own_words(entry: LogEntry) -> str:
     """The message without what it only quotes: release notes name every story, and a bot's name another project's."""
     subject, _, body = entry.message.partition("\n")
-    is_automated = len(entry.parents) < 2 and _is_automation(
-        entry.name, entry.email
-    )  # A merge queue quotes the author.
+    # A merge queue quotes the author.
+    is_automated = len(entry.parents) < 2 and _is_automation(entry.name, entry.email)
     if not is_automated and not (body and _RELEASE.match(subject)):
         return entry.message
     if is_automated and (_RELEASE.match(subject) or _UPGRADE.match(subject)):

@@ -21,23 +21,12 @@ from oxflow_brain.records.past.renumbering import Story, likeness, wording
 from oxflow_brain.records.statuses import CLOSED, read_status
 from oxflow_brain.support.text import counted
 
-_HASH = r"(?:[Cc]ommit )?(?<![\w.-])(?=[0-9]{0,39}[a-f])(?=[a-f]{0,39}[0-9])[0-9a-f]{7,40}(?![\w-])"
-_COMMIT = re.compile(rf"(\s?\({_HASH}\))|{_HASH}")
-_HEX = re.compile("[0-9a-f]{7}")
-
 _SHIPPED = "shipped with an open concern"
 
 _NOTHING = re.compile(r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings)\b|$)", re.I)
 _REMOVED = "A concern since taken out of the review"
 _ALIKE = 0.3
-
-
-def _plain(text: str, limit: int = 200) -> str:
-    """A quote on one line, without commit hashes, which mean nothing to a stakeholder."""
-    text = text[: 4 * limit]
-    if _HEX.search(text):
-        text = _COMMIT.sub(lambda match: "" if match[1] else "a commit", text)
-    return shorten(text, limit)
+_LONGEST = 200
 
 
 class Decided(NamedTuple):
@@ -81,11 +70,11 @@ def other_work(recaps: Mapping[Record, Line | None]) -> list[Line]:
     """One line for each story, and then for each branch, the busiest first. It quotes the latest recap."""
     groups: dict[Line, list[Record]] = defaultdict(list)
     for recap, story in recaps.items():
-        groups[story or Line("", _plain(recap.branch or "No branch"), None)].append(recap)
+        groups[story or Line("", shorten(recap.branch or "No branch", _LONGEST), None)].append(recap)
     lines = []
     for line, group in sorted(groups.items(), key=lambda pair: (not pair[0].note, -len(pair[1]), pair[0].text)):
         note = ", ".join(filter(None, [counted(len(group), "session"), line.note]))
-        lines.append(line._replace(record=group[-1], note=note, detail=_plain(group[-1].summary, 140)))
+        lines.append(line._replace(record=group[-1], note=note, detail=shorten(group[-1].summary, 140)))
     return lines
 
 
@@ -144,7 +133,7 @@ def _read(review: Record, versions: Sequence[tuple[dt.date, Record]]) -> _Review
 def _open(then: Sequence[Item], today: Sequence[Item]) -> list[str]:
     """The concerns that a version left open. Its own text is never used, since that may be private by now."""
     if then is today:
-        return [_plain(item.text) for item in today if not item.done]
+        return [shorten(item.text, _LONGEST) for item in today if not item.done]
     scores = sorted(
         (-likeness(wording(old.text), wording(new.text)), abs(i - j), i, j)
         for i, old in enumerate(then)
@@ -155,7 +144,8 @@ def _open(then: Sequence[Item], today: Sequence[Item]) -> list[str]:
         is_same = -score >= _ALIKE or (not distance and len(then) == len(today))
         if is_same and i not in became and j not in became.values():
             became[i] = j
-    return [_plain(today[became[i]].text) if i in became else _REMOVED for i, old in enumerate(then) if not old.done]
+    texts = {i: shorten(today[j].text, _LONGEST) for i, j in became.items()}
+    return [texts.get(i, _REMOVED) for i, old in enumerate(then) if not old.done]
 
 
 def _items(review: Document) -> list[Item]:

@@ -191,7 +191,8 @@ class _Task:
 
     def __init__(self, index: Index, text: str) -> None:
         in_order = query_terms(text)
-        sizes = {term: _row_size(index, term) for term in in_order if _has_meaning(term)}
+        # A row grows with the number of entries that have the term, and its size takes no parsing.
+        sizes = {term: len(index.terms.get(term)) for term in in_order if _has_meaning(term)}
         # A word that no record has speaks against them all. A new number, such as a ticket's, does not.
         terms = [term for term, size in sizes.items() if size or not term.isdecimal()]
         is_long = len(terms) > _MOST_WORDS
@@ -244,11 +245,6 @@ def _has_meaning(term: str) -> bool:
     return term not in _CHAT and not is_common(term)
 
 
-def _row_size(index: Index, term: str) -> int:
-    """Grows with the number of entries that have the term, and takes no parsing."""
-    return sum(map(len, index.terms.rows[index.terms.between(term, term + "\0")]))
-
-
 class _Lead(NamedTuple):
     weight: float
     reason: str
@@ -268,8 +264,8 @@ class Leads(Struct, frozen=True):
 
     def of(self, files: Iterable[str]) -> dict[Ref, _Lead]:
         """The weights add up, and the heaviest gives the reason."""
-        rows = ((path, row) for path in files for key in spellings(path) for row in self._rows(key))
-        lines = [(path, *line.split(" ")) for path, row in rows for line in row.split("\n")]
+        rows = ((path, self.by_path.get(key)) for path in files for key in spellings(path))
+        lines = [(path, *line.split(" ")) for path, row in rows for line in row.splitlines()]
         found: dict[Ref, _Lead] = {}
         for path, ref, weight, how in sorted(lines, key=lambda line: -float(line[2])):
             known = found.get(ref, _Lead(0, _REASONS[how].format(path)))
@@ -280,13 +276,10 @@ class Leads(Struct, frozen=True):
         """The start of a prompt with bare names for its paths, whose folders would match much else, and the paths."""
         text, paths = text[:_PROMPT_CHARS], []
         for word in dict.fromkeys(re.findall(r"[\w@./-]+", text)):
-            if re.search(r"[./]", path := word.strip("@./")) and any(map(self._rows, spellings(path))):
+            if re.search(r"[./]", path := word.strip("@./")) and any(map(self.by_path.get, spellings(path))):
                 text = text.replace(word, posixpath.splitext(posixpath.basename(path))[0])
                 paths.append(path)
         return text, paths
-
-    def _rows(self, key: str) -> list[str]:
-        return self.by_path.rows[self.by_path.between(key, key + "\0")]
 
 
 class _PackedIndex(Index, frozen=True):

@@ -91,6 +91,10 @@ class Table(Struct, frozen=True):
     def between(self, low: str, high: str) -> slice:
         return slice(bisect_left(self.keys, low), bisect_left(self.keys, high))
 
+    def get(self, key: str) -> str:
+        """Empty if there is no such row."""
+        return "".join(self.rows[self.between(key, key + "\0")])
+
     def starting_with(self, prefix: str) -> list[str]:
         return self.keys[self.between(prefix, prefix + "\U0010ffff")]
 
@@ -113,9 +117,8 @@ class Index(Struct, frozen=True):
 
     def weights(self, term: str) -> dict[Ref, int]:
         found: dict[Ref, int] = {}
-        for row in self.terms.rows[self.terms.between(term, term + "\0")]:
-            for weight, *refs in map(str.split, row.split("\n")):
-                found.update(dict.fromkeys(refs, int(weight)))
+        for weight, *refs in map(str.split, self.terms.get(term).splitlines()):
+            found.update(dict.fromkeys(refs, int(weight)))
         return found
 
     def with_pair(self, pair: int) -> set[Ref]:

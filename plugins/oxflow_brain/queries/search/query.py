@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
 from oxflow_brain.queries.search.index import Index, Span
-from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, nearest, query_terms
+from oxflow_brain.queries.search.words import UNSPACED, Word, is_common, query_terms
 from oxflow_brain.support.remotes import SHORT, hash_in
 
 IN_CHATS = re.compile(r"(?<![^ ])in: ?chats?(?![^ ])")
@@ -74,46 +74,26 @@ FILTER = re.compile(
 )
 DATE = re.compile(r"^[0-9]{4}(-[0-9]{2}){0,2}$")
 NUMBERED = re.compile(r"^([a-z]*)[ #/-]*([0-9][0-9a-z.-]{0,20})$")
-SHORTEST_GUESSED, LONGEST_GUESSED = 3, 40
 
 
 class Filter(NamedTuple):
     text: str
     start: int
     name: str
-    value: str
-    """In the spelling of the index."""
-    span: Span | None
-    """None for a value that it could not have, as with `status:500` in a pasted error."""
+    span: Span
     is_negated: bool
     is_spaced: bool
     """Has a space after its colon, as prose does."""
 
 
 def possible_filters(index: Index, text: str) -> Iterator[Filter]:
-    """What has the form of a filter."""
+    """What has the form of a filter, and a value that it could have. In a pasted error, `status:500` has none."""
     for match in FILTER.finditer(text):
         _, minus, name, space, quoted, bare = match.groups()
         if name:
             value = _SPELLINGS.get(FILTERS[name].takes, str)(quoted or bare)
-            yield Filter(match[0], match.start(), name, value, _span(index, name, value), bool(minus), bool(space))
-
-
-def suggest(index: Index, filters: Iterable[Filter]) -> dict[str, str]:
-    """For each filter whose value is unknown, the nearest one that some record has. A filter is never loosened."""
-    found = {}
-    for each in filters:
-        name, value, choices = each.name, each.value, index.choices.get(each.name)
-        is_known = each.span and (choices or index.having([each.span]))
-        is_a_name = FILTERS[name].takes in ("choice", "person", "name") and name != "in"
-        if is_known or not is_a_name or not SHORTEST_GUESSED <= len(value) <= LONGEST_GUESSED:
-            continue
-        # A browser must fetch the values that it compares, so of an open set only those with this first letter count.
-        held = [key.partition(":")[2] for key in index.facets.starting_with(f"{name}:{'' if choices else value[0]}")]
-        names = [alias for alias, meant in choices.items() if meant in held] if choices else held
-        if best := min(nearest(value, names) or [other for other in names if other.startswith(value)], default=None):
-            found[each.text] = f"{'-' * each.is_negated}{name}:" + (f'"{best}"' if " " in best else best)
-    return found
+            if span := _span(index, name, value):
+                yield Filter(match[0], match.start(), name, span, bool(minus), bool(space))
 
 
 def _span(index: Index, name: str, value: str) -> Span | None:
@@ -189,7 +169,7 @@ def parse(text: str, filters: Sequence[Filter]) -> Query:
     required: dict[str, list[Span]] = {}
     for each in reversed(filters):
         text = text[: each.start] + text[each.start + len(each.text) :]
-        if each.span and not each.is_negated:
+        if not each.is_negated:
             required.setdefault(each.text if FILTERS[each.name].narrows else each.name, []).append(each.span)
     text = " ".join(text.replace(TRACEBACK, "").split()) or text.strip()
     terms = query_terms(text)
@@ -197,7 +177,7 @@ def parse(text: str, filters: Sequence[Filter]) -> Query:
     words = _words(text, terms, {term for phrase in phrases for term in phrase})
     ids = [*MENTION.findall(text), *HASH.findall(text)] if len(words) <= MOST_WORDS_WITH_AN_ID else []
     mentions = [(span, query_terms(name)) for name in ids for span in _as_id(name)]
-    excluded = [each.span for each in filters if each.span and each.is_negated]
+    excluded = [each.span for each in filters if each.is_negated]
     return Query(terms, words, phrases, list(required.values()), excluded, _as_id(text), mentions)
 
 

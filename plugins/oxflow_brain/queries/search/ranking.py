@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from oxflow_brain.queries.search.index import Entry, Index, Part, Ref
 from oxflow_brain.queries.search.matching import Match, match_word, match_words
-from oxflow_brain.queries.search.query import PHRASE, Filter, Query, is_error, parse, possible_filters, suggest, tidy
+from oxflow_brain.queries.search.query import PHRASE, Filter, Query, is_error, parse, possible_filters, tidy
 from oxflow_brain.queries.search.words import UNSPACED, Word, Words, is_common, pair_hashes, query_terms, terms_in_order
 
 MOST_CLOSEST = 50
@@ -46,15 +46,12 @@ class Results(NamedTuple):
     filters: list[Filter]
     unquoted: bool
     """The query was searched without its quotes."""
-    suggestions: dict[str, str]
-    """For each filter whose value no record has, the one that may have been meant."""
     has_chats: bool
 
 
 def search(index: Index, text: str) -> Results:
     text = tidy(text)
-    possible = list(possible_filters(index, text))
-    filters = [each for each in possible if _is_meant(index, each, text)]
+    filters = [each for each in possible_filters(index, text) if _is_meant(index, each, text)]
     query = parse(text, filters)
     if unquoted := _has_pasted_quotes(index, query, text):
         query = parse(text.replace('"', " "), filters)
@@ -94,8 +91,8 @@ def search(index: Index, text: str) -> Results:
     else:
         too_far = set([ref for ref in ranked if missing[ref]][MOST_CLOSEST:])
         ranked = [ref for ref in ranked if ref not in too_far]
-    hits = [Hit(index.entries[ref], _as_words(missing[ref])) for ref in ranked]
-    return Results(hits, matches, filters, unquoted, suggest(index, possible), index.has_chats)
+    hits = [Hit(index.entries[ref], missing[ref]) for ref in ranked]
+    return Results(hits, matches, filters, unquoted, index.has_chats)
 
 
 def _borrowed(index: Index, best: Sequence[Ref], matches: Sequence[Match]) -> list[Match]:
@@ -116,21 +113,8 @@ def _has_pasted_quotes(index: Index, query: Query, text: str) -> bool:
     return are_names or not set.intersection(*(_may_hold(index, phrase) for phrase in query.phrases))
 
 
-def _as_words(missing: Sequence[str]) -> list[str]:
-    """Chinese and Japanese are matched in overlapping pairs of characters, which mean little until they are joined."""
-    words: list[str] = []
-    for before, term in pairwise(["", *missing]):
-        if UNSPACED.match(term) and before[1:] == term[0]:
-            words[-1] += term[1:]
-        else:
-            words.append(term)
-    return words
-
-
 def _is_meant(index: Index, candidate: Filter, text: str) -> bool:
     """Tells a filter from the same characters in a pasted text, by what the records hold."""
-    if not candidate.span:
-        return False
     can_match = candidate.name in ("in", "after", "before") or bool(index.having([candidate.span]))
     if candidate.is_spaced:
         terms = query_terms(text)
@@ -204,8 +188,6 @@ def remarks(results: Results) -> Iterator[str]:
             yield f'Searched for "{term}", since "{word.term}" occurs nowhere.'
     if results.filters and not results.hits:
         yield f"Read as filters: {', '.join(each.text for each in results.filters)}."
-    for typed, meant in results.suggestions.items():
-        yield f"Did you mean {meant}, and not {typed}?"
     if results.hits and all(hit.missing for hit in results.hits):
         yield "None has every word, so these are the closest."
     is_little = sum(not hit.missing for hit in results.hits) < _FEW

@@ -5,7 +5,7 @@ import { day, facts, fullTitle } from "./cards.js";
 import { count, el, latestOnly, parts } from "./dom.js";
 import { INFERRED, SHORT } from "./search/rules.js";
 import { dataset } from "./shards.js";
-import { completions, why, withPassages } from "./why.js";
+import { why, withPassages } from "./why.js";
 
 const MOST_PATHS = 8;
 const STEP = 30;
@@ -20,21 +20,19 @@ export default function mount(page, { root, signal }) {
   async function prepare(tables, site, limit) {
     const question = input.value.trim();
     const { places, steps, commits, isCommit } = await why(tables, question);
-    const offered = places.size || isCommit ? places : await completions(tables, question);
     const rows = await withPassages(tables, steps.slice(0, limit));
     const showMore = async () => {
       await ask(limit + 2 * STEP);
       answer.querySelectorAll(".ox-chain a")[limit]?.focus();
     };
     const more = el("button", { class: "ox-button", click: showMore }, `Show more of the ${steps.length} records`);
-    const missing = offered.size ? "Did you mean one of these?" : "Try its base name, or the folder that holds it.";
     return () => {
       start.hidden = Boolean(question);
       status.textContent = places.size || isCommit
         ? `${count(steps.length, "record")} behind ${isCommit ? "this commit" : count(places.size, "file")}`
-        : question && `No record names ${question}. ${missing}`;
+        : question && `No record names ${question}. Try its base name, or the folder that holds it.`;
       const rest = steps.length > limit ? [more] : [];
-      answer.replaceChildren(pathList(offered, site), ...groups(rows), ...rest, ...commitList(commits, site, isCommit));
+      answer.replaceChildren(pathList(places, site), ...groups(rows), ...rest, ...commitList(commits, site, isCommit));
     };
   }
 

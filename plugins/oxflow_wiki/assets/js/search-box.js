@@ -36,7 +36,7 @@ export default function mount(form, { root, signal }) {
     const total = count(found.full + found.closest, "result");
     const all = el("a", { class: "ox-search-all", href: address(text, root) }, `Open ${total} as a page`);
     if (options.length) options.push(all);
-    return () => show([...options, ...chatsOffer(found, text, root)], tally(found), remarks(found, root));
+    return () => show([...options, ...chatsOffer(found, text, root)], tally(found), remarks(found));
   }
   const search = latestOnly(prepare, status, () => {
     show([], "");
@@ -95,7 +95,7 @@ export default function mount(form, { root, signal }) {
   on(input, "blur", () => open(false));
   // A press in the list must not take the focus, which would close it before the click.
   on(form.querySelector(".ox-search-panel"), "mousedown", (event) => event.preventDefault());
-  const close = ({ target }) => (list.contains(target) || target.matches(".ox-remarks a")) && input.blur();
+  const close = ({ target }) => list.contains(target) && input.blur();
   window.addEventListener("click", close, { signal, capture: true });
   if (document.activeElement === input) update();
 }

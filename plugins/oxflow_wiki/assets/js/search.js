@@ -23,25 +23,17 @@ export default function mount(page, { root, signal }) {
     return () => {
       const items = found.hits.map((hit) => el("li", {}, result(hit, found.matches, root)));
       list.replaceChildren(...items);
-      notes.replaceChildren(...remarks(found, root), ...chatsOffer(found, text, root));
+      notes.replaceChildren(...remarks(found), ...chatsOffer(found, text, root));
       more.hidden = items.length === found.full + found.closest;
       status.textContent = tally(found);
     };
   }
   const search = latestOnly(prepare, status, clear);
 
-  const links = () => [...list.querySelectorAll("a")];
   more.addEventListener("click", async () => {
     const shown = list.childElementCount;
     await search(shown + 2 * STEP);
-    links()[shown]?.focus();
-  });
-  page.addEventListener("keydown", (event) => {
-    const stops = [input, ...links()];
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || event.isComposing || !stops.includes(event.target)) return;
-    event.preventDefault();
-    stops[stops.indexOf(event.target) + step]?.focus();
+    list.querySelectorAll("a")[shown]?.focus();
   });
   askWith(input, search, signal, () => Math.max(list.childElementCount, STEP));
 }

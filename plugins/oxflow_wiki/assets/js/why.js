@@ -50,16 +50,6 @@ async function behindCommit(tables, hash) {
 
 const numbered = (tables, numbers) => Promise.all(numbers.map(tables.commits.get));
 
-/** The known paths that an unfinished question may be heading for. */
-export async function completions(tables, question) {
-  const { text, isOurs } = parse(question);
-  const asked = names(text);
-  if (!asked.length) return new Map();
-  const known = (await tables.names.between(asked.at(-1), past(asked.at(-1)))).flat().filter(([, repo]) => isOurs(repo));
-  const fitting = known.filter(([path]) => slashed(names(path)).includes(`/${asked.join("/")}`));
-  return byPath(fitting.length ? fitting : known);
-}
-
 /** Each step with its record's card, its heading, and the passages that answer. */
 export function withPassages(tables, steps) {
   return Promise.all(

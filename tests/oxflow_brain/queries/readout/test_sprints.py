@@ -296,7 +296,7 @@ def test_a_concern_is_open_until_it_is_ticked_or_reviewed_again_even_if_it_ships
     ]
     assert concerns == [
         [("PR #8", "From the first round"), ("PR #7", "No timeout, unlike Story 1.4")],
-        [("PR #8", "Slow since a commit"), ("PR #7", "shipped with an open concern")],
+        [("PR #8", "Slow since 3fa9c21"), ("PR #7", "shipped with an open concern")],
     ]
 
 

@@ -235,7 +235,7 @@ def test_the_browser_finds_the_same_in_the_same_order(root, url, page):
         ("ltree backoff jitter", RETRY, ["ltree"]),
         ("Cannot read properties of undefined (reading 'id') at file:///app/main.js:77:5", EXPORT, ["77"]),
         ('File "/srv/app/main.js", TypeError: Cannot read properties of undefined', EXPORT, ["srv"]),
-        ("为什么修复了数据库", WORLD, ["为什么修"]),
+        ("为什么修复了数据库", WORLD, ["为什", "什么", "么修"]),
     ],
 )
 def test_the_closest_say_what_they_lack(root, query, first, missing):
@@ -392,39 +392,3 @@ def test_an_entry_of_a_memory_file_leads_to_its_heading(url, page):
 @pytest.mark.parametrize("verb", ["choose", "pick", "adopt", "go with"])
 def test_the_decision_answers_a_question_whatever_its_verb(verb):
     assert command_finds(EXAMPLE, f"why did we {verb} weasyprint")[0] == "decision/006"
-
-
-SUGGESTIONS = {
-    "status:acepted": ["status:accepted"],
-    "ltree -kind:decison": ["-kind:decision"],
-    'status:"in progres" author:Wéii': ["status:in-progress", "author:wei"],
-    "author: bbo": ["author:bob"],
-    "author:dar": ["author:dara"],
-    'tag:"postgres tpis"': ['tag:"postgres tips"'],
-    "branch:spike/": ["branch:spike/jitter"],
-    "narwhal in:chats author:aad": ["author:ada"],
-    "author:ada status:accepted": [],
-    "status:blocked": [],
-    "status:blokced": [],  # No record is.
-    "job aborted status:failed author:nobody kind:constructor author:@@@": [],
-}
-
-
-def test_a_mistyped_filter_value_gets_the_same_hint_everywhere(root, url, page):
-    page.goto(f"{url}search/?q=sheet")
-    results, mcp = page.locator("[data-ox=search]"), Answers(root)
-    expect(results.get_by_role("status")).not_to_be_empty()
-    for query, meant in SUGGESTIONS.items():
-        for said in (
-            CliRunner().invoke(main, ["search", query, "--root", str(root)]).stderr,
-            mcp.search(query).heading,
-        ):
-            assert re.findall("Did you mean (.*), and not", said) == meant, query
-        results.get_by_role("status").evaluate("status => status.replaceChildren()")
-        results.get_by_role("searchbox").fill(query)
-        expect(results.get_by_role("status")).not_to_be_empty()
-        assert results.locator(".ox-remarks span a").all_text_contents() == meant, query
-    results.get_by_role("searchbox").fill("ltree author:aad")
-    results.get_by_role("link", name="author:ada").click()
-    expect(results.get_by_role("searchbox")).to_have_value("ltree author:ada")
-    expect(results.get_by_role("status")).to_have_text("1 result")

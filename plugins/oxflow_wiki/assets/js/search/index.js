@@ -45,13 +45,6 @@ const lookUps = ({ terms, pairs, spellings, facets, results }) => ({
     return new Set(listed(lists.flat()));
   },
 
-  /** The values of a facet that start so. */
-  async values(name, start) {
-    const low = `${name}:${start}`;
-    const keys = (await facets.covering(low, past(low))).flatMap((shard) => [...shard.keys()]);
-    return keys.filter((key) => key.startsWith(low)).map((key) => key.slice(name.length + 1));
-  },
-
   wordsOfLength: async (least, most) => listed(await spellings.between(least, most + 1)),
   row: results.get,
 });

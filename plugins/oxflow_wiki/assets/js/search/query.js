@@ -1,7 +1,7 @@
 // Reads a query and its filters, by the rules of `oxflow_brain/queries/search/query.py`, which gives the reasons.
 
 import * as R from "./rules.js";
-import { every, isCommon, nearest, queryTerms } from "./words.js";
+import { every, isCommon, queryTerms } from "./words.js";
 
 const squeezed = (text) => text.replace(/\s+/g, " ").trim();
 
@@ -66,29 +66,12 @@ export function possibleFilters(index, text) {
   return every(R.FILTER, text).flatMap(({ 0: whole, 2: minus, 3: name, 4: space, 5: quoted, 6: bare, index: start }) => {
     if (!name) return [];
     const value = (SPELLINGS[R.FILTERS[name].takes] ?? String)(quoted ?? bare);
-    return { text: whole, start, name, value, span: span(index, name, value), isNegated: !!minus, isSpaced: !!space };
+    const span = spanOf(index, name, value);
+    return span ? { text: whole, start, name, span, isNegated: !!minus, isSpaced: !!space } : [];
   });
 }
 
-/** For each filter whose value is unknown, the one that may be `meant`, and the `query` with that in its place. */
-export async function suggest(index, filters, whole) {
-  const one = async ({ text, start, name, value, span, isNegated }) => {
-    const [letters, choices] = [[...value], index.choices[name]];
-    const isAName = ["choice", "person", "name"].includes(R.FILTERS[name].takes) && name !== "in";
-    if (!isAName || letters.length < R.SHORTEST_GUESSED || letters.length > R.LONGEST_GUESSED) return [];
-    if (span && (choices || (await index.having([span])).size)) return [];
-    const held = await index.values(name, choices ? "" : letters[0]);
-    const names = choices ? Object.keys(choices).filter((each) => held.includes(choices[each])) : held;
-    const near = nearest(value, names);
-    const [best] = (near.length ? near : names.filter((other) => other.startsWith(value))).sort();
-    if (!best) return [];
-    const meant = `${isNegated ? "-" : ""}${name}:${best.includes(" ") ? `"${best}"` : best}`;
-    return { meant, query: whole.slice(0, start) + meant + whole.slice(start + text.length) };
-  };
-  return (await Promise.all(filters.map(one))).flat();
-}
-
-function span(index, name, value) {
+function spanOf(index, name, value) {
   const choices = index.choices[name];
   if (name === "after") return R.DATE.test(value) && [`date:${value}~`, "date:~"];
   if (name === "before") return R.DATE.test(value) && ["date:", `date:${value}`];

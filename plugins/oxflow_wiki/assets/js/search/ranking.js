@@ -2,7 +2,7 @@
 
 import { past } from "../shards.js";
 import { inAll, matchWord, matchWords } from "./matching.js";
-import { isError, parse, possibleFilters, suggest, tidy } from "./query.js";
+import { isError, parse, possibleFilters, tidy } from "./query.js";
 import * as R from "./rules.js";
 import { every, isCommon, pairHashes, queryTerms } from "./words.js";
 
@@ -11,7 +11,7 @@ const CHECKED_AT_ONCE = 10;
 export async function search(index, typed, limit) {
   const text = tidy(typed);
   const possible = possibleFilters(index, text);
-  const meant = await Promise.all(possible.map((each) => each.span && isMeant(index, each, text)));
+  const meant = await Promise.all(possible.map((each) => isMeant(index, each, text)));
   const filters = possible.filter((_, n) => meant[n]);
   const asTyped = parse(text, filters);
   const unquoted = await hasPastedQuotes(index, asTyped, text);
@@ -62,11 +62,10 @@ export async function search(index, typed, limit) {
   const { refs, isEstimate } = query.phrases.length
     ? await holding(index, ranked, query.phrases, limit)
     : { refs: ranked.filter((ref) => !tooFar.has(ref)) };
-  const hit = async (ref) => ({ ...(await index.row(ref)), missing: asWords(missing.get(ref)) });
+  const hit = async (ref) => ({ ...(await index.row(ref)), missing: missing.get(ref) });
   const hits = await Promise.all(refs.slice(0, limit).map(hit));
   const full = refs.filter(isFull).length;
-  const reading = { matches, filters, unquoted, suggestions: await suggest(index, possible, text) };
-  return { hits, full, closest: refs.length - full, isEstimate, ...reading, hasChats: index.hasChats };
+  return { hits, full, closest: refs.length - full, isEstimate, matches, filters, unquoted, hasChats: index.hasChats };
 }
 
 async function borrowed(index, best, matches) {
@@ -81,15 +80,6 @@ async function hasPastedQuotes(index, { terms, phrases }, text) {
   if (terms.length - phrases.flat().length < R.FEWEST_AROUND_PASTED_QUOTES) return false;
   if (!every(R.PHRASE, text).some(([, quoted]) => quoted.includes(" "))) return true;
   return !inAll(await Promise.all(phrases.map((phrase) => mayHold(index, phrase)))).length;
-}
-
-function asWords(missing) {
-  const overlap = (a, b) => R.UNSPACED.test(b) && [...a][1] === [...b][0];
-  const words = [];
-  for (const [n, term] of missing.entries()) {
-    words.push(n && overlap(missing[n - 1], term) ? words.pop() + [...term].slice(1).join("") : term);
-  }
-  return words;
 }
 
 async function isMeant(index, { name, span, text, isSpaced, isNegated }, whole) {

@@ -124,15 +124,14 @@ export function tally({ full, closest, isEstimate }) {
   return `${isEstimate ? "Up to " : ""}${count(full, "result")}${closest ? ` and ${near}` : ""}`;
 }
 
-/** The corrected words, the parts of the query that became filters, and the filters that may have been meant. */
-export function remarks({ matches, filters, unquoted, suggestions }, root) {
+/** The corrected words, and the parts of the query that became filters. */
+export function remarks({ matches, filters, unquoted }) {
   const correction = ({ term, word }) =>
     el("span", {}, "Searched for ", el("strong", {}, term), `, since “${word.term}” occurs nowhere.`);
   const chips = filters.flatMap(({ text }) => [" ", el("code", { class: "ox-filter" }, text)]);
   const corrections = matches.filter(({ term, word }) => term !== word.term).map(correction);
   if (unquoted) corrections.unshift(el("span", {}, "Searched without the quotes, which look like part of a pasted error."));
-  const offer = ({ meant, query }) => el("span", {}, "Did you mean ", el("a", { href: address(query, root) }, meant), "?");
-  return [...corrections, ...(filters.length ? [el("span", {}, "Filtered by", chips)] : []), ...suggestions.map(offer)];
+  return [...corrections, ...(filters.length ? [el("span", {}, "Filtered by", chips)] : [])];
 }
 
 /** A link to the same search in the full chats, where the records gave little. */
