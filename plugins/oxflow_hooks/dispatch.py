@@ -25,7 +25,6 @@ _PUSH = (
     rf"(?m)(?:^|[;&|(])[ \t]*+(?>(?:(?:\w++={_WORD}|then|do|time|command|env|timeout \w++) ++){{0,8}})"
     rf"(?:git(?>(?: ++(?:-[Cc] ++{_WORD}|--{_WORD})){{0,8}}) ++push|gh ++pr ++create)(?![\w-])"
 )
-_OUTDATED = "oxflow: run `oxflow-hooks install` once more, so that each prompt gets the team's notes that bear on it."
 _NOT_JOINED = (
     "oxflow: your chats here are not captured. To share them with your team, run `oxflow-hooks install`. "
     "To stop seeing this, run `oxflow-hooks uninstall`."
@@ -82,7 +81,7 @@ def _share_knowledge(event: Event, project: Project) -> Iterator[Reply]:
     if records and event.agent in CAPTURED:
         yield _call(_capture, event)
     if event.name == "SessionStart":
-        yield Reply(notice=_notice(project, records) or _OUTDATED * event.lacks_hooks)
+        yield Reply(notice=_notice(project, records))
     if (event.name == "SessionStart" and has_docs) or (event.name == "Stop" and records):
         yield _call(_memory, event)
 

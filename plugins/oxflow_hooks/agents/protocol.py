@@ -60,10 +60,6 @@ class Agent:
 
         return f"{PROGRAM} run " in read_raw(repo / self.hooks_file)
 
-    def sample(self) -> str:
-        """The invented chat that `doctor` captures."""
-        return (Path(__file__).with_name(self.name) / "sample.jsonl").read_text("utf-8")
-
 
 class Events(Protocol):
     """The JSON that the client sends to a hook, and the JSON that it expects back."""

@@ -27,7 +27,7 @@ from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.install.journal import Journal
-from oxflow_hooks.review.pushing import is_one_repo
+from oxflow_hooks.review.setup import is_one_repo
 from oxflow_hooks.runtime import configs
 
 _CLONE_SECONDS = 1800
@@ -210,13 +210,6 @@ def team_is_ahead(settings: Settings) -> bool:
 def team_is_behind(settings: Settings) -> bool:
     """The first release recorded no version, so a repo that it wired counts too."""
     return numbers(settings.install.version) < numbers(our_version())
-
-
-def is_another_revision(pin: Origin, wanted: Origin) -> bool:
-    """A pin may shorten a commit, or name this version by its tag. One with no revision follows its branch."""
-    if not (pin.revision and wanted.revision) or wanted.revision.startswith(pin.revision):
-        return False
-    return pin.revision.removeprefix("v") != our_version()
 
 
 def pinning_files(repo: Path) -> list[Path]:

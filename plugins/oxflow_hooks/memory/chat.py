@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import time
 from collections.abc import Iterable
@@ -71,21 +70,6 @@ class Chat:
         in_code = folders.in_store(settings, filter(settings.is_code_record, changed[settings.repo]))
         self.notes = sorted({*self.notes, *records, *in_code, *({CLAUDE, AGENTS} & set(changed[settings.repo]))})
         self.edits = sorted({*self.edits, *code_files(settings, changed[settings.repo])})
-
-    def infer_baseline(self, settings: Settings) -> None:
-        """For a chat whose start we missed: a changed file is its work if its tools edited it, or it is newer."""
-        from oxflow_hooks.agents.transcript import Transcript
-        from oxflow_hooks.memory.work import Work
-
-        self.scan_changes(settings)
-        work = Work(Transcript(path) if (path := self.transcript_file()) else ())
-        edited = {os.path.realpath(settings.repo / file) for file in work.edits}
-        for repo, (dirty, moves) in self.snapshots.items():
-            # Without git every file is "uncommitted", so only a known start can tell the chat's from the rest.
-            since = work.started or (time.time() - _LONGEST_TURN if moves else math.inf)
-            for name in list(dirty):
-                if str(Path(repo, name)) in edited or worktree_changes.modified(Path(repo, name)) >= since:
-                    del dirty[name]
 
     def is_captured(self, settings: Settings) -> bool:
         return self.agent in CAPTURED and settings.capture.enabled

@@ -33,8 +33,6 @@ def on_stop(event: Event) -> Reply | None:
     settings = load_settings(near=event.project)
     chat = load_chat(settings, event.session_id) or Chat(event.session_id)
     chat.agent, chat.transcript = event.agent, str(event.transcript or "")
-    if not chat.snapshots:
-        chat.infer_baseline(settings)
     earlier = chat.snapshots.get(str(settings.docs_root))
     captured = chat.is_captured(settings) and not queue.is_opted_out(chat.id)
     hold = _check_turn(settings, chat, event, captured=captured)

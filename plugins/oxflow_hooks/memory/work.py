@@ -43,13 +43,13 @@ class Work:
         self.commands: list[Command] = []
         self.pr_number: int | None = None
         """The last pull request that the chat opened."""
-        self.cwd, self.started = "", 0.0
+        self.cwd = ""
         self._editing: dict[str, tuple[str, ToolCall]] = {}
         self._running: dict[str, Command] = {}
         for turn in turns:
             now = turn.time.timestamp() if turn.time else 0
             if not (forked_at and 0 < now < forked_at):
-                self.cwd, self.started = self.cwd or turn.cwd, self.started or now
+                self.cwd = self.cwd or turn.cwd
                 self._read(turn, now)
 
     def naming(self, path: str) -> list[str]:

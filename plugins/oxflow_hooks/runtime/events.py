@@ -35,8 +35,6 @@ class Event(NamedTuple):
     client_pid: int = 0
     from_plugin: bool = False
     """Whether the hook is our plugin's, which follows its user into every repo."""
-    lacks_hooks: bool = False
-    """At a start: whether the repo was wired by a release that had fewer events."""
 
     @property
     def arguments(self) -> dict[str, Any]:

@@ -211,11 +211,10 @@ def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ad
     assert wiring.join_command(load_settings(ben)) in problems(ben)["version"].fix
 
 
-def test_another_commit_of_the_same_version_is_reported_and_moves_the_team_only_on_request(ben, have):
+def test_another_commit_of_the_same_version_moves_the_team_only_on_request(ben, have):
     have(team_settings.our_version(), "other")
     installer.install(ben, Options())
     assert git(ben, "status", "--porcelain") == ""
-    assert f"--from git+{PACKAGE}@other" in problems(ben)["version"].fix
     installer.install(ben, Options(package=Origin("https://mirror.example/wiki", "other")))
     assert "git+https://mirror.example/wiki@other" in (ben / WORKFLOW).read_text()
 

@@ -1,7 +1,5 @@
 """When a turn is held, and when it is left alone."""
 
-import os
-
 import pytest
 
 from oxflow_brain.settings.hooks import Keeper
@@ -143,23 +141,10 @@ def test_in_one_repo_recaps_are_neither_edits_nor_records(tmp_path):
     assert chat.turn(DECISION, {"status/sessions/html/1.html": ""})
 
 
-def test_hooks_that_were_installed_in_mid_chat_see_its_edits(ada):
-    assert "migrations" in Talk(ada.code).turn("Add a column", MIGRATION)
-
-
-@pytest.mark.parametrize(
-    ("age", "stamped", "by_tool", "held"),
-    [(60, False, False, True), (86400, False, False, False), (60, True, False, False), (60, True, True, True)],
-)
-def test_without_a_start_the_transcript_or_a_files_age_tells_whose_edit_it_is(ada, age, stamped, by_tool, held):
-    file = write(ada.code, MIGRATION) / next(iter(MIGRATION))
-    os.utime(file, (file.stat().st_mtime - age,) * 2)
+def test_hooks_that_were_installed_in_mid_chat_see_its_edits_from_the_next_turn(ada):
     chat = Talk(ada.code)
-    chat.add("Add a column", **({} if stamped else {"timestamp": None}))
-    if by_tool:
-        chat.add([{"type": "tool_use", "id": "1", "name": "Write", "input": {"file_path": str(file)}}], "assistant")
-        chat.add([{"type": "tool_result", "tool_use_id": "1"}])
-    assert bool(chat.stop()) == held
+    assert chat.turn("Rename it", files(9)) == ""
+    assert "migrations" in chat.turn("Add a column", MIGRATION)
 
 
 def test_a_fork_does_not_answer_for_its_history(ada):

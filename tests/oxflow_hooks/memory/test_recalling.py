@@ -106,17 +106,3 @@ def test_a_file_with_nothing_to_say_costs_no_import(ada):
         return set(re.findall(r"\| +(msgspec|tomllib|yaml)$", log, re.M))
 
     assert [imported(path) for path in ("app.py", "app.py", "other.py")] == [{"msgspec", "tomllib"}, set(), set()]
-
-
-def test_an_install_by_the_last_release_gets_notes_on_files_and_is_told_how_to_get_those_on_prompts(ada):
-    def start():
-        return ada.hooks("run", "SessionStart", stdin=json.dumps({"cwd": str(ada.code), "source": "compact"})).stdout
-
-    ada.hooks("install")
-    wired = json.loads((file := ada.code / ".claude/settings.json").read_text())
-    del wired["hooks"]["UserPromptSubmit"]
-    file.write_text(json.dumps(wired))
-    assert wired["hooks"]["PostToolUse"][0]["matcher"] == "*"
-    assert "run `oxflow-hooks install` once more" in start()
-    ada.hooks("install")
-    assert "once more" not in start()

@@ -25,7 +25,6 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
         files=files,
         edits=tuple(Edit(file, old, "\n".join(new)) for file in files if new),
         client_pid=int(client) if client.isdecimal() else 0,
-        lacks_hooks=name == "SessionStart" and _is_wired(event, name) and not _is_wired(event, "UserPromptSubmit"),
         from_plugin=bool(os.environ.get("CLAUDE_PLUGIN_ROOT")),
     )
 
@@ -55,9 +54,5 @@ def _from_another_client(event: Event) -> bool:
 
 def _is_duplicate(event: Event) -> bool:
     """Where both our plugin and the repo's settings hook an event, only the repo's hook acts."""
-    return event.from_plugin and _is_wired(event, event.name)
-
-
-def _is_wired(event: Event, name: str) -> bool:
-    hooks = (state.read(event.project / file).get("hooks") for file in (SETTINGS, LOCAL_SETTINGS))
-    return any(f"{PROGRAM} run {name}" in str(wired) for wired in hooks)
+    files = (SETTINGS, LOCAL_SETTINGS) if event.from_plugin else ()
+    return any(f"{PROGRAM} run {event.name}" in str(state.read(event.project / file).get("hooks")) for file in files)

@@ -54,7 +54,7 @@ def add(settings: Settings, auto_memory: bool) -> None:
         return without_hooks(merged, keep=ours)
 
     configs.edit_json(settings.repo / SETTINGS, change)
-    if not _server_entry(settings.repo):
+    if "oxflow-wiki" not in value_at(configs.load_json(settings.repo / MCP_FILE), dict, "mcpServers"):
         configs.add_json(settings.repo / MCP_FILE, {"mcpServers": {"oxflow-wiki": _SERVER}})
 
 
@@ -62,7 +62,9 @@ def remove(settings: Settings, auto_memory: bool, original: Callable[[str], Json
     """Take out what `add` puts in, except what the team's settings already had in `original`."""
     added = configs.difference(_rules(settings, [*DENY, *DENY_EXCEPT], auto_memory), original(SETTINGS))
     configs.edit_json(settings.repo / SETTINGS, lambda data: configs.difference(without_hooks(data, keep={}), added))
-    configs.remove_json(settings.repo / MCP_FILE, _server_entry(settings.repo))
+    # The team may have changed our server's command.
+    server = value_at(configs.load_json(settings.repo / MCP_FILE), dict, "mcpServers", "oxflow-wiki")
+    configs.remove_json(settings.repo / MCP_FILE, {"mcpServers": {"oxflow-wiki": server}} if server else {})
 
 
 def join(settings: Settings) -> list[str]:
@@ -144,9 +146,3 @@ def _rules(settings: Settings, deny: list[str], auto_memory: bool) -> Json:
     if docs := settings.portable_root:
         permissions |= {"allow": [*ALLOW, f"Edit(/{docs}/**)"], "additionalDirectories": [docs]}
     return {"permissions": permissions} | ({} if auto_memory else {"autoMemoryEnabled": False})
-
-
-def _server_entry(repo: Path) -> Json:
-    """Our MCP server as the file has it now. The team may have changed its command."""
-    servers = value_at(configs.load_json(repo / MCP_FILE), dict, "mcpServers")
-    return {"mcpServers": {"oxflow-wiki": servers["oxflow-wiki"]}} if "oxflow-wiki" in servers else {}
