@@ -31,9 +31,6 @@ class Links:
             self._addresses[href, as_image] = self.of(self._resolver.link(href, self._origin), as_image=as_image)
         return self._addresses[href, as_image]
 
-    def is_picture(self, href: str) -> bool:
-        return self._resolver.link(href, self._origin).is_picture
-
     def wiki(self, html: str) -> tuple[WikiLink, Target]:
         """What stands between `[[` and `]]`, and where it leads."""
         link = WikiLink.parse(unescape(html))

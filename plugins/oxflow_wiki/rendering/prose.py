@@ -229,7 +229,7 @@ class _RecordWalk(_Walk):
         own, sources, self._sources = attributes.get("src", ""), self._sources, {}
         only = _ONLY_IN.search(own)
         shown = {(only[1] or only[2]) if only else "": own}
-        if sources and all(self._links.is_picture(source) for source in sources.values()):
+        if sources and all(self._site.brain.resolver.link(it, self._origin).is_picture for it in sources.values()):
             shown = {"light": own, "dark": own} | sources
         images = []
         for scheme, source in shown.items():
