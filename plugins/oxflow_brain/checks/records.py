@@ -149,9 +149,8 @@ def unfinished_epics(brain: Brain) -> Iterator[Finding]:
         still_open = [story.id for story in brain.stories(epic) if story.tracked and story.status not in CLOSED]
         if epic.status is Status.DONE and still_open:
             number = counted(len(still_open), "open story", "open stories")
-            cause = (
-                f"{epic.label or epic.title} is marked done, but has {number}: {first_few(still_open, _MOST_NAMED)}."
-            )
+            ids = first_few(still_open, _MOST_NAMED)
+            cause = f"{epic.label or epic.title} is marked done, but has {number}: {ids}."
             fix = "Finish, drop or move them, or reopen the epic."
             yield Code.UNFINISHED_EPIC.at(*_place_of(brain, epic), cause, fix)
 

@@ -46,7 +46,7 @@ def settle(
     """Records with their final ids, authors, chats and dates, and one for each author who has no profile."""
     drafts = list(_without_copies(drafts, sources))
     profiles = (draft.record for draft in drafts if draft.record.kind is Kind.DEV)
-    people = People(tree.settings.aliases, profiles, (name for d in drafts for name in (*d.names, *d.loose_names)))
+    people = People(tree.settings.aliases, profiles)
     renamed, findings = _with_unique_ids([draft.record for draft in drafts], tree.settings.folders, people)
     findings += [finding for draft in drafts for finding in draft.findings]
     mirrors = (path for path in sorted(tree.files) if path.lower().startswith(tree.chat_folders))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
@@ -41,10 +40,7 @@ def handle_of(name: str) -> str:
 class People:
     """Finds a person's handle from any name that the settings or a profile give them."""
 
-    def __init__(
-        self, aliases: Mapping[str, Iterable[str]], profiles: Iterable[Record], written: Iterable[str] = ()
-    ) -> None:
-        """`written` holds the authors of every record, since one that gives a name with an address ties the two."""
+    def __init__(self, aliases: Mapping[str, Iterable[str]], profiles: Iterable[Record]) -> None:
         profiles = list(profiles)
         titles = [handle_of(profile.title) for profile in profiles]
         # Later pairs win: a profile's id over another's alias, and an alias over a title.
@@ -53,22 +49,7 @@ class People:
         pairs += [(profile.id, profile.id) for profile in profiles]
         stated = {handle_of(name): handle_of(handle) for handle, names in aliases.items() for name in (*names, handle)}
         self._handles = {handle_of(name): stated.get(handle, handle) for name, handle in pairs} | stated
-        self._tie_addresses([part.strip() for text in sorted(set(written)) for part in self._split(text)])
         self.handles = lru_cache(maxsize=None)(self._find_all)
-
-    def _tie_addresses(self, written: list[str]) -> None:
-        names: dict[str, set[str]] = defaultdict(set)
-        for match in filter(None, map(_WITH_ADDRESS.fullmatch, written)):
-            if _is_a_name(match[1]) and not _GROUP.search(match[1]):
-                names[match[2].lower()].add(match[1])
-        in_use = {handle_of(text) for text in written}
-        for address, (name, *others) in names.items():
-            if not others:  # An address with several names is a team's.
-                user = address.lstrip("@").partition("@")[0]
-                handle = user if user in in_use or address[0] == "@" else handle_of(name)
-                handle = self.known(address) or self.known(name) or self.known(user) or handle
-                for spelling in (address, name):
-                    self._handles.setdefault(handle_of(spelling), handle)
 
     def known(self, name: str) -> str | None:
         return self._handles.get(handle_of(name))

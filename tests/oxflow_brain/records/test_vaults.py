@@ -13,10 +13,8 @@ from support.docs_repo import PLAN, decision, found, page, pairs, read
 @pytest.mark.parametrize(
     ("first", "second", "people"),
     [
-        ("Mia Stone - mstone@example.test", "mstone@example.test", ["mia-stone"]),
-        ("Mia Stone <ms@example.test>", "MS@example.test", ["mia-stone"]),
-        ("Mia Stone (@mstone)", "Mia Stone", ["mstone"]),
-        ("Mia Stone <mstone@example.test>", "mstone", ["mstone"]),
+        ("Mia Stone <ms@example.test>", "Mia Stone", ["mia-stone"]),
+        ("Mia Stone (@mstone)", "mstone@example.test", ["mstone"]),
         ('"[[People/Kenji|Ken]]"', "[[Ada]]", ["ada", "kenji"]),
     ],
 )
