@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from oxflow_brain import load
-from oxflow_brain.settings.site import Site
+from oxflow_brain.settings.tables import Site
 from support import EXAMPLE, build, run, tool, write
 from support.browser import hosted
 from support.site import recap

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import pytest
 from playwright.sync_api import expect
 
-from oxflow_brain.settings.site import Site
+from oxflow_brain.settings.tables import Site
 from oxflow_wiki.locking import Key, lock, new_key
 from support import build, tool, write
 from support.browser import hosted

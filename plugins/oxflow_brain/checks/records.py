@@ -28,7 +28,7 @@ from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.logs import LogFile
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.records.statuses import CLOSED
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.tables import Folders, folder_prefix
 from oxflow_brain.support.text import counted, first_few, listed
 
 _ESSENTIAL = ("author", "pr_number", "TL;DR")

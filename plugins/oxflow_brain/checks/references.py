@@ -25,7 +25,7 @@ from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import pointer_finding
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 
 _MOST_PER_FILE = 100
 """Nobody reads more findings of one file."""

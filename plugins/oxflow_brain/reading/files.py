@@ -24,7 +24,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import LFS_POINTER, Tree, pointer_finding
 from oxflow_brain.secrets import ALLOW_MARKER, PLAIN_MARKER, Scrubber
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Privacy
+from oxflow_brain.settings.tables import Privacy
 from oxflow_brain.support.encoding import decoded
 
 # Some keyboards and editors put one where a heading, a list item or a field needs a plain space.

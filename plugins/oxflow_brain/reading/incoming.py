@@ -7,7 +7,7 @@ from contextlib import suppress
 from oxflow_brain.reading.branches import commits_named
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.git import GitError, ask_git, git, read_blobs
 
 _FETCH_SECONDS = 15

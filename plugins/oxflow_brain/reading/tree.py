@@ -14,7 +14,7 @@ from oxflow_brain.reading import rules
 from oxflow_brain.reading.rules import MAX_NESTING
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.mkdocs import docs_prefix
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.kinds import Kind, Trait
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.tables import Folders, folder_prefix
 
 LOG_FOLDER = re.compile(
     r"(?:\d{1,3}[-_. ]{1,2})?(?:m?adrs?|(?:(?:architect(?:ure|ural)|design|tech(?:nical)?)[-_ ]?)?"

@@ -25,7 +25,7 @@ from oxflow_brain.records.plan.names import file_name, is_archived, stem
 from oxflow_brain.records.plan.reader import COMPLETED, STARTED, Plan
 from oxflow_brain.records.readers import read_draft, review_id, without_author
 from oxflow_brain.records.values import parse_date
-from oxflow_brain.settings.repo import Folders
+from oxflow_brain.settings.tables import Folders
 from oxflow_brain.support.git import ask_git
 
 _GENERATED = re.compile(r"\bgenerated\b.{0,200}\b(?:do not|don.t) edit|\bdo not edit\b.{0,200}generated", re.I | re.S)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from oxflow_brain.records.classify import LOG_FOLDER, PROPOSALS, decision_name, numbered
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.tables import Folders, folder_prefix
 from oxflow_brain.support.groups import grouped
 
 # Folders that say what a file is, and not which part of a repo it is about.

@@ -11,11 +11,25 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from oxflow_brain.settings.hooks import Archive, Capture, Context, Install, Keeper, Review
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
-from oxflow_brain.settings.repo import Check, Code, CodeRepo, Folders, Privacy, folder_prefix
 from oxflow_brain.settings.schema import PLUGIN_OPTION, BadValueError, TableReader, meant_by, setting
-from oxflow_brain.settings.site import Publish, Site, Sprint
+from oxflow_brain.settings.tables import (
+    Archive,
+    Capture,
+    Check,
+    Code,
+    CodeRepo,
+    Context,
+    Folders,
+    Install,
+    Keeper,
+    Privacy,
+    Publish,
+    Review,
+    Site,
+    Sprint,
+    folder_prefix,
+)
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import repo_name

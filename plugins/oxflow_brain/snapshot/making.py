@@ -23,7 +23,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import decision_name
 from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.snapshot.briefing import Briefing, Note, Work
 from oxflow_brain.support.remotes import repo_name
 

@@ -17,7 +17,7 @@ from oxflow_brain.reading.tree import list_files
 from oxflow_brain.records.classify import Classifier, decision_number, numbered, with_number
 from oxflow_brain.records.logs import Log, LogFile, sort_into_logs
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.tables import Folders, folder_prefix
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import log
 from oxflow_brain.writing import frontmatter

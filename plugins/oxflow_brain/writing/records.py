@@ -10,7 +10,7 @@ from pathlib import Path
 
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.site import SPRINT_NOTES
+from oxflow_brain.settings.tables import SPRINT_NOTES
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically, write_lock
 from oxflow_brain.support.git import ask_git

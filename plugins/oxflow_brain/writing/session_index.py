@@ -14,7 +14,7 @@ from oxflow_brain.loader import Loader
 from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from platformdirs import user_data_path
 
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.hooks import Archive
+from oxflow_brain.settings.tables import Archive
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.files import atomic_writer
 from oxflow_brain.support.git import ask_git

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.writing import session_index

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.writing.instructions import AGENTS, CLAUDE
 from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
 from oxflow_hooks.memory import folders, worktree_changes

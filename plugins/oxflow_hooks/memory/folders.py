@@ -8,7 +8,7 @@ from oxflow_brain.kinds import Trait, having
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import Folders, folder_prefix
+from oxflow_brain.settings.tables import Folders, folder_prefix
 
 _STORE = having(Trait.REMEMBERED)
 

@@ -13,7 +13,7 @@ from oxflow_brain.queries.cards import describe, registry_row
 from oxflow_brain.reading import incoming
 from oxflow_brain.reading.branches import current_branch, with_code_repo
 from oxflow_brain.settings.console import open_settings
-from oxflow_brain.settings.hooks import SMALLEST_BUDGET
+from oxflow_brain.settings.tables import SMALLEST_BUDGET
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.errors import UsageError
 from oxflow_wiki.snapshots import open_snapshot

@@ -11,7 +11,7 @@ import pytest
 from oxflow_brain import load
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
-from oxflow_brain.settings.hooks import Capture
+from oxflow_brain.settings.tables import Capture
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.runtime import state

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from oxflow_brain.settings.hooks import Capture
+from oxflow_brain.settings.tables import Capture
 from oxflow_hooks.capture import hooks, pipeline
 from oxflow_hooks.commands import group
 from oxflow_hooks.memory.store.entries import save

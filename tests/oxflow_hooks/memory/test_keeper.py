@@ -2,7 +2,7 @@
 
 import pytest
 
-from oxflow_brain.settings.hooks import Keeper
+from oxflow_brain.settings.tables import Keeper
 from oxflow_hooks.agents.claude.turns import parse_turn
 from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.memory.keeper import stated_phrase

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from oxflow_brain.settings import load_settings
-from oxflow_brain.settings.hooks import Capture
+from oxflow_brain.settings.tables import Capture
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.memory.context import stale
 from oxflow_hooks.runtime import state

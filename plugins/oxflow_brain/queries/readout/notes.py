@@ -12,7 +12,7 @@ from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.classify import is_index
 from oxflow_brain.records.past.periods import Period, sprint_of_note
-from oxflow_brain.settings.site import SPRINT_NOTES
+from oxflow_brain.settings.tables import SPRINT_NOTES
 from oxflow_brain.support.text import listed
 
 HEALTHS = ("on-track", "at-risk", "off-track")

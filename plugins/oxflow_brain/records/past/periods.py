@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.records.values import parse_date
-from oxflow_brain.settings.site import SPRINT_NOTES, Sprint
+from oxflow_brain.settings.tables import SPRINT_NOTES, Sprint
 
 
 @dataclass(frozen=True, slots=True)

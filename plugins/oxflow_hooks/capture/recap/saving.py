@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.settings import Settings
-from oxflow_brain.settings.repo import folder_prefix
+from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.files import write_atomically
 from oxflow_brain.support.git import LogEntry, log
