@@ -73,13 +73,10 @@ class SmallerDecision(NamedTuple):
 @lru_cache(maxsize=1)  # The list asks, and so does the page of each story, epic and person.
 def smaller_decisions(brain: Brain) -> list[SmallerDecision]:
     """Newest first."""
-    return sorted(find_smaller_decisions(brain), key=lambda found: found.passage.date or dt.date.min, reverse=True)
-
-
-def find_smaller_decisions(brain: Brain) -> Iterator[SmallerDecision]:
     memory = (page for page in brain.of_kind(Kind.KNOWLEDGE) if page.id.startswith("memory/decisions"))
-    for record in (*memory, *reversed(brain.of_kind(Kind.SESSION))):
-        yield from _decisions_in(brain, record)
+    records = (*memory, *reversed(brain.of_kind(Kind.SESSION)))
+    found = (decision for record in records for decision in _decisions_in(brain, record))
+    return sorted(found, key=lambda decision: decision.passage.date or dt.date.min, reverse=True)
 
 
 def _decisions_in(brain: Brain, record: Record) -> Iterator[SmallerDecision]:

@@ -119,7 +119,8 @@ def _standing(outcome: Outcome, docs: _Docs, stage: str, job: queue.Job) -> tupl
 
 def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
     if outcome.state is State.HELD:
-        return State.HELD, "; ".join(filter(None, (outcome.cause, _held_parts(outcome.session_id))))
+        where = f"`oxflow-hooks release` shows it, and it is kept in {queue.held_folder(outcome.session_id)}"
+        return State.HELD, "; ".join(filter(None, (outcome.cause, where)))
     if outcome.state is not State.DONE:
         return outcome.state, outcome.cause
     pending: list[str] = []
@@ -139,16 +140,6 @@ def _result(outcome: Outcome, docs: _Docs) -> tuple[State, str]:
     causes = filter(None, (*pending, outcome.cause, *notes, *outcome.remarks))
     waits = pending or (not outcome.cause and queue.get(queue.UNSUMMARISED, outcome.session_id))
     return State.INCOMPLETE if waits else State.DONE, "; ".join(cause.rstrip(".") for cause in causes)
-
-
-def _held_parts(session_id: str) -> str:
-    parts, bundle = ["`oxflow-hooks release` shows it"], publishing.held(session_id)
-    if bundle and bundle.recap:
-        parts.append(f"the files are in {queue.held_folder(session_id)}")
-    if bundle and bundle.files:
-        records = ", ".join(bundle.files)
-        parts.append(f"it also changed {records}" if bundle.recap else f"it has no recap, and changed {records}")
-    return "; ".join(parts)
 
 
 class _Docs:

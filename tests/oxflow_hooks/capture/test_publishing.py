@@ -347,10 +347,10 @@ class TestLookFirst:
         assert "you deleted its recap" in command(ada, "release", "--yes", chat.id)
         assert ada.recaps == []
 
-    def test_status_names_the_records_of_a_chat_with_no_recap(self, ada, end, monkeypatch):
+    def test_the_records_of_a_chat_with_no_recap_are_shown_and_released(self, ada, end, monkeypatch):
         monkeypatch.setattr(pipeline.Facts, "has_substance", False)
         end(chat := Agent(ada).replaces(MONEY, "pence", "cents"))
-        assert f"it has no recap, and changed {MONEY}" in command(ada, "status")
+        assert f"Its change to {MONEY}" in command(ada, "release")
         command(ada, "release", "--yes", chat.id)
         assert ("cents" in ada.published(MONEY), ada.recaps) == (True, [])
 
