@@ -11,25 +11,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from oxflow_brain.settings import tables
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, MkDocsFile, docs_prefix
 from oxflow_brain.settings.schema import PLUGIN_OPTION, BadValueError, TableReader, meant_by, setting
-from oxflow_brain.settings.tables import (
-    Archive,
-    Capture,
-    Check,
-    Code,
-    CodeRepo,
-    Context,
-    Folders,
-    Install,
-    Keeper,
-    Privacy,
-    Publish,
-    Review,
-    Site,
-    Sprint,
-    folder_prefix,
-)
+from oxflow_brain.settings.tables import Code, CodeRepo, Privacy, folder_prefix
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import repo_name
@@ -51,20 +36,24 @@ class _CodeFolder(NamedTuple):
 class Settings:
     root: str | None = setting(None, "In a code repo: the path to the docs repo. `OXFLOW_ROOT` overrides it.")
     exclude: tuple[str, ...] = setting((), "Files that are never read, as `.gitignore` patterns.")
-    folders: Folders = setting(Folders(), "Where records live: one folder or a list. New records go to the first.")
-    code: Code = setting(Code(), "The code repo.")
+    folders: tables.Folders = setting(
+        tables.Folders(), "Where records live: one folder or a list. New records go to the first."
+    )
+    code: tables.Code = setting(tables.Code(), "The code repo.")
     aliases: Mapping[str, tuple[str, ...]] = setting({}, 'Other names of one person: `ada = ["Ada L", "ada@x.dev"]`.')
-    privacy: Privacy = setting(Privacy(), "What counts as a secret.")
-    check: Check = setting(Check(), "Findings.")
-    site: Site = setting(Site(), "The wiki.")
-    sprint: Sprint = setting(Sprint(), "The sprint calendar.")
-    publish: Publish = setting(Publish(), "GitHub Pages.")
-    install: Install = setting(Install(), "What a teammate needs in order to join. `oxflow-hooks install` writes it.")
-    capture: Capture = setting(Capture(), "Turning chats into recaps.")
-    archive: Archive = setting(Archive(), "Where scrubbed transcripts are kept.")
-    context: Context = setting(Context(), "What a chat is told at its start.")
-    keeper: Keeper = setting(Keeper(), "When a turn is held until its knowledge is recorded.")
-    review: Review = setting(Review(), "Reviews of pull requests.")
+    privacy: tables.Privacy = setting(tables.Privacy(), "What counts as a secret.")
+    check: tables.Check = setting(tables.Check(), "Findings.")
+    site: tables.Site = setting(tables.Site(), "The wiki.")
+    sprint: tables.Sprint = setting(tables.Sprint(), "The sprint calendar.")
+    publish: tables.Publish = setting(tables.Publish(), "GitHub Pages.")
+    install: tables.Install = setting(
+        tables.Install(), "What a teammate needs in order to join. `oxflow-hooks install` writes it."
+    )
+    capture: tables.Capture = setting(tables.Capture(), "Turning chats into recaps.")
+    archive: tables.Archive = setting(tables.Archive(), "Where scrubbed transcripts are kept.")
+    context: tables.Context = setting(tables.Context(), "What a chat is told at its start.")
+    keeper: tables.Keeper = setting(tables.Keeper(), "When a turn is held until its knowledge is recorded.")
+    review: tables.Review = setting(tables.Review(), "Reviews of pull requests.")
 
     repo: Path = Path()
     """The repo that the command ran in: a code repo, or the docs repo itself."""
