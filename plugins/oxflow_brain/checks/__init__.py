@@ -28,8 +28,7 @@ def check(
     yield from dead_anchors(brain, sources)
     yield from records.decision_gaps(brain)
     yield from records.decision_cycles(brain)
-    unlisted = list(records.not_in_index(brain))
-    yield from unlisted
+    yield from records.not_in_index(brain)
     yield from records.untracked_stories(brain)
     yield from records.unfinished_epics(brain)
     yield from records.unfilled_decisions(brain)
@@ -40,8 +39,7 @@ def check(
     yield from records.unreviewed_stories(brain)
     yield from records.superseded_references(brain)
     yield from records.stale_knowledge(brain)
-    reported = set() if Code.NOT_IN_INDEX in brain.settings.check.ignore else {finding.source for finding in unlisted}
-    yield from (finding for finding in records.orphans(brain, pages) if finding.source not in reported)
+    yield from records.orphans(brain, pages)
 
 
 def report(found: Iterable[Finding], readings: Mapping[str, Reading], ignore: Collection[str]) -> tuple[Finding, ...]:

@@ -7,7 +7,6 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import astuple
-from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -208,9 +207,8 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
                 path, fragment = target.record.source, target.fragment
             known = None if _NOT_A_HEADING.fullmatch(fragment) else ids(path)
             if known is not None and fold(fragment).removeprefix("user-content-") not in known:
-                near = get_close_matches(fold(fragment)[:100], list(islice(known, 300)), 1, 0.7)
                 cause = f"{'This page' if path == source else path} has no `#{shorten(fragment, 120)}`."
-                fix = f"Did you mean `#{near[0]}`?" if near else "Correct the link, or restore the heading."
+                fix = "Correct the link, or restore the heading."
                 yield from (Code.DEAD_ANCHOR.at(source, place.line, cause, fix) for place in places)
 
     for record in brain.records.values():
@@ -222,7 +220,7 @@ def _follow(brain: Brain, record: Record, form: Form, name: str) -> Target:
     return brain.resolver.wiki(WikiLink.parse(name), record) if form is Form.WIKI else brain.resolver.link(name, record)
 
 
-def _ids(body: Document) -> dict[str, None] | None:
+def _ids(body: Document) -> set[str] | None:
     """The anchors that GitHub or MkDocs gives a text. None where they cannot all be known."""
     if _IS_GENERATED.search(body.text):
         return None
@@ -236,4 +234,4 @@ def _ids(body: Document) -> dict[str, None] | None:
         name = re.sub(r"-+", "-", slug(ascii_only)).strip("-")
         ids.append(f"{name}_{seen[name]}" if name in seen else name)
         seen[name] = seen.get(name, 0) + 1
-    return dict.fromkeys(map(fold, ids))
+    return set(map(fold, ids))

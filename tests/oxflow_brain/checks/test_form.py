@@ -115,7 +115,7 @@ def test_a_knowledge_page_is_listed_in_an_index_above_it(tmp_path):
     )
     assert not found(read(tmp_path, pages))
     brain = read(tmp_path, {"knowledge/index.md": "[A](a.md), [X](x/)", "knowledge/x/index.md": "[[b]]"})
-    assert [(finding.code, finding.source) for finding in brain.findings] == [("not-in-index", "knowledge/x/c.md")]
+    assert found(brain) == [("not-in-index", "knowledge/x/c.md", 1)]
 
 
 def test_a_code_can_be_switched_off(tmp_path):

@@ -98,4 +98,4 @@ def test_anchors_are_checked(tmp_path):
     (tmp_path / ".obsidian").mkdir()
     brain = read(tmp_path, {"a.md": f"# A\n\n{good}\n[g](b.md#limit)\n[[b#Gone]]\n[h](#nowhere)", "b.md": target})
     assert found(brain) == [("dead-anchor", "a.md", line) for line in (4, 5, 6)]
-    assert "`#limits`?" in brain.findings[1].message
+    assert "b.md has no `#limit`." in brain.findings[1].message
