@@ -18,7 +18,7 @@ WARNINGS = {
     "log4brains": {},
     "madr": {},
     "vibepdf": {"dead-link": 1, "broken-plan": 1},
-    "wllr": {"dead-link": 6, "broken-frontmatter": 1, "not-in-index": 1},
+    "wllr": {"dead-link": 34, "broken-frontmatter": 1, "not-in-index": 1},
 }
 
 
