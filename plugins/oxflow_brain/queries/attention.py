@@ -16,6 +16,7 @@ from oxflow_brain.model import WORK, Kind, Record, Relation, Status
 from oxflow_brain.queries.readout import Sprints
 from oxflow_brain.queries.readout.progress import why_blocked
 from oxflow_brain.queries.related_work import behind
+from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.records.people import other_names
 from oxflow_brain.records.values import parse_date
 
@@ -34,6 +35,7 @@ _ASSIGNING = (
 
 STALE_AFTER = dt.timedelta(days=30)
 
+_LATEST = 12
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -192,6 +194,18 @@ def open_follow_ups(records: Iterable[Record]) -> list[tuple[str, Record]]:
             elif ticked_on.get(key) != (record.date or dt.date.min):
                 listed[key] = text, record
     return sorted(listed.values(), key=lambda found: time_order(found[1]), reverse=True)
+
+
+def open_before(brain: Brain, session_id: str, day: dt.date, branch: str | None) -> list[str]:
+    """What a chat, begun on `day`, could have closed: those of its branch, then those of the team's latest recaps."""
+    repo = this_repo(brain.settings)
+    work = (record for kind in WORK for record in brain.of_kind(kind) if record.belongs_to(repo))
+    earlier = sorted(
+        (r for r in work if (r.date or day) <= day and r.meta.get("session_id") != session_id), key=time_order
+    )
+    near = {*earlier[-_LATEST:], *(record for record in earlier if branch in record.branches)}
+    found = sorted(open_follow_ups(earlier), key=lambda pair: branch not in pair[1].branches)
+    return [text for text, record in found if record in near and not is_stale(record, earlier[-1].date)]
 
 
 def is_stale(record: Record, today: dt.date | None) -> bool:

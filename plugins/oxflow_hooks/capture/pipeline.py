@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from itertools import filterfalse
 from pathlib import Path
 
+from oxflow_brain import snapshot
+from oxflow_brain.queries.attention import open_before
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.worktrees import main_checkout
@@ -23,12 +25,13 @@ from oxflow_hooks.capture.forgetting import asks_out, forget, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
 from oxflow_hooks.capture.recap import prose, saving
 from oxflow_hooks.capture.recap.facts import Facts
-from oxflow_hooks.capture.recap.touched_files import touched_files
+from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
 from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.memory.sync import saved_entries, to_share, work_of
 from oxflow_hooks.privacy.words import repeated, uncommon
 from oxflow_hooks.runtime import consent, queue, state
 from oxflow_hooks.sharing import sending
+from oxflow_hooks.sharing.outbox import incoming_recaps
 
 
 def capture(
@@ -94,7 +97,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
         return _hand_over(settings, outcome, bundle, _repeats(outcome, chat, changed.added.values()), NO_SUBSTANCE)
 
     touched = touched_files(settings, facts, work, outcome.recorded)
-    text, summarised_by = _summarise(settings, facts, chat, outcome, use_model)
+    text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
     generated = prose.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
     turns = (turn for file in (chat.main, *chat.subagents) for turn in Transcript(file, agent=chat.agent))
     own = filterfalse(facts.is_inherited, turns)  # A fork would publish again what was taken out of its parent.
@@ -147,14 +150,17 @@ def _hand_over(
 
 
 def _summarise(
-    settings: Settings, facts: Facts, chat: ScrubbedChat, outcome: Outcome, use_model: bool
+    settings: Settings, facts: Facts, touched: Touched, chat: ScrubbedChat, outcome: Outcome, use_model: bool
 ) -> tuple[prose.Prose, str]:
     """The prose, and its `summarised_by`. Without a new summary an earlier one is kept, and marked if outdated."""
     instructions, digest = chat.clean(prose.template(settings)), facts.digest.text()
     question = hashlib.sha256(f"{settings.capture.model}\0{instructions}\0{digest}".encode()).hexdigest()
     if use_model and settings.capture.model and question != outcome.summary_of:
         try:
-            answer = prose.from_model(facts, settings, instructions, digest, chat.clean)
+            day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
+            _, brain = snapshot.make(settings, incoming_recaps(settings))
+            left = open_before(brain, outcome.session_id, day, branch)
+            answer = prose.from_model(facts, settings, instructions, digest, chat.clean, touched.open_stories, left)
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": facts.model(settings)}, question
             outcome.save()
         except LoginError as error:

@@ -76,8 +76,7 @@ def test_a_fork_counts_only_its_own_work(facts, tmp_path):
     forked_at = chat.time.timestamp()
     found = facts(billed(chat.user("fork").edit("fork.py"), 2), forked_at=forked_at)
     edits = Work(Transcript(chat.save(tmp_path)), forked_at).edits
-    assert (list(edits), found.meter.tokens()["input_tokens"]) == (["/w/fork.py"], 1000)
-    assert found.meter.cost() == pytest.approx(ONE_REPLY)
+    assert (list(edits), found.meter.tokens()["input_tokens"], found.meter.cost()) == (["/w/fork.py"], 1000, 1)
 
 
 @pytest.mark.parametrize(

@@ -89,7 +89,14 @@ def test_work_in_a_sibling_worktree_counts(ada, chat, recap_of, afterwards):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "story"), [("Go on", None), ("Do Story 8.2", "8.2"), ("Unlike Story 8.2, use XML", None)]
+    ("prompt", "chosen", "story"),
+    [
+        ("Go on", "8.3", "8.3"),
+        ("Go on", "Story 8.3", "8.3"),
+        ("Go on", "9.9", None),
+        ("Do Story 8.2", "8.3", "8.2"),
+        ("Unlike Story 8.2, use XML", "", None),
+    ],
 )
-def test_the_story_is_the_one_that_the_person_named(ada, recap_of, prompt, story):
-    assert recap_of(Chat(ada.code).works(prompt)).get("story") == story
+def test_the_summariser_may_choose_an_existing_story_where_nothing_names_one(ada, recap_of, prompt, chosen, story):
+    assert recap_of(Chat(ada.code).works(prompt), story=chosen).get("story") == story

@@ -9,6 +9,7 @@ import frontmatter
 import pytest
 
 from oxflow_brain import load
+from oxflow_brain.queries.attention import follow_ups_in
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
 from oxflow_brain.settings.tables import Capture
@@ -66,6 +67,16 @@ def test_the_summariser_gets_the_teams_template_and_no_tool_file_or_secret(ada, 
     assert KEY not in model.sent
     assert "UNSCRUBBED" not in model.sent
     assert not list(Path.home().glob(".claude/projects/*/*.jsonl"))
+
+
+def test_the_summariser_closes_a_follow_up_that_the_chat_did_and_is_not_shown_stale_ones(ada, run, model):
+    left = "---\nauthor: bo\nbranch: feat/x\n---\n# Follow-ups\n\n{}\n".format
+    files = {"2026-04-19-a-bo.md": left("- Add `<csv>` quoting\n- Ask Cy"), "2026-01-05-b-bo.md": left("- Long ago")}
+    write(ada.docs / "status/sessions", files)
+    model.structured = PROSE | {"closed_follow_ups": [1, 99], "follow_ups": ["Time it"]}
+    run(Chat(ada.code, "feat/x").works())
+    assert ("2: Ask Cy" in model.sent, "Long ago" in model.sent) == (True, False)
+    assert [text for text, _ in follow_ups_in(load(ada.docs))] == ["Time it", "Ask Cy", "Long ago"]
 
 
 def test_the_model_writes_only_prose_and_that_is_scrubbed(ada, run, model):

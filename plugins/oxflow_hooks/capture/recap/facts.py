@@ -29,6 +29,8 @@ _EDIT_WEIGHT = 5
 """An edit counts for this many replies when the work on two branches is compared."""
 _MOST_KEPT = 500
 
+_RELATIVE_PRICES = (1, 5, 1.25, 0.1)  # Of each kind in `Tokens`, as multiples of an input token's usual price.
+
 
 class _Rank(IntEnum):
     PERSON = 0
@@ -204,17 +206,27 @@ class _Meter:
                 self._own[turn.usage.reply_id] = turn.usage
 
     def tokens(self) -> dict[str, int]:
-        by_kind = zip(*(reply.tokens for reply in self._own.values()), strict=True)
-        return dict(zip(Tokens._fields, map(sum, by_kind), strict=False))
+        return dict(zip(Tokens._fields, _totals([*self._own.values()]), strict=False))
 
     def cost(self) -> float | None:
-        """The client's own figure, else the price library's, else None. In a fork, the first includes the parent's."""
-        if self._billed is None or len(self._own) < len(self._replies):
+        """The client's own figure, else the price library's, else None."""
+        if self._billed is None:
             return _price(self._own.values()) if self._own else None
-        # The client writes its figure at exit, so a chat that was resumed since has spent more.
         until = self._billed_until
-        later = (reply for reply in self._own.values() if until and reply.time and reply.time > until)
-        return self._billed + (_price(later) or 0)
+        later = {key: reply for key, reply in self._replies.items() if until and reply.time and reply.time > until}
+        billed = [reply for key, reply in self._replies.items() if key not in later]
+        own_share = _weight([r for r in billed if r.reply_id in self._own]) / whole if (whole := _weight(billed)) else 1
+        # The client writes its figure at exit, so a chat that was resumed since has spent more.
+        return self._billed * own_share + (_price(later.values()) or 0)
+
+
+def _totals(replies: list[Usage]) -> list[int]:
+    """The sum of each kind of token. Empty if there are no replies."""
+    return [sum(counts) for counts in zip(*(reply.tokens for reply in replies), strict=True)]
+
+
+def _weight(replies: list[Usage]) -> float:
+    return sum(count * price for count, price in zip(_totals(replies), _RELATIVE_PRICES, strict=False))
 
 
 def _price(replies: Iterable[Usage]) -> float | None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from oxflow_brain.markdown import Document, shorten
+from oxflow_brain.model import Record
 from oxflow_brain.queries.commits.messages import without_addresses
 from oxflow_brain.queries.commits.rewrites import final_blobs, log_line
 from oxflow_brain.reading.code_repos import this_repo
@@ -24,7 +25,10 @@ _TEXT = {"type": "string"}
 _LIST = {"type": "array", "items": _TEXT}
 _FIELDS = {"title": _TEXT, "tldr": _TEXT, "decisions": _LIST, "key_steps": _LIST, "follow_ups": _LIST}
 _SCHEMA = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS)}
+_STORY = "The id of the one of the OPEN STORIES that this chat clearly worked on. If in doubt, leave it empty."
+_CLOSED = "The numbers of the OPEN FOLLOW-UPS that the digest shows this chat to have done. If in doubt, leave one out."
 _MOST_ITEMS = 12
+_MOST_OFFERED, _LONGEST_OFFERED = 30, 500
 _PLACEHOLDER = re.compile(r"\[(?:\w++ removed|Image #\d++|Pasted text #[^\]]{1,30}+)\]")
 _COURTESY = re.compile(r"^(?>(?:(?:hi|hey|ok|okay|so|now|please|(?:can|could|would) you)[,!]? )+)", re.I)
 
@@ -41,6 +45,10 @@ class Prose(NamedTuple):
     decisions: list[str]
     key_steps: list[str]
     follow_ups: list[str]
+    story: str = ""
+    """The id that the model chose among the open stories. Nothing says that there is such a story."""
+    closed: Sequence[str] = ()
+    """The follow-ups of earlier records that the chat did, in their own words."""
 
 
 def built_in_template() -> str:
@@ -54,11 +62,34 @@ def template(settings: Settings) -> str:
     return (decode(path.read_bytes()).strip() if path.is_file() else "") or built_in_template()
 
 
-def from_model(facts: Facts, settings: Settings, instructions: str, digest: str, scrub: Callable[[str], str]) -> Prose:
-    """Ask the model to summarise the digest. Raises ModelError."""
+def from_model(
+    facts: Facts,
+    settings: Settings,
+    instructions: str,
+    digest: str,
+    scrub: Callable[[str], str],
+    stories: Sequence[Record] = (),
+    follow_ups: Sequence[str] = (),
+) -> Prose:
+    """Ask the model to summarise the digest. Raises ModelError.
+
+    It also says which of `stories` the chat worked on, and which of the open `follow_ups` it did.
+    """
+    schema: dict[str, Any] = dict(_SCHEMA)
+    if stories:
+        choices = "".join(f"\n  {story.id}: {shorten(story.title, 100)}" for story in stories)
+        digest = f"{digest}\nOPEN STORIES:{scrub(choices)}"
+        schema["properties"] = _FIELDS | {"story": _TEXT | {"description": _STORY}}
+    offered = [text for text in follow_ups if len(text) <= _LONGEST_OFFERED][:_MOST_OFFERED]
+    if offered:
+        digest += "\nOPEN FOLLOW-UPS:" + scrub("".join(f"\n  {n}: {text}" for n, text in enumerate(offered, 1)))
+        numbers = {"type": "array", "items": {"type": "integer"}, "description": _CLOSED}
+        schema["properties"] = schema["properties"] | {"closed_follow_ups": numbers}
     limits = settings.capture.budget_usd, settings.capture.timeout
-    question = Question(instructions, digest, _SCHEMA, facts.model(settings), *limits, settings.repo, facts.main)
-    prose = tidy(facts.agent.client.ask(question), scrub)
+    question = Question(instructions, digest, schema, facts.model(settings), *limits, settings.repo, facts.main)
+    answer = facts.agent.client.ask(question)
+    done = chosen if isinstance(chosen := answer.get("closed_follow_ups"), list) else []
+    prose = tidy(answer | {"closed": [text for n, text in enumerate(offered, 1) if n in done]}, scrub)
     if not prose.tldr:
         raise ModelError("The model's summary was empty. Try again.")
     return prose
@@ -102,7 +133,8 @@ def tidy(answer: dict[str, Any], scrub: Callable[[str], str]) -> Prose:
         return list(dict.fromkeys(filter(None, texts)))[:_MOST_ITEMS]
 
     title, tldr = line(answer.get("title"), 100), markdown(answer.get("tldr"), 1500)
-    return Prose(title, tldr, items("decisions"), items("key_steps"), items("follow_ups"))
+    story = line(answer.get("story"), 200).removeprefix("Story ").partition(":")[0]
+    return Prose(title, tldr, items("decisions"), items("key_steps"), items("follow_ups"), story, items("closed"))
 
 
 def render(
@@ -124,7 +156,7 @@ def render(
         "repo": this_repo(settings),
         "branch": "",
         "branches": list(facts.branches) if len(facts.branches) > 1 else None,
-        "story": touched.story,
+        "story": touched.story or (prose.story if prose.story in touched.stories else None),
         "pr_number": touched.pr_number,
         "commits": [entry.hash for entry in commits] or None,
         # The log shows the commits where the code is not at hand. With the blobs, it finds them once rewritten.
@@ -141,7 +173,7 @@ def render(
         "Decisions": _bullets(prose.decisions),
         "Key steps": _bullets(prose.key_steps),
         "Files touched": ", ".join(_path(path) for path in map(scrub, touched.files) if "REDACTED:quoted" not in path),
-        "Follow-ups": _bullets(f"[ ] {_BOX.sub('', task)}" for task in prose.follow_ups),
+        "Follow-ups": _bullets([*_boxes("x", prose.closed), *_boxes(" ", prose.follow_ups)]),
         "Knowledge delta": _bullets(map(_path, touched.knowledge)),
     }
     body = "\n\n".join(f"# {title}\n\n{scrub(text) or 'none'}" for title, text in sections.items())
@@ -151,6 +183,10 @@ def render(
 
 def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
+
+
+def _boxes(mark: str, tasks: Iterable[str]) -> list[str]:
+    return [f"[{mark}] {_BOX.sub('', task)}" for task in tasks]
 
 
 def _path(path: str) -> str:

@@ -18,7 +18,7 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.linking.linker import is_aside
 from oxflow_brain.loader import load
-from oxflow_brain.model import Kind
+from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.commits.ties import names_something_private
 from oxflow_brain.reading import code_log
 from oxflow_brain.reading.files import read_file
@@ -36,6 +36,8 @@ _WORKTREE = re.compile(r"^\.claude/worktrees/[^/]+/")
 # The client's plans and private memory, and scratch files.
 _NOT_THE_TEAMS = ("~/.claude/", "/tmp/", "/private/tmp/", "/var/folders/")
 _KNOWLEDGE = having(Trait.REMEMBERED)
+_OPEN = (Status.IN_PROGRESS, Status.REVIEW, Status.READY, Status.BLOCKED, Status.BACKLOG, None)
+_MOST_OFFERED = 60
 _MOST_FROM_SHELL = 300
 """A formatter or a generator can change thousands of files."""
 _ADDED_WORKTREE = re.compile(r"\bworktree add\s[^\n;&|]{0,200}?(?<=\s)[\"']?((?:\.\./|/|~/)[^\s\"';&|]+)")
@@ -62,11 +64,19 @@ class Touched(NamedTuple):
     knowledge: list[str]
     """From the docs root."""
     story: str | None
+    stories: dict[str, Record]
+    """Every story of the plan, by id."""
     git: GitWork
     """Without the commits that have to do with something private."""
     pr_number: int | None
     tracked_edits: set[tuple[str, str]]
     """The call's id and the file's name, for each edit of a file that git tracks in one of the two repos."""
+
+    @property
+    def open_stories(self) -> list[Record]:
+        """What the summariser may choose from, those under way first. None where the chat names its story."""
+        stories = [] if self.story else [s for s in self.stories.values() if s.status in _OPEN]
+        return sorted(stories, key=lambda story: _OPEN.index(story.status))[:_MOST_OFFERED]
 
 
 def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterable[str]) -> Touched:
@@ -98,9 +108,10 @@ def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterab
     ]
     brain = load(settings=settings)
     shown = [entry for entry in git.commits if not names_something_private(brain, entry.message)]
-    story = _story(brain, facts, docs) if brain.of_kind(Kind.STORY) else None
+    stories = {story.id: story for story in brain.of_kind(Kind.STORY)}
+    story = _story(brain, facts, docs) if stories else None
     git, edits = git._replace(commits=shown), _tracked_edits(work, {*roots, settings.docs_root})
-    return Touched(list(dict.fromkeys(files)), knowledge, story, git, work.pr_number, edits)
+    return Touched(list(dict.fromkeys(files)), knowledge, story, stories, git, work.pr_number, edits)
 
 
 def _tracked_edits(work: Work, roots: Iterable[Path]) -> set[tuple[str, str]]:
