@@ -13,7 +13,6 @@ from oxflow_brain.linking.succession import SupersedesLink, find_supersedes_link
 from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.files import Reading, content_of, read_data
-from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree
@@ -29,12 +28,8 @@ _DRAFT = re.compile(r"^draft: *(\w+)", re.M)
 
 classifier_for = lru_cache(maxsize=8)(Classifier)
 
-_KEP_FIELDS = ("status", "authors", "creation_date", "replaces", "superseded_by")
-
 
 class FolderContext(NamedTuple):
-    kep_yaml: bytes = b""
-    """The file that holds the status and the authors of a proposal in the style of Kubernetes."""
     is_whole_log: bool = False
     """Whether it is the README of a decision log that has no other files."""
     draft_default: str | None = None
@@ -47,8 +42,6 @@ def folder_context(path: str, tree: Tree, settings: Settings) -> FolderContext:
     if not is_index(path):
         return FolderContext()
     folder = path[: path.rfind("/") + 1]
-    if f"{folder}kep.yaml" in tree.files and isinstance(data := content_of(f"{folder}kep.yaml", settings), bytes):
-        return FolderContext(kep_yaml=data)
     if LOG_FOLDER.fullmatch(PurePosixPath(folder).name.lower()):
         others = (other for other in tree.files if other.startswith(folder) and other != path and is_markdown(other))
         return FolderContext(is_whole_log=all("template" in other[len(folder) :].lower() for other in others))
@@ -100,8 +93,6 @@ class ParsedFile:
 def parse_file(file: File, settings: Settings) -> ParsedFile:
     reading = file.content if isinstance(file.content, Reading) else read_data(file.path, file.content, settings)
     source, unfiltered = reading.source, _classify(reading.unfiltered, file, settings)
-    if source and file.around.kep_yaml:
-        source = _with_kep_fields(source, file.around.kep_yaml, settings)
     found = _classify(source, file, settings)
     kind = found.kind if found else None
     draft = read_draft(found, source) if found and source and is_markdown(file.path) else None
@@ -131,10 +122,3 @@ def _classify(source: Source | None, file: File, settings: Settings) -> Classifi
         return confirm(found, source)
     doc = Classification(Kind.DOC, doc_id(source.path))
     return doc if file.is_page or (file.around.is_whole_log and read_draft(doc, source).sections) else None
-
-
-def _with_kep_fields(source: Source, kep_yaml: bytes, settings: Settings) -> Source:
-    """As if they were frontmatter. They pass the same privacy filter."""
-    kep = read_data(f"{source.folder}/kep.yaml", kep_yaml, settings).source
-    fields = read_frontmatter(f"---\n{kep.text.removeprefix('---')}\n---\n").fields if kep else {}
-    return replace(source, fields={**{key: fields[key] for key in _KEP_FIELDS if key in fields}, **source.fields})

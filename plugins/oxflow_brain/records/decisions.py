@@ -58,9 +58,6 @@ _ONLY_A_STATUS = re.compile(
     r"(?: by .+)?",
     re.I,
 )
-_START_DATE = re.compile(r"^[-*] \W{0,2}Start Date\W{0,2}:", re.I | re.M)
-_RFC_FIELD = re.compile(r"^[-*] \W{0,2}RFC PR\W{0,3}:", re.I | re.M)
-_RFC_FOLDER = re.compile(r"(?<![a-z])rfcs?(?:/|$)", re.I)
 _SECTIONS = frozenset(map(name_key, (*_OUTCOME, "Status", "Consequences")))
 
 _LOG_NAME = re.compile(
@@ -123,15 +120,6 @@ def has_known_status(source: Source) -> bool:
     return stated is not None and read_status(stated.text) is not None
 
 
-def is_merged_rfc(source: Source) -> bool:
-    """A numbered file in the style of Rust's RFCs. It states no status, since only an accepted one is merged."""
-    head = source.body.text[:_HEAD_SIZE]
-    if not ("start_date" in source.fields or _START_DATE.search(head)):
-        return False
-    # A feature's spec or a campaign's text has a start date too.
-    return bool(_RFC_FIELD.search(head) or _RFC_FOLDER.search(source.folder) or source.folder == "text")
-
-
 def own_label(source: Source) -> str | None:
     """`GEP-0002` or `ACME-ADR-BL-0001`: the id of a record that is no plain ADR, from its name, title or folder."""
     name, folder = decision_name(source.path)
@@ -143,7 +131,6 @@ def own_label(source: Source) -> str | None:
         return f"{in_title[1]}-{in_title[2]}"
     if not prefix and (home := next(filter(PROPOSALS.fullmatch, reversed(folder.lower().split("/"))), None)):
         prefix = home.removesuffix("s") if is_proposal_prefix(home.removesuffix("s")) else "proposal"
-    prefix = prefix or ("RFC" if is_merged_rfc(source) else "")
     digits = re.findall(r"\d+", name)[0]
     return f"{'Proposal' if prefix.lower() == 'proposal' else prefix.upper()}-{digits}" if prefix else None
 
@@ -162,27 +149,25 @@ def read_decision(reader: Reader, id_: str) -> Draft:
     if (in_title := _ID_IN_TITLE.match(title)) and label and str(int(in_title[2])) == id_:
         title = title[in_title.end() :]
     slug = name if not id_.isdecimal() else re.sub(r"^\D*\d+[-_. ]*", "", name)
-    is_rfc = label is not None and is_merged_rfc(source)
-    stated = stated_status(source) or (reader.header.get("stage") if is_rfc else None)
+    stated = stated_status(source)
     wording = _current_wording(source, shorten(Document(stated.text[:400]).plain, 200)) if stated else ""
-    status = Status.ACCEPTED if is_rfc and not stated else read_status(wording)
+    status = read_status(wording)
     if stated and status is None:
         cause = f"The status {shorten(stated.text, 60)!r} is not one that a decision can have."
         fix = "Start it with proposed, accepted, rejected, deprecated or superseded."
         reader.findings.append(Code.UNKNOWN_STATUS.at(source.path, stated.line, cause, fix))
-    started = reader.header.get("start date") if is_rfc else None
     labelled = None if reader.body.section(*_OUTCOME[:3]) else reader.header.in_text(*_DECIDED)
     summary = shorten(labelled.text) if labelled and not source.value("description") else reader.summary(*_OUTCOME)
     return reader.draft(
         Kind.DECISION,
         id_,
         title or title_from(slug) or source.stem,
-        has=["status"] if stated or is_rfc else [],
+        has=["status"] if stated else [],
         own_label=label,
         summary="" if summary == wording else summary,
         status=status or Status.UNKNOWN,
         status_text=wording or (shorten(stated.text, 200) if stated else None),
-        date=reader.date() or parse_date(started.text if started else wording),
+        date=reader.date() or parse_date(wording),
         files=cited_files(reader.body.blocks, source.values("files")),
     )
 

@@ -73,7 +73,7 @@ def _beyond_a_doc(source: Source) -> Classification | None:
     label = numbered(decisions.own_label(source) or "")
     logs = list(map(LOG_FOLDER.fullmatch, folder.lower().split("/")))
     if label and label.is_proposal:
-        is_decision = bool(decisions.stated_status(source)) or decisions.is_merged_rfc(source)
+        is_decision = bool(decisions.stated_status(source))
     elif any(logs):
         is_decision = bool(logs[-1]) and is_index(source.path) and decisions.has_known_status(source)
     else:  # Some teams file decisions by subject, as `security/014-isolation.md` with the heading "ADR 014: Isolation".

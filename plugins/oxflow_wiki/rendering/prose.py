@@ -8,17 +8,16 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from html import escape, unescape
 from itertools import groupby
-from textwrap import dedent
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
 from oxflow_brain.kinds import DECISIONS_VALIDATED, KNOWLEDGE_DELTA
-from oxflow_brain.linking.resolver import Target, TargetKind
-from oxflow_brain.markdown import Document, name_key
-from oxflow_brain.markdown.parser import Anchors, slug
+from oxflow_brain.linking.resolver import TargetKind
+from oxflow_brain.markdown import name_key
+from oxflow_brain.markdown.parser import Anchors
 from oxflow_brain.model import Record
-from oxflow_wiki.rendering.links import WIKI_LINK, Links, reference
+from oxflow_wiki.rendering.links import WIKI_LINK, Links
 from oxflow_wiki.rendering.markdown import to_html
 from oxflow_wiki.site import Site, routes
 
@@ -44,8 +43,6 @@ _MOST_HIGHLIGHTED = 300_000
 # Some lexers take quadratic time, so a dump or a minified line stays plain.
 _LONGEST_BLOCK, _LONGEST_LINE = 20_000, 1_000
 _MOST_INLINED = 20_000_000
-_MOST_EMBEDDED = 1_000_000
-_DEEPEST_EMBED = 3
 _CALLOUT_TITLES = ('\n<div class="markdown-alert-title"', "\n<details")
 _OWN_ID = re.compile(r'<a id="([^"]+)"></a>')
 _SIZE = re.compile(r"(?:^|\|)(\d{1,4})(?:x\d{1,4})?$")
@@ -140,9 +137,7 @@ class _RecordWalk(_Walk):
 
     def __init__(self, site: Site, origin: Record) -> None:
         super().__init__(site, origin)
-        self._room, self._inlined, self._embedded = _MOST_HIGHLIGHTED, 0, 0
-        self._outer: tuple[Record, ...] = ()
-        """The records that embed the text being walked."""
+        self._room, self._inlined = _MOST_HIGHLIGHTED, 0
         self._sources: dict[str, str] = {}
         """The address that the open `<picture>` has for each colour scheme."""
 
@@ -152,12 +147,8 @@ class _RecordWalk(_Walk):
         parts, done = [], 0
         for link in WIKI_LINK.finditer(html):
             if link[1] and (embedded := self._embed(link[2])):
-                before, after = html[done : link.start()], link.end()
-                # A paragraph cannot hold a block.
-                if embedded.startswith("<div") and before.endswith("<p>") and html.startswith("</p>", after):
-                    before, after = before.removesuffix("<p>"), after + len("</p>")
-                parts += [super()._text(before), embedded]
-                done = after
+                parts += [super()._text(html[done : link.start()]), embedded]
+                done = link.end()
         return "".join(parts) + super()._text(html[done:])
 
     def _rewritten(self, token: re.Match[str]) -> str:
@@ -166,32 +157,18 @@ class _RecordWalk(_Walk):
         return self._video(token) if token["video"] else self._tag(token) if token["name"] else token[0]
 
     def _embed(self, html: str) -> str | None:
-        """Obsidian's `![[…]]`. None leaves it to become a plain link."""
+        """Obsidian's `![[…]]`, for a picture or a video. None leaves it to become a plain link."""
         link, target = self._links.wiki(html)
         if target.is_picture or (target.kind is TargetKind.ASSET and _VIDEO.search(target.path)):
             label, attributes = _sized(link.label)
-            return self._media(attributes | {"alt": label or link.name}, self._address(target))
-        record, outer, origin = target.record, self._outer, (self._origin, self._links)
-        if not record or len(outer) >= _DEEPEST_EMBED or self._embedded > _MOST_EMBEDDED:
-            return None
-        if record in outer or (record is self._origin and not target.fragment):
-            return None
-        self._embedded += len(record.body.text) + 1000
-        if not (text := _excerpt(record.body, target.fragment)):
-            return None
-        source = reference(self._site, record, escape(link.label or record.title), self._links.of(target))
-        self._outer, self._origin, self._links = (*outer, self._origin), record, Links(self._site, record)
-        inner = self.run(to_html(text))
-        self._outer, (self._origin, self._links) = outer, origin
-        return f'<div class="ox-embed">{source}\n{inner}</div>'
+            address = self._links.of(target, as_image=self._inlined < _MOST_INLINED)
+            return self._media(attributes | {"alt": label or link.name}, address)
+        return None
 
     def _video(self, token: re.Match[str]) -> str:
         attributes = {key: unescape(value) for key, value in reversed(_ATTRIBUTE.findall(token[0]))}
         address = self._links.address(attributes.get("src", ""))
         return self._media({"alt": "Video", "width": attributes.get("width", "")}, address, is_video=True)
-
-    def _address(self, target: Target) -> str | None:
-        return self._links.of(target, as_image=self._inlined < _MOST_INLINED)
 
     def _code_block(self, code: str, language: str | None) -> str:
         if language and len(code) < self._room:
@@ -255,23 +232,6 @@ class _RecordWalk(_Walk):
         if address and not self._inside:
             return f'<a class="ox-image" href="{escape(address)}">{escape(label)}</a>'
         return f'<span class="ox-image">{escape(label)}</span>'
-
-
-def _excerpt(body: Document, fragment: str) -> str:
-    """The Markdown of the whole text, of one section, or of the block with an id such as `^a1b2c3`."""
-    if not fragment:
-        return body.text.strip()
-    if not fragment.startswith("^"):
-        return next((section.text for section in body.sections if slug(section.title) == fragment), "")
-    lines = body.lines
-    for block in body.blocks:
-        if any(span.address == fragment for span in block.spans):
-            first = block.line - body.line
-            end = next((index for index in range(first, len(lines)) if fragment in lines[index]), first) + 1
-            if block.text.strip() in ("", fragment):  # On a line of its own, it names the list, quote or table above.
-                return "\n".join(lines[:first]).rstrip().rpartition("\n\n")[2]
-            return dedent("\n".join(lines[first:end]))
-    return ""
 
 
 @lru_cache(maxsize=256)

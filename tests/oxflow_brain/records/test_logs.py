@@ -179,22 +179,6 @@ def test_the_decisions_in_a_hosts_own_page_get_pages_of_ours(tmp_path):
     assert "Shorter." in Wiki(tmp_path, files, ordinary={"docs/decisions.md": "log/"})["decision/001/"]
 
 
-def test_rfcs_in_the_style_of_rust_are_decisions(tmp_path):
-    head = "- Feature Name: `x`\n- Start Date: 2014-03-11\n- RFC PR: [#1](https://example.test/1)\n\n"
-    files = {
-        "text/0001-private-fields.md": f"{head}# Summary\n[summary]: #summary\n\nMake all fields private.",
-        "text/0002-process.md": "- Start Date: 2014-03-12\n- Status: withdrawn\n\n## Summary\n\nAfter RFC 1.",
-        "text/0003-hooks.md": "---\nstart-date: 2014-03-13\nstage: proposed\n---\n# Hooks",
-        "0000-template.md": head,
-        "projects/0004-move.md": "# Move\n\n- Start Date: 2014-03-14",
-        "features/0005-dark.md": "# Dark\n\n- Feature Name: dark\n- Start Date: 2014-03-15",
-        "campaigns/text/06-spring.md": "# Spring\n\n- Start Date: 2014-03-16",
-    }
-    brain = read(tmp_path, files)
-    assert {r.label: (r.title, r.status, r.date.day) for r in brain.of_kind(Kind.DECISION)} == {
-        "RFC-0001": ("Private fields", "accepted", 11),
-        "RFC-0002": ("Process", "rejected", 12),
-        "RFC-0003": ("Hooks", "proposed", 13),
-    }
-    assert brain.records["decision/1"].summary == "Make all fields private."
-    assert (pairs(brain, "mentions"), found(brain)) == ({("decision/2", "decision/1")}, [])
+def test_a_proposal_with_no_status_is_a_document_unless_it_says_otherwise(tmp_path):
+    files = {"rfcs/0001-a.md": "# A\n\n- Start Date: 2014-03-11", "rfcs/0002-b.md": "---\nkind: decision\n---\n# B"}
+    assert [record.title for record in read(tmp_path, files).of_kind(Kind.DECISION)] == ["B"]

@@ -3,12 +3,7 @@
 import pytest
 
 from oxflow_brain import Kind
-from oxflow_brain.loader import Loader
-from oxflow_brain.settings import load_settings
-from support import write
 from support.docs_repo import found, pairs, read, recap
-
-KEP = {"keps/sig-a/1234-foo/README.md": "# KEP-1234: Foo\n\n## Summary\n\nFoo it."}
 
 
 def statuses(brain):
@@ -52,14 +47,6 @@ def test_a_folder_gives_a_status_where_the_file_does_not(tmp_path):
 def test_an_entry_that_is_struck_out_is_not_in_force(tmp_path):
     log = "# Decisions\n\n## D1: Tabs\n\nWe do.\n\n## ~~D2: Spaces~~\n\nWe did."
     assert [decision.title for decision in read(tmp_path, {"decisions.md": log}).decisions_in_force()] == ["Tabs"]
-
-
-def test_kep_yaml_gives_the_status_and_an_edit_of_it_is_seen(tmp_path):
-    loader = Loader(load_settings(write(tmp_path, KEP)))
-    for status, expected in (("implementable", "accepted"), ("withdrawn", "rejected")):
-        write(tmp_path, {"keps/sig-a/1234-foo/kep.yaml": f"---\nstatus: {status}\nauthors: ['@ada']\n"})
-        [kep] = loader.load().of_kind(Kind.DECISION)
-        assert (kep.label, kep.title, kep.status, kep.authors) == ("KEP-1234", "Foo", expected, ("ada",))
 
 
 def test_the_readme_of_a_log_holds_its_decisions_only_if_no_other_file_does(tmp_path):

@@ -75,13 +75,11 @@ def test_blocks(body, text, html):
 @pytest.mark.parametrize(
     ("embed", "shown", "left_out"),
     [
-        ("queue", "Both ways, use", "Hush"),
-        ("queue#Limits", "Ten jobs.", "Both ways"),
-        ("queue#^a1b2c3", "Ten jobs.", "Intro"),
+        ("queue#Limits", "queue", "Ten jobs."),
         ("hidden", "(not published)", "Hush"),
     ],
 )
-def test_an_embed_shows_published_text_only(body, embed, shown, left_out):
+def test_an_embedded_note_is_only_named(body, embed, shown, left_out):
     text = Html(body(f"![[{embed}]]")).text
     assert shown in text
     assert left_out not in text
