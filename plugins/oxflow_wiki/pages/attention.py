@@ -20,7 +20,7 @@ _GROUPS = {
     "stalled": ("Stalled stories", f"In progress, with no recap for {STALLED_AFTER.days} days."),
     "concerns": ("Open concerns", "Tick one in its review to close it."),
     "decisions": ("Proposed decisions", ""),
-    "follow-ups": ("Follow-ups", "Tick one in its file, or in a later recap, to close it."),
+    "follow-ups": ("Follow-ups", "A later recap closes one that it did, or you can tick it in its file."),
     "stale": ("Stale follow-ups", f"These are over {STALE_AFTER.days} days old, so chats are no longer told of them."),
 }
 

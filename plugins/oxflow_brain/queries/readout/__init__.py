@@ -91,7 +91,7 @@ class Sprints:
             records.sort(key=lambda listing: not listing.lines)
             headline = _headline_without_plan(len(recaps) * self._for_team, len(made), len(proposed))
             caveat = f"{during.caveat * bool(timeline.today)} {left_out}".strip()
-            headline = headline or ("Nothing to report" if period else "Nothing has a date yet")
+            headline = headline or ("Nothing has a date yet" if undated and not period else "Nothing to report")
             return replace(blank, headline=headline, caveat=caveat, listings=records)
         headline, summary = _headline_and_summary(progress, known)
         untracked = len(self._whole.untracked_stories()) if is_current else 0
