@@ -24,7 +24,7 @@ from oxflow_brain.records.classify import decision_name
 from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
 from oxflow_brain.settings.tables import folder_prefix
-from oxflow_brain.snapshot.briefing import Briefing, Note, Work
+from oxflow_brain.snapshot import Briefing, Topic, Work
 from oxflow_brain.support.remotes import repo_name
 
 _DECISIONS, _PROPOSED, _ENTRIES = 10, 5, 8
@@ -57,8 +57,8 @@ def _briefing(brain: Brain, loader: Loader, fallen: Container[str]) -> Briefing:
     def named(name: str, places: Iterable[str] = folders.memory) -> list[Record]:
         return [pages[path] for place in places if (path := f"{folder_prefix(place)}{name}".lower()) in pages][:1]
 
-    def whole(title: str, records: list[Record]) -> list[Note]:
-        return [Note(title, [(source, _text(page.body))], source) for page in records if (source := page.source)]
+    def whole(title: str, records: list[Record]) -> list[Topic]:
+        return [Topic(title, [(source, _text(page.body))], source) for page in records if (source := page.source)]
 
     notes = {
         "decisions": [*_decisions(brain), *(_entries("Conventions", page, fallen) for page in named("decisions.md"))],
@@ -119,31 +119,31 @@ def _shared_handoff(page: Record) -> Work:
     return Work(page.source or "", (page.branch,) if page.branch else (), None, page.authors, text)
 
 
-def _story(story: Record) -> Note:
+def _story(story: Record) -> Topic:
     criteria = story.criteria and f"Acceptance criteria:\n{flatten(story.criteria)}"
     text = _tight(f"{story.title} ({story.status})\n{story.summary}\n{criteria}")
-    return Note(story.label or "Story", [(story.source or "", text)], story.source or "")
+    return Topic(story.label or "Story", [(story.source or "", text)], story.source or "")
 
 
-def _decisions(brain: Brain) -> Iterator[Note]:
+def _decisions(brain: Brain) -> Iterator[Topic]:
     if in_force := sorted(brain.decisions_in_force(), key=_rank, reverse=True):
         shown, first = in_force[:_DECISIONS], in_force[0].source or ""
         lines = [(d.source or "", f"- {d.label or d.id}: {d.title}. {shorten(d.summary, 110)}".strip()) for d in shown]
         place = first if in_force[0].section_line else f"{decision_name(first)[1]}/"
-        yield Note("Decisions in force", lines, place, len(in_force) - len(shown))
+        yield Topic("Decisions in force", lines, place, len(in_force) - len(shown))
     proposed = sorted((d for d in brain.of_kind(Kind.DECISION) if d.status is Status.PROPOSED), key=_rank, reverse=True)
     lines = [(d.source or "", f"- {d.label or d.id}: {d.title} ({d.source})") for d in proposed[:_PROPOSED]]
-    yield Note("Proposed, and not yet decided", lines, "", len(proposed) - len(lines))
+    yield Topic("Proposed, and not yet decided", lines, "", len(proposed) - len(lines))
 
 
-def _plan_documents(brain: Brain, loader: Loader) -> Note:
+def _plan_documents(brain: Brain, loader: Loader) -> Topic:
     """Where the PRD and the architecture are. Of several, the one with the shortest path is the main one."""
     paths = sorted({*brain.resolver.by_path, *(brain.plan.used if brain.plan else ())}, key=lambda p: (len(p), p))
     lines = []
     for name, pattern in _PLAN_DOCUMENTS.items():
         found = (path for path in paths if re.search(pattern, path, re.I) and loader.source(path))
         lines += [(path, f"- {name}: {path}") for path in islice(found, 1)]
-    return Note("Read when needed", lines)
+    return Topic("Read when needed", lines)
 
 
 def _rank(decision: Record) -> tuple[object, ...]:
@@ -152,16 +152,16 @@ def _rank(decision: Record) -> tuple[object, ...]:
     return not entry.is_lesser, entry.number is None, entry.number or 0, id_order(decision)
 
 
-def _entries(title: str, page: Record, fallen: Container[str] = ()) -> Note:
+def _entries(title: str, page: Record, fallen: Container[str] = ()) -> Topic:
     source, found = page.source or "", [each for each in passages_of(page) if each.heading and each.text not in fallen]
     found = sorted(found, key=lambda each: str(each.date) if each.sort is Sort.MEMORY else "")[::-1]
     lines = [f"- {': '.join(filter(None, (each.heading, shorten(each.text, 160))))}" for each in found[:_ENTRIES]]
-    return Note(title, [(source, "\n".join(lines) or _text(page.body))], source, len(found) - len(lines))
+    return Topic(title, [(source, "\n".join(lines) or _text(page.body))], source, len(found) - len(lines))
 
 
-def _listed(path: str, loader: Loader) -> Note:
+def _listed(path: str, loader: Loader) -> Topic:
     source = loader.source(posixpath.normpath(path))
-    return Note(path, [(source.path, _text(source.body)) if source else (path, "It is missing, private or excluded.")])
+    return Topic(path, [(source.path, _text(source.body)) if source else (path, "It is missing, private or excluded.")])
 
 
 def _text(body: Document) -> str:

@@ -29,7 +29,6 @@ class ToolResult:
     call_id: str
     text: str
     failed: bool
-    is_one_file: bool = False  # The text is one file's content, unlike the output of a search or a command.
     before_edit: str = ""  # What an edited file held.
     created: bool = False  # The file did not exist before.
 

@@ -12,8 +12,7 @@ from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.snapshot import Snapshot
-from oxflow_brain.snapshot.briefing import Briefing, Note, Work
+from oxflow_brain.snapshot import Briefing, Snapshot, Topic, Work
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git
 from oxflow_brain.support.text import counted, cut, first_few, share_out
@@ -124,7 +123,7 @@ class _BranchView:
         recaps = self._here(self.briefing.recaps)
         self._recaps = [it for it in recaps if (self._is_own(it) if self._on_trunk else branch in it.branches)]
 
-    def part(self, note: Note) -> Part:
+    def part(self, note: Topic) -> Part:
         text = "\n".join(text for source, text in note.lines if source not in self._changed)
         return Part(note.title, text, note.where, note.older)
 

@@ -7,7 +7,7 @@ import pytest
 from oxflow_brain import snapshot
 from oxflow_brain.queries.recall import MOST_CHARS, as_text
 from oxflow_brain.settings import load_settings
-from oxflow_brain.snapshot.briefing import Briefing
+from oxflow_brain.snapshot import Briefing
 from support import EXAMPLE, PROJECT, commit, run, write
 
 

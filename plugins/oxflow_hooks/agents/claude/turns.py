@@ -155,7 +155,7 @@ def _result(block: Line, line: Line) -> ToolResult:
     text, details = "\n".join(_texts(block.get("content"))), table_at(line, "toolUseResult")
     failed, before_edit = bool(block.get("is_error")), text_at(details, "originalFile", "originalFileContents")
     created = details.get("type") == "create"
-    return ToolResult(text_at(block, "tool_use_id"), text, failed, "file" in details, before_edit, created)
+    return ToolResult(text_at(block, "tool_use_id"), text, failed, before_edit, created)
 
 
 def _options(given: Line) -> str:
