@@ -18,6 +18,7 @@ from oxflow_brain.queries.readout.progress import why_blocked
 from oxflow_brain.queries.related_work import behind
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.records.people import other_names
+from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.records.values import parse_date
 
 STALLED_AFTER = dt.timedelta(days=10)
@@ -66,7 +67,7 @@ def waiting(brain: Brain, sprints: Sprints) -> dict[str, list[Waiting]]:
         "follow-ups": [each for each in follow_ups if not is_stale(each.source, today)],
     }
     listed = {each.source for each in (*groups["blocked"], *groups["stalled"])}
-    open_stories = (s for s in brain.of_kind(Kind.STORY) if s.status not in (Status.DONE, Status.DROPPED))
+    open_stories = (s for s in brain.of_kind(Kind.STORY) if s.status not in CLOSED)
     others = [_story(brain, story, None) for story in open_stories if owners.gone and story not in listed]
     groups = {key: [_without_leavers(each, owners.gone) for each in group] for key, group in groups.items()}
     candidates = chain(*groups.values(), (_without_leavers(each, owners.gone) for each in others))

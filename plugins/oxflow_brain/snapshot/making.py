@@ -23,6 +23,7 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import decision_name
 from oxflow_brain.records.identity import log_entry
 from oxflow_brain.records.passages import Sort, passages_of
+from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.snapshot import Briefing, Topic, Work
 from oxflow_brain.support.remotes import repo_name
@@ -75,7 +76,7 @@ def _briefing(brain: Brain, loader: Loader, fallen: Container[str]) -> Briefing:
         _handoffs(filter(None, handoffs)),
         next(map(_shared_handoff, named("handoff.md")), None),
         {story.key: _story(story) for story in stories},
-        {story.key for story in stories if story.status in (Status.DONE, Status.DROPPED)},
+        {story.key for story in stories if story.status in CLOSED},
         notes,
     )
 

@@ -13,9 +13,10 @@ from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.attention import has_left
 from oxflow_brain.queries.related_work import behind
+from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.settings import FILE_NAME
 from oxflow_wiki.pages.lists import newest_first, reading_order
-from oxflow_wiki.pages.related import is_over, progress, working_on
+from oxflow_wiki.pages.related import progress, working_on
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Output, Page
 from oxflow_wiki.site.overview import for_stakeholders
@@ -52,7 +53,7 @@ def _counts(record: Record) -> bool:
 
 def _current(items: list[Record]) -> list[Record]:
     """What is unfinished, or else what was finished last."""
-    return [item for item in items if not is_over(item)] or items[:1]
+    return [item for item in items if item.status not in CLOSED] or items[:1]
 
 
 def _context(site: Site) -> dict[str, Any]:
@@ -65,8 +66,9 @@ def _context(site: Site) -> dict[str, Any]:
     if is_a_log:
         latest = {Kind.DECISION: _first(brain, Kind.DECISION, 10)}
     finished = [epic for epic in reversed(brain.of_kind(Kind.EPIC)) if _counts(epic)]
-    open_stories = [story for story in brain.of_kind(Kind.STORY) if not is_over(story)]
-    begun, left = _in_flight(brain), _unfinished(brain)
+    open_stories = [story for story in brain.of_kind(Kind.STORY) if story.status not in CLOSED]
+    left = _unfinished(brain)
+    begun = [epic for epic in left if _has_begun(brain, epic)]
     team = _most_recently_active(site)
     return {
         "is_a_log": is_a_log,
@@ -87,18 +89,14 @@ def _context(site: Site) -> dict[str, Any]:
     }
 
 
-def _in_flight(brain: Brain) -> list[Record]:
-    """The unfinished epics on which work has begun. A tracker may say so of an epic whose stories have not started."""
-    return [epic for epic in _unfinished(brain) if _has_begun(brain, epic)]
-
-
 def _unfinished(brain: Brain) -> list[Record]:
     """By their stories: a tracker may keep an epic open until its retrospective, or close it with a story blocked."""
     epics = (progress(brain, e) for e in brain.of_kind(Kind.EPIC) if e.tracked and e.status is not Status.DROPPED)
-    return [it.epic for it in epics if (it.done < it.total if it.total else not is_over(it.epic))]
+    return [it.epic for it in epics if (it.done < it.total if it.total else it.epic.status not in CLOSED)]
 
 
 def _has_begun(brain: Brain, epic: Record) -> bool:
+    """By its stories and recaps: a tracker may say so of an epic whose stories have not started."""
     begun = (Status.IN_PROGRESS, Status.BLOCKED, Status.REVIEW, Status.DONE)
     items = brain.stories(epic) or [epic]
     return any(item.status in begun for item in items) or bool(behind(brain, epic, Kind.SESSION))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -18,6 +17,7 @@ from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.related_work import SmallerDecision, plan_items, smaller_decisions
 from oxflow_brain.records.classify import is_index
+from oxflow_brain.support.groups import grouped
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import File, Output, Page
 
@@ -191,10 +191,7 @@ def _tree(records: Iterable[Record]) -> _Folder:
 
 def _tag_pages(site: Site) -> Iterator[Page]:
     """A page for each tag, and one that lists them. Tags that differ only in letter case are one."""
-    tagged: dict[str, list[Record]] = defaultdict(list)
-    for record in site.brain.records.values():
-        for tag in {tag.casefold() for tag in record.tags}:
-            tagged[tag].append(record)
+    tagged = grouped((tag, r) for r in site.brain.records.values() for tag in set(map(str.casefold, r.tags)))
     if tagged:
         counts = {tag: len(tagged[tag]) for tag in sorted(tagged)}
         yield Page(routes.TAGS, "Tags", "tags.html", partial(dict, counts=counts))

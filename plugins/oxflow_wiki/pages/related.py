@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import chain
@@ -16,6 +16,8 @@ from oxflow_brain.model import Kind, Link, Record, Relation, Status
 from oxflow_brain.queries.attention import Owners, follow_ups_in, has_left, left_on
 from oxflow_brain.queries.commits import Commit, How, TiedCommit
 from oxflow_brain.queries.related_work import SmallerDecision, behind, plan_items, smaller_decisions
+from oxflow_brain.records.statuses import CLOSED
+from oxflow_brain.support.groups import grouped
 from oxflow_wiki.pages.lists import by_kind
 from oxflow_wiki.site import Site
 
@@ -123,11 +125,7 @@ def _knowledge(brain: Brain, page: Record) -> dict[str, Any]:
 
 @lru_cache(maxsize=1)
 def _smaller_by_item(brain: Brain) -> dict[Record, list[SmallerDecision]]:
-    by_item = defaultdict(list)
-    for decision in smaller_decisions(brain):
-        for item in decision.items:
-            by_item[item].append(decision)
-    return by_item
+    return grouped((item, decision) for decision in smaller_decisions(brain) for item in decision.items)
 
 
 def _causes(brain: Brain, record: Record, code: Code) -> list[str]:
@@ -172,7 +170,7 @@ def working_on(site: Site, dev: Record) -> list[Record]:
         work.append((commits.show(commit).date, [item for item in items if item.kind in (Kind.STORY, Kind.EPIC)]))
     work.sort(key=lambda pair: pair[0] or dt.date.min, reverse=True)
     own = Owners(brain).started_by(dev.id)
-    latest = sorted(dict.fromkeys(chain(own, *(items for _, items in work))), key=is_over)
+    latest = sorted(dict.fromkeys(chain(own, *(items for _, items in work))), key=lambda item: item.status in CLOSED)
     return ([item for item in latest if item.kind is Kind.STORY] or latest)[: max(3, len(own))]
 
 
@@ -188,10 +186,6 @@ def progress(brain: Brain, epic: Record) -> Progress:
     in_scope = (story for story in brain.stories(epic) if story.tracked and story.status is not Status.DROPPED)
     counts = Counter(story.status for story in in_scope)
     return Progress(epic, counts, counts[Status.DONE], counts.total())
-
-
-def is_over(item: Record) -> bool:
-    return item.status in (Status.DONE, Status.DROPPED)
 
 
 def linked_from(brain: Brain, record: Record) -> list[tuple[Record, str, str]]:

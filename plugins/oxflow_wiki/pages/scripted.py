@@ -10,7 +10,7 @@ from msgspec import Raw, json
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.kinds import Trait, having
-from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.queries.commits import How, TiedCommit
 from oxflow_brain.queries.files import Subject, names
 from oxflow_brain.queries.related_work import behind, plan_items
@@ -18,6 +18,8 @@ from oxflow_brain.queries.search.index import Entry, Index, Table
 from oxflow_brain.queries.search.indexing import chats_index, records_index
 from oxflow_brain.queries.search.matching import can_be_misspelt
 from oxflow_brain.queries.why.indexing import file_index, in_order, name_of
+from oxflow_brain.records.statuses import CLOSED
+from oxflow_brain.support.groups import grouped
 from oxflow_wiki.pages.lists import IN_ID_ORDER
 from oxflow_wiki.pages.related import commit_row
 from oxflow_wiki.site import Site, routes
@@ -92,9 +94,7 @@ def _lunr_indexes(terms: Table) -> Iterator[Shard]:
 
 def _by_length(terms: list[str]) -> dict[int, str]:
     """The words that a typo may stand for."""
-    words = defaultdict(list)
-    for term in filter(can_be_misspelt, terms):
-        words[len(term)].append(term)
+    words = grouped((len(term), term) for term in filter(can_be_misspelt, terms))
     return {length: " ".join(listed) for length, listed in words.items()}
 
 
@@ -142,16 +142,13 @@ def _files_data(site: Site) -> Iterator[tuple[str, bytes]]:
 
 def _names(places: Iterable[tuple[str, str | None]]) -> Iterator[Shard]:
     """For each folder name and base name, the paths that have it, each with its repo."""
-    rows = defaultdict(list)
-    for place in places:
-        for name in dict.fromkeys(names(place[0])):
-            rows[name].append(place)
+    rows = grouped((name, place) for place in places for name in dict.fromkeys(names(place[0])))
     return table(rows.items())
 
 
 def _epics(brain: Brain) -> list[Record]:
     """The epics, with those that are done or dropped last."""
-    return sorted(brain.of_kind(Kind.EPIC), key=lambda epic: epic.status in (Status.DONE, Status.DROPPED))
+    return sorted(brain.of_kind(Kind.EPIC), key=lambda epic: epic.status in CLOSED)
 
 
 def _nodes(site: Site) -> Iterator[Shard]:

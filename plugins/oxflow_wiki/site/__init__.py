@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,7 @@ from oxflow_brain.markdown import name_key
 from oxflow_brain.model import Record
 from oxflow_brain.profiles import publishable
 from oxflow_brain.queries.commits import Commits, commits_of
+from oxflow_brain.support.groups import grouped
 from oxflow_wiki.site import routes
 from oxflow_wiki.site.attachments import Attachments
 from oxflow_wiki.site.overview import Overview, overview, project_name
@@ -131,9 +132,7 @@ class Site:
 
 def _qualifiers(records: Iterable[Record]) -> dict[str, str]:
     """What to show after each title that several of these records have, such as "Validation Report", by key."""
-    namesakes: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        namesakes[record.title.casefold()].append(record)
+    namesakes = grouped((record.title.casefold(), record) for record in records)
     found: dict[str, str] = {}
     for title, group in namesakes.items():
         if len(group) > 1:

@@ -23,6 +23,7 @@ from oxflow_brain.reading.code_repos import Checkout, checkouts
 from oxflow_brain.reading.rules import is_credential, is_markdown
 from oxflow_brain.records.people import People
 from oxflow_brain.support.git import LogEntry
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import SHORT
 
 __all__ = ["Commit", "Commits", "How", "Tie", "TiedCommit", "commits_of", "may_be_named"]
@@ -160,11 +161,7 @@ class Commits:
 
     @cached_property
     def _by_record(self) -> dict[Record, list[TiedCommit]]:
-        found = defaultdict(list)
-        for commit in self.tied:
-            for record in commit.ties:
-                found[record].append(commit)
-        return found
+        return grouped((record, commit) for commit in self.tied for record in commit.ties)
 
     @cached_property
     def _by_author(self) -> dict[str, list[TiedCommit]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
@@ -16,6 +16,7 @@ from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
 from oxflow_brain.records.statuses import CLOSED, UNDER_WAY, is_bare_status
+from oxflow_brain.support.groups import grouped
 
 _ROOM_FOR_EPICS = 12
 _BEGUN = (Status.DONE, Status.BLOCKED, *UNDER_WAY)
@@ -79,9 +80,7 @@ class Outlook:
             return cls()
         left = Counter(story.epic for story in stories.values() if story.status is not Status.DONE)
         live = left.keys() & {story.epic for story in stories.values() if story.status in _BEGUN}
-        days: dict[int | None, list[dt.date]] = defaultdict(list)
-        for serial, finish in finished.items():
-            days[stories[serial].epic].append(finish)
+        days = grouped((stories[serial].epic, finish) for serial, finish in finished.items())
         # What was planned before the first story was finished is the plan itself, and no growth.
         since = max(min(finished.values()), day - dt.timedelta(pace.days), timeline.recorded_from or day)
         seen = sum(finish > since for finish in finished.values())
