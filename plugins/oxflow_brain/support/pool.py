@@ -5,14 +5,12 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import pickle
 import sys
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future
-from contextlib import suppress
-from itertools import islice
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
+from typing import IO, TypeVar
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -20,12 +18,10 @@ T = TypeVar("T")
 _MOST_WORKERS = 3
 _FEWEST_JOBS = 100
 """Fewer are done before a worker has started."""
-_SHARE = 200
-"""A worker hands over its results after so many jobs, so that they neither pile up nor all arrive at the end."""
 
 _workers = 0
-_jobs: Callable[[], Iterator[tuple[int, Any]]] | None = None
-"""While jobs are being shared: does those that no other process has taken."""
+_sharing = threading.Lock()
+"""Held while jobs are being shared, so that a job does not share out jobs of its own."""
 
 
 def own_this_process() -> None:
@@ -43,7 +39,7 @@ def own_this_process() -> None:
 def each(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
     """Each item's index and result, in any order. Put slow items first. Results must be picklable."""
     undone = set(range(len(items)))
-    if _workers and not _jobs and len(items) >= _FEWEST_JOBS and threading.active_count() == 1:
+    if _workers and not _sharing.locked() and len(items) >= _FEWEST_JOBS and threading.active_count() == 1:
         for index, result in _shared(work, items):
             undone.remove(index)
             yield index, result
@@ -51,9 +47,12 @@ def each(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
 
 
 def _shared(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T]]:
-    """Leaves out the jobs of a worker that was killed, say for memory, and all of them if none can start."""
+    """Leaves out a job that failed in a worker, or whose worker was killed, and all of them if none can start.
+
+    A worker's results wait in a file with no name. With a pipe it would stand still whenever this process is busy.
+    """
     import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
+    import tempfile
 
     def jobs() -> Iterator[tuple[int, T]]:
         while True:
@@ -63,43 +62,31 @@ def _shared(work: Callable[[S], T], items: Sequence[S]) -> Iterator[tuple[int, T
                 return
             yield index, work(items[index])
 
-    global _jobs
-    try:
-        context, _jobs = multiprocessing.get_context("fork"), jobs
-        taken, pool = context.Value("q", 0), ProcessPoolExecutor(_workers, context, _start_worker)
-        shares = deque(pool.submit(_do_share) for _ in range(len(items) // _SHARE + _workers))
-    except (OSError, ImportError, NotImplementedError, BrokenExecutor):  # Some containers have no shared memory.
-        return
-    try:
-        for done in jobs():
-            yield done
-            while shares and shares[0].done():
-                yield from _results(shares.popleft())
-        for share in shares:
-            yield from _results(share)
-    finally:
-        _jobs, taken.value = None, len(items)
-        pool.shutdown()
+    with _sharing, ExitStack() as stack:
+        try:
+            context = multiprocessing.get_context("fork")
+            taken = context.Value("q", 0)
+            files = [stack.enter_context(tempfile.TemporaryFile()) for _ in range(_workers)]
+            workers = [context.Process(target=_work, args=(jobs(), file, os.getpid())) for file in files]
+            for worker in workers:
+                worker.start()
+                stack.callback(worker.join)
+                stack.callback(worker.kill)
+        except (OSError, ImportError):  # Some containers have no shared memory.
+            return
+        yield from jobs()
+        for worker, file in zip(workers, files, strict=True):
+            worker.join()
+            file.seek(0)
+            with suppress(EOFError, pickle.UnpicklingError):
+                while True:
+                    yield pickle.load(file)
 
 
-def _results(share: Future[list[tuple[int, Any]]]) -> list[tuple[int, Any]]:
-    with suppress(BrokenExecutor):
-        return share.result()
-    return []
-
-
-def _start_worker() -> None:
-    import multiprocessing
-    import signal
-
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the main one answers it.
-    threading.Thread(target=end_with_parent, daemon=True).start()
-
-
-def _do_share() -> list[tuple[int, Any]]:
-    return list(islice(_jobs(), _SHARE)) if _jobs else []
+def _work(jobs: Iterable[object], file: IO[bytes], parent: int) -> None:
+    # The main process answers Ctrl-C, and does a failed job again, which shows the error.
+    with suppress(BaseException), file:
+        for done in jobs:
+            pickle.dump(done, file)
+            if os.getppid() != parent:
+                return

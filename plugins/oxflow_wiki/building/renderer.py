@@ -99,13 +99,17 @@ class Writer:
         host_size = sum(map(os.path.getsize, filter(os.path.isfile, visible)))
         outputs = sorted(self._renderer.outputs, key=lambda output: not isinstance(output, Bundle))
         # A worker must also say which attachments its pages use.
-        jobs, hidden = pool.each(lambda it: (self._write(it), site.attachments.used), outputs), not sys.stderr.isatty()
-        with click.progressbar(jobs, len(outputs), "Writing the site", hidden=hidden, file=sys.stderr) as shown:
-            results = [result for _, result in shown]
-        for attachments in {id(used): used for _, used in results}.values():
-            site.attachments.used |= attachments
-        for files in (*(files for files, _ in results), *map(self._write, site.attachments.files())):
-            written |= files
+        jobs, used = pool.each(lambda it: (self._write(it), site.attachments.take()), outputs), dict[str, str]()
+        with click.progressbar(
+            outputs, label="Writing the site", hidden=not sys.stderr.isatty(), file=sys.stderr
+        ) as bar:
+            for index, (files, attachments) in jobs:
+                written |= files
+                used |= attachments
+                bar.update(max(0, index + 1 - bar.pos))  # Jobs are taken in order, and a worker's are told last.
+        site.attachments.used |= used
+        for attachment in site.attachments.files():
+            written |= self._write(attachment)
         self._left_out = self._trim(written, room=site.team_brain.settings.site.max_mb * 1e6 - host_size)
         self._pages = len(site.ordinary) + sum(path.endswith(".html") for path in written)
         self.size = host_size + _size(written)

@@ -58,6 +58,11 @@ class Attachments:
         self.used[route] = path
         return routes.ROOT + route
 
+    def take(self) -> dict[str, str]:
+        """Those used since the last call."""
+        used, self.used = self.used, {}
+        return used
+
     def files(self) -> list[File]:
         return [File(route, partial(self._content, path)) for route, path in self.used.items()]
 

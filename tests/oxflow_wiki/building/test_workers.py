@@ -46,6 +46,23 @@ JOBS = """
     MAIN, pool._workers, pool._FEWEST_JOBS = os.getpid(), 1, 5
     assert sorted(pool.each(work, range(int(sys.argv[2])))) == [(n, n) for n in range(int(sys.argv[2]))]
 """
+# The main process keeps the interpreter's lock from its first job until a worker has done all the others.
+BUSY = """
+    import ctypes, multiprocessing, os, sys
+    from oxflow_brain.support import pool
+
+    def work(number):
+        if os.getpid() != MAIN:
+            done.value += 1
+        while os.getpid() == MAIN and sys.argv[1] == "busy" and done.value < 999:
+            ctypes.PyDLL(None).usleep(1000)
+        assert sys.argv[1] == "busy" or number != 900, "job 900 is at fault"
+        return b"result" * 10_000
+
+    sys.setswitchinterval(1000)
+    MAIN, done, pool._workers = os.getpid(), multiprocessing.RawValue("i"), 1
+    assert len(list(pool.each(work, range(1000)))) == 1000
+"""
 
 
 @pytest.mark.parametrize("flags", [[], ["--no-cache"]])
@@ -63,6 +80,16 @@ def test_workers_and_one_core_give_the_same_bytes(tmp_path, flags):
 
 def test_the_jobs_of_a_worker_that_dies_are_done_all_the_same(tmp_path):
     subprocess.run([sys.executable, write(tmp_path, {"jobs.py": JOBS}) / "jobs.py", "worker", "20"], check=True)
+
+
+def test_a_worker_goes_on_while_the_main_process_is_busy(tmp_path):
+    subprocess.run([sys.executable, write(tmp_path, {"busy.py": BUSY}) / "busy.py", "busy"], check=True, timeout=60)
+
+
+def test_a_job_that_fails_shows_its_error_once(tmp_path):
+    command = [sys.executable, write(tmp_path, {"busy.py": BUSY}) / "busy.py", "fails"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr.count("AssertionError: job 900 is at fault")) == (1, 1)
 
 
 def test_a_killed_build_leaves_no_worker(tmp_path):
