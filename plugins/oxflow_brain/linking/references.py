@@ -95,11 +95,16 @@ _RELEASE = re.compile(
 
 def find_references(text: str) -> Iterator[Reference]:
     """The references in a text, from left to right. Nothing inside a URL counts."""
-    done = 0
-    while hint := _HINT.search(text, done):
+    done = searched = 0
+    has_wiki_links = "[[" in text
+    while hint := _HINT.search(text, max(done, searched)):
         word_before = text.rfind(" ", done, max(done, hint.start() - _LONGEST_LEAD))
-        if not (match := _REFERENCE.search(text, max(done, word_before))):
-            return
+        # Most hints lead to nothing, and only a wiki link goes on past the space that follows its hint.
+        space = -1 if has_wiki_links else text.find(" ", hint.end())
+        end = len(text) if space < 0 else space
+        if not (match := _REFERENCE.search(text, max(done, word_before), end)):
+            searched = max(hint.end(), end - len("Epic"))  # That hint has a space in it.
+            continue
         done = match.end()
         if group := match.lastgroup:
             form = Form(group)

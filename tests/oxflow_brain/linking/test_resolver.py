@@ -140,3 +140,10 @@ def test_a_reference_is_found_whole_far_into_a_text_and_never_inside_an_address(
     filler = "Some words that hint at nothing. " * 3
     text = f"{filler}https://example.com/{'x' * 40},ADR-1 {filler}{written} {filler}"
     assert [text[found.start : found.end] for found in find_references(text)] == [written]
+
+
+@pytest.mark.parametrize("before", ["v2 ", "utf-8,", "PAY.1/x(", "sha256 and " * 9, "日本v2"])
+@pytest.mark.parametrize("written", ["Story 8.2", "Epic PAY", "pull request #12", "[[a note v2 b]]"])
+def test_what_only_looks_like_a_reference_does_not_hide_the_next(before, written):
+    text = f"{before}{written} and x1 more"
+    assert [text[found.start : found.end] for found in find_references(text)] == [written]
