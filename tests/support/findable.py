@@ -192,4 +192,4 @@ FILES = {
 
 def text_terms(text):
     """Every term under which a text is indexed, with repeats."""
-    return [term.decode() for term in Words(text).found_by()]
+    return [term.decode() for term in Words(text).found_by]

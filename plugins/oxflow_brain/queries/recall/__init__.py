@@ -238,7 +238,7 @@ def _terms_of(text: str) -> set[str]:
 
 
 def _terms(text: str) -> set[str]:
-    return set(map(bytes.decode, set(Words(text).found_by())))
+    return set(map(bytes.decode, set(Words(text).found_by)))
 
 
 def _has_meaning(term: str) -> bool:

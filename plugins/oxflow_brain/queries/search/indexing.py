@@ -222,11 +222,11 @@ def _chat_entry(mirror: tuple[Record, str], settings: Settings) -> _Counted:
 
 def _counted(entry: Entry, text: str) -> _Counted:
     in_heading, in_text = Words(entry.heading), Words(text)
-    weights = Counter(in_text.found_by())
+    weights = Counter(in_text.found_by)
     if max(weights.values(), default=0) > MOST_COUNTED:
         weights = Counter({term: min(times, MOST_COUNTED) for term, times in weights.items()})
     for flag, words in ((IN_SUMMARY, Words(entry.summary)), (IN_HEADING, in_heading)):
-        for term in set(words.found_by()):
+        for term in set(words.found_by):
             weights[term] = weights.get(term, 0) + flag
     by_weight: dict[int, list[bytes]] = defaultdict(list)
     for term, weight in weights.items():

@@ -211,7 +211,7 @@ def excerpt(entry: Entry, matches: Sequence[Match]) -> Excerpt:
     def words(text: str) -> set[int]:
         if text.isascii() and not any(map(text.lower().__contains__, starts)):
             return set()  # Most passages have none, and `--json` asks for those of every result.
-        return {word_of[term] for term in word_of.keys() & Words(text).found_by()}
+        return {word_of[term] for term in word_of.keys() & Words(text).found_by}
 
     def worth(part: Part) -> tuple[int, bool, int]:
         own = words(part.text)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from operator import add
 from typing import NamedTuple
@@ -70,7 +70,7 @@ _LETTERS = _Letters()
 
 def query_terms(text: str) -> list[str]:
     """The terms that a text must hold to match a query."""
-    return [term for word in _words(text) for term in (_pairs(word) if UNSPACED.match(word) else [_fold(word)])]
+    return [term for word in _words(text) for term in _typed_as(word)]
 
 
 class Words:
@@ -82,32 +82,25 @@ class Words:
 
     def __init__(self, text: str) -> None:
         self._spaced = _DECIMAL_POINT.sub(b"\xff", text.encode(errors="replace")).translate(_ASCII_BREAKS)
-        self._pieces = _UNUSUAL_CHUNK.split(b" %b " % self._spaced)
+        pieces = _UNUSUAL_CHUNK.split(b" %b " % self._spaced)
+        unusual = list(map(_terms_of, pieces[1::2]))
+        pieces[1::2] = [typed for typed, _ in unusual]
+        self.in_order = b" ".join(pieces).lower().split()
+        """The same as `query_terms`."""
+        self.found_by = self.in_order + b" ".join([further for _, further in unusual]).split()
+        """Every term by which the text can be found, with repeats."""
 
     @property
     def length(self) -> int:
         return len(self._spaced.split())
 
-    def found_by(self) -> list[bytes]:
-        """Every term by which the text can be found, with repeats."""
-        return self._terms(_found_by)
-
-    def in_order(self) -> list[bytes]:
-        """The same as `query_terms`."""
-        return self._terms(_typed_as)
-
     def pairs(self) -> list[int]:
-        return _pair_hashes(self.in_order())
-
-    def _terms(self, of_chunk: Callable[[bytes], bytes]) -> list[bytes]:
-        pieces = self._pieces.copy()
-        pieces[1::2] = map(of_chunk, pieces[1::2])
-        return b" ".join(pieces).lower().split()
+        return _pair_hashes(self.in_order)
 
 
 def terms_in_order(text: str) -> list[str]:
     """The same as `query_terms`, and quicker on long texts."""
-    return list(map(bytes.decode, Words(text).in_order()))
+    return list(map(bytes.decode, Words(text).in_order))
 
 
 def pair_hashes(terms: Iterable[str]) -> list[int]:
@@ -120,32 +113,31 @@ def _pair_hashes(terms: list[bytes]) -> list[int]:
 
 
 @lru_cache(maxsize=_MOST_REMEMBERED)
-def _found_by(chunk: bytes) -> bytes:
-    return " ".join([term for word in _words(chunk.decode()) for term in _word_terms(word)]).encode()
+def _terms_of(chunk: bytes) -> tuple[bytes, bytes]:
+    """The terms that it is typed as, and the further ones that find it."""
+    words = _words(chunk.decode())
+    typed, further = ([term for word in words for term in terms(word)] for terms in (_typed_as, _further_terms))
+    return " ".join(typed).encode(), " ".join(further).encode()
 
 
-@lru_cache(maxsize=_MOST_REMEMBERED)
-def _typed_as(chunk: bytes) -> bytes:
-    return " ".join(query_terms(chunk.decode())).encode()
+def _typed_as(word: str) -> list[str]:
+    return (list(map(add, word, word[1:])) or [word]) if UNSPACED.match(word) else [_fold(word)]
 
 
-def _word_terms(word: str) -> list[str]:
+def _further_terms(word: str) -> list[str]:
     if UNSPACED.match(word):
         # With the last character on its own, every character starts some term, and can be found as a prefix.
-        return _pairs(word) + [word[-1]] * (len(word) > 1)
+        return [word[-1]] * (len(word) > 1)
     parts = _HUMP.split(word) if len(word) <= LONGEST else [word]
-    # parseConfigFile is found as parse, config, file, parseconfigfile and configfile.
-    return [_fold(part) for part in parts + ["".join(parts[start:]) for start in range(len(parts) - 1)]]
+    # parseConfigFile is also found as parse, config, file and configfile.
+    endings = ["".join(parts[start:]) for start in range(1, len(parts) - 1)]
+    return [_fold(part) for part in parts + endings] if len(parts) > 1 else []
 
 
 def _words(text: str) -> list[str]:
     if text.isascii() and text.isalnum():
         return [text]
     return WORD.findall(unicodedata.normalize("NFC", unicodedata.normalize("NFKD", text).translate(_LETTERS)))
-
-
-def _pairs(run: str) -> list[str]:
-    return list(map(add, run, run[1:])) or [run]
 
 
 def _fold(word: str) -> str:

@@ -73,7 +73,7 @@ def _words_of_line(file: Path, line: int) -> list[str]:
     """They pick the passage to show: `RETRY_TIMEOUT = 30` picks the choice that speaks of the timeout."""
     with file.open(encoding="utf-8", errors="replace") as lines:
         text = next(islice(lines, line - 1, None), "")[:1000]
-    return [term for term in set(map(bytes.decode, Words(text).found_by())) if CLUE.fullmatch(term)]
+    return [term for term in set(map(bytes.decode, Words(text).found_by)) if CLUE.fullmatch(term)]
 
 
 def _in_checkouts(checkouts: Sequence[Checkout], asked: str, known: Sequence[str]) -> list[tuple[Checkout, str]]:

@@ -13,7 +13,7 @@ from support.findable import text_terms
         ("The end. Next", "the end next"),
         ("src/a_b.py", "src a b py"),
         ("Story 8.10. ADR-003, 000", "story 8.10 adr 3 0"),
-        ("parseHTTPReply", "parse http reply parsehttpreply httpreply"),
+        ("parseHTTPReply", "parsehttpreply parse http reply httpreply"),
         ("ADRs", "adrs"),
         ("Ångström—ﬁne", "angstrom fine"),
         ("用Redis缓存池", "用 redis 缓存 存池 池"),
