@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from graphlib import CycleError, TopologicalSorter
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from oxflow_brain.brain import Brain, successors, time_order
 from oxflow_brain.checks.references import occurrences
@@ -58,12 +58,11 @@ def missing_parts(drafts: Collection[Draft], folders: Folders) -> Iterator[Findi
         if (kind.spec.fields or kind.spec.sections) and (kind is not Kind.KNOWLEDGE or _is_concept(draft.record)):
             log = LogFile.of(path).folder if kind is Kind.DECISION else ""
             groups[kind, kind in WORK or (not log and path.startswith(".knowledge/")), log].append(draft)
-    for (kind, has_template, _), peers in groups.items():
-        counts = Counter(chain.from_iterable(draft.has for draft in peers))
-        parts = (*kind.spec.fields, *(names[0] for names in kind.spec.sections))
-        missed = [name for name in parts if _should_report(name, counts[name], len(peers) - counts[name], has_template)]
+    for (_, has_template, _), peers in groups.items():
+        lacking = Counter(name for draft in peers for name in draft.lacks)
+        missed = {name for name, count in lacking.items() if _should_report(name, count, len(peers), has_template)}
         for draft in peers if missed else ():
-            yield from _missing(draft, [name for name in missed if name not in draft.has])
+            yield from _missing(draft, [name for name in draft.lacks if name in missed])
 
 
 def decision_gaps(brain: Brain) -> Iterator[Finding]:
@@ -117,11 +116,10 @@ def _is_concept(page: Record) -> bool:
     return not (is_index(page.source or "") or page.id.startswith("memory/") or page.id.lower().split("/")[-1] == "log")
 
 
-def _should_report(name: str, having: int, lacking: int, has_template: bool) -> bool:
+def _should_report(name: str, lacking: int, total: int, has_template: bool) -> bool:
     """Recaps, reviews and `.knowledge/` pages should follow our template; other files, the majority of their kind."""
-    if has_template and (lacking < _MANY_LACKING or (having and name in _ESSENTIAL)):
-        return lacking > 0
-    return having >= lacking > 0
+    is_expected = has_template and (lacking < _MANY_LACKING or (lacking < total and name in _ESSENTIAL))
+    return is_expected or lacking <= total / 2
 
 
 def _missing(draft: Draft, names: list[str]) -> Iterator[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
 from operator import attrgetter
@@ -22,6 +22,11 @@ _LETTER = re.compile(r"[^\W\d_]")
 _UNPACK = lru_cache(maxsize=256)(msgpack.Decoder(list[Block]).decode)
 """Unpacked blocks take five times the memory, so only those in use are kept."""
 _LINE = attrgetter("line")
+
+
+@lru_cache(maxsize=256)
+def _lines_of(text: str) -> list[str]:
+    return text.split("\n")
 
 
 @lru_cache(maxsize=4096)
@@ -100,9 +105,9 @@ class Document(_Content):
             known = self._known = walk(self.text, self.line)[0]
         return known if isinstance(known, list) else _UNPACK(known)
 
-    @cached_property
-    def lines(self) -> list[str]:
-        return self.text.split("\n")
+    @property
+    def lines(self) -> Sequence[str]:
+        return _lines_of(self.text)
 
     def written_on(self, line: int) -> str:
         """One line of the Markdown, by its number in the file."""

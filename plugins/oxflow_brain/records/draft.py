@@ -44,8 +44,8 @@ class Draft:
     """Authors as the frontmatter names them."""
     loose_names: tuple[str, ...] = ()
     """Authors as the text names them, which may be prose."""
-    has: Collection[str] = ()
-    """The names of its fields and sections, for the check that reports missing ones."""
+    lacks: tuple[str, ...] = ()
+    """The fields and sections of its kind that it does not have."""
     sections: tuple[Draft, ...] = ()
     """The decisions in a log that is one file."""
 
@@ -127,7 +127,8 @@ class Reader:
         known = section_names(kind)
         sections = [known[key] for key in self.body.names if key in known] if known else []
         present = {*has, *sections, *source.fields} - {"author"} | ({"author"} if names or loose else set())
-        return Draft(record, self.findings, names, loose, tuple(present))
+        expected = (*kind.spec.fields, *(spellings[0] for spellings in kind.spec.sections))
+        return Draft(record, self.findings, names, loose, tuple(name for name in expected if name not in present))
 
     def _names_in_text(self) -> Iterator[str]:
         """The names under every author label, since a record may name both its author and its deciders."""

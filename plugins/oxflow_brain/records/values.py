@@ -46,9 +46,7 @@ def parse_date(text: str) -> dt.date | None:
 
 def read_date(text: str) -> dt.date:
     text = text[:_LONGEST]
-    matches = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in _SPELLINGS)
-    match = re.search(_YEAR, text) and min(filter(None, matches), key=lambda found: found.start(), default=None)
-    if not match:
+    if not (match := re.search(_YEAR, text) and _first_date(text)):
         raise (AmbiguousError if _SHORT_YEAR.fullmatch(text) else ValueError)(text)
     if "either" in match.re.groupindex:
         month, day = sorted((int(match["either"]), int(match["other"])))
@@ -58,6 +56,16 @@ def read_date(text: str) -> dt.date:
         name = match["month"].lower()
         month, day = _MONTHS.index(name) + 1 if name in _MONTHS else int(name), int(match["day"])
     return dt.date(int(match["year"]), month, day)
+
+
+def _first_date(text: str) -> re.Match[str] | None:
+    found = []
+    for spelling in _SPELLINGS:
+        if match := re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I):
+            if not match.start():
+                return match
+            found.append(match)
+    return min(found, key=re.Match.start, default=None)
 
 
 def parse_time(text: str) -> dt.datetime | None:

@@ -90,6 +90,7 @@ class Concerns:
         records = sorted(brain.of_kind(Kind.REVIEW), key=lambda r: (time_order(r)[:3], r.source or ""))
         reviews = [_read(record, versions) for record, versions in revisions.read(records).items()]
         self._reviews = sorted(reviews, key=lambda review: review.versions[0][0])
+        self._versions = dict(reviews)
 
     def active_days(self) -> Iterator[dt.date]:
         """The days on which a review arrived, or one of its concerns was added or ticked."""
@@ -99,7 +100,7 @@ class Concerns:
 
     def added_on(self, concern: Line) -> dt.date | None:
         """The day on which a concern was added to its review. None if the review had it from the start."""
-        versions = next((versions for record, versions in self._reviews if record is concern.record), ())
+        versions = self._versions[concern.record] if concern.record else ()
         opened = [day for (_, old), (day, new) in pairwise(versions) if concern.text in new and concern.text not in old]
         return opened[-1] if opened else None
 
