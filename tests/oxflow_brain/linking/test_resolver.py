@@ -142,7 +142,7 @@ def test_a_reference_is_found_whole_far_into_a_text_and_never_inside_an_address(
     assert [text[found.start : found.end] for found in find_references(text)] == [written]
 
 
-@pytest.mark.parametrize("before", ["v2 ", "utf-8,", "PAY.1/x(", "sha256 and " * 9, "日本v2"])
+@pytest.mark.parametrize("before", ["v2 ", "utf-8,", "PAY.1/x(", "sha256 and " * 9, "v2日本"])
 @pytest.mark.parametrize("written", ["Story 8.2", "Epic PAY", "pull request #12", "[[a note v2 b]]"])
 def test_what_only_looks_like_a_reference_does_not_hide_the_next(before, written):
     text = f"{before}{written} and x1 more"
