@@ -7,8 +7,8 @@ from oxflow_brain.support.pool import own_this_process
 
 _SEVERAL = {
     "ask": ("why", "recall", "context", "readout", "mcp"),
-    "build": ("build", "serve", "key", "check"),
-    "write": ("init", "new", "index"),
+    "build": ("build", "serve", "key"),
+    "write": ("new", "index"),
 }
 
 

@@ -16,7 +16,8 @@ from mkdocs.utils import CountHandler
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_wiki.building.output_folder import is_locked, replacing
-from oxflow_wiki.building.renderer import Renderer, Writer
+from oxflow_wiki.building.renderer import Renderer
+from oxflow_wiki.building.writer import Writer
 
 _NAMED = 5
 

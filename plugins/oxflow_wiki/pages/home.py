@@ -11,7 +11,7 @@ from typing import Any
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
-from oxflow_brain.queries.attention import has_left
+from oxflow_brain.queries.owners import has_left
 from oxflow_brain.queries.related_work import behind
 from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.settings import FILE_NAME

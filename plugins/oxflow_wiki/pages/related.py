@@ -13,8 +13,9 @@ from oxflow_brain.brain import Brain, id_order, time_order
 from oxflow_brain.findings import Code
 from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Kind, Link, Record, Relation, Status
-from oxflow_brain.queries.attention import Owners, follow_ups_in, has_left, left_on
+from oxflow_brain.queries.attention import follow_ups_in
 from oxflow_brain.queries.commits import Commit, How, TiedCommit
+from oxflow_brain.queries.owners import Owners, has_left, left_on
 from oxflow_brain.queries.related_work import SmallerDecision, behind, plan_items, smaller_decisions
 from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.support.groups import grouped

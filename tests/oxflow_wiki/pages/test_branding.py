@@ -4,7 +4,7 @@ import pytest
 from coloraide import Color
 
 from oxflow_brain import load
-from oxflow_wiki.pages.assets import brand_css
+from oxflow_wiki.pages.branding import brand_css
 from support import write
 from support.docs_repo import found
 

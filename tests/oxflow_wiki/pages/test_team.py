@@ -3,7 +3,7 @@
 import pytest
 
 from oxflow_brain import load
-from oxflow_brain.queries.attention import Owners
+from oxflow_brain.queries.owners import Owners
 from support import EXAMPLE, commit, write
 from support.docs_repo import found
 from support.site import Html, Wiki, recap

@@ -15,7 +15,7 @@ from oxflow_brain import load
 from oxflow_brain.queries.search.indexing import records_index
 from oxflow_brain.queries.search.ranking import search
 from oxflow_brain.queries.search.words import is_common, stem
-from oxflow_wiki.pages.scripted import index_files
+from oxflow_wiki.pages.search import index_files
 from oxflow_wiki.site import Site, routes
 from support import PROJECT, build
 from support.browser import hosted
