@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import datetime as dt
 from array import array
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import product, repeat
+from itertools import product
 from math import log2
-from operator import iconcat
 from typing import NamedTuple
 
 from msgspec import json
@@ -40,6 +39,7 @@ from oxflow_brain.records.passages import Passage, Sort, passages_of
 from oxflow_brain.records.people import other_names
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.fingerprint import file_digest
+from oxflow_brain.support.groups import grouped
 
 _CHATS_SHARE = 0.25
 _B = 0.75
@@ -63,7 +63,7 @@ def chats_index(brain: Brain) -> Index:
     room, kept = brain.settings.site.max_mb * 1e6 * _CHATS_SHARE, []
     for chat in brain.cache.map(_chat_entry, mirrors, brain.settings).values():
         # About the most bytes that it adds to a site: its text, its pairs, and its terms if all are new.
-        terms = sum(listed.count(b" ") + 1 for listed in chat.by_weight.values())
+        terms = sum(listed.count(" ") + 1 for listed in chat.by_weight.values())
         if (size := len(chat.entry.packed_parts) + 2 * len(chat.pairs) + 60 * terms) <= room:
             room -= size
             kept.append(chat)
@@ -102,17 +102,15 @@ def _by_ref(brain: Brain, counted: Sequence[_Counted]) -> dict[Ref, _Counted]:
 
 
 def _terms(by_ref: Mapping[Ref, _Counted]) -> Table:
-    holders: dict[int, dict[bytes, bytearray]] = defaultdict(lambda: defaultdict(bytearray))
+    holders: dict[int, dict[str, list[Ref]]] = defaultdict(lambda: defaultdict(list))
     for ref, each in by_ref.items():
-        item = repeat(f" {ref}".encode())
         for weight, terms in each.by_weight.items():
-            deque(map(iconcat, map(holders[weight].__getitem__, terms.split(b" ")), item), maxlen=0)  # A loop, in C.
-    lines: dict[bytes, list[bytes]] = defaultdict(list)
-    for weight in sorted(holders):
-        for term, refs in holders.pop(weight).items():
-            lines[term].append(b"%d" % weight + refs)
+            by_term = holders[weight]
+            for term in terms.split(" "):
+                by_term[term].append(ref)
+    lines = grouped((term, f"{w} {' '.join(refs)}") for w in sorted(holders) for term, refs in holders.pop(w).items())
     vocabulary = sorted(lines)
-    return Table([term.decode() for term in vocabulary], [b"\n".join(lines.pop(term)).decode() for term in vocabulary])
+    return Table(vocabulary, ["\n".join(lines.pop(term)) for term in vocabulary])
 
 
 def _pairs(by_ref: Mapping[Ref, _Counted]) -> list[bytes]:
@@ -185,7 +183,7 @@ def _names_of_people(brain: Brain) -> dict[str, set[str]]:
 class _Counted(NamedTuple):
     entry: Entry
     length: int
-    by_weight: dict[int, bytes]
+    by_weight: dict[int, str]
     """The terms of each weight, with spaces between them."""
     pairs: bytes
     """An array with the hash of every two words that follow each other, which tells where a phrase may be."""
@@ -228,11 +226,9 @@ def _counted(entry: Entry, text: str) -> _Counted:
     for flag, words in ((IN_SUMMARY, Words(entry.summary)), (IN_HEADING, in_heading)):
         for term in set(words.found_by):
             weights[term] = weights.get(term, 0) + flag
-    by_weight: dict[int, list[bytes]] = defaultdict(list)
-    for term, weight in weights.items():
-        by_weight[weight].append(term)
+    by_weight = grouped(zip(weights.values(), weights, strict=True))
     pairs = array("I", {*in_heading.pairs(), *in_text.pairs()}).tobytes()
-    return _Counted(entry, in_text.length, {weight: b" ".join(terms) for weight, terms in by_weight.items()}, pairs)
+    return _Counted(entry, in_text.length, {w: b" ".join(terms).decode() for w, terms in by_weight.items()}, pairs)
 
 
 def _frontmatter(values: Iterable[object], record: Record) -> list[Part]:
