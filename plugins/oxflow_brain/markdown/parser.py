@@ -81,8 +81,10 @@ def _only_math_dollars(text: str, tries: int = 5) -> str | None:
     for event, place in _MATH_PARSER.events_with_range(text):
         if type(event) is dict and ("InlineMath" in event or "DisplayMath" in event):
             start, end = place["start"], place["end"]
-            if "InlineMath" in event and _is_no_formula(data[start - 1 : start], data[start:end], data[end : end + 1]):
-                parts += [data[done:start], b"\\", data[start : end - 1], b"\\$"]
+            before, span, after = data[start - 1 : start], data[start:end], data[end : end + 1]
+            if _is_no_formula(before, span, after):
+                marks = 1 if "InlineMath" in event else 2
+                parts += [data[done:start], b"\\$" * marks, span[marks:-marks], b"\\$" * marks]
                 done = end
             else:
                 has_math = True
@@ -92,6 +94,8 @@ def _only_math_dollars(text: str, tries: int = 5) -> str | None:
 
 
 def _is_no_formula(before: bytes, span: bytes, after: bytes) -> bool:
+    if span.startswith(b"$$"):
+        return span[2:3].isdigit() and after.isdigit()  # As in `$$5 and $$6`.
     tex = span.decode()[1:-1]  # Such as "10/month or 100"
     is_price = tex[:1].isdigit() and not _OPERATOR.search(tex) and (after == b"/" or bool(_WORD.search(tex)))
     runs_into_code = b"`" in span and not (span.startswith(b"$`") and span.endswith(b"`$"))

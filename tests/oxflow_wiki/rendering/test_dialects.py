@@ -132,6 +132,7 @@ def test_search_holds_a_wiki_link_as_its_page_shows_it(tmp_path):
         "```math\nx^2\n```",
         "From $5-$10, as $x$.",
         "$2x + 1$",
+        "$$2x$$, 3 times",
         "$2 log x$",
         "$3 \\cdot x$",
     ],
@@ -146,6 +147,7 @@ def test_math_becomes_mathml(text):
     "text",
     [
         "$5-$10 or $5 and $10",
+        "$$5 and $$6",
         "$HOME/$USER",
         "Plans cost $10/month or 100$/year.",
         "Pay $5 or 6$.",
