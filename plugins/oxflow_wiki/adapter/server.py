@@ -17,9 +17,11 @@ from mkdocs.livereload import LiveReloadServer
 from watchdog import events
 from watchdog.observers import Observer
 
+from oxflow_brain import snapshot
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.history import read_history
-from oxflow_brain.settings import FILE_NAME
+from oxflow_brain.settings import FILE_NAME, load_settings
+from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.files import write_atomically
 from oxflow_wiki.adapter.build import report_findings
 from oxflow_wiki.building.renderer import Renderer
@@ -98,6 +100,8 @@ class OnRequest(events.FileSystemEventHandler):
 
     def _tidy(self, renderer: Renderer) -> None:
         report_findings(renderer.site.team_brain, strict=False)
+        with suppress(OxflowError):  # The next rebuild reports settings that have just been broken.
+            snapshot.delete_if_unusable(load_settings(renderer.site.team_brain.settings.repo))
         gc.collect()
         if self._is_first:  # Modules and parsed files stay, and each look at them would hold up the next page.
             gc.freeze()

@@ -11,6 +11,8 @@ import pytest
 from mkdocs.livereload import LiveReloadServer
 from playwright.sync_api import expect
 
+from oxflow_brain import snapshot
+from oxflow_brain.settings import load_settings
 from oxflow_wiki.adapter.server import _rebuild
 from support import commit, run, write
 from support.small_repo import DOCS
@@ -91,6 +93,15 @@ def test_the_command_serves_a_repo_with_no_configuration(tmp_path, page):
         page.goto(url)
         write(tmp_path, {"decisions/0001-walnuts.md": "# Sell walnuts"})
         expect(page.locator("article")).to_contain_text("Sell walnuts", timeout=SLOW)
+
+
+def test_the_server_deletes_a_snapshot_that_holds_what_has_turned_private(tmp_path):
+    settings = load_settings(write(tmp_path, {"README.md": "# Shop", "notes/plan.md": "Buy a quokka."}))
+    snapshot.make(settings, {})
+    with serving(tmp_path, "oxflow-wiki", "serve", "--port", "{port}"):
+        assert b"quokka" in snapshot.location(settings).read_bytes()
+        write(tmp_path, {"notes/plan.md": "---\nprivate: true\n---\nBuy a quokka."})
+        wait_until(lambda: not snapshot.location(settings).exists())
 
 
 def test_the_server_recovers_from_a_rebuild_that_failed(tmp_path, capfd):
