@@ -94,7 +94,7 @@ class DocsDir:
         written = "\n".join(page.markdown or "" for page in pages)
         for name in sorted(self.removed - self._excluded) if self._site.mount else ():
             if not is_markdown(name) and _is_named(name, written):
-                self._report(name, "is excluded or private, so it is left out although a page names it")
+                self._report(name, "is excluded, private or part of the plan. A page names it, but it is left out")
         while texts:
             text, texts = unquote("\n".join(texts)), []
             for file in [file for file in unused if file.dest_uri in linked or self._is_wanted(file, text, withheld)]:

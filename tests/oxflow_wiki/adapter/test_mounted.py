@@ -174,6 +174,14 @@ def test_what_is_private_or_holds_a_secret_is_named_and_fails_a_strict_build(tmp
     assert not {"ca.pem", "api/index.html", "example.env"} & files_of(tmp_path / "site").keys()
 
 
+def test_a_tracker_that_a_hosts_page_names_is_left_out_as_part_of_the_plan(tmp_path):
+    tracker = {"docs/sprint-status.yaml": "development_status:\n  1-1-import: done\n"}
+    commit(tmp_path, ON_PURPOSE | tracker | {"docs/index.md": "# Home\n\nSee [the tracker](sprint-status.yaml)."})
+    said = run("mkdocs", "build", cwd=tmp_path).stderr
+    assert "docs/sprint-status.yaml is excluded, private or part of the plan" in said
+    assert "sprint-status.yaml" not in files_of(tmp_path / "site")
+
+
 @pytest.mark.parametrize("options", ["", ", mount: wiki"])
 def test_stakeholders_get_a_hosts_looks_and_none_of_its_text(tmp_path, options):
     config = "site_name: Acme\ntheme: {name: material, custom_dir: own}\ncopyright: Walnut\nextra_css: [brand.css]\n"
