@@ -22,12 +22,14 @@ from oxflow_brain.reading.rules import MAX_FILE_BYTES, is_markdown
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.names import is_plan_data
 from oxflow_brain.settings import Settings, load_settings
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.writing import journal
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.agents.transcript import Transcript, agent_of
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.memory.chat import Chat, load_chat
+from oxflow_hooks.memory.private_quotes import quoting_private
 from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.work import Edit, Work
 from oxflow_hooks.privacy.files import split
@@ -38,7 +40,8 @@ from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, version
 
-_NO_CHAT = "none"
+# In the journal, these take the place of a chat for a write that `share_loose` shares, and for one that nobody may.
+_NO_CHAT, _WITHHELD = "none", "withheld"
 _HEADER = re.compile(r"^(?:## |> (?:agent|author): |<!-- ).*", re.M)  # What `save` puts around an entry's text.
 
 _ESCAPE = re.compile(r"\\([nrt])|\\(?=\W)")
@@ -76,7 +79,7 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
     chat, clone = load_chat(settings, session_id) or Chat(session_id), Clone(settings.docs_root)
     if not sending.policy(settings)[0]:
         return Changed({}, chat.recorded, [], {})
-    outbox, noted = Outbox(clone.root), _noted(clone.root, session_id, work)
+    outbox, noted = Outbox(clone.root), _noted(settings, session_id, work)
     files = ((Path(os.path.realpath(file)), edits) for file, edits in work.edits.items())
     edited = {f.relative_to(clone.root).as_posix(): edits for f, edits in files if f.is_relative_to(clone.root)}
     dirty, known = set(worktree_changes.uncommitted(clone.root)), {*edited, *noted}
@@ -99,9 +102,7 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
         latest = now if path in dirty or not steps else steps[-1][1]
         if mode := _mode(settings, path, head, latest, recap) if steps or path in known else None:
             changed.offers[path] = Offer([(version(before), version(after)) for before, after in steps], mode)
-            public, old = split(path, now, settings).public, set(head.splitlines())  # The outbox stops the rest.
-            lines = [path] * bool(public and not head) + [line for line in public.splitlines() if line not in old]
-            changed.added[path] = "\n".join(lines)
+            changed.added[path] = _added(settings, path, head, now)
         elif path in dirty and (settings.docs_root != settings.repo or is_markdown(path)):
             changed.left.append(path)
     changed.recorded.extend(folders.in_store(settings, (p for p in paths if p in changed.offers or p not in dirty)))
@@ -133,10 +134,13 @@ def sync(repo: Path, session_id: str) -> None:
     work = work_of(settings, session_id)
     # Such a chat has no recap to hold, so its owner commits the records that need a look.
     changed = Changed({}, [], [], {}) if consent.looks_first() else to_share(settings, session_id, work)
-    offers, chat = changed.offers, load_chat(settings, session_id)
-    if offers and chat and (transcript := chat.transcript_file()):
+    chat = load_chat(settings, session_id)
+    if changed.offers and chat and (transcript := chat.transcript_file()):
         survey = Survey(settings, [transcript], AGENTS[chat.agent])
-        offers = {path: offer for path, offer in offers.items() if not survey.repeats(changed.added[path])}
+        private = {path for path, text in changed.added.items() if survey.repeats(text)}
+    else:
+        private = quoting_private(settings, changed.added)
+    offers = {path: offer for path, offer in changed.offers.items() if path not in private}
     report = sending.share(settings, offers, "Record what a chat learned")
     for path, cause in report.held.items():
         state.log(f"{path} was not shared: {cause}")
@@ -147,28 +151,50 @@ def share_loose(settings: Settings) -> str:
     if journal.running_chat()[1] or not sending.policy(settings)[0]:
         return ""
     root, has_joined = settings.docs_root, consent.is_given(settings)
-    loose = {write.path for write in journal.writes(root).values() if write.chat in ("", _NO_CHAT)}
-    loose.intersection_update(worktree_changes.uncommitted(root))
+    dirty = set(worktree_changes.uncommitted(root))
     offers = to_share(settings, _NO_CHAT, Work(())).offers if has_joined and not consent.looks_first() else {}
     report = sending.share(settings, offers, "Record what was learned") if offers else sending.Report()
-    lines = [report.note] if report.waiting or loose & offers.keys() - report.held.keys() else []
-    lines += (f"{path} waits: {cause}" for path, cause in report.held.items())
-    if left := sorted(loose - offers.keys()):
+    writes = [write for write in journal.writes(root).values() if write.path in dirty]
+    loose = {write.path for write in writes if write.chat in ("", _NO_CHAT)}
+    withheld = (
+        write.path for write in writes if write.chat == _WITHHELD and write.after == read_raw(root / write.path)
+    )
+    held = report.held | dict.fromkeys(withheld, "it repeats private text, so committing it is left to you")
+    sent_a_record = any(map(is_markdown, loose & offers.keys() - held.keys()))
+    lines = [report.note] if report.waiting or sent_a_record else []
+    lines += (f"{path} waits: {cause}" for path, cause in held.items())
+    if left := sorted(loose - offers.keys() - held.keys()):
         lines.append(f"Left for you to commit in {root}: {', '.join(left)}.")
         lines += () if has_joined else ["After `oxflow-hooks install`, what you save is pushed for you."]
     return "\n".join(lines)
 
 
-def _noted(root: Path, session_id: str, work: Work) -> dict[str, list[Rewrite]]:
-    """What our own commands wrote for the chat. A record that `new` only began is the chat's if it ran that."""
-    found: dict[str, list[Rewrite]] = {}
+def _noted(settings: Settings, session_id: str, work: Work) -> dict[str, list[Rewrite]]:
+    """What our own commands wrote for the chat, which adopts what was saved outside any chat, so no later one does.
+
+    Its transcript says nothing of what that writer had read, so such a write is checked here. A record that `new` only
+    began is the chat's if it ran that.
+    """
+    writes = journal.writes(settings.docs_root)
     began = " ".join(command.text for command in work.commands if "oxflow-wiki" in command.text)
-    for note, write in journal.writes(root).items():
-        if not write.chat and all(word in began for word in re.findall(r"\w+", write.draft)):
-            journal.keep(note, write := write._replace(chat=session_id, is_adopted=True))  # So no later chat does.
-        if write.chat == session_id:
-            found.setdefault(write.path, []).append((write.before, write.after))
-    return found
+    loose = {
+        note: write
+        for note, write in writes.items()
+        if not write.chat and all(word in began for word in re.findall(r"\w+", write.draft))
+    }
+    saved = {note: _added(settings, it.path, it.before, it.after) for note, it in loose.items() if not it.draft}
+    private = quoting_private(settings, saved)
+    for note, write in loose.items():
+        writes[note] = write._replace(chat=_WITHHELD if note in private else session_id, is_adopted=True)
+        journal.keep(note, writes[note])
+    return grouped((write.path, (write.before, write.after)) for write in writes.values() if write.chat == session_id)
+
+
+def _added(settings: Settings, path: str, before: str, after: str) -> str:
+    """A file's new public lines, and its name if it is new. The outbox stops what is marked private."""
+    public, old = split(path, after, settings).public, set(before.splitlines())
+    lines = [line for line in public.splitlines() if line not in old]
+    return "\n".join([path, *lines] if public and not before else lines)
 
 
 def _may_be_record(file: Path) -> bool:

@@ -1,0 +1,50 @@
+"""Finds private text in a record that comes with no transcript, so that no `Survey` can say what its writer read.
+
+The writer may have read any private file. So a quotation counts, but a lone word does not: it may be their own.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from oxflow_brain.settings import Settings
+from oxflow_hooks.privacy.files import PrivateFiles
+from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, uncommon, words
+
+K = TypeVar("K")
+
+
+def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
+    """The keys of the texts that have a password from a key file, or a private phrase that no committed file has."""
+    if not texts:
+        return set()
+    files, phrases, passwords = PrivateFiles(settings), Phrases(), Phrases()
+    phrases.add(_telling_phrases(files))
+    passwords.add(map(words, files.values))
+    quoted = {key: _found(phrases, text) for key, text in texts.items()}
+    if any(quoted.values()):  # Reading the public files takes long.
+        public = {phrase for _, text in files.public_texts(time.time()) for phrase in _found(phrases, text)}
+        quoted = {key: found - public for key, found in quoted.items()}
+    return {key for key, text in texts.items() if quoted[key] or _found(passwords, text)}
+
+
+def _telling_phrases(files: PrivateFiles) -> Iterator[list[str]]:
+    """The name of each private file, and of each passage every run of words and the short lines that stand out."""
+    for path, parts in files.parts.items():
+        if not parts.public and uncommon(name := Path(path).name) and name not in files.public_names:
+            yield words(name)
+        for passage in parts.private:
+            run = words(passage)
+            yield from (run[start : start + RUN] for start in range(len(run) - RUN + 1))
+            for line in map(words, passage.split("\n")):
+                # One word tells if someone marked it, and not if it is a heading or a field of a private file.
+                needed = 1 if parts.public and line == run else 2
+                if len(line) < RUN and (len(line) > 3 or len(uncommon(line)) >= needed):
+                    yield line
+
+
+def _found(phrases: Phrases, text: str) -> set[Phrase]:
+    return {phrase for _, phrase in phrases.within(words(text))}
