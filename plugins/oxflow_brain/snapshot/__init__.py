@@ -19,11 +19,12 @@ from typing import TYPE_CHECKING, TypeVar
 from msgspec import MsgspecError, Struct, msgpack
 
 from oxflow_brain.reading.branches import tips
+from oxflow_brain.reading.incoming import pushed_recaps
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.files import atomic_writer, stamp, user_folder
 from oxflow_brain.support.fingerprint import digest, fingerprint
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import GitError, ask_git
 from oxflow_brain.support.worktrees import main_checkout
 
 if TYPE_CHECKING:
@@ -121,6 +122,10 @@ class Snapshot:
         now, then = self._stamps_now, self._file.stamps
         return set() if now == then else {path for path, _ in now.items() ^ then.items()}
 
+    @property
+    def deleted(self) -> set[str]:
+        return self._file.stamps.keys() - self._stamps_now.keys()
+
     @cached_property
     def may_leak(self) -> bool:
         """Whether a change may have hidden text in another file, as a private story or a private note's name does."""
@@ -158,8 +163,13 @@ def saved(settings: Settings, arriving: Arriving, place: str = "") -> Snapshot |
 
 
 def delete_if_unusable(settings: Settings) -> None:
-    """It may hold text that has since turned private, and no hook or command would answer from it."""
-    if (file := location(settings)).exists() and getattr(saved(settings, {}), "may_leak", True):
+    """Delete a snapshot that may hold text which has since been deleted or turned private."""
+    if not (file := location(settings)).exists():
+        return
+    found = None
+    with suppress(GitError):
+        found = saved(settings, pushed_recaps(settings))  # A recap that is not pulled yet is not a deleted one.
+    if not found or found.may_leak or found.deleted:
         with suppress(OSError):
             file.unlink()
             Path(f"{file}.paths").unlink()
