@@ -13,7 +13,9 @@ from oxflow_brain.support.worktrees import main_checkout
 # A repo that tracks nothing else is a docs repo, whose commits are no work on the code.
 _NOT_CODE = (
     *("*.md", "*.markdown", "*.txt", "*.yml", "*.yaml", "*.toml", "*.json", "*.jsonl", "*.csv", "*.html", "*.css"),
-    *("*.png", "*.jpg", "*.jpeg", "*.gif", "*.svg", "*.webp", "*.pdf", "*.ico", ".*", "*/.*", "LICENSE", "_bmad/*"),
+    *("*.png", "*.jpg", "*.jpeg", "*.gif", "*.svg", "*.webp", "*.pdf", "*.ico", "*.mp4", "*.mov", "*.woff2"),
+    *("*.rst", "*.adoc", "*.docx", "*.xlsx", "*.pptx", "*.drawio", "*.excalidraw", "*.canvas", "*.lock"),
+    *(".*", "*/.*", "LICENSE", "*CNAME", "*CODEOWNERS", "Makefile", "_bmad/*"),
 )
 
 

@@ -17,6 +17,7 @@ import tomlkit
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.model import Kind
+from oxflow_brain.reading.code_repos import this_checkout
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import decision_name
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
@@ -31,8 +32,6 @@ from oxflow_hooks.review.setup import is_one_repo
 from oxflow_hooks.runtime import configs
 
 _CLONE_SECONDS = 1800
-_SOURCE_SUFFIXES = "c cpp cs dart ex go java js jsx kt php py rb rs scala swift tf ts tsx vue"
-
 _BMAD = "_bmad-output"
 _OTHER_PEOPLES = frozenset({"vendor", "third_party", "third-party", "external", "examples", "samples"})
 
@@ -87,8 +86,7 @@ def link_code(settings: Settings) -> bool:
     """Fill in `code.url` from the origin. Says whether the docs repo, which builds the wiki, has learnt it too."""
     repo, docs = settings.repo, settings.docs_root
     url = web_address(_origin(repo))
-    is_docs_only = docs == repo and not ask_git(repo, "ls-files", *(f"*.{end}" for end in _SOURCE_SUFFIXES.split()))
-    if not url or is_docs_only or "url" in _document(repo).get("code", {}):
+    if not url or not this_checkout(settings) or "url" in _document(repo).get("code", {}):
         return False
     known = [address for address in (settings.code.url, *(other.url for other in settings.code.repos)) if address]
     same = next((address for address in known if repo_name(address) == repo_name(url)), None)

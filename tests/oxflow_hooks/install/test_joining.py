@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from oxflow_brain.reading.code_repos import holds_code
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import OxflowError
@@ -160,9 +161,19 @@ def test_each_code_repo_gets_its_address_into_the_wikis_settings(tmp_path):
     ]
 
 
-def test_a_repo_with_code_and_docs_links_to_itself(tmp_path):
-    git(commit(tmp_path, {"src/app.py": ""}), "remote", "add", "origin", "git@git.example:acme/app.git")
-    assert installer.install(tmp_path, Options()).settings.code.url == "https://git.example/acme/app"
+@pytest.mark.parametrize(
+    ("files", "is_code"),
+    [
+        (["src/app.py"], True),
+        (["src/Main.hs"], True),
+        (["_bmad/scripts/resolve.py"], False),
+        (["Makefile", "CNAME", "uv.lock", "specs/flow.drawio", "specs/Budget.XLSX"], False),
+    ],
+)
+def test_a_repo_links_to_itself_only_if_the_wiki_takes_it_for_code(tmp_path, files, is_code):
+    git(commit(tmp_path, dict.fromkeys(files, "")), "remote", "add", "origin", "git@git.example:acme/app.git")
+    assert holds_code(tmp_path) == is_code
+    assert (installer.install(tmp_path, Options()).settings.code.url == "https://git.example/acme/app") == is_code
 
 
 def test_docs_in_a_folder_of_their_repo_are_cloned_with_it(tmp_path):
