@@ -14,7 +14,8 @@ from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.snapshot import Briefing, Snapshot, Topic, Work
 from oxflow_brain.support.errors import UsageError
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
+from oxflow_brain.support.remotes import SHORT
 from oxflow_brain.support.text import counted, cut, first_few, share_out
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
@@ -203,7 +204,8 @@ def stale(settings: Settings) -> str | None:
 
 
 def _commits(settings: Settings) -> str:
-    lines = (ask_git(settings.repo, "log", f"-{_COMMITS}", "--format=%h %as %aN: %s") or "").splitlines()
+    commits = log(settings.repo, f"--max-count={_COMMITS}", "HEAD", "--")
+    lines = [f"{commit.hash[:SHORT]} {commit.day} {commit.name}: {commit.subject}" for commit in commits]
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow)
     if any("private" in line.lower() for line in lines):
         from oxflow_brain.reading.privacy import strip_private  # It brings the Markdown parser with it.

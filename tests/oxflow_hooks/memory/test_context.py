@@ -157,6 +157,13 @@ def test_nothing_private_is_told(ada):
     assert KEY not in text
 
 
+def test_a_commit_is_told_by_its_first_line_as_in_the_wiki(ada):
+    commit(ada.code, date="2026-04-20", message="Stream rows <private>for Acme</private>\nand a second line")
+    text = Talk(ada.code).start()
+    assert f"## Recent commits\n- {git(ada.code, 'rev-parse', 'HEAD')[:7]} 2026-04-20 ada: Stream rows" in text
+    assert not re.search("Acme|second line", text)
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_files_are_read_as_people_save_them(ada, encoding):
     saved = recap(BRANCH, "Le café est prêt.").replace("\n", "\r\n").encode(encoding)
