@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -11,7 +10,6 @@ from typing import NamedTuple
 from oxflow_brain.reading.privacy import strip_private
 from oxflow_brain.support.git import LogEntry, ask_git, diffs, git, log
 
-_HASH = re.compile(r"[0-9a-f]{40,64}")
 _MOST_VERSIONS = 10
 
 
@@ -67,8 +65,8 @@ def line_history(repo: Path, path: str, line: int) -> list[LineVersion]:
     named = blame.partition("\nfilename ")[2].partition("\n")[0]
     prefix = ask_git(repo, "rev-parse", "--show-prefix") or ""
     old_path = path if named.startswith('"') else named.removeprefix(prefix)  # Git quotes a name with a tab in it.
-    trail = ("--format=%H", "--no-patch", f"--max-count={_MOST_VERSIONS}", f"-L{then},{then}:{old_path}", commit)
-    earlier = _HASH.findall(ask_git(repo, "log", *trail) or "")
+    trail = log(repo, "--no-patch", f"--max-count={_MOST_VERSIONS}", f"-L{then},{then}:{old_path}", commit)
+    earlier = [entry.hash for entry in trail]
     if earlier and is_shallow(repo) and _is_root(repo, earlier[-1]):
         earlier.pop()
     return [LineVersion(found, old_path) for found in dict.fromkeys([commit, *earlier])]

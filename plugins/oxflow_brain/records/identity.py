@@ -26,7 +26,7 @@ from oxflow_brain.records.plan.reader import COMPLETED, STARTED, Plan
 from oxflow_brain.records.readers import read_draft, review_id, without_author
 from oxflow_brain.records.values import parse_date
 from oxflow_brain.settings.tables import Folders
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
 
 _GENERATED = re.compile(r"\bgenerated\b.{0,200}\b(?:do not|don.t) edit|\bdo not edit\b.{0,200}generated", re.I | re.S)
 
@@ -214,8 +214,8 @@ def _in_the_future(dated: set[_Dated], history: History, gap: dt.timedelta) -> s
     if not later:
         return set()
     future, known = set[_Dated](), set[dt.date]()
-    days = (ask_git(root, "log", "-1", "--format=%cs", head, "--") for root, head in history.heads.items())
-    if last := max(filter(None, (parse_date(day or "") for day in days)), default=None):
+    tips = (entry for root, head in history.heads.items() for entry in log(root, "-1", head, "--"))
+    if last := max((tip.committed_day for tip in tips if tip.committed_day), default=None):
         known, later = {last}, {pair for pair in later if pair[1] - last > _TIME_ZONES}
         diffs = (ask_git(root, "diff", "--name-only", "--relative", "-z", "HEAD") for root in history.heads if later)
         edited = [path for listed in diffs for path in (listed or "").split("\0")]
