@@ -25,7 +25,7 @@ from oxflow_brain.reading.tree import LFS_POINTER, Tree, pointer_finding
 from oxflow_brain.secrets import ALLOW_MARKER, PLAIN_MARKER, Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.tables import Privacy
-from oxflow_brain.support.encoding import decoded
+from oxflow_brain.support.encoding import Decoded, decoded
 
 # Some keyboards and editors put one where a heading, a list item or a field needs a plain space.
 _NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[-*]|[\w-]{1,40}:)\u00a0", re.M)
@@ -102,7 +102,7 @@ def read_data(path: str, data: bytes, settings: Settings) -> Reading:
         _check_size(len(data))
         if data.startswith(LFS_POINTER):
             return Reading(None, (pointer_finding(path),))
-        content = decoded(data)
+        content, doubt = _as_toml(path, data) if path.lower().endswith(".toml") else _as_saved(path, data)
         if content.is_binary:
             return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
         text = _COLOUR_CODE.sub("", content.text)
@@ -111,11 +111,24 @@ def read_data(path: str, data: bytes, settings: Settings) -> Reading:
         reading = _read_text(path, text, settings)
     except LimitError as error:
         return _over_limit(path, error)
-    if content.is_guess and reading.source:
-        cause = f"The file is not UTF-8. It was read as {content.encoding}, which is a guess."
-        guess = Code.GUESSED_ENCODING.at(path, 1, cause, "Save it as UTF-8.")
-        return replace(reading, findings=(*reading.findings, guess))
-    return reading
+    return replace(reading, findings=(*reading.findings, doubt)) if doubt and reading.source else reading
+
+
+def _as_saved(path: str, data: bytes) -> tuple[Decoded, Finding | None]:
+    content = decoded(data)
+    cause = f"The file is not UTF-8. It was read as {content.encoding}, which is a guess."
+    return content, Code.GUESSED_ENCODING.at(path, 1, cause, "Save it as UTF-8.") if content.is_guess else None
+
+
+def _as_toml(path: str, data: bytes) -> tuple[Decoded, Finding | None]:
+    """What is ASCII in a file of another encoding is still read, since it may mark a story as private."""
+    try:
+        return Decoded(data.decode("utf-8-sig"), "utf-8", b""), None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+    text = data.replace(b"\0", b"").decode("utf-8-sig", "replace").lstrip("\ufffd")  # UTF-16 has NULs and a mark.
+    cause = "TOML must be UTF-8, and this is not, so some of its letters cannot be read."
+    return Decoded(text, "utf-8", b""), Code.BROKEN_PLAN.at(path, line, cause, "Save it as UTF-8.")
 
 
 @lru_cache(maxsize=8)

@@ -389,6 +389,18 @@ def test_one_broken_entry_leaves_the_others(tmp_path):
     assert codes(brain) == [("broken-plan", path, 11)]
 
 
+@pytest.mark.parametrize(
+    ("codec", "title", "line"), [("utf-8-sig", "Café", 0), ("cp1252", "Caf\ufffd", 3), ("utf-16", "Caf\ufffd", 1)]
+)
+def test_a_ticket_file_is_read_as_utf_8_and_no_encoding_is_guessed(tmp_path, codec, title, line):
+    tickets = '[[entry]]\nid = 1\ntitle = "Café"\n# <private>\n[[entry]]\nid = 2\ntitle = "Zebra"\n# </private>\n'
+    story = "---\ntype: story\nid: 2\n---\n# Zebra\n"
+    brain = load(write(tmp_path, {"epic-1/tickets.toml": tickets.encode(codec), "epic-1/zebra.md": story}))
+    assert [record.title for record in brain.records.values() if record.kind is not Kind.EPIC] == [title]
+    assert codes(brain) == [("broken-plan", "epic-1/tickets.toml", line)] * bool(line)
+    assert all("TOML must be UTF-8" in finding.cause for finding in brain.findings)
+
+
 def test_two_initiatives_that_share_an_epic_number_keep_their_stories_apart(tmp_path):
     second = {path.replace("shop", "store"): text for path, text in TICKETS.items()}
     brain = load(write(tmp_path, TICKETS | second))
