@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -15,7 +15,10 @@ from oxflow_brain.markdown import Document
 from oxflow_brain.markdown.links import WIKI_LINK, WikiLink, WrittenLink, as_labels, replace_links
 from oxflow_brain.model import Kind, Link, Record, Relation
 from oxflow_brain.reading.history import History
+from oxflow_brain.records.decisions import read_decision, says_it_was_accepted
+from oxflow_brain.records.draft import Reader
 from oxflow_brain.records.plan.outline import epic_intro
+from oxflow_brain.records.statuses import RETIRED
 from oxflow_brain.support.errors import UsageError
 
 TEAM = "team"
@@ -111,9 +114,19 @@ def without_private_links(brain: Brain, record: Record) -> str:
 
 def is_for_stakeholders(brain: Brain, record: Record) -> bool:
     """What a review proposed is a model's draft until a person accepts it."""
-    if record.kind is not Kind.DECISION or record.was_accepted:
+    if record.kind is not Kind.DECISION or record.counts_as_accepted:
         return record.kind in PUBLISHED
-    return not (record.meta.get("pr_number") or brain.sources(record, Relation.PRODUCED, Kind.REVIEW))
+    is_a_draft = record.meta.get("pr_number") or brain.sources(record, Relation.PRODUCED, Kind.REVIEW)
+    return not is_a_draft or (record.status in RETIRED and any(map(says_it_was_accepted, _versions(brain, record))))
+
+
+def _versions(brain: Brain, decision: Record) -> Iterator[Record]:
+    """A decision as it is, and then as git has it. Under another title, its file may have held another decision."""
+    yield decision
+    path = decision.source or ""
+    blobs = [(path, version.blob) for version in brain.history.versions(path) if version.blob]
+    old = (read_decision(Reader(source), decision.id).record for source in brain.past.read(blobs) if source)
+    yield from (version for version in old if version.title == decision.title)
 
 
 class Censor:

@@ -65,7 +65,11 @@ class History:
         return edits[-1].date if edits and origin not in self.inherited else None
 
     def updated(self, path: str) -> dt.date | None:
-        return max((change.date for change in self._edits(path)[1]), default=None)
+        return max((version.date for version in self.versions(path)), default=None)
+
+    def versions(self, path: str) -> list[FileVersion]:
+        """Each content that a file has had, newest first, also under its earlier names."""
+        return self._edits(path)[1]
 
     def _as_in_git(self, path: str) -> str:
         """macOS may give a name in another Unicode form than git has it in."""

@@ -12,7 +12,7 @@ from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key, shorten
 from oxflow_brain.markdown.parser import Anchors, blank_code
 from oxflow_brain.markdown.sentences import unwrap
-from oxflow_brain.model import Kind, Status
+from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import PROPOSALS, decision_name, is_proposal_prefix, numbered
 from oxflow_brain.records.code_files import cited_files
@@ -58,6 +58,7 @@ _ONLY_A_STATUS = re.compile(
     r"(?: by .+)?",
     re.I,
 )
+_ACCEPTED_THEN = re.compile(r"[\W\d_]*+(?i:accepted|approved|adopted) ?(?:$|[^a-z ]|(?:on|by)\b)")
 _SECTIONS = frozenset(map(name_key, (*_OUTCOME, "Status", "Consequences")))
 
 _LOG_NAME = re.compile(
@@ -118,6 +119,14 @@ def looks_like_a_decision(source: Source) -> bool:
 def has_known_status(source: Source) -> bool:
     stated = stated_status(source)
     return stated is not None and read_status(stated.text) is not None
+
+
+def says_it_was_accepted(decision: Record) -> bool:
+    """By its own words, which a successor does not change: "Accepted; superseded by 4", or a Status section's line."""
+    wording, section = decision.status_text or "", decision.body.section("Status")
+    blocks = [block for block in section.blocks if block.done is not False] if section else []
+    lines = (line for block in blocks for line in block.text.split("\n"))
+    return read_status(wording) is Status.ACCEPTED or any(map(_ACCEPTED_THEN.match, (wording, *lines)))
 
 
 def own_label(source: Source) -> str | None:

@@ -43,7 +43,6 @@ _WORDS = {
     Status.UNKNOWN: r"unknown",
 }
 _STATUS = re.compile("|".join(rf"\b(?P<{status}>{words})\b" for status, words in _WORDS.items()), re.I)
-_RETIRED = (Status.SUPERSEDED, Status.DEPRECATED)
 _DENIED = re.compile(r"\b(?:not|never|(no longer)|almost|nearly|non)(?: (?:been|be|\w+ly))?[ -]$", re.I)
 _TURNS_INTO = re.compile(r"(?:→|->|=>|then|now) ?$")
 _STARTS_A_CLAUSE = re.compile(r"(?:[^\w\s]|\d|\band|\bbut|later) ?$")
@@ -78,6 +77,7 @@ _AWAITS_REVIEW = re.compile(r"\b(?:ready for|pending|awaiting|needs) (?:code )?(
 
 UNDER_WAY = frozenset({Status.IN_PROGRESS, Status.REVIEW})
 CLOSED = frozenset({Status.DONE, Status.DROPPED})
+RETIRED = frozenset({Status.SUPERSEDED, Status.DEPRECATED})
 
 
 def starts_with_a_status(text: str) -> bool:
@@ -98,13 +98,13 @@ def read_status(text: str) -> Status | None:
     found = [word for word, denial in words if not denial]
     if not found or (len({word.lastgroup for word in found}) > 2 and re.search(r"\||\w, \w+, \w+, | / ", text)):
         return None  # Nothing, or a template's list of choices.
-    retiring = [word for word in found if word.lastgroup in _RETIRED and _is_a_clause(word)]
+    retiring = [word for word in found if word.lastgroup in RETIRED and _is_a_clause(word)]
     later = [word for word in found[1:] if _TURNS_INTO.search(_before(word, 6))]
     word = (retiring or later or found[:1])[-1]
     status = Status(word.lastgroup or "")
     around = _before(word, 24) + text[word.start() : word.end() + 12].partition(" by ")[0]
     is_partial = PARTLY.search(around) or ONLY_FOR.search(text, word.end())
-    return Status.ACCEPTED if status in _RETIRED and is_partial else status
+    return Status.ACCEPTED if status in RETIRED and is_partial else status
 
 
 def _is_a_clause(word: re.Match[str]) -> bool:

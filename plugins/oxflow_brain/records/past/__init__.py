@@ -1,6 +1,6 @@
 """The plan's past: its files' history, replayed through the plan reader when someone first asks.
 
-Only ids and statuses come out, never old text.
+Only ids and statuses come out of that, never old text.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from typing import NamedTuple
 from oxflow_brain.model import EVENTS, Kind, Record, Status
 from oxflow_brain.reading.files import read_bytes
 from oxflow_brain.reading.history import History
+from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import may_read
 from oxflow_brain.records.classify import Classifier
 from oxflow_brain.records.past.mainline import Version, commit_by_commit, contents, read_mainline
@@ -61,6 +62,17 @@ class Past:
     def stories(self) -> tuple[list[Snapshot], Mapping[int, Story]]:
         """The plan after each change, none if git fails, and then today's stories under the same serial numbers."""
         return self._replayed[:2]
+
+    def read(self, files: Sequence[tuple[str, str]]) -> list[Source | None]:
+        """Old versions of files, by path and blob. Their text may be private by now, so none of it may be shown.
+
+        None for one that was private then, and for all of them if git fails.
+        """
+        try:
+            found = zip(files, contents(self._history, files), strict=True)
+            return [read_bytes(path, data, self._settings) for (path, _), data in found]
+        except GitError:
+            return [None] * len(files)
 
     def day_of(self, record: Record | None) -> dt.date:
         """The day whose story and epic numbers a record uses. A page that is kept up to date uses today's."""
