@@ -3,13 +3,12 @@
 import json
 import os
 import subprocess
-import threading
 import time
 import uuid
 from collections import deque
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support import tool
+from support.stand_in import Handler, Model
 
 
 def say(text):
@@ -31,32 +30,20 @@ def wait_for(condition, seconds=90):
     return value
 
 
-class StandIn:
-    """Plays the model's turns from a script, and keeps every request: they are all that a model would see."""
-
+class StandIn(Model):
     def __init__(self, structured=None):
         self.client = tool("node_modules/.bin/claude")
+        super().__init__(_Handler)
         self.structured = structured
         """The answer to a `--json-schema` call: a dict, a function of the request, or None to answer in prose."""
-        self.requests, self.credentials = [], set()
-        self._turns = deque()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.stand_in = self
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
+        self.credentials = set()
 
     @property
     def env(self):
         """Points the client, and any that a hook starts, at this stand-in."""
         return {
             "PATH": f"{self.client.parent}{os.pathsep}{os.environ['PATH']}",
-            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self._server.server_port}",
+            "ANTHROPIC_BASE_URL": self.address,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             "DISABLE_AUTOUPDATER": "1",
@@ -68,10 +55,6 @@ class StandIn:
         return [request for request in self.requests if "StructuredOutput" in _tool_names(request)]
 
     @property
-    def sent(self):
-        return json.dumps(self.requests, ensure_ascii=False)
-
-    @property
     def tool_results(self):
         """What each tool call gave the model, in order."""
         blocks = (block for request in self.requests for block in _blocks(request) if block["type"] == "tool_result")
@@ -79,7 +62,7 @@ class StandIn:
 
     def chat(self, folder, prompt, *turns, args=(), env=None):
         """Run one chat and return the client's result. A turn is `say`, `call`, or a function of the request."""
-        self._turns = deque(turns)
+        self.turns = deque(turns)
         command = [self.client, "-p", prompt, "--output-format", "json", "--permission-mode", "acceptEdits"]
         done = subprocess.run(
             [*map(str, [*command, "--allowedTools", "Bash", *args])],
@@ -95,7 +78,7 @@ class StandIn:
 
     def interview(self, folder, prompt, *turns, answers):
         """Run one chat as an editor does. The person allows every tool, and gives these answers to questions."""
-        self._turns = deque(turns)
+        self.turns = deque(turns)
         command = [self.client, "-p", "--verbose", "--permission-prompt-tool", "stdio"]
         command += ["--input-format", "stream-json", "--output-format", "stream-json"]
         streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
@@ -128,25 +111,16 @@ class StandIn:
                 return say("Done.")
             return call("StructuredOutput", **_resolve(self.structured, request))
         # The client's side requests offer no tools, and must not use up the script.
-        return _resolve(self._turns.popleft(), request) if tools and self._turns else say("Done.")
+        return _resolve(self.turns.popleft(), request) if tools and self.turns else say("Done.")
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+class _Handler(Handler):
+    def respond(self, model, request):
         if self.path.split("?")[0] != "/v1/messages":
             self.send_error(404)
             return
-        self.server.stand_in.credentials |= {self.headers[name] for name in ("X-Api-Key", "Authorization")} - {None}
-        events = _events(self.server.stand_in.answer(request), request["model"])
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
-        for name, data in events:
-            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
+        model.credentials |= {self.headers[name] for name in ("X-Api-Key", "Authorization")} - {None}
+        self.send_events(_events(model.answer(request), request["model"]))
 
 
 def _events(block, model):

@@ -3,16 +3,15 @@
 import json
 import os
 import subprocess
-import threading
 import uuid
 from collections import deque
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import tomlkit
 
 from support import program, tool
+from support.stand_in import Handler, Model
 
 USAGE = {"input_tokens": 100, "input_tokens_details": {"cached_tokens": 40}, "output_tokens": 20, "total_tokens": 120}
 
@@ -39,15 +38,14 @@ def script(code):
     return {"type": "custom_tool_call", "name": "exec", "input": code}
 
 
-class StandIn:
-    """Plays the model's turns from a script, and keeps every request. It sets Codex up in the test's home folder."""
+class StandIn(Model):
+    """It sets Codex up in the test's home folder."""
 
     def __init__(self, folder, structured=None):
-        self.structured, self.requests, self.turns, self.status = structured, [], deque(), 200
+        super().__init__(_Handler)
+        self.structured, self.status = structured, 200
         self.before_answering = []
         """The tools that the model tries when it is asked for a summary."""
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.stand_in = self
         # A folder of its own, since Claude Code lies beside Codex.
         (programs := folder / "codex-bin").mkdir()
         (programs / "codex").symlink_to(tool("node_modules/.bin/codex").resolve())
@@ -57,24 +55,12 @@ class StandIn:
         provider = {"name": "Stand-in", "env_key": "STAND_IN_KEY", "wire_api": "responses", "stream_max_retries": 0}
         self.configure(
             model_provider="stand-in",
-            model_providers={"stand-in": provider | {"base_url": f"http://127.0.0.1:{self._server.server_port}/v1"}},
+            model_providers={"stand-in": provider | {"base_url": f"{self.address}/v1"}},
             check_for_update_on_startup=False,
             analytics={"enabled": False},
             feedback={"enabled": False},
             features=dict.fromkeys(("plugins", "apps", "daemon_auto_start", "shell_snapshot"), False),
         )
-
-    def __enter__(self):
-        threading.Thread(target=self._server.serve_forever, args=(0.02,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self._server.shutdown()
-        self._server.server_close()
-
-    @property
-    def sent(self):
-        return json.dumps(self.requests, ensure_ascii=False)
 
     @property
     def structured_requests(self):
@@ -153,26 +139,18 @@ class _AppServer:
         print(json.dumps(message), file=self._process.stdin, flush=True)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        request, model = json.loads(self.rfile.read(int(self.headers["Content-Length"]))), self.server.stand_in
+class _Handler(Handler):
+    def respond(self, model, request):
         if model.status != 200 and _is_structured(request):
             self.send_error(model.status)
             return
         item, response = model.answer(request), {"id": f"resp_{uuid.uuid4().hex}"}
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
         events = {
             "response.created": {"response": response},
             "response.output_item.done": {"item": item | {"call_id": f"call_{uuid.uuid4().hex[:12]}"}},
             "response.completed": {"response": response | {"usage": USAGE}},
         }
-        for name, data in events.items():
-            self.wfile.write(f"event: {name}\ndata: {json.dumps({'type': name, **data})}\n\n".encode())
-
-    def log_message(self, *_):
-        pass
+        self.send_events(events.items())
 
 
 def _is_structured(request):
