@@ -110,6 +110,9 @@ class Storage(Protocol):
     def lines_before(self, transcript: Path) -> Iterator[Line]:
         """The lines of a chat that the client keeps in other files."""
 
+    def inherited(self, lines: Iterable[Line], session_id: str) -> int:
+        """How many of its first lines a fork has from its parent. 0 for any other chat."""
+
     def subagent_files(self, transcript: Path, session_id: str) -> list[Path]: ...
 
     def side_files(self, transcript: Path) -> list[Path]:

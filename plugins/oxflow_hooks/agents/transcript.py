@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 
 from oxflow_brain.support.errors import UsageError
@@ -17,6 +17,7 @@ from oxflow_hooks.agents.turns import Turn
 from oxflow_hooks.runtime import queue
 
 _OPENING_LINES = 200
+_INSTANT = 0.0005  # Transcripts count milliseconds.
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
@@ -32,6 +33,10 @@ class Transcript(Lines):
 
     def __iter__(self) -> Iterator[Turn]:
         return self.agent.turns.read(self.lines())
+
+    def with_lines(self) -> Iterator[tuple[Turn, Line]]:
+        lines, again = tee(self.lines())
+        return zip(self.agent.turns.read(lines), again, strict=True)
 
     def standing(self) -> Iterator[Turn]:
         """The whole chat without the turns that the person took back. What those turns did to files may remain."""
@@ -66,6 +71,16 @@ def session_id_of(path: Path) -> str:
     opening = () if _UUID.fullmatch(path.stem) else _opening(path)
     stated = next((turn.session_id for turn in opening if turn.session_id), path.stem)
     return re.sub(r"[^A-Za-z0-9_-]", "-", stated)[:128]
+
+
+def forked_at(path: Path, session_id: str) -> float | None:
+    """When a fork left its parent. If no hook saw that, the transcript tells, and it is noted as a hook would have."""
+    if not queue.forked_at(session_id):
+        chat = Transcript(path)
+        inherited = islice(Transcript(path), chat.agent.storage.inherited(chat.lines(), session_id))
+        if times := [turn.time.timestamp() for turn in inherited if turn.time and (turn.is_message or turn.usage)]:
+            queue.note_fork(session_id, max(times) + _INSTANT)
+    return queue.forked_at(session_id)
 
 
 def find_transcript(session_id: str) -> Path | None:

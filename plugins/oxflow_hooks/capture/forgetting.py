@@ -15,11 +15,12 @@ from oxflow_brain.reading.frontmatter import read_frontmatter
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.errors import UsageError
-from oxflow_brain.support.git import ask_git
+from oxflow_brain.support.git import ask_git, log
+from oxflow_brain.support.remotes import SHORT
 from oxflow_brain.writing import session_index
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks import archive
-from oxflow_hooks.agents.transcript import Transcript, find_transcript, session_id_of
+from oxflow_hooks.agents.transcript import Transcript, find_transcript, forked_at, session_id_of
 from oxflow_hooks.capture import outcomes, publishing
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
@@ -44,8 +45,8 @@ _COMMITTED = "it is committed on this branch, and goes when the branch gets the 
 
 def withdrawn(settings: Settings) -> list[str]:
     """The chats that anyone in the team has had forgotten."""
-    messages = ask_git(settings.docs_root, "log", "--all", "--format=%B", f"--grep={_WITHDRAWAL.format('.*')}")
-    return re.findall(_WITHDRAWAL.format(r"([\w-]+)"), messages or "")
+    commits = log(settings.docs_root, "--all", f"--grep={_WITHDRAWAL.format('.*')}")
+    return [id_ for commit in commits for id_ in re.findall(_WITHDRAWAL.format(r"([\w-]+)"), commit.message)]
 
 
 def asks_out(transcript: Path) -> bool:
@@ -59,8 +60,8 @@ def is_out(settings: Settings, transcript: Path, session_id: str) -> bool:
     first = next(((turn.id, turn.prompt) for turn in Transcript(transcript) if turn.prompt), ("", ""))
     for other, place in out.items() if first[0] and session_id not in out else ():
         file = Path(place or transcript.with_stem(other))
-        is_older = (queue.forked_at(other) or 0) <= (queue.forked_at(session_id) or 0)
-        if is_older and file.is_file() and first in ((turn.id, turn.prompt) for turn in Transcript(file) if turn.id):
+        is_kin = file.is_file() and first in ((turn.id, turn.prompt) for turn in Transcript(file) if turn.id)
+        if is_kin and (forked_at(file, other) or 0) <= (forked_at(transcript, session_id) or 0):
             return True
     # Codex copies nothing into a fork, but its transcript leads back through the parent's.
     return not out.keys().isdisjoint({session_id, *(turn.session_id for turn in Transcript(transcript))})
@@ -133,9 +134,9 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         queue.remove(queue.TAKEN, session_id)
     elsewhere = [] if paths else _on_branches(settings, session_id)
     named += (path for _, path, _ in elsewhere)
-    log = ask_git(root, "log", "--all", "--diff-filter=AMR", "--format=%h", "--", *named)
+    commits = [commit.hash[:SHORT] for commit in log(root, "--all", "--diff-filter=AMR", "--", *named)]
     remaining = {path: _EDITED if path in edited else _COMMITTED for path in paths if (root / path).exists()}
-    commits, branches = (log or "").split(), [name for name, *_ in elsewhere]
+    branches = [name for name, *_ in elsewhere]
     return Forgotten(paths, report, commits, outcome.archive, remaining, branches, titles, [*derived, *kept])
 
 

@@ -19,7 +19,7 @@ from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.headless import LoginError
-from oxflow_hooks.agents.transcript import Transcript, agent_of, is_foreign, session_id_of
+from oxflow_hooks.agents.transcript import Transcript, agent_of, forked_at, is_foreign, session_id_of
 from oxflow_hooks.capture import mirror, outcomes, publishing
 from oxflow_hooks.capture.forgetting import asks_out, forget, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
@@ -84,7 +84,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     state.log(f"{session_id} scrubbed: {counts or 'clean'}")
     if chat.survey.open_since is not None:
         outcome.remarks.append("a <private> span was never closed, so the rest of the chat is left out")
-    facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
+    facts = Facts(chat.main, chat.subagents, forked_at(transcript, session_id))
     started = facts.started or dt.datetime.fromtimestamp(transcript.stat().st_mtime, dt.UTC)
     work = work_of(settings, session_id, transcript)
     changed = to_share(settings, session_id, work, outcome.recap)

@@ -17,7 +17,15 @@ from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, r
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.records import handle_for
-from oxflow_hooks.agents.transcript import agent_of, chats_in, chats_of, is_foreign, session_id_of, transcript_named
+from oxflow_hooks.agents.transcript import (
+    agent_of,
+    chats_in,
+    chats_of,
+    forked_at,
+    is_foreign,
+    session_id_of,
+    transcript_named,
+)
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.forgetting import asks_out, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
@@ -181,7 +189,7 @@ def _preview(settings: Settings, transcript: Path, session_id: str, action: str)
         return "skip", FOREIGN if is_foreign(transcript) else OPTED_OUT
     with tempfile.TemporaryDirectory(dir=state.folder("capture", "work")) as folder:
         chat = ScrubbedChat(settings, transcript, session_id, Path(folder))
-        facts = Facts(chat.main, chat.subagents, queue.forked_at(session_id))
+        facts = Facts(chat.main, chat.subagents, forked_at(transcript, session_id))
     if not facts.has_substance:
         return "skip", NO_SUBSTANCE
     day = f"{facts.started:%Y-%m-%d}  " if facts.started else ""

@@ -100,9 +100,9 @@ def outcome_file(session_id: str) -> Path:
     return _file("outcomes", session_id)
 
 
-def note_fork(session_id: str) -> None:
-    """A fork begins with a copy of another chat, and nothing in its transcript says where the copy ends."""
-    state.write(_file("forks", session_id), {"time": time.time()})
+def note_fork(session_id: str, moment: float | None = None) -> None:
+    """A fork begins with a copy of another chat, and an older client does not say where the copy ends."""
+    state.write(_file("forks", session_id), {"time": moment or time.time()})
 
 
 def forked_at(session_id: str) -> float | None:

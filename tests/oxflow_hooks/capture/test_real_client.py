@@ -73,6 +73,18 @@ def test_the_developers_own_instructions_and_a_span_across_messages_stay_home(ad
     assert "Now write the header" in left
 
 
+def test_backfill_leaves_out_what_a_fork_copied_from_its_parent(ada, model):
+    prompts, resume = {}, []
+    for prompt in ("Ask the parent", "Ask the fork", "Ask its fork"):
+        chat = model.chat(ada.code, prompt, call("Bash", command="ls"), args=resume)["session_id"]
+        prompts[chat], resume = prompt, ["--resume", chat, "--fork-session"]
+    ada.command("backfill", "--yes", "--no-model", "--author", "ada")
+    mirrors = {row.session_id: ada.published(row.mirror) for row in status.rows()}
+    assert {chat: [text for text in prompts.values() if text in mirrors[chat]] for chat in prompts} == {
+        chat: [prompt] for chat, prompt in prompts.items()
+    }
+
+
 def test_no_capture_in_mid_chat_leaves_nothing(ada, model):
     ada.command("install", "--author", "ada")
     model.chat(ada.code, "/no-capture", call("Bash", command="ls"), say("This chat will not be captured."))

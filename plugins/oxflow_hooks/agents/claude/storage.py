@@ -5,7 +5,7 @@ from __future__ import annotations
 import glob
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -42,6 +42,22 @@ def find(session_id: str) -> Path | None:
 
 def lines_before(transcript: Path) -> Iterator[Line]:
     return iter(())
+
+
+def inherited(lines: Iterable[Line], session_id: str) -> int:
+    """`/branch` marks each line that it copies.
+
+    `--fork-session` gives them the `promptId` of its own first turn, while each prompt keeps its `turnPromptId`.
+    """
+    count, is_copying = 0, False
+    for number, line in enumerate(lines, 1):
+        if "forkedFrom" in line:
+            count = number
+        elif (turn_id := line.get("turnPromptId")) and turn_id == line.get("promptId"):
+            break
+        elif turn_id or is_copying:
+            count, is_copying = number, True
+    return count
 
 
 def subagent_files(transcript: Path, session_id: str) -> list[Path]:

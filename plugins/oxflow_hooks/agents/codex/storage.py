@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import glob
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, takewhile
 from pathlib import Path
 
@@ -60,6 +60,16 @@ def lines_before(transcript: Path) -> Iterator[Line]:
     names = Lines(index).lines() if meta and (index := root / "session_index.jsonl").is_file() else ()
     for entry in [entry for entry in names if entry.get("id") == meta.get("id")][-1:]:
         yield {"type": "thread_name", "payload": entry}
+
+
+def inherited(lines: Iterable[Line], session_id: str) -> int:
+    """Those before the first that names the fork's own thread. The older format copies them, with new times."""
+    is_fork = False
+    for number, payload in enumerate(table_at(line, "payload") for line in lines):
+        is_fork |= payload.get("id") == session_id and bool(payload.get("forked_from_id"))
+        if payload.get("thread_id") == session_id:
+            return number if is_fork else 0
+    return 0
 
 
 def subagent_files(transcript: Path, session_id: str) -> list[Path]:

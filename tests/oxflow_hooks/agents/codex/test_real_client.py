@@ -198,7 +198,7 @@ def test_answers_plans_rewinds_names_and_forks_are_read_and_backfilled(ada, mode
         server.ask("thread/name/set", threadId=chat, name="Timeouts")
         server.turn(chat, "Add a column", patch("*** Add File: late.py", "+x"))
         fork = server.ask("thread/fork", threadId=chat)["thread"]["id"]
-        server.turn(fork, "Try another way")
+        server.turn(fork, "Try another way", shell("ls"))
         server.turn(chat, "Go on alone")
     digest = Facts(CODEX.storage.find(chat)).digest.text()
     assert all(text in digest for text in ("Plan the timeout", "USER: Thirty", "PLAN: Wait", "Add a column"))
@@ -211,6 +211,19 @@ def test_answers_plans_rewinds_names_and_forks_are_read_and_backfilled(ada, mode
     assert (ada.recap["title"], section(ada.recap, "Files touched")) == ("Timeouts", "early.py, late.py")
     ada.command("forget", chat)
     assert "opted out" in ada.command("capture", fork, "--author", "ada").stdout
+
+
+@pytest.mark.parametrize("history", ["paginated", "legacy"])
+def test_a_fork_that_no_hook_saw_publishes_only_its_own_turns(ada, model, history):
+    with model.app_server(ada.code) as server:
+        chat = server.start(ada.code, historyMode=history)
+        server.turn(chat, "Ask the parent", patch("*** Add File: parent.py", "+x"))
+        fork = server.ask("thread/fork", threadId=chat)["thread"]["id"]
+        server.turn(fork, "Ask the fork", patch("*** Add File: fork.py", "+x"))
+    ada.command("capture", fork, "--no-model", "--author", "ada")
+    mirror = ada.published(status.rows()[0].mirror)
+    assert ("Ask the fork" in mirror, "Ask the parent" in mirror) == (True, False)
+    assert section(ada.recap, "Files touched") == "fork.py"
 
 
 def test_a_subagents_file_belongs_to_its_chat(ada, model):
