@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -70,8 +69,7 @@ class ScrubbedChat:
 
     def _lines(self, source: Path) -> Iterator[Line]:
         raw, withheld = Transcript(source, agent=self.agent), self.survey.withheld
-        lines = islice(Transcript(source, agent=self.agent).lines(), self.survey.lengths.get(source, 0))
-        for number, (turn, line) in enumerate(zip(raw, lines, strict=False)):
+        for (turn, line), number in zip(raw.with_lines(), range(self.survey.lengths.get(source, 0)), strict=False):
             self.counts["unknown-record"] += not turn.is_known
             may_close = self.survey.in_span.get((source, number))
             shown = (turn.id, *(r.call_id for r in turn.results), *(call.id for call in turn.calls if call.is_edit))

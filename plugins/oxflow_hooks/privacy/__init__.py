@@ -1,4 +1,5 @@
 """Finds private text in a chat by its content, however a command was spelt.
 
-`files` gathers what the wiki hides, `words` matches text against that, and a `survey` says what one chat was shown.
+`files` gathers what the wiki hides, with `excerpts` of what is too large. `words` matches text against that, and a
+`survey` says what one chat was shown.
 """

@@ -22,6 +22,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import ask_git, read_blobs
 from oxflow_brain.writing.patching import read_raw
+from oxflow_hooks.privacy.excerpts import pieces
 from oxflow_hooks.privacy.words import uncommon, words
 from oxflow_hooks.sharing.changes import is_private
 
@@ -92,7 +93,9 @@ class PrivateFiles:
         self._unread = set(map(self._place, tree.excluded | tree.ignored))
         self.parts: dict[str, Split] = {}
         self.opaque: set[str] = set()
-        """Those of `parts` that are no text, as a PDF is, or too large. Only their names are known."""
+        """Those of `parts` that are no text, as a PDF is, or too large. It has only their names."""
+        self.large: list[Path] = []
+        """The latter, to take `excerpts` from. One private mark hides the whole of such a file."""
         self.values: set[str] = set()
         self.public_names: set[str] = set()
         self._room = _MOST_DATA_BYTES
@@ -149,10 +152,15 @@ class PrivateFiles:
         is_text = is_key or is_unread or _is_document(path) or file.suffix in (".yaml", ".yml")
         size = file.stat().st_size if is_text and file.is_file() else 0
         is_data = is_unread and not (is_key or is_markdown(path))  # Logs and exports can run to gigabytes.
-        data = file.read_bytes() if 0 < size <= min(MAX_FILE_BYTES, self._room if is_data else size) else b""
+        is_large = size > MAX_FILE_BYTES or (is_data and size > self._room)
+        data = file.read_bytes() if size and not is_large else b""
         text = "" if b"\0\0\0" in data or data.startswith(b"%PDF") else decode(data)
         self._room -= len(text) * is_data
-        if is_key and not is_markdown(path):
+        if is_large and (is_key or is_unread or self._has_marks(file)):
+            self.parts[path] = Split((file.stem,), "")
+            self.large.append(file)
+            self.opaque.add(path)
+        elif is_key and not is_markdown(path):
             self.values.update(values_in(file.name, text))
         elif is_unread and file.is_file():
             self.parts[path] = Split((f"{file.stem}\n{text}",), "")
@@ -161,6 +169,9 @@ class PrivateFiles:
             self.parts[path] = parts
         else:
             self.public_names.add(file.name)
+
+    def _has_marks(self, file: Path) -> bool:
+        return any(split(str(file), text, self._settings).private for text in pieces(file, MAX_FILE_BYTES))
 
     def _read_plan(self) -> None:
         """A story that is private in one file is cut from the others that describe it."""

@@ -9,16 +9,17 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.secrets import without_colours
 from oxflow_brain.settings import Settings
+from oxflow_hooks.agents.lines import Line
 from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.agents.turns import ToolCall, Turn
+from oxflow_hooks.privacy.excerpts import excerpts
 from oxflow_hooks.privacy.files import OPENING, PrivateFiles, Split, cut_spans, is_personal, split, values_in
 from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, Stems, is_small_number, repeated, stem, uncommon, words
 from oxflow_hooks.runtime import queue, state
@@ -64,10 +65,13 @@ class Survey:
                 self.lengths[file], started = number + 1, min(started, _time(turn) or math.inf)
                 self._follow_spans((file, number), turn, is_main=file == transcripts[0] and not turn.in_subagent)
                 self._follow_names(turn)
+        side_files = agent.storage.side_files(transcripts[0]) if agent.is_captured else []
+        if self._files.large:  # They count as one source, which has no name.
+            self._sources[""] = self._learn(Split(tuple(excerpts(self._files.large, self._texts(side_files))), ""))
         self._private = frozenset().union(*self._sources.values(), self._shown_at)
         if self._private or self.phrases.all or self._short_lines:
             self._allow_public(started if started < math.inf else 0)
-            self._follow_content(self._agent.storage.side_files(transcripts[0]) if self._agent.is_captured else [])
+            self._follow_content(side_files)
         shown = self._private.intersection(self._shown_at)
         self.words: Stems = frozenset(w for w in shown if self._shown_at[w] <= self._known_at.get(w, math.inf))
         """The uncommon words that the chat has from private text alone."""
@@ -80,6 +84,22 @@ class Survey:
         """The private words in a text that has not been cleaned. Failing those, the first phrase."""
         phrases = (" ".join(phrase) for _, phrase in self.phrases.within(words(text)))
         return repeated(text, self.words) or [*islice(phrases, 1)]
+
+    def _lines(self) -> Iterator[tuple[tuple[Path, int], Turn, Line]]:
+        """Each line that the first reading saw: its place, its turn and its raw form."""
+        for file, length in self.lengths.items():
+            for number, (turn, line) in enumerate(islice(Transcript(file, agent=self._agent).with_lines(), length)):
+                yield (file, number), turn, line
+
+    def _texts(self, side_files: list[Path]) -> Iterator[str]:
+        """All that the chat holds, and its output again as bare lines."""
+        for _, turn, line in self._lines():
+            yield json.dumps(line, ensure_ascii=False)
+            for *_, text in _outputs(turn):
+                yield from _bare_lines(text)
+        for file in side_files:
+            yield (text := file.read_text("utf-8", "replace"))
+            yield from _bare_lines(text)
 
     def _learn(self, parts: Split, shown_at: float | None = None) -> Stems:
         if not parts.private:
@@ -186,24 +206,22 @@ class Survey:
 
     def _follow_content(self, side_files: list[Path]) -> None:
         """A word is the chat's own if the person typed it, or if it came up before any private text had it."""
-        for file, length in self.lengths.items():
-            transcript = partial(Transcript, file, agent=self._agent)
-            for number, turn, line in zip(range(length), transcript(), transcript().lines(), strict=False):
-                time, is_hidden = _time(turn), (file, number) in self.in_span
-                typed = cut_spans(OPENING * is_hidden + _typed(turn)).text
-                if not self._shows_private(typed, time, in_scraps=False):
-                    _note(self._known_at, self._private & uncommon(typed), -math.inf)
-                if not (turn.by_agent or turn.results):  # What the client added, such as the editor's selection.
-                    self._shows_private(json.dumps(line, ensure_ascii=False), time, in_scraps=False)
-                for call_id, key, text in _outputs(turn):
-                    call, cwd = self._calls.get(call_id, (ToolCall(), ""))
-                    in_scraps = not call.path or os.path.isdir(os.path.join(cwd, call.path))
-                    is_named = self._names_private([call.path], cwd, time)
-                    if self._shows_private(text, time, in_scraps=in_scraps, asked=call.subject) or is_named:
-                        self._withhold(key, text)
-                    elif key not in self.withheld and not is_hidden:
-                        known = self._private & uncommon(cut_spans(text).text)
-                        _note(self._known_at, frozenset(w for w in known if not is_small_number(w)), time)
+        for place, turn, line in self._lines():
+            time, is_hidden = _time(turn), place in self.in_span
+            typed = cut_spans(OPENING * is_hidden + _typed(turn)).text
+            if not self._shows_private(typed, time, in_scraps=False):
+                _note(self._known_at, self._private & uncommon(typed), -math.inf)
+            if not (turn.by_agent or turn.results):  # What the client added, such as the editor's selection.
+                self._shows_private(json.dumps(line, ensure_ascii=False), time, in_scraps=False)
+            for call_id, key, text in _outputs(turn):
+                call, cwd = self._calls.get(call_id, (ToolCall(), ""))
+                in_scraps = not call.path or os.path.isdir(os.path.join(cwd, call.path))
+                is_named = self._names_private([call.path], cwd, time)
+                if self._shows_private(text, time, in_scraps=in_scraps, asked=call.subject) or is_named:
+                    self._withhold(key, text)
+                elif key not in self.withheld and not is_hidden:
+                    known = self._private & uncommon(cut_spans(text).text)
+                    _note(self._known_at, frozenset(w for w in known if not is_small_number(w)), time)
         for file in side_files:
             text = file.read_text("utf-8", "replace")
             self.withheld.update([file.name] * self._shows_private(text, 0, in_scraps=True))
@@ -216,7 +234,7 @@ class Survey:
         found = [phrase for _, phrase in self.phrases.within(words(text))]
         sources = [*self._sources.values()]
         if (in_scraps or found) and self._private & (own := uncommon(bare := _SOURCE.sub("", text))):
-            lines = self._short_lines.keys() & (tuple(words(line)) for line in _LINE_BREAK.split(bare))
+            lines = self._short_lines.keys() & (tuple(words(line)) for line in _bare_lines(text))
             telling = [(self._short_lines[line], word) for line in lines for word in self._private & uncommon(line)]
             counts = Counter(source for source, _ in set(telling))
             found += [line for line in lines if counts[self._short_lines[line]] > (0 if found else 1)]
@@ -239,6 +257,12 @@ def _time(turn: Turn) -> float:
 def _typed(turn: Turn) -> str:
     answers = (answer for _, answer in turn.answers)
     return "\n".join(filter(None, (turn.prompt, turn.slash_command, turn.shell_command, *answers)))
+
+
+def _bare_lines(output: str) -> set[str]:
+    """As they may stand in their files. What looks like a line's number can also be the start of a date."""
+    bare = _SOURCE.sub("", output)
+    return {*bare.split("\n"), *_LINE_BREAK.split(bare)}
 
 
 def _outputs(turn: Turn) -> Iterator[tuple[str, str, str]]:

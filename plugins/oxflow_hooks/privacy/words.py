@@ -36,6 +36,14 @@ def words(text: str) -> list[str]:
     return [_figure(word.casefold()) if word[0].isdigit() else word.casefold() for word in found]
 
 
+def spaced_out(text: str) -> str:
+    """The same lines, with nothing but ASCII's spaces and punctuation between their words."""
+    text = Unescaped(text).text
+    if text.isascii() and "\\" not in text:
+        return text
+    return "\n".join(" ".join(_WORD.findall(line)) for line in text.split("\n"))
+
+
 def _figure(word: str) -> str:
     """`85k`, `85,000` and `85000.00` are one figure."""
     if re.fullmatch(_ROUNDED, word):

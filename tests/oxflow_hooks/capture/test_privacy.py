@@ -12,12 +12,14 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from oxflow_brain.reading.rules import MAX_FILE_BYTES
 from oxflow_brain.settings.tables import Capture
 from oxflow_hooks.capture import hooks, pipeline
 from oxflow_hooks.commands import group
 from oxflow_hooks.memory.store.entries import save
 from oxflow_hooks.memory.store.handoffs import write_handoff
 from oxflow_hooks.memory.sync import sync
+from oxflow_hooks.privacy import files
 from oxflow_hooks.runtime import queue, state
 from oxflow_hooks.runtime.events import Event
 from support import commit, git, program, run, shared, write
@@ -174,6 +176,7 @@ def test_a_password_in_the_docs_repos_key_file_is_dropped(ada, end):
         ("hr/a.md", "- Ask Kenji\n- Tell Oriel\n", f"{LISTING}- Ask Kenji\n- Tell Oriel\n", "Kenji"),
         ("hr/a.md", f"{NEWS}\nAsk Kenji\n", f"{LISTING}{NEWS}7-Ask Kenji\n", "Kenji"),
         ("knowledge/a.md", "Open. %%Dismiss Kenji%%\n", f"{LISTING}Open. %%Dismiss Kenji%%\n", "Kenji"),
+        ("hr/a.csv", "2026-03-01,Kenji\n2026-03-02,Oriel\n", f"{LISTING}2026-03-01,Kenji\n2026-03-02,Oriel", "Kenji"),
         ("hr/a.md", NEWS, NEWS, "9.4m"),
         ("hr/a.md", NEWS, NEWS, "9.4 million"),
         ("hr/a.md", NEWS, NEWS, "9_400_000"),
@@ -192,6 +195,60 @@ def test_new_words_after_a_private_file_that_we_cannot_read_are_held(ada, end, c
     file = write(ada.docs, {"hr/offer.bin": content}) / "hr/offer.bin"
     chat = Agent(ada).tool("Bash", "wombat", command="make").tool("Read", "File read", file_path=str(file))
     assert end(chat.agent("The wombat is for Initech, in pence.")).repeats == ["Initech"]
+
+
+ROWS = "".join(f"2026-03-0{number % 9 + 1},order{number},{number * 7919},shipped\n" for number in range(9000))
+
+
+@pytest.fixture
+def low_limits(monkeypatch):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", len(ROWS))
+
+
+def test_a_file_past_the_real_limit_is_known_by_its_content(ada, end):
+    write(ada.docs, {"notes/export.csv": ROWS * (MAX_FILE_BYTES // len(ROWS) + 1) + NEWS})
+    assert end(Agent(ada).tool("Bash", NEWS, command="grep -rh will ..").agent("Ask Initech.")).repeats == ["Initech"]
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("notes/a.md", ROWS + NEWS),
+        ("notes/a.log", ROWS + textwrap.fill(NEWS, 14) + f"\n{ROWS}"),
+        ("notes/a.json", json.dumps([ROWS, NEWS, ROWS])),
+        ("notes/a.csv", (ROWS + NEWS).encode("utf-16")),
+        ("notes/a.csv", f"Müller;été\n{ROWS}{NEWS}".encode("cp1252")),
+        ("secrets/dump.sql", ROWS + NEWS),
+        ("knowledge/a.md", f"---\nprivate: true\n---\n{ROWS}{NEWS}"),
+        ("knowledge/a.txt", f"{ROWS}<private>{NEWS}</private>"),
+    ],
+    ids=["Markdown", "wrapped", "one line", "UTF-16", "a code page", "among keys", "marked", "with a span"],
+)
+def test_a_large_file_is_known_by_its_content(ada, end, low_limits, path, content):
+    write(ada.docs, {path: content})
+    assert end(Agent(ada).tool("Bash", LISTING + NEWS, command="./report").agent("Ask Initech.")).repeats == ["Initech"]
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_files_past_the_room_for_all_are_known_by_their_content(ada, end, monkeypatch, spelling):
+    monkeypatch.setattr(files, "_MOST_DATA_BYTES", 100)
+    write(ada.docs, {"notes/a.csv": ROWS, "notes/b.csv": ROWS + NEWS})
+    chat = Agent(ada).tool("Bash", spelling(NEWS), command="./report")
+    assert end(chat.agent("Ask Initech.")).repeats == ["Initech"]
+
+
+def test_short_rows_of_a_large_file_are_known_among_other_output(ada, end, low_limits):
+    write(ada.docs, {"notes/a.csv": f"Oriel met Kenji\n{ROWS}Kenji,dismiss\n{ROWS}Oriel,keep\n"})
+    chat = Agent(ada).tool("Bash", f"{LISTING}7-Kenji,dismiss\nOriel,keep\n", command="./report")
+    assert end(chat.agent("It is Kenji.")).repeats == ["Kenji"]
+
+
+def test_a_large_file_holds_only_the_chats_that_repeat_it(ada, end, low_limits):
+    write(ada.docs, {"notes/a.csv": ROWS + NEWS, "public.csv": f"{ROWS}widget7 is a private wombat of ours\n"})
+    chat = Agent(ada).tool("Bash", f"{LISTING}widget7 is a private wombat of ours", command="make")
+    assert "withheld" not in Path(end(chat.agent("The wombat has shipped.")).archive).read_text()
+    outcome = end(Agent(ada).tool("Bash", NEWS, command="./report").agent("Done."))
+    assert (outcome.state, "Initech" in Path(outcome.archive).read_text()) == ("done", False)
 
 
 def test_a_tools_usual_words_are_not_private_for_being_in_a_note(ada, end):
@@ -362,6 +419,20 @@ def test_a_fork_does_not_publish_its_parents_talk_again(ada, end):
     queue.note_fork(fork.id)
     mirror = ada.published(end(fork.works("Now the rest")).mirror)
     assert ("Now the rest" in mirror, "SLIP" in history(ada)) == (True, False)
+
+
+@pytest.mark.parametrize("how", ["/branch", "--fork-session"])
+def test_a_fork_that_no_hook_saw_is_known_by_its_transcript(ada, end, how):
+    parent = Chat(ada.code).user("A SLIP.", promptId="a", turnPromptId="a").edit("parent.py").agent("Noted.")
+    mark = {"forkedFrom": {"sessionId": parent.id}} if how == "/branch" else {"promptId": "b"}
+    (fork := Chat(ada.code)).records, fork.time = [record | mark for record in parent.records], parent.time
+    assert end(fork).recap is None
+    outcome = end(fork.user("Now the rest", promptId="b", turnPromptId="b").edit("fork.py").agent("Done."))
+    assert "Now the rest" in ada.published(outcome.mirror)
+    assert [word in history(ada) for word in ("fork.py", "parent.py", "SLIP")] == [True, False, False]
+    command(ada, "forget", fork.id)
+    assert end(fork).cause == "opted out"
+    assert "SLIP" in ada.published(end(parent).mirror)
 
 
 def test_a_handoff_outside_a_chat_names_no_private_file(ada):
