@@ -27,7 +27,7 @@ from oxflow_brain.records.classify import is_index, is_proposal_prefix, with_num
 from oxflow_brain.records.draft import Draft
 from oxflow_brain.records.logs import LogFile
 from oxflow_brain.records.plan.names import is_plan_data
-from oxflow_brain.records.statuses import CLOSED
+from oxflow_brain.records.statuses import CLOSED, RETIRED
 from oxflow_brain.settings.tables import Folders, folder_prefix
 from oxflow_brain.support.text import counted, first_few, listed
 
@@ -41,7 +41,7 @@ _FRAME_WORDS = 4
 """A template leaves a few words around its placeholders: `Chosen option: "{title}", because {reason}`."""
 
 _FEW_ORPHANS = 3
-_OVER = (Status.DONE, Status.DROPPED, Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
+_OVER = {*CLOSED, *RETIRED, Status.REJECTED}
 _STANDARD_FILE = re.compile(
     r"(?:^|/)(?:branding|changelog|changes|history|licen[cs]e[^/]{0,20}|security|code.of.conduct|notice)$", re.I
 )

@@ -18,7 +18,7 @@ from oxflow_brain.records.classify import PROPOSALS, decision_name, is_proposal_
 from oxflow_brain.records.code_files import cited_files
 from oxflow_brain.records.draft import Draft, Reader, title_from
 from oxflow_brain.records.header import Field, Header
-from oxflow_brain.records.statuses import is_a_choice, read_status, starts_with_a_status
+from oxflow_brain.records.statuses import RETIRED, is_a_choice, read_status, starts_with_a_status
 from oxflow_brain.records.values import parse_date
 
 _STATUS_FIELDS = (
@@ -198,7 +198,7 @@ def _current_wording(source: Source, first: str) -> str:
         words = re.sub(r"^[\W\d_]+", "", line[:400])
         status = read_status(words) if starts_with_a_status(words) else None
         is_entry = len(words.split()) == 1 or parse_date(line) is not None
-        retires = status in (Status.SUPERSEDED, Status.DEPRECATED) and is_a_choice(words)
+        retires = status in RETIRED and is_a_choice(words)
         if retires or (status and is_open and is_entry):
             return shorten(line, 200)
     return first

@@ -76,6 +76,7 @@ _ARROW = re.compile(r"->|→")
 _AWAITS_REVIEW = re.compile(r"\b(?:ready for|pending|awaiting|needs) (?:code )?(?:review|qa)\b")
 
 UNDER_WAY = frozenset({Status.IN_PROGRESS, Status.REVIEW})
+BEGUN = frozenset({*UNDER_WAY, Status.BLOCKED, Status.DONE})
 CLOSED = frozenset({Status.DONE, Status.DROPPED})
 RETIRED = frozenset({Status.SUPERSEDED, Status.DEPRECATED})
 
@@ -146,6 +147,6 @@ def status_of_epic(stories: Iterable[Status]) -> Status:
         return Status.DONE if found else Status.BACKLOG
     if still_open == {Status.BLOCKED}:
         return Status.BLOCKED
-    if found & {Status.DONE, Status.BLOCKED, *UNDER_WAY}:
+    if found & BEGUN:
         return Status.IN_PROGRESS
     return Status.READY if Status.READY in found else Status.BACKLOG

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime as dt
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import EVENTS, Kind, Record, Status
@@ -48,7 +48,6 @@ class Sprints:
         self._first_recap = min(filter(None, map(self._days.get, whole.of_kind(Kind.SESSION))), default=UNCOMMITTED)
         self.timeline = make_timeline(whole, self._revisions, set(filter(None, self._active_days())) - {UNCOMMITTED})
         self._names = Names(self.timeline.today, self._published)
-        self._stories = partial(stories_of, whole)
         periods = {period_of(day, whole.settings.sprint) for day in self.timeline.active_days}
         self.periods = sorted(periods, key=lambda period: period.start)
         """The sprints in which anything happened. The last is the current one."""
@@ -118,7 +117,7 @@ class Sprints:
 
     def open_concerns(self, day: dt.date = UNCOMMITTED) -> list[Line]:
         day = day if day < self.timeline.latest else UNCOMMITTED
-        return self._concerns.open_on(day, self.timeline.on(day), self._stories)
+        return self._concerns.open_on(day, self.timeline.on(day))
 
     def open_since(self, concern: Line) -> dt.date | None:
         added = self._concerns.added_on(concern)
@@ -153,7 +152,7 @@ class Sprints:
         if not self._for_team and not self._whole.settings.sprint.quote_recaps:
             return []
         shown = {*progress.finished, *progress.having(Status.BLOCKED, *UNDER_WAY)}
-        apart = {recap: serials for recap in recaps if shown.isdisjoint(serials := self._stories(recap))}
+        apart = {recap: serials for recap in recaps if shown.isdisjoint(serials := stories_of(self._whole, recap))}
         lines = other_work({recap: self._idle_story(serials, progress) for recap, serials in apart.items()})
         if not self._for_team:
             quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]

@@ -15,11 +15,10 @@ from oxflow_brain.queries.readout.timeline import Span, Timeline
 from oxflow_brain.records.past import Snapshot
 from oxflow_brain.records.past.periods import Period
 from oxflow_brain.records.past.renumbering import Story
-from oxflow_brain.records.statuses import CLOSED, UNDER_WAY, is_bare_status
+from oxflow_brain.records.statuses import BEGUN, CLOSED, UNDER_WAY, is_bare_status
 from oxflow_brain.support.groups import grouped
 
 _ROOM_FOR_EPICS = 12
-_BEGUN = (Status.DONE, Status.BLOCKED, *UNDER_WAY)
 
 
 @dataclass(frozen=True)
@@ -70,16 +69,16 @@ class Outlook:
     @classmethod
     def of(cls, progress: Progress, timeline: Timeline, period: Period) -> Outlook:
         day, stories = timeline.last_active(period), progress.end
-        changes = [c for c in timeline.changes if c.day <= day and c.status in _BEGUN and c.story in stories]
+        changes = [c for c in timeline.changes if c.day <= day and c.status in BEGUN and c.story in stories]
         finished = {c.story: c.day for c in changes if c.status is stories[c.story].status is Status.DONE}
         baseline = timeline.snapshots[0]
         began = {stories[c.story].epic: c.day for c in reversed(changes)}
-        began |= {story.epic: baseline.day for story in baseline.stories.values() if story.status in _BEGUN}
+        began |= {story.epic: baseline.day for story in baseline.stories.values() if story.status in BEGUN}
         at_once = len(progress.having(*UNDER_WAY))
         if not (pace := pace_of([*finished.values()], min(began.values(), default=day), day, at_once)):
             return cls()
         left = Counter(story.epic for story in stories.values() if story.status is not Status.DONE)
-        live = left.keys() & {story.epic for story in stories.values() if story.status in _BEGUN}
+        live = left.keys() & {story.epic for story in stories.values() if story.status in BEGUN}
         days = grouped((stories[serial].epic, finish) for serial, finish in finished.items())
         # What was planned before the first story was finished is the plan itself, and no growth.
         since = max(min(finished.values()), day - dt.timedelta(pace.days), timeline.recorded_from or day)
@@ -164,7 +163,7 @@ def story_listings(progress: Progress, names: Names, span: Span) -> list[Listing
         reason = why_blocked(found.record) if is_still_blocked and found.record else ""
         return found._replace(note=", ".join(filter(None, [news.get(serial), state])), detail=reason)
 
-    started = {progress.end[serial].epic for serial in progress.having(*_BEGUN)}
+    started = {progress.end[serial].epic for serial in progress.having(*BEGUN)}
     waiting = sorted(
         progress.having(Status.READY, Status.BACKLOG),
         key=lambda serial: (

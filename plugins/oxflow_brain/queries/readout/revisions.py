@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import datetime as dt
 import hashlib
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from dataclasses import replace
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.model import Record
-from oxflow_brain.reading.files import read_bytes
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.classify import Classification
-from oxflow_brain.records.past.mainline import contents
 from oxflow_brain.records.past.periods import period_of
 from oxflow_brain.records.readers import read_draft
-from oxflow_brain.support.git import GitError
+from oxflow_brain.support.groups import grouped
 
 UNCOMMITTED = dt.date.max
 """The day of an edit that is not committed yet. It belongs to the current sprint."""
@@ -29,11 +27,7 @@ class Revisions:
         self._brain, mainline = brain, brain.past.mainline
         self._first_days = {version.root: version.day for version in reversed(mainline)}
         self.last_day = mainline[-1].day if mainline else None
-        self._by_path: dict[str, list[tuple[dt.date, str]]] = defaultdict(list)
-        for day, blobs, *_ in mainline:
-            for path, blob in blobs.items():
-                if blob:
-                    self._by_path[path].append((day, blob))
+        self._by_path = grouped((path, (v.day, blob)) for v in mainline for path, blob in v.blobs.items() if blob)
         self._origins = {path: move.origin for (_, path), move in brain.history.moves.items()}
 
     def is_committed(self, record: Record) -> bool:
@@ -63,11 +57,7 @@ class Revisions:
         sharing = Counter(record.source for record in records)
         old = {record: self._versions(record) if sharing[record.source] == 1 else [] for record in records}
         newest = {r: v.pop()[0] if self._holds(r, v[-1][1]) else UNCOMMITTED for r, v in old.items() if v}
-        try:
-            past = self._parse(old)
-        except GitError:
-            past = {}
-        found = {}
+        past, found = self._parse(old), {}
         for record in records:
             versions = [*past.get(record, ()), (newest.get(record, UNCOMMITTED), record)]
             first = self.day_of(record, versions[0][1].date) or UNCOMMITTED
@@ -81,26 +71,20 @@ class Revisions:
         home_of = self._brain.history.home_of
         first = [path for path, r in files.items() if r.date and r.date == self._first_days.get(home_of(path))]
         sources = self.first_versions(first) if len(first) > _MOST_IN_A_DAY else {}
-        found = ((files[path], source) for path, source in sources.items())
-        return {r for r, source in found if not read_draft(Classification(r.kind, r.id), source).record.date}
+        return {files[path] for path, source in sources.items() if not _as_record(source, files[path]).date}
 
     def first_versions(self, paths: Iterable[str]) -> dict[str, Source]:
         """Some files as they were first committed. Their text may be private by now, so none of it may be shown."""
         origins = {path: [*self._names(path)][-1] for path in paths}
-        blobs = {path: self._by_path[origin][0][1] for path, origin in origins.items() if origin in self._by_path}
-        with suppress(GitError):
-            data = contents(self._brain.history, [(origins[path], blob) for path, blob in blobs.items()])
-            return {path: source for path in blobs if (source := read_bytes(path, next(data), self._brain.settings))}
-        return {}
+        first = {path: (name, self._by_path[name][0][1]) for path, name in origins.items() if name in self._by_path}
+        sources = zip(first, self._brain.past.read([*first.values()]), strict=True)
+        return {path: replace(source, path=path) for path, source in sources if source}
 
     def _parse(self, old: dict[Record, list[tuple[dt.date, str]]]) -> dict[Record, list[tuple[dt.date, Record]]]:
         wanted = [(record, day, blob) for record, versions in old.items() for day, blob in versions]
-        past = defaultdict(list)
-        blobs = contents(self._brain.history, [(record.source or "", blob) for record, _, blob in wanted])
-        for (record, day, _), data in zip(wanted, blobs, strict=True):
-            if source := read_bytes(record.source or "", data, self._brain.settings):
-                past[record].append((day, read_draft(Classification(record.kind, record.id), source).record))
-        return past
+        sources = self._brain.past.read([(record.source or "", blob) for record, _, blob in wanted])
+        found = zip(wanted, sources, strict=True)
+        return grouped((record, (day, _as_record(source, record))) for (record, day, _), source in found if source)
 
     def _versions(self, record: Record) -> list[tuple[dt.date, str]]:
         """Its blob at the end of each day that changed it, under any of its names."""
@@ -122,3 +106,7 @@ class Revisions:
             return False
         digest = hashlib.sha1 if len(blob) == 40 else hashlib.sha256
         return digest(b"blob %d\0%b" % (len(data), data), usedforsecurity=False).hexdigest() == blob
+
+
+def _as_record(old: Source, record: Record) -> Record:
+    return read_draft(Classification(record.kind, record.id), old).record

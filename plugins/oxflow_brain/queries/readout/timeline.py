@@ -21,6 +21,7 @@ from oxflow_brain.records.past.renumbering import Story
 from oxflow_brain.records.plan.files import is_tracker
 from oxflow_brain.records.plan.reader import COMPLETED, STARTED
 from oxflow_brain.records.plan.tracker import last_updated
+from oxflow_brain.records.statuses import BEGUN
 from oxflow_brain.records.values import parse_date
 
 _FROM_FILES = "Dates come from the story files, which do not show changes of scope."
@@ -28,7 +29,6 @@ _STARTS_LATE = "The plan's history starts on {}; changes before that are unknown
 _STARTS_AFTER = "Changes in this period are unknown. This is the state on {}, the earliest known."
 _UNKNOWN = "The plan's history does not reach back to this period, so its stories are left out."
 _NO_HISTORY = "The plan has no history here, so changes are unknown. This is today's state."
-_NOT_BEGUN = (Status.BACKLOG, Status.READY, Status.DROPPED)
 _DAY = attrgetter("day")
 
 _Dates = dict[int, tuple[dt.date | None, dt.date | None]]
@@ -138,12 +138,12 @@ class Timeline:
 
 def make_timeline(brain: Brain, revisions: Revisions, other_days: Iterable[dt.date]) -> Timeline:
     """`other_days` are those on which anything happened outside the plan."""
-    snapshots, today = brain.past.stories
+    snapshots, today, _ = brain.past.replay
     # In a shallow clone, a single snapshot does not prove that the plan never changed.
     recorded = len(snapshots) > 1 or (bool(snapshots) and not brain.history.shallow)
     recorded_from = snapshots[0].day if recorded else None
     first = snapshots[0].stories if snapshots else today
-    dates, as_of = _written_dates(brain, revisions)
+    dates, as_of = _written_dates(brain, revisions, first)
 
     days = {*other_days, *(snapshot.day for snapshot in snapshots[1:])}
     days |= {day for pair in (*dates.values(), [as_of]) for day in pair if day}
@@ -169,14 +169,13 @@ def make_timeline(brain: Brain, revisions: Revisions, other_days: Iterable[dt.da
     finished = {serial: first[serial]._replace(status=Status.DONE) for serial, (_, day) in dates.items() if day}
     stated = Snapshot(min(as_of, known.day), {**first, **finished})
     snapshots = [*_before_git(stated, dates), stated, *[known] * (stated.stories != first), *snapshots[1:]]
-    lacks_starts = any(not dates[serial][0] for serial, story in first.items() if story.status not in _NOT_BEGUN)
+    lacks_starts = any(not dates[serial][0] for serial, story in first.items() if story.status in BEGUN)
     return Timeline(snapshots, sorted(days), recorded_from, from_the_start, stated.day, lacks_starts)
 
 
-def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date | None]:
+def _written_dates(brain: Brain, revisions: Revisions, first: Mapping[int, Story]) -> tuple[_Dates, dt.date | None]:
     """The dates of the first known plan, and the day that it speaks of. All or nothing, or counts would be wrong."""
-    snapshots, today = brain.past.stories
-    first = snapshots[0].stories if snapshots else today
+    snapshots, today, _ = brain.past.replay
     records = {serial: brain.records[f"{Kind.STORY}/{story.id}"] for serial, story in today.items() if serial in first}
     if not brain.plan or not any(_date(record.meta, COMPLETED) for record in records.values()):
         return {}, None
@@ -185,7 +184,7 @@ def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date 
     edited = {
         serial: record.source or ""
         for serial, record in records.items()
-        if (status := first[serial].status) not in _NOT_BEGUN
+        if (status := first[serial].status) in BEGUN
         if (_date(record.meta, COMPLETED) or known) > known
         or any(serial in plan and plan[serial].status is not status for plan in later)
     }
@@ -198,10 +197,10 @@ def _written_dates(brain: Brain, revisions: Revisions) -> tuple[_Dates, dt.date 
         if source and (story.status is not Status.DONE or _date(source.fields, COMPLETED)):
             fields = source.fields
         # Agents write `completed:` when they hand a story over for review, which is not yet its finish.
-        finished = None if story.status in (*_NOT_BEGUN, Status.REVIEW) else _date(fields, COMPLETED)
+        finished = _date(fields, COMPLETED) if story.status in BEGUN - {Status.REVIEW} else None
         if story.status is Status.DONE and not finished:
             return {}, None
-        started = None if story.status in _NOT_BEGUN else _date(fields, STARTED)
+        started = _date(fields, STARTED) if story.status in BEGUN else None
         dates[serial] = started and min(started, known), finished and min(finished, known)
     if not any(story.status is Status.DONE for story in first.values()):
         return {}, None

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,7 +17,8 @@ from oxflow_brain.queries.readout.model import Line
 from oxflow_brain.queries.readout.revisions import Revisions
 from oxflow_brain.queries.related_work import plan_items
 from oxflow_brain.records.past.renumbering import Story, likeness, wording
-from oxflow_brain.records.statuses import CLOSED, read_status
+from oxflow_brain.records.statuses import CLOSED, RETIRED, read_status
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.text import counted
 
 _SHIPPED = "shipped with an open concern"
@@ -50,7 +50,7 @@ def when_decided(decisions: Mapping[Record, Sequence[tuple[dt.date, Record]]]) -
 
 def decision_line(published: Brain, made: Decided) -> Line:
     decision = published.records[made.decision.key]
-    is_retired = decision.status in (Status.SUPERSEDED, Status.DEPRECATED, Status.REJECTED)
+    is_retired = decision.status in (*RETIRED, Status.REJECTED)
     note = "rejected" if made.was_rejected else f"since {decision.status}" * is_retired
     return Line(decision.label or "", decision.title, decision, note)
 
@@ -68,9 +68,10 @@ def stories_of(brain: Brain, record: Record) -> list[int]:
 
 def other_work(recaps: Mapping[Record, Line | None]) -> list[Line]:
     """One line for each story, and then for each branch, the busiest first. It quotes the latest recap."""
-    groups: dict[Line, list[Record]] = defaultdict(list)
-    for recap, story in recaps.items():
-        groups[story or Line("", shorten(recap.branch or "No branch", _LONGEST), None)].append(recap)
+    groups = grouped(
+        (story or Line("", shorten(recap.branch or "No branch", _LONGEST), None), recap)
+        for recap, story in recaps.items()
+    )
     lines = []
     for line, group in sorted(groups.items(), key=lambda pair: (not pair[0].note, -len(pair[1]), pair[0].text)):
         note = ", ".join(filter(None, [counted(len(group), "session"), line.note]))
@@ -78,23 +79,17 @@ def other_work(recaps: Mapping[Record, Line | None]) -> list[Line]:
     return lines
 
 
-class _Review(NamedTuple):
-    record: Record
-    versions: Sequence[tuple[dt.date, Sequence[str]]]
-    """The concerns that were open from each day on, in today's words, oldest first."""
-
-
 class Concerns:
     def __init__(self, brain: Brain, revisions: Revisions) -> None:
+        self._brain = brain
         # Within a day, a second round's file has the longer name.
         records = sorted(brain.of_kind(Kind.REVIEW), key=lambda r: (time_order(r)[:3], r.source or ""))
-        reviews = [_read(record, versions) for record, versions in revisions.read(records).items()]
-        self._reviews = sorted(reviews, key=lambda review: review.versions[0][0])
-        self._versions = dict(reviews)
+        by_arrival = sorted(revisions.read(records).items(), key=lambda pair: pair[1][0][0])
+        self._versions = {review: _over_time(review, versions) for review, versions in by_arrival}
 
     def active_days(self) -> Iterator[dt.date]:
         """The days on which a review arrived, or one of its concerns was added or ticked."""
-        for _, versions in self._reviews:
+        for versions in self._versions.values():
             yield versions[0][0]
             yield from (day for (_, before), (day, after) in pairwise(versions) if before != after)
 
@@ -104,21 +99,18 @@ class Concerns:
         opened = [day for (_, old), (day, new) in pairwise(versions) if concern.text in new and concern.text not in old]
         return opened[-1] if opened else None
 
-    def open_on(
-        self, day: dt.date, plan: Mapping[int, Story], stories_of: Callable[[Record], Sequence[int]]
-    ) -> list[Line]:
+    def open_on(self, day: dt.date, plan: Mapping[int, Story]) -> list[Line]:
         """The unticked concerns in each pull request's latest review, newest first. Shipped ones come last."""
-        written = [review for review in self._reviews if review.versions[0][0] <= day]
-        latest = {(review.record.repo, _number(review.record)): review for review in written}
+        written = [review for review, versions in self._versions.items() if versions[0][0] <= day]
+        latest = {(review.repo, _number(review)): review for review in written}
         lines = []
-        for record, versions in (r for r in reversed(written) if r is latest[r.record.repo, _number(r.record)]):
-            if texts := next(texts for since, texts in reversed(versions) if since <= day):
-                stories = stories_of(record)
-                statuses = {plan[story].status if story in plan else None for story in stories}
-                label = f"PR #{_number(record)}" if _number(record).isdecimal() else ""
+        for review in (review for review in reversed(written) if review is latest[review.repo, _number(review)]):
+            if texts := next(texts for since, texts in reversed(self._versions[review]) if since <= day):
+                statuses = {plan[story].status if story in plan else None for story in stories_of(self._brain, review)}
+                label = f"PR #{_number(review)}" if _number(review).isdecimal() else ""
                 if statuses != {Status.DROPPED}:
                     note = _SHIPPED if statuses and statuses <= CLOSED else ""
-                    lines += [Line(label, text, record, note) for text in texts]
+                    lines += [Line(label, text, review, note) for text in texts]
         return sorted(lines, key=lambda line: bool(line.note))
 
 
@@ -126,9 +118,10 @@ def _number(review: Record) -> str:
     return str(review.meta.get("pr_number") or review.id)
 
 
-def _read(review: Record, versions: Sequence[tuple[dt.date, Record]]) -> _Review:
+def _over_time(review: Record, versions: Sequence[tuple[dt.date, Record]]) -> list[tuple[dt.date, list[str]]]:
+    """The concerns that were open from each day on, in today's words, oldest first."""
     today = _items(review.body)
-    return _Review(review, [(day, _open(today if old is review else _items(old.body), today)) for day, old in versions])
+    return [(day, _open(today if old is review else _items(old.body), today)) for day, old in versions]
 
 
 def _open(then: Sequence[Item], today: Sequence[Item]) -> list[str]:
@@ -150,6 +143,7 @@ def _open(then: Sequence[Item], today: Sequence[Item]) -> list[str]:
 
 
 def _items(review: Document) -> list[Item]:
+    """Each concern's own words. Its passage would bring along all that is nested in it, and an introduction too."""
     section = review.section(*CONCERNS)
     if not section:
         return []

@@ -50,6 +50,15 @@ class Snapshot(NamedTuple):
     """By serial number."""
 
 
+class Replay(NamedTuple):
+    snapshots: list[Snapshot]
+    """The plan after each change. Empty if git fails."""
+    today: Mapping[int, Story]
+    """Under the same serial numbers."""
+    numberings: list[tuple[dt.date, Mapping[str, int]]]
+    """From each day on: the serial number of each story's and epic's key."""
+
+
 class Past:
     def __init__(self, settings: Settings, history: History, plan: Plan | None, records: Collection[Record]) -> None:
         self._settings, self._history, self._plan, self._records = settings, history, plan, records
@@ -57,11 +66,6 @@ class Past:
     @cached_property
     def mainline(self) -> list[Version]:
         return read_mainline(self._settings, self._history)
-
-    @property
-    def stories(self) -> tuple[list[Snapshot], Mapping[int, Story]]:
-        """The plan after each change, none if git fails, and then today's stories under the same serial numbers."""
-        return self._replayed[:2]
 
     def read(self, files: Sequence[tuple[str, str]]) -> list[Source | None]:
         """Old versions of files, by path and blob. Their text may be private by now, so none of it may be shown.
@@ -89,7 +93,7 @@ class Past:
 
     def serial(self, key: str, day: dt.date = dt.date.max) -> int | None:
         """Of the story or epic that had a key at the end of a day, or else of the first that got it afterwards."""
-        numberings = self._replayed[2]
+        numberings = self.replay.numberings
         first = max(bisect_right(numberings, day, key=itemgetter(0)) - 1, 0)
         return next((numbers[key] for _, numbers in numberings[first:] if key in numbers), None)
 
@@ -101,12 +105,12 @@ class Past:
 
     @cached_property
     def _keys(self) -> dict[int, str]:
-        return {serial: key for _, numbers in self._replayed[2][-1:] for key, serial in numbers.items()}
+        return {serial: key for _, numbers in self.replay.numberings[-1:] for key, serial in numbers.items()}
 
     @cached_property
     def _renumbered_on(self) -> set[dt.date]:
         days, keys, serials = set[dt.date](), dict[int, str](), dict[str, int]()
-        for day, numbers in self._replayed[2]:
+        for day, numbers in self.replay.numberings:
             if any(keys.get(n, key) != key or serials.get(key, n) != n for key, n in numbers.items()):
                 days.add(day)
             keys |= {serial: key for key, serial in numbers.items()}
@@ -114,10 +118,10 @@ class Past:
         return days
 
     @cached_property
-    def _replayed(self) -> tuple[list[Snapshot], Mapping[int, Story], list[tuple[dt.date, Mapping[str, int]]]]:
+    def replay(self) -> Replay:
         stories = [record for record in self._records if record.kind is Kind.STORY and record.tracked]
         if not (plan := self._plan) or not stories:
-            return [], {}, []
+            return Replay([], {}, [])
         matcher = StoryMatcher()
         snapshots, numberings = list[Snapshot](), list[tuple[dt.date, Mapping[str, int]]]()
         try:
@@ -134,7 +138,7 @@ class Past:
         numberings.append((last + dt.timedelta(last < dt.date.max), matcher.numbers))
         snapshots = _without_private(snapshots, today, plan.hidden) if plan.hidden else snapshots
         changed = [next(same) for stories, same in groupby(snapshots, key=attrgetter("stories")) if stories]
-        return changed, today, numberings
+        return Replay(changed, today, numberings)
 
 
 def _without_private(snapshots: list[Snapshot], today: Mapping[int, Story], hidden: Set[Key]) -> list[Snapshot]:
