@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from oxflow_brain.brain import Brain
 from oxflow_brain.checks import records
-from oxflow_brain.checks.references import dead_anchors, dead_links, linked_pointers
+from oxflow_brain.checks.references import dead_anchors, dead_links
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Unresolved
 from oxflow_brain.model import Kind
@@ -24,7 +24,6 @@ def check(
     yield from records.missing_parts(drafts.values(), brain.settings.folders)
     sources = {source.path: source for source in drafts}
     yield from dead_links(brain, unresolved, sources)
-    yield from linked_pointers(brain, unresolved)
     yield from dead_anchors(brain, sources)
     yield from records.decision_gaps(brain)
     yield from records.decision_cycles(brain)

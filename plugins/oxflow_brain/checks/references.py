@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import astuple
 from functools import cache, cached_property
 from itertools import islice
@@ -17,7 +17,7 @@ from oxflow_brain.findings import Code, Finding
 from oxflow_brain.linking.linker import Citation, Unresolved, references_in
 from oxflow_brain.linking.references import Form, find_references
 from oxflow_brain.linking.targets import Target, TargetKind, fold
-from oxflow_brain.markdown import BlockKind, Document, SpanKind, shorten
+from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind, shorten
 from oxflow_brain.markdown.links import DEFINITION, WikiLink
 from oxflow_brain.markdown.parser import Anchors, slug
 from oxflow_brain.model import Kind, Record, Relation
@@ -50,19 +50,15 @@ class Occurrence(NamedTuple):
     written: str
 
 
-def occurrences(body: Document, holding: str = "") -> dict[tuple[Form, str], list[Occurrence]]:
-    """Every place at which a link or a reference is written, by form and name. An image counts as a link.
+_Occurrences = dict[tuple[Form, str], list[Occurrence]]
 
-    Blocks that have `holding` in neither their text nor an address are passed over.
-    """
-    places: dict[tuple[Form, str], list[Occurrence]] = defaultdict(list)
-    defined = {
-        link[2]: body.line + body.text.count("\n", 0, link.start(2))
-        for link in islice(DEFINITION.finditer(body.text), 500)
-    }
-    for block in body.blocks:
-        if holding not in block.text and not any(holding in unquote(span.address) for span in block.spans):
-            continue
+
+def occurrences(body: Document, only: Callable[[Block], bool] | None = None) -> _Occurrences:
+    """Every place at which a link or a reference is written, by form and name. An image counts as a link."""
+    places: _Occurrences = defaultdict(list)
+    definitions = islice(DEFINITION.finditer(body.text), 500) if "]:" in body.text else ()
+    defined = {link[2]: body.line + body.text.count("\n", 0, link.start(2)) for link in definitions}
+    for block in filter(only, body.blocks):
         line, done = block.line, 0
         for start, end, form, name in references_in(block):
             line, done = line + block.text.count("\n", done, start), start
@@ -78,9 +74,12 @@ def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mappin
     checker, places = _CitationChecker(brain, unresolved), cache(occurrences)
     faults: dict[str, dict[Finding, None]] = defaultdict(dict)
     for record, citation in unresolved:
+        target = _follow(brain, record, citation.form, citation.name)
+        if target.kind is TargetKind.REPO and brain.resolver.files.is_pointer(target.path):
+            yield pointer_finding(target.path)
         # The text of a decision in a one-file log is checked as part of that file.
         is_repeat = record.section_line and citation.relation is not Relation.SUPERSEDES
-        if not (path := record.source) or is_repeat or not (verdict := checker.fault(record, citation)):
+        if not (path := record.source) or is_repeat or not (verdict := checker.fault(record, citation, target)):
             continue
         code, cause, fix = verdict
         for line, written in _places(record, citation, sources.get(path), places(record.body)):
@@ -89,17 +88,7 @@ def dead_links(brain: Brain, unresolved: Collection[Unresolved], sources: Mappin
         yield from islice(findings, _MOST_PER_FILE)
 
 
-def linked_pointers(brain: Brain, unresolved: Collection[Unresolved]) -> Iterator[Finding]:
-    for record, (form, name, *_) in unresolved:
-        if form in (Form.LINK, Form.IMAGE, Form.WIKI):
-            target = _follow(brain, record, form, name)
-            if target.kind is TargetKind.REPO and brain.resolver.files.is_pointer(target.path):
-                yield pointer_finding(target.path)
-
-
-def _places(
-    record: Record, citation: Citation, source: Source | None, in_text: Mapping[tuple[Form, str], list[Occurrence]]
-) -> list[Occurrence]:
+def _places(record: Record, citation: Citation, source: Source | None, in_text: _Occurrences) -> list[Occurrence]:
     form, name, written = citation.form, citation.name, citation.written
     if source and citation.relation is Relation.WORKED_ON:
         return [Occurrence(source.line_of(written.partition(":")[0]), written)]
@@ -119,19 +108,18 @@ class _CitationChecker:
         self._brain, self._resolver = brain, brain.resolver
         self._homes = tuple(folder_prefix(folder) for folders in astuple(brain.settings.folders) for folder in folders)
 
-    def fault(self, record: Record, citation: Citation) -> tuple[Code, str, str] | None:
+    def fault(self, record: Record, citation: Citation, target: Target) -> tuple[Code, str, str] | None:
         """The code, cause and fix for a citation that found no record; None where that is no fault.
 
         The cause has `{}` for the citation as it is written.
         """
         form, name = citation.form, citation.name
-        if form in (Form.LINK, Form.IMAGE):
-            if not self._is_dead_link(record, citation):
-                return None
-            cause = "The link to `{}` leads to no file." if form is Form.LINK else "The image `{}` is missing."
-            return Code.DEAD_LINK, cause, "Correct the path, or remove it."
-        if f"{form}/{name}" in self._resolver.hidden:
+        if target.kind is not TargetKind.MISSING or f"{form}/{name}" in self._resolver.hidden:
             return None
+        if form in (Form.LINK, Form.IMAGE):
+            cause = "The link to `{}` leads to no file." if form is Form.LINK else "The image `{}` is missing."
+            fix = "Correct the path, or remove it."
+            return (Code.DEAD_LINK, cause, fix) if self._is_dead_link(citation, target) else None
         if form is Form.REVIEW:
             reviews = (review for review in self._brain.of_kind(Kind.REVIEW) if review.belongs_to(record.repo))
             if not any(int(review.meta.get("pr_number") or 0) < int(name) for review in reviews):
@@ -144,9 +132,8 @@ class _CitationChecker:
         fix = "Correct it, add the record, or write it as code."
         return (Code.DEAD_REFERENCE, "`{}` names no record.", fix) if dead else None
 
-    def _is_dead_link(self, record: Record, citation: Citation) -> bool:
-        target = self._resolver.link(citation.name, record)
-        if target.kind is not TargetKind.MISSING or _PLACEHOLDER.search(citation.written):
+    def _is_dead_link(self, citation: Citation, target: Target) -> bool:
+        if _PLACEHOLDER.search(citation.written):
             return False
         # A docs repo often stands apart from the code, so a source file in a folder that is not here is no fault.
         top, is_nested, _ = target.path.partition("/")
@@ -158,8 +145,6 @@ class _CitationChecker:
         if fold(name).rpartition("/")[2].removesuffix(".md") in resolver.files.stems:
             return False  # A file that is private, or that is no record.
         if citation.form is Form.WIKI:
-            if resolver.wiki(WikiLink.parse(citation.name), record).kind is not TargetKind.MISSING:
-                return False
             keys = {name, *(f"{ref.form}/{ref.name}" for ref in find_references(name))}
             return resolver.hidden.isdisjoint(keys) and not _SHELL_TEST.search(citation.name)
         if citation.form is Form.NAME:
@@ -198,7 +183,7 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
     ids = cache(lambda path: _ids(sources[path].body) if path in sources and path not in spread else None)
 
     def faults(record: Record, source: str) -> Iterator[Finding]:
-        for (form, name), places in occurrences(record.body, "#").items():
+        for (form, name), places in occurrences(record.body, _may_link_to_a_heading).items():
             if form not in (Form.LINK, Form.WIKI) or "#" not in name:
                 continue
             target = _follow(brain, record, form, name)
@@ -216,8 +201,16 @@ def dead_anchors(brain: Brain, sources: Mapping[str, Source]) -> Iterator[Findin
             yield from islice(faults(record, record.source), _MOST_PER_FILE)
 
 
+def _may_link_to_a_heading(block: Block) -> bool:
+    in_wiki_link = "#" in block.text and "[[" in block.text
+    return in_wiki_link or any("#" in unquote(span.address) for span in block.spans if span.address)
+
+
 def _follow(brain: Brain, record: Record, form: Form, name: str) -> Target:
-    return brain.resolver.wiki(WikiLink.parse(name), record) if form is Form.WIKI else brain.resolver.link(name, record)
+    """Only a link can lead to something other than a record."""
+    if form is Form.WIKI:
+        return brain.resolver.wiki(WikiLink.parse(name), record)
+    return brain.resolver.link(name, record) if form in (Form.LINK, Form.IMAGE) else Target(TargetKind.MISSING)
 
 
 def _ids(body: Document) -> set[str] | None:
