@@ -6,20 +6,19 @@ A shard, `epics.md` or a PRD is read here. Trackers, tickets and story files hav
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import takewhile
 from typing import Any
 
 from oxflow_brain.findings import Code, Finding
-from oxflow_brain.markdown import BlockKind, Document
+from oxflow_brain.markdown import Document
 from oxflow_brain.model import Kind
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field
 from oxflow_brain.records.plan import names, story_files
 from oxflow_brain.records.plan.entries import NOTHING, Phase, PlanEntry, PlanReading, Rank
+from oxflow_brain.records.plan.multiple_plans import find_phases, in_phases
 from oxflow_brain.records.plan.outline import Heading, PlanSection, criteria, epic_intro, outline
 from oxflow_brain.records.plan.story_files import first_heading, stated_status, whole_file
 from oxflow_brain.records.plan.tickets import folder_entry, read_listing
@@ -67,8 +66,8 @@ def _read_stated(source: Source, kind: Kind) -> PlanReading:
     """A file that says what it is. Its id is in a field, its heading or its name; failing those, it is its stem."""
     heading = first_heading(source)
     name = names.story_file_name(source.path) if kind is Kind.STORY else names.epic_name(source.stem)
-    in_name = name and (name["two"] if kind is Kind.STORY else name["one"])
-    id_ = names.to_id(source.value("id") or (heading.id if heading and heading.kind is kind else in_name or ""))
+    in_name = name["short"] if name else ""
+    id_ = names.to_id(source.value("id") or (heading.id if heading and heading.kind is kind else in_name))
     if kind is Kind.EPIC:
         entries = _read_shard(source, id_ or source.stem, "", heading).entries
     else:
@@ -84,19 +83,14 @@ def _may_be_plan(source: Source) -> bool:
 
 
 def _read_epic_document(source: Source) -> PlanReading:
-    name, heading = names.epic_name(source.stem), first_heading(source)
-    if heading and heading.kind is not Kind.EPIC:
-        heading = None
+    name, heading = names.epic_name(source.stem), first_heading(source, Kind.EPIC)
+    if name:
+        return _read_shard(source, *names.id_and_slug(name, heading.id if heading else None), heading)
     path_words = names.words(source.path)
     named = "epic" in path_words or "epics" in path_words
-    if name:
-        id_ = names.to_id(name["one"] + (name["second"] or ""))
-        if heading and heading.id == names.to_id(name["one"]):
-            return _read_shard(source, heading.id, source.stem[name.end("one") :], heading)
-        return _read_shard(source, id_, source.stem[name.end() :], heading)
     parts = outline(source.body)
     epics = {part.heading.id for part in parts if part.heading.kind is Kind.EPIC}
-    phases = _find_phases(source.body, parts)
+    phases = find_phases(source.body, parts)
     has_one_epic = len(epics) == 1 and not phases
     if heading and heading.defines and named and has_one_epic and source.stem.lower() != "epics" and len(parts) > 1:
         return _read_shard(source, heading.id, source.stem, heading)
@@ -113,7 +107,7 @@ def _read_epic_document(source: Source) -> PlanReading:
         return NOTHING
     entries = tuple(_entries(source, parts, rank))
     if phases:
-        entries = tuple(_in_phases(entries, phases))
+        entries = tuple(in_phases(entries, phases))
     return PlanReading(entries, tuple(_numbers_used_twice(entries, parts)))
 
 
@@ -198,56 +192,3 @@ def _status(source: Source, body: Document, fields: Mapping[str, Any] | None = N
         return None
     titled = body.under("Title")  # The header reader takes the first heading as a title.
     return stated_status(replace(source, fields=fields or {}, body=titled))
-
-
-def _find_phases(body: Document, parts: Sequence[PlanSection]) -> list[Phase]:
-    """Empty for a document with one plan. A later number that occurs twice is a slip, and starts none."""
-    stories: dict[int, dict[str, str]] = {}
-    for part in parts:
-        if part.epic:
-            stories.setdefault(part.epic.block.line, {})[part.heading.id] = part.heading.title
-    epics = [part for part in parts if part.is_heading and part.block.line in stories]
-
-    def compare(one: PlanSection, other: PlanSection) -> tuple[int, list[int]]:
-        own, others = stories[one.block.line], stories[other.block.line]
-        verdicts = [names.compare_titles(own[id_], others[id_]) for id_ in own.keys() & others.keys()]
-        return names.compare_titles(one.heading.title, other.heading.title), verdicts
-
-    def repeats(index: int) -> bool:
-        """Whether an epic that follows tells an earlier one again, as details do after a summary."""
-        following = takewhile(lambda epic: epic.heading.id != epics[index].heading.id, epics[index + 1 :])
-        found = (compare(a, b) for a in following for b in epics[:index] if a.heading.id == b.heading.id)
-        return any(of_epics > 0 and sum(verdicts) > 0 for of_epics, verdicts in found)
-
-    def differ(one: PlanSection, other: PlanSection) -> bool:
-        of_epics, verdicts = compare(one, other)
-        return bool(verdicts) and of_epics < 1 and sum(verdicts) <= 0 and of_epics + sum(verdicts) < 0
-
-    starts: dict[int, PlanSection] = {}
-    for index, epic in enumerate(epics):
-        may_start = epic.heading.id in ("1", epics[0].heading.id)
-        earlier = [other for other in epics[:index] if other.heading.id == epic.heading.id] if may_start else []
-        if not index or (earlier and all(differ(epic, other) for other in earlier) and not repeats(index)):
-            starts[epics[index - 1].end if index else 0] = epic
-    return [_phase(body, *start, n) for n, start in enumerate(starts.items(), 1)] if len(starts) > 1 else []
-
-
-def _in_phases(entries: Sequence[PlanEntry], phases: Sequence[Phase]) -> Iterator[PlanEntry]:
-    """An overview may list the epics of every phase, so an epic with no stories goes by its title."""
-    lines = [phase.line for phase in phases]
-    placed = [replace(e, phase=phases[max(bisect_right(lines, e.line) - 1, 0)]) for e in entries]
-    full = [entry for entry in placed if entry.kind is Kind.EPIC and entry.weight]
-    for entry in placed:
-        same = (epic for epic in full if epic.id == entry.id and names.compare_titles(epic.title, entry.title) > 0)
-        is_listed = entry.kind is Kind.EPIC and not entry.weight
-        yield replace(entry, phase=next(same, entry).phase) if is_listed else entry
-
-
-def _phase(body: Document, after: int, epic: PlanSection, number: int) -> Phase:
-    """It starts at the highest heading between the plan before it and its first epic."""
-    between = (b for b in body.blocks if b.kind is BlockKind.HEADING and after <= b.line < epic.block.line)
-    above = [block for block in between if block.level <= epic.block.level]
-    if not above:
-        return Phase(epic.block.line, f"Part {number}")
-    heading = min(above, key=lambda block: block.level)
-    return Phase(heading.line, heading.text)

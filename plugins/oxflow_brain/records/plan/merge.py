@@ -137,10 +137,10 @@ def _precedence(path: str, rank: Rank, weight: int) -> tuple[object, ...]:
 
 def _without_stray_names(entries: list[PlanEntry]) -> list[PlanEntry]:
     """ "Story US-12" or "Epic MVP" is part of the plan only if a tracker lists it, or if epic and story both exist."""
-    named = [entry for entry in entries if names.is_named(entry.id) and entry.folder is None]
-    tracked = {entry.id.partition(".")[0] for entry in named if entry.rank is Rank.TRACKER}
-    epics, parents = ({e.id.partition(".")[0] for e in named if e.kind is kind} for kind in (Kind.EPIC, Kind.STORY))
-    known = tracked | (epics & parents) | {e.id.partition(".")[0] for e in named if e.source and e.source.kind}
+    named = [(e.id.partition(".")[0], e) for e in entries if names.is_named(e.id) and e.folder is None]
+    stated = {name for name, e in named if e.rank is Rank.TRACKER or (e.source and e.source.kind)}
+    epics, parents = ({name for name, e in named if e.kind is kind} for kind in (Kind.EPIC, Kind.STORY))
+    known = stated | (epics & parents)
     return [e for e in entries if e.folder is not None or not names.is_named(e.id) or e.id.partition(".")[0] in known]
 
 

@@ -1,15 +1,21 @@
-"""Keeps two plans apart where each has its own story 1.1. The main plan keeps the plain ids."""
+"""Keeps two plans apart where each has its own story 1.1. The main plan keeps the plain ids.
+
+Two plans may be in different files, or be phases of one document.
+"""
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import combinations
+from itertools import combinations, takewhile
 
+from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.model import Kind
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import Phase, PlanEntry, Rank
+from oxflow_brain.records.plan.outline import PlanSection
 from oxflow_brain.records.values import shared_folders
 from oxflow_brain.support.groups import grouped
 
@@ -57,7 +63,9 @@ def keep_apart(entries: list[PlanEntry]) -> list[PlanEntry]:
         words = "-".join(_own_words(plan, plans)[:2]) or "plan"
         words = words if words[0].isalpha() else f"plan{words}"
         prefixes.append(words if words not in prefixes else f"{words}{len(prefixes) + 1}")
-    described = [_titles(file for file in plan if file.rank is not Rank.TRACKER) for plan in plans]
+    described = [
+        grouped(pair for f in plan if f.rank is not Rank.TRACKER for pair in f.titles.items()) for plan in plans
+    ]
     return [entry for entry in entries if entry.folder is not None] + [
         _in_plan(entry, prefixes[_home(entry, index, described)])
         for index, plan in enumerate(plans)
@@ -76,10 +84,9 @@ def _files(entries: Iterable[PlanEntry], *, by_folder: bool) -> list[_File]:
         is_joined = by_folder and entry.rank is Rank.STORY_FILE and not names.is_archived(entry.path)
         path = entry.path.rpartition("/")[0] + "/" if is_joined else entry.path
         # `epics-admin.md` is read as a shard while it holds one epic.
-        rank = (
-            Rank.EPICS_DOCUMENT if entry.rank is Rank.SHARD and "epics" in names.words(names.stem(path)) else entry.rank
-        )
-        file = files.get(key := (path, entry.phase)) or files.setdefault(key, _File(path, rank, entry.phase))
+        is_document = entry.rank is Rank.SHARD and "epics" in names.words(names.stem(path))
+        rank = Rank.EPICS_DOCUMENT if is_document else entry.rank
+        file = files.setdefault((path, entry.phase), _File(path, rank, entry.phase))
         file.rank = min(file.rank, rank)
         file.entries.append(entry)
         if entry.kind is Kind.STORY:
@@ -111,15 +118,11 @@ def _rivals(files: Sequence[_File]) -> dict[_File, set[_File]]:
 
 def _fit(file: _File, plan: list[_File], plans: list[list[_File]]) -> tuple[int, int, int, int]:
     """By titles in common, then by the plan's name in the path, then by the nearest folder, then by ids in common."""
-    titles = _titles(plan)
-    agreed = sum(_agrees(title, titles.get(id_, ())) for id_, title in file.titles.items())
+    shared = grouped((id_, other.titles[id_]) for other in plan for id_ in file.titles if id_ in other.titles)
+    agreed = sum(_agrees(file.titles[id_], titles) for id_, titles in shared.items())
     named = len(set(_words(file.path)) & set(_own_words(plan, plans))) if plan is not plans[0] else 0
     near = max(shared_folders(file.path, other.path) for other in plan[:3])
-    return agreed, named, near, len(file.titles.keys() & titles.keys())
-
-
-def _titles(files: Iterable[_File]) -> dict[str, list[str]]:
-    return grouped(pair for file in files for pair in file.titles.items())
+    return agreed, named, near, len(shared)
 
 
 def _agrees(title: str, others: Iterable[str]) -> bool:
@@ -144,3 +147,56 @@ def _own_words(plan: list[_File], plans: list[list[_File]]) -> list[str]:
     others = {word for other in plans if other is not plan for word in _words(other[0].path)}
     words = [word for word in dict.fromkeys(_words(plan[0].path)) if word not in others]
     return words if not words or words[0].isalpha() else [word for word in words if not word.isdecimal()] or words
+
+
+def find_phases(body: Document, parts: Sequence[PlanSection]) -> list[Phase]:
+    """Empty for a document with one plan. A later number that occurs twice is a slip, and starts none."""
+    stories: dict[int, dict[str, str]] = {}
+    for part in parts:
+        if part.epic:
+            stories.setdefault(part.epic.block.line, {})[part.heading.id] = part.heading.title
+    epics = [part for part in parts if part.is_heading and part.block.line in stories]
+
+    def compare(one: PlanSection, other: PlanSection) -> tuple[int, list[int]]:
+        own, others = stories[one.block.line], stories[other.block.line]
+        verdicts = [names.compare_titles(own[id_], others[id_]) for id_ in own.keys() & others.keys()]
+        return names.compare_titles(one.heading.title, other.heading.title), verdicts
+
+    def repeats(index: int) -> bool:
+        """Whether an epic that follows tells an earlier one again, as details do after a summary."""
+        following = takewhile(lambda epic: epic.heading.id != epics[index].heading.id, epics[index + 1 :])
+        found = (compare(a, b) for a in following for b in epics[:index] if a.heading.id == b.heading.id)
+        return any(of_epics > 0 and sum(verdicts) > 0 for of_epics, verdicts in found)
+
+    def differ(one: PlanSection, other: PlanSection) -> bool:
+        of_epics, verdicts = compare(one, other)
+        return bool(verdicts) and of_epics < 1 and sum(verdicts) <= 0 and of_epics + sum(verdicts) < 0
+
+    starts: dict[int, PlanSection] = {}
+    for index, epic in enumerate(epics):
+        may_start = epic.heading.id in ("1", epics[0].heading.id)
+        earlier = [other for other in epics[:index] if other.heading.id == epic.heading.id] if may_start else []
+        if not index or (earlier and all(differ(epic, other) for other in earlier) and not repeats(index)):
+            starts[epics[index - 1].end if index else 0] = epic
+    return [_phase(body, *start, n) for n, start in enumerate(starts.items(), 1)] if len(starts) > 1 else []
+
+
+def in_phases(entries: Sequence[PlanEntry], phases: Sequence[Phase]) -> Iterator[PlanEntry]:
+    """An overview may list the epics of every phase, so an epic with no stories goes by its title."""
+    lines = [phase.line for phase in phases]
+    placed = [replace(e, phase=phases[max(bisect_right(lines, e.line) - 1, 0)]) for e in entries]
+    full = [entry for entry in placed if entry.kind is Kind.EPIC and entry.weight]
+    for entry in placed:
+        same = (epic for epic in full if epic.id == entry.id and names.compare_titles(epic.title, entry.title) > 0)
+        is_listed = entry.kind is Kind.EPIC and not entry.weight
+        yield replace(entry, phase=next(same, entry).phase) if is_listed else entry
+
+
+def _phase(body: Document, after: int, epic: PlanSection, number: int) -> Phase:
+    """It starts at the highest heading between the plan before it and its first epic."""
+    between = (b for b in body.blocks if b.kind is BlockKind.HEADING and after <= b.line < epic.block.line)
+    above = [block for block in between if block.level <= epic.block.level]
+    if not above:
+        return Phase(epic.block.line, f"Part {number}")
+    heading = min(above, key=lambda block: block.level)
+    return Phase(heading.line, heading.text)

@@ -18,13 +18,13 @@ STORY = r"(?:(?:user )?story|hist[oó]ria|histoire|история|(?:用户)?故
 _END = r"(?![a-z0-9])"
 _EPIC_THEN_STORY = re.compile(rf"^epic[-_. ]?({NUMBER})[-_.,:–— ]{{1,3}}story[-_. ]?(?:\1[-_.])?(?=\d)", re.I)
 _EPIC_FOLDER = re.compile(rf"(?:^|/)(epic[-_. ]?{NUMBER})(?:[-_ ][^\d/][^/]*)?/(?:stories/)?(?=story[-_. ]?\d)", re.I)
-_STORY = re.compile(
-    rf"(?P<prefix>(?:story|spec)[-_. ]?)?(?P<two>{NUMBER}[-_.]{NUMBER}){_END}(?P<third>[-_.]\d\d?[a-z]?{_END})?", re.I
-)
-_EPIC = re.compile(rf"epic[-_. ]?(?P<one>{NUMBER}){_END}(?P<second>[-_.]\d\d?{_END})?", re.I)
+# The last number of `id` may belong to the slug, as in `1-2-3-way-merge`. `short` is without it.
+_STORY_END = rf"{_END}(?:[-_.]\d\d?[a-z]?{_END})?"
+_STORY = re.compile(rf"(?P<prefix>(?:story|spec)[-_. ]?)?(?P<id>(?P<short>{NUMBER}[-_.]{NUMBER}){_STORY_END})", re.I)
+_EPIC = re.compile(rf"epic[-_. ]?(?P<id>(?P<short>{NUMBER}){_END}(?:[-_.]\d\d?{_END})?)", re.I)
 _NAMED_STORY = re.compile(
     rf"(?P<prefix>story[-_. ])?(?!(?:epic|phase|sprint|retro|milestone|release|wave|week|step|v(?=\d))\d*[-_.])"
-    rf"(?P<two>{NAME}[-_.]s?{NUMBER}){_END}(?P<third>[-_.]\d\d?[a-z]?{_END})?",
+    rf"(?P<id>(?P<short>{NAME}[-_.]s?{NUMBER}){_STORY_END})",
     re.I,
 )
 _LAST_TICKETS = re.compile(r"((?:^|/)epic[^/]*)/tickets$")
@@ -82,7 +82,7 @@ def to_id(text: str) -> str:
 
 
 def story_name(name: str) -> re.Match[str] | None:
-    """Matches the start of `1-2-slug`, `story-1.2` or `4-5-1-slug`. The `third` number may belong to the slug."""
+    """Matches the start of `1-2-slug`, `story-1.2` or `4-5-1-slug`."""
     return _STORY.match(with_full_id(name))
 
 
@@ -117,8 +117,14 @@ def with_full_id(text: str) -> str:
 
 
 def epic_name(name: str) -> re.Match[str] | None:
-    """Matches the start of `epic-1-slug` or `epic-4.5`. The `second` number may belong to the slug."""
+    """Matches the start of `epic-1-slug` or `epic-4.5`."""
     return _EPIC.match(name)
+
+
+def id_and_slug(name: re.Match[str], in_heading: str | None = None) -> tuple[str, str]:
+    """Of a story's or an epic's name. Only the id `in_heading` can tell `4-5-1-slug` from `1-2-3-way-merge`."""
+    part = "short" if to_id(name["short"]) == in_heading else "id"
+    return to_id(name[part]), name.string[name.end(part) :]
 
 
 def slug_title(slug: str) -> str:

@@ -24,9 +24,11 @@ _STORY_FOLDER = re.compile(r"(?:^|/)(?:stories|[^/]*artifacts|_bmad-output)/", r
 _LABEL = re.compile(r"^(?:(?:story|epic)[ -]?\d[\w.-]*|\d+[.-]\d[\w.-]*|story|epic|spec)\s?(?:[:：–—]|\s-)\s*", re.I)
 
 
-def first_heading(source: Source) -> Heading | None:
+def first_heading(source: Source, kind: Kind | None = None) -> Heading | None:
+    """The epic or story that a file's title names. With `kind`, only one of that kind."""
     block = _title_block(source.body)
-    return read_heading(block, source.body) if block else None
+    heading = read_heading(block, source.body) if block else None
+    return heading if heading and kind in (None, heading.kind) else None
 
 
 @lru_cache(maxsize=4)
@@ -56,9 +58,7 @@ def whole_file(source: Source, kind: Kind, id_: str, rank: Rank) -> PlanEntry:
 
 
 def read_story_file(source: Source) -> PlanReading:
-    name, heading = names.story_file_name(source.path), first_heading(source)
-    if heading and heading.kind is not Kind.STORY:
-        heading = None
+    name, heading = names.story_file_name(source.path), first_heading(source, Kind.STORY)
     if name:
         id_, slug = _id_and_slug(name, heading)
     elif heading and heading.defines and {part.heading.id for part in outline(source.body)} == {heading.id}:
@@ -106,10 +106,5 @@ def _title_block(body: Document) -> Block | None:
 
 
 def _id_and_slug(name: re.Match[str], heading: Heading | None) -> tuple[str, str]:
-    """The name gives the id. Only the heading can tell `4-5-1-slug` from `1-2-3-way-merge`."""
-    short = names.to_id(name["two"])
-    if heading and heading.id == short:
-        id_, end = short, name.end("two")
-    else:
-        id_, end = names.to_id(name["two"] + (name["third"] or "")), name.end()
-    return id_, " ".join(word for word in names.words(name.string[end:]) if word != "story")
+    id_, slug = names.id_and_slug(name, heading.id if heading else None)
+    return id_, " ".join(word for word in names.words(slug) if word != "story")

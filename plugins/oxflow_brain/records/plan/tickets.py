@@ -163,7 +163,7 @@ def _epic_id(folder: str, group: list[PlanEntry]) -> str | None:
     if name == "backlog" or all(_FULL_ID.fullmatch(entry.id) for entry in listed):
         return None
     name = name.removeprefix("spec-")
-    return names.to_id(match["one"]) if (match := names.epic_name(name)) else name or "stories"
+    return names.to_id(match["short"]) if (match := names.epic_name(name)) else name or "stories"
 
 
 def _in_epic(epic: str | None, group: list[PlanEntry]) -> Iterator[PlanEntry]:

@@ -168,13 +168,13 @@ def _nested(rows: list[tuple[int, int, str, str]], index: int) -> dict[str, Fiel
 @lru_cache(maxsize=8192)
 def _subject(key: str) -> _Subject | None:
     if match := names.story_name(key):
-        return _Subject(Kind.STORY, names.to_id(match["two"] + (match["third"] or "")), match.string[match.end() :])
+        return _Subject(Kind.STORY, *names.id_and_slug(match))
     if match := names.epic_name(key):
-        id_ = match["one"] + (match["second"] or "")
+        id_ = match["id"]
     elif match := _NAMED_EPIC.match(key):
         id_ = match["name"] or match["before"] + match["number"]
     elif (match := names.named_story(key)) and not names.says_notes(key):
-        return _Subject(Kind.STORY, names.to_id(match["two"] + (match["third"] or "")), key[match.end() :])
+        return _Subject(Kind.STORY, *names.id_and_slug(match))
     else:
         return None
     slug = key[match.end() :]
