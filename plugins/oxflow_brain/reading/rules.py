@@ -56,16 +56,12 @@ def skips_file(name: str, at_root: bool) -> bool:
     return name[0] == "." or _INSTRUCTIONS.fullmatch(name.replace(".MD", ".md")) is not None
 
 
-def is_built_site(names: Collection[str]) -> bool:
-    """Whether a folder with these files at its top was written by our build or by MkDocs."""
-    marks = (("registry.json", "backlinks.json"), ("404.html", "sitemap.xml"), ("404.html", "oxflow-worker.js"))
-    return any(all(mark in names for mark in pair) for pair in marks)
-
-
 def holds_generated_files(name: str, entries: Collection[str]) -> bool:
-    """Whether a folder is a built site, a virtual environment or an early BMAD 6 install."""
+    """Whether a folder is a site that we or MkDocs built, a virtual environment or an early BMAD 6 install."""
+    marks = (("registry.json", "backlinks.json"), ("404.html", "sitemap.xml"), ("404.html", "oxflow-worker.js"))
+    is_site = any(all(mark in entries for mark in pair) for pair in marks)
     is_bmad = name.lower() == "bmad" and ("_cfg" in entries or "bmm" in entries)
-    return is_built_site(entries) or "pyvenv.cfg" in entries or is_bmad
+    return is_site or is_bmad or "pyvenv.cfg" in entries
 
 
 def is_credential(path: str) -> bool:

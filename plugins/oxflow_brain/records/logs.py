@@ -39,7 +39,6 @@ class LogFile(NamedTuple):
 
 @dataclass(eq=False)
 class Log:
-    folder: str
     prefix: str
     name: str = ""
     """What stands before the numbers in its ids. Empty for the main log."""
@@ -77,7 +76,7 @@ def sort_into_logs(entries: Iterable[LogFile], folders: Folders) -> dict[LogFile
         sibling = at_top.get((tops[folder], prefix))
         log = sibling or next((main for main in logs[:1] if main.prefix == prefix and not group[0].is_lesser), None)
         if log is None or _starts_again(numbers, log, is_sibling=sibling is not None):
-            log = Log(folder, prefix, _name(folder, prefix, logs) if logs else "")
+            log = Log(prefix, _name(folder, prefix, logs) if logs else "")
             logs.append(log)
         at_top.setdefault((tops[folder], prefix), log)
         log.numbers |= numbers

@@ -151,12 +151,9 @@ class Commits:
     def _repos(self) -> list[RepoLog]:
         brain = self._brain
         repos: dict[str | None, RepoLog] = {c.name: RepoLog(brain, c.name, c, tips) for c, tips in self._tips.items()}
-        recaps: dict[str | None, list[Record]] = defaultdict(list)
         first = next(iter(repos), None)
-        for recap in brain.of_kind(Kind.SESSION):
-            recaps[recap.repo or first].append(recap)
-        for name, own in recaps.items():
-            repos.setdefault(name, RepoLog(brain, name, None, ())).place(own)
+        for name, recaps in grouped((recap.repo or first, recap) for recap in brain.of_kind(Kind.SESSION)).items():
+            repos.setdefault(name, RepoLog(brain, name, None, ())).place(recaps)
         return list(repos.values())
 
     @cached_property
@@ -165,11 +162,8 @@ class Commits:
 
     @cached_property
     def _by_author(self) -> dict[str, list[TiedCommit]]:
-        found = defaultdict(list)
-        for commit in self.tied:
-            if commit.entry.hash not in commit.repo.replaced and (handle := self._worker(commit)):
-                found[handle].append(commit)
-        return found
+        current = (commit for commit in self.tied if commit.entry.hash not in commit.repo.replaced)
+        return grouped((handle, commit) for commit in current if (handle := self._worker(commit)))
 
     @cached_property
     def _authors(self) -> Authors:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import datetime as dt
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -17,6 +16,7 @@ from typing import TypeVar
 
 from oxflow_brain.model import Record
 from oxflow_brain.support.git import LogEntry
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import SHORT
 
 BLOB = 10
@@ -119,12 +119,9 @@ class Finder:
         return self._index(lambda entry: [(path, blob[:BLOB]) for path, blob in changes.get(entry.hash, {}).items()])
 
     def _index(self, keys: Callable[[LogEntry], Iterable[Key]]) -> Mapping[Key, list[LogEntry]]:
-        index = defaultdict(list)
-        # Oldest first. Within one second, a parent stays before its children.
-        for entry in sorted(self._log, key=attrgetter("committed"), reverse=True)[::-1]:
-            for key in keys(entry):
-                index[key].append(entry)
-        return index
+        # Within one second, a parent stays before its children.
+        oldest_first = sorted(self._log, key=attrgetter("committed"), reverse=True)[::-1]
+        return grouped((key, entry) for entry in oldest_first for key in keys(entry))
 
 
 def _from(entries: list[LogEntry], seconds: int) -> list[LogEntry]:

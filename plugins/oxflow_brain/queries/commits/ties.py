@@ -22,6 +22,7 @@ from oxflow_brain.reading.code_repos import Checkout
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.plan.names import compare_titles
 from oxflow_brain.support.git import LogEntry
+from oxflow_brain.support.groups import grouped
 
 _WITH_FILES = 3_000
 """Asking git for a commit's files costs several times as much as its message, so only the latest are asked."""
@@ -103,10 +104,7 @@ class RepoLog:
         at_hand = code_log.look_up(self.checkout.path, missing) if self.checkout else []
         elsewhere = rewrites.Finder(at_hand, dict)
         changes = self._read_changes(at_hand)
-        merges = defaultdict(list)
-        for hash_, pull in self.pulls.items():
-            if pull.branch and pull.commit.hash == hash_:
-                merges[pull.branch].append(pull.commit)
+        merges = grouped((p.branch, p.commit) for hash_, p in self.pulls.items() if p.branch and p.commit.hash == hash_)
         lost: dict[Record, list[LogEntry]] = {}
         for recap, entries in listed.items():
             entries = [elsewhere.by_hash(entry.hash) or entry for entry in entries]
