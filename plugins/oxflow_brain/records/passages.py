@@ -16,9 +16,8 @@ from oxflow_brain.records.values import parse_date
 _ENTRY_HEADING = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?: ?[·•|:—–-] ?| (?=[^\W\d]))(\S.*)")
 _BYLINE = ("agent:", "author:", "tags:")
 """Open a line such as `agent: claude · tags: a, b`."""
-_NOTHING = re.compile(
-    r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings|decisions)\b|$)", re.I
-)
+NO_CONCERN = re.compile(r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings)\b|$)", re.I)
+_NO_CHOICE = re.compile(rf"{NO_CONCERN.pattern}|\W*no (?:\w+ )?decisions\b", re.I)
 
 
 class Sort(StrEnum):
@@ -92,13 +91,14 @@ def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
     """Each bullet with all that is nested in it, or each paragraph where there are no bullets."""
     points: list[_Piece] = []
     record, _, anchor, heading, _, date, authors, *_ = whole
+    nothing = NO_CONCERN if sort is Sort.CONCERN else _NO_CHOICE
     counts_from = 1 if any(block.level for block in part.blocks) else 0
     for block in part.blocks:
         is_bullet = block.kind is BlockKind.ITEM and block.level == 1
         if points and not is_bullet and (block.level or block.kind is not BlockKind.PARAGRAPH):
             points[-1][1].append(block.text)
         elif is_bullet or block.text.strip():
-            counts = block.level >= counts_from and not _NOTHING.match(block.text)
+            counts = block.level >= counts_from and not nothing.match(block.text)
             where = record, sort if counts else Sort.SECTION, anchor, heading
             points.append((Passage(*where, block.text.strip(), date, authors, done=block.done), []))
     return points or [(whole, [])]

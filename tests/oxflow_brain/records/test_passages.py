@@ -48,6 +48,11 @@ def test_a_concern_says_whether_it_is_ticked(tmp_path):
     ]
 
 
+def test_a_concern_may_be_that_there_are_no_decisions(tmp_path):
+    found = passages(tmp_path, "status/reviews/pr-4.md", "# Concerns\n- No decisions cover the cache.\n- No issues.\n")
+    assert [each.sort for each in found] == [Sort.CONCERN, Sort.SECTION]
+
+
 def test_a_memory_entry_has_its_own_date_author_and_tags(tmp_path):
     text = "# Learnings\n## 2026-11-16 · Fonts\n> author: Noor · tags: pdf, ci\n\nThey fall back.\n### Fix\nShip them."
     [entry] = passages(tmp_path, "docs/memory/learnings.md", text)

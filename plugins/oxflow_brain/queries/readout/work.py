@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime as dt
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from oxflow_brain.model import Kind, Record, Status
 from oxflow_brain.queries.readout.model import Line
 from oxflow_brain.queries.readout.revisions import Revisions
 from oxflow_brain.queries.related_work import plan_items
+from oxflow_brain.records.passages import NO_CONCERN
 from oxflow_brain.records.past.renumbering import Story, likeness, wording
 from oxflow_brain.records.statuses import CLOSED, RETIRED, read_status
 from oxflow_brain.support.groups import grouped
@@ -23,7 +23,6 @@ from oxflow_brain.support.text import counted
 
 _SHIPPED = "shipped with an open concern"
 
-_NOTHING = re.compile(r"\W*(?:none(?! of)\b|n/?a\W*$|nothing\W*$|no (?:\w+ )?(?:concerns|issues|findings)\b|$)", re.I)
 _REMOVED = "A concern since taken out of the review"
 _ALIKE = 0.3
 _LONGEST = 200
@@ -148,4 +147,4 @@ def _items(review: Document) -> list[Item]:
     if not section:
         return []
     items = [item for item in section.items if item.depth == 1] or [Item(p, None) for p in section.paragraphs]
-    return [item for item in items if not _NOTHING.match(item.text)]
+    return [item for item in items if not NO_CONCERN.match(item.text)]
