@@ -60,8 +60,17 @@ def this_repo(settings: Settings) -> str | None:
     return checkout.name if checkout else None
 
 
+def is_one_repo(settings: Settings) -> bool:
+    docs, code = (ask_git(path, "rev-parse", "--show-toplevel") for path in (settings.docs_root, settings.repo))
+    return docs == code and settings.docs_root.is_relative_to(code or settings.repo)
+
+
+def origin_of(repo: Path) -> str:
+    return ask_git(repo, "config", "remote.origin.url") or ""
+
+
 def _checkout(settings: Settings, folder: Path) -> Checkout:
-    origin = ask_git(folder, "config", "remote.origin.url") or ""
+    origin = origin_of(folder)
     url, main = web_address(origin), main_checkout(folder)
     for repo in settings.code.repos:
         same_address = url and repo.url and url.lower() == (web_address(repo.url) or "").lower()

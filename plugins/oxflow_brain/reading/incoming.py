@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from pathlib import Path
 
 from oxflow_brain.reading.branches import commits_named
 from oxflow_brain.reading.rules import is_markdown
@@ -20,7 +21,7 @@ def pushed_recaps(settings: Settings, limit: int | None = 200, tip: str | None =
     latest.
     """
     root, folders = settings.docs_root, [folder_prefix(folder) or "." for folder in settings.folders.sessions]
-    if not tip and (root != settings.repo or settings.capture.push) and (remote := _remote(settings)):
+    if not tip and (root != settings.repo or settings.capture.push) and (remote := remote_of(root)):
         tip = f"refs/remotes/{remote}/HEAD"
 
     def listed(*command: str) -> set[str]:
@@ -42,7 +43,7 @@ def recaps_for_review(settings: Settings, branch: str) -> dict[str, bytes | None
 
 def fetch(settings: Settings) -> bool:
     """Learn what has been pushed, without touching the checkout. False if the remote did not answer."""
-    if remote := _remote(settings):
+    if remote := remote_of(settings.docs_root):
         try:
             git(settings.docs_root, "fetch", "--quiet", remote, timeout=_FETCH_SECONDS)
         except GitError:
@@ -53,6 +54,6 @@ def fetch(settings: Settings) -> bool:
     return True
 
 
-def _remote(settings: Settings) -> str | None:
-    remotes = (ask_git(settings.docs_root, "remote") or "").split()
+def remote_of(repo: Path) -> str | None:
+    remotes = (ask_git(repo, "remote") or "").split()
     return "origin" if "origin" in remotes else next(iter(remotes), None)

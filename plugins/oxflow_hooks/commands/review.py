@@ -15,6 +15,7 @@ import click
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.reading.branches import current_branch, with_code_repo
+from oxflow_brain.reading.code_repos import is_one_repo
 from oxflow_brain.reading.incoming import recaps_for_review
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.broad import commit_lookup
@@ -33,7 +34,6 @@ from oxflow_hooks.memory.worktree_changes import uncommitted
 from oxflow_hooks.review import record, reviewer
 from oxflow_hooks.review.record import Written
 from oxflow_hooks.review.report import PullRequest, Report, parse
-from oxflow_hooks.review.setup import is_one_repo
 from oxflow_hooks.sharing import sending
 from oxflow_hooks.sharing.clone import Clone
 from oxflow_hooks.sharing.outbox import Mode, Offer, lock, version

@@ -21,6 +21,7 @@ from typing import Any
 
 import tomlkit
 
+from oxflow_brain.reading.incoming import remote_of
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import FILE_NAME, REACH_CODE, Settings
 from oxflow_brain.support.errors import OxflowError
@@ -171,7 +172,7 @@ def _capture(settings: Settings) -> Verdict:
 def _remote(settings: Settings) -> Verdict:
     if not policy(settings)[1]:
         return ok("recaps go out with your own next push")
-    if not ask_git(settings.docs_root, "remote"):
+    if not remote_of(settings.docs_root):
         return Result.WARNING, "The docs repo has no remote, so recaps stay here.", "Run `git remote add origin URL`."
     try:
         git(settings.docs_root, "ls-remote", "--heads", timeout=20)

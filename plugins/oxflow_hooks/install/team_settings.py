@@ -17,7 +17,7 @@ import tomlkit
 
 from oxflow_brain.loader import Loader
 from oxflow_brain.model import Kind
-from oxflow_brain.reading.code_repos import this_checkout
+from oxflow_brain.reading.code_repos import is_one_repo, origin_of, this_checkout
 from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.records.classify import decision_name
 from oxflow_brain.settings import FILE_NAME, Settings, load_settings
@@ -28,7 +28,6 @@ from oxflow_brain.support.remotes import repo_name, web_address
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks.install.journal import Journal
-from oxflow_hooks.review.setup import is_one_repo
 from oxflow_hooks.runtime import configs
 
 _CLONE_SECONDS = 1800
@@ -85,8 +84,8 @@ def record(settings: Settings, package: Origin | None, *, docs_were_named: bool)
 def link_code(settings: Settings) -> bool:
     """Fill in `code.url` from the origin. Says whether the docs repo, which builds the wiki, has learnt it too."""
     repo, docs = settings.repo, settings.docs_root
-    url = web_address(_origin(repo))
-    if not url or not this_checkout(settings) or "url" in _document(repo).get("code", {}):
+    checkout = this_checkout(settings)
+    if not checkout or not (url := checkout.url) or "url" in _document(repo).get("code", {}):
         return False
     known = [address for address in (settings.code.url, *(other.url for other in settings.code.repos)) if address]
     same = next((address for address in known if repo_name(address) == repo_name(url)), None)
@@ -102,7 +101,7 @@ def link_records(settings: Settings) -> list[str]:
     repo, docs = settings.repo, settings.docs_root
     if docs == repo or "records" in _document(repo).get("code", {}):
         return []
-    code, url = _document(docs).unwrap().get("code", {}), web_address(_origin(repo))
+    code, url = _document(docs).unwrap().get("code", {}), web_address(origin_of(repo))
     base = repo if docs.is_relative_to(repo) else main_checkout(repo)
     path, further = Path(os.path.relpath(base, docs)).as_posix(), code.get("repos", [])
 
@@ -128,14 +127,10 @@ def forget(repo: Path, original: str | None) -> None:
 
 def _docs_address(settings: Settings) -> str:
     docs = settings.docs_root
-    if docs == settings.repo or is_one_repo(settings) or not (remote := _origin(docs)):
+    if docs == settings.repo or is_one_repo(settings) or not (remote := origin_of(docs)):
         return ""
     inside = (ask_git(docs, "rev-parse", "--show-prefix") or "").rstrip("/")
     return without_credentials(remote) + (f"#{inside}" if inside else "")
-
-
-def _origin(repo: Path) -> str:
-    return ask_git(repo, "config", "remote.origin.url") or ""
 
 
 def _document(repo: Path) -> tomlkit.TOMLDocument:

@@ -12,6 +12,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import AoT
 
+from oxflow_brain.reading.code_repos import is_one_repo, origin_of
 from oxflow_brain.settings import Settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import UsageError
@@ -74,11 +75,6 @@ def reviewer_of(settings: Settings) -> str:
     return "workflow" if _github_name(settings.repo) else "none"
 
 
-def is_one_repo(settings: Settings) -> bool:
-    docs, code = (ask_git(path, "rev-parse", "--show-toplevel") for path in (settings.docs_root, settings.repo))
-    return docs == code and settings.docs_root.is_relative_to(code or settings.repo)
-
-
 def _edit_bmad(path: Path, change: Callable[[str], str]) -> None:
     try:
         changed = patch(path, change)
@@ -105,7 +101,7 @@ def _add_workflow(settings: Settings) -> list[str]:
 
 def _github_name(repo: Path) -> str | None:
     """`owner/name`, where the repo's `origin` is on GitHub."""
-    found = _ON_GITHUB.search(ask_git(repo, "config", "remote.origin.url") or "")
+    found = _ON_GITHUB.search(origin_of(repo))
     return found[1] if found else None
 
 

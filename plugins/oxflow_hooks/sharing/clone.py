@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from oxflow_brain.reading.branches import checked_out
+from oxflow_brain.reading.incoming import remote_of
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.git import GitError, ask_git, git, read_blobs
 
@@ -35,8 +36,7 @@ class Clone:
 
     @cached_property
     def remote(self) -> str | None:
-        remotes = (ask_git(self.root, "remote") or "").split()
-        return "origin" if "origin" in remotes else next(iter(remotes), None)
+        return remote_of(self.root)
 
     @property
     def tracking(self) -> str:
