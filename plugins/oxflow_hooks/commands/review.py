@@ -162,7 +162,7 @@ def _share(
     if push:
         settings = replace(settings, capture=replace(settings.capture, commit=True, push=True))
     clone, offers = Clone(settings.docs_root), {}
-    committed = clone.blobs(clone.resolve("HEAD"), paths)
+    committed = clone.in_head(paths)
     for path in paths:
         before, after = drafts.get(path, clone.text(committed.get(path))), read_raw(clone.root / path)
         mode = Mode.REPLACE if path == written.review else Mode.MERGE

@@ -84,7 +84,7 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
     edited = {f.relative_to(clone.root).as_posix(): edits for f, edits in files if f.is_relative_to(clone.root)}
     dirty, known = set(worktree_changes.uncommitted(clone.root)), {*edited, *noted}
     paths = sorted({*known, *dirty.intersection(chat.recorded), *filter(work.naming, dirty.union(chat.recorded))})
-    committed, changed = clone.blobs(clone.resolve("HEAD"), paths), Changed({}, [], [], {})
+    committed, changed = clone.in_head(paths), Changed({}, [], [], {})
     for path in paths:
         if not _may_be_record(clone.root / path):
             changed.left.extend([path] if path in dirty & known else [])

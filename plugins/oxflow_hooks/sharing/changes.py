@@ -83,7 +83,7 @@ class _Planner:
     def __init__(self, settings: Settings, clone: Clone, outbox: Outbox, onto: str | None) -> None:
         self._settings, self._clone, self._outbox, self._onto = settings, clone, outbox, onto
         paths = list(outbox.entries)
-        self._head, self._target = clone.blobs(clone.resolve("HEAD"), paths), clone.blobs(onto, paths)
+        self._head, self._target = clone.in_head(paths), clone.blobs(onto, paths)
         self._fork = clone.blobs(clone.fork(onto), paths)
         self._disk, self._index, self._ignored = clone.on_disk(paths), clone.in_index(paths), clone.ignored(paths)
 
@@ -182,9 +182,8 @@ class _Planner:
         text = merge_keyed(*texts) if entry.mode is Mode.PLAN else merge(*texts, later_wins=True)
         if text is None:
             raise _Wait(f"a teammate has changed the same line; pull, then {_YOURS}")
-        return clone.store(
-            text.replace("\n", "\r\n" if b"\r\n" in clone.read(theirs) else "\n").encode("utf-8", "replace")
-        )
+        line_end = "\r\n" if b"\r\n" in clone.read(theirs) else "\n"
+        return clone.store(text.replace("\n", line_end).encode("utf-8", "replace"))
 
 
 def session_of(recap: bytes) -> str | None:

@@ -97,10 +97,13 @@ class Clone:
         entries = (entry.split("\t", 1) for entry in listing.split("\0") if entry)
         return {path: about.split()[2] for about, path in entries}
 
-    def on_disk(self, paths: Collection[str], *, keep: bool = True) -> dict[str, str]:
-        """The same for the working tree, after git's line-end rules and filters. `keep` stores the blobs."""
+    def in_head(self, paths: Collection[str]) -> dict[str, str]:
+        return self.blobs(self.resolve("HEAD"), paths)
+
+    def on_disk(self, paths: Collection[str]) -> dict[str, str]:
+        """The same for the working tree, after git's line-end rules and filters. The blobs are stored."""
         present = [path for path in paths if (self.root / path).is_file()]
-        ids = self.git("hash-object", *["-w"] * keep, "--", *present).split() if present else []
+        ids = self.git("hash-object", "-w", "--", *present).split() if present else []
         return dict(zip(present, ids, strict=True))
 
     def in_index(self, paths: Collection[str]) -> dict[str, str]:

@@ -119,9 +119,9 @@ def _commit(settings: Settings, clone: Clone, outbox: Outbox, report: Report) ->
     if outbox.waiting() and (clone.busy or not clone.branch):
         raise GitError(f"{clone.root} is in a rebase or merge, or on no branch. The files are committed after that.")
     _place(clone, outbox)
-    changes = plan(settings, clone, outbox, clone.resolve("HEAD"))
-    changes = [change for change in changes if not outbox.entries[change.path].stored]
-    if blobs := _blobs(settings, clone, changes, clone.resolve("HEAD")):
+    head = clone.resolve("HEAD")
+    changes = [change for change in plan(settings, clone, outbox, head) if not outbox.entries[change.path].stored]
+    if blobs := _blobs(settings, clone, changes, head):
         clone.commit_here(blobs, message_for(outbox, blobs))
     for change in changes:
         del outbox.entries[change.path]
@@ -194,10 +194,11 @@ def _catch_up(clone: Clone, outbox: Outbox, branch: str, tip: str) -> bool:
         return False
     pushed = _pushed_but_uncommitted(clone, outbox)
     if clone.is_behind("HEAD", tip):
-        moved = _fast_forward(clone, pushed, tip)
-        for path in pushed if moved else ():
+        if not _fast_forward(clone, pushed, tip):
+            return False
+        for path in pushed:
             del outbox.entries[path]
-        return moved
+        return True
     # Above unpushed commits, make the same change again: a pull then finds that both sides agree.
     if same := dict(pushed.items() & clone.blobs(tip, pushed).items()):
         clone.commit_here(same, message_for(outbox, same))
@@ -207,7 +208,7 @@ def _catch_up(clone: Clone, outbox: Outbox, branch: str, tip: str) -> bool:
 def _place(clone: Clone, outbox: Outbox) -> None:
     """Write the stored files in the checkout, apart from those that would replace something else there."""
     stored = {path: content for path in outbox.entries if (content := outbox.content(path)) is not None}
-    on_disk, committed = clone.on_disk(stored), clone.blobs(clone.resolve("HEAD"), stored)
+    on_disk, committed = clone.on_disk(stored), clone.in_head(stored)
     for path, content in stored.items():
         entry, ours = outbox.entries[path], clone.store(content, path)
         if committed.get(path) == entry.base and on_disk.get(path) in (entry.base, ours):
@@ -219,7 +220,7 @@ def _place(clone: Clone, outbox: Outbox) -> None:
 def _pushed_but_uncommitted(clone: Clone, outbox: Outbox) -> dict[str, str]:
     """The changed files that hold nothing but what we have pushed, and their blobs."""
     sent = {path: entry.base for path, entry in outbox.entries.items() if entry.sent}
-    committed, index = clone.blobs(clone.resolve("HEAD"), sent), clone.in_index(sent)
+    committed, index = clone.in_head(sent), clone.in_index(sent)
     return {
         path: blob
         for path, blob in clone.on_disk(sent).items()

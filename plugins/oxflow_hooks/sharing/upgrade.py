@@ -66,7 +66,7 @@ def _convert_waiting(clone: Clone, outbox: Outbox) -> None:
     owners = {chat[name]: chat for chat in chats for name in ("recap", "mirror") if chat.get(name)}
     recorded = {path for chat in chats for path in chat.get("recorded", ())}
     waiting = {path: old for path, old in outbox.old_entries.items() if old.get("cause") or not old.get("parked")}
-    committed = clone.blobs(clone.resolve("HEAD"), [*waiting, *owners])
+    committed = clone.in_head([*waiting, *owners])
     # It forgot a file that was stashed during a retry, and called its chat done.
     forgotten = clone.on_disk(owners.keys() - committed.keys() - outbox.old_entries.keys())
     last_try = outbox.path.stat().st_mtime
