@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,10 +86,17 @@ def save(settings: Settings, kind: str, title: str, text: str, fields: Mapping[s
             raise RefusedError(f"{path} already has an entry with that title", "Edit that entry, or choose another.")
         return appended(old, kind, [entry])
 
-    with write_lock(settings.docs_root), journal.noted(settings.docs_root, path, path.with_name(MERGE_RULES)):
-        patch(path, add)
-        keep_both_sides(path.parent)
+    edit(settings, kind, add)
     return path
+
+
+def edit(settings: Settings, kind: str, change: Callable[[str], str]) -> None:
+    """Two people append at the same line. The merge rules make a plain `git pull` keep both, as our own push does."""
+    path, rules = entries_path(settings, kind), [f"{name} merge=union" for name in FILES.values()]
+    attributes = path.with_name(MERGE_RULES)
+    with write_lock(settings.docs_root), journal.noted(settings.docs_root, path, attributes):
+        if patch(path, change):
+            patch(attributes, lambda text: "\n".join(dict.fromkeys([*text.splitlines(), *rules])) + "\n")
 
 
 def appended(text: str, kind: str, entries: Iterable[DatedEntry]) -> str:
@@ -111,12 +118,6 @@ def without(text: str, marks: Collection[str]) -> str:
     for entry in parse_entries(text):
         text = replaced(text, entry, None) if entry.mark in marks else text
     return text
-
-
-def keep_both_sides(folder: Path) -> None:
-    """Two people append at the same line. This makes a plain `git pull` keep both entries, as our own push does."""
-    rules = [f"{name} merge=union" for name in FILES.values()]
-    patch(folder / MERGE_RULES, lambda text: "\n".join(dict.fromkeys([*text.splitlines(), *rules])) + "\n")
 
 
 def check_secrets(settings: Settings, text: str) -> None:

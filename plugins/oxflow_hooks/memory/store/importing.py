@@ -19,8 +19,8 @@ from oxflow_brain.secrets import Scrubber, shorten_homes
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.files import write_lock
-from oxflow_brain.writing import journal
-from oxflow_brain.writing.patching import patch, read_raw
+from oxflow_brain.writing.names import docs_path
+from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.memory.store import entries
 from oxflow_hooks.memory.store.entries import DatedEntry, RefusedError, parse_entries
 from oxflow_hooks.runtime import state
@@ -110,7 +110,7 @@ class Import:
     prune: bool = False
 
     def plan(self) -> list[NoteAction]:
-        present = entries.parse_entries(read_raw(entries.entries_path(self.settings, "learning")))
+        present = parse_entries(read_raw(entries.entries_path(self.settings, "learning")))
         marks = ((_MARK.search(entry.text), entry) for entry in present)
         ours = {mark["note"]: entry for mark, entry in marks if mark and mark["origin"] == self._origin}
         titles, steps = {entry.key for entry in present}, []
@@ -123,12 +123,9 @@ class Import:
         return steps + [self._orphan(entry) for entry in ours.values()]
 
     def apply(self) -> list[NoteAction]:
-        path = entries.entries_path(self.settings, "learning")
-        root = self.settings.docs_root
-        with write_lock(root), journal.noted(root, path, path.with_name(entries.MERGE_RULES)):
+        with write_lock(docs_path(self.settings)):
             steps = self.plan()
-            if patch(path, lambda text: _apply(steps, text)):
-                entries.keep_both_sides(path.parent)
+            entries.edit(self.settings, "learning", lambda text: _apply(steps, text))
         return steps
 
     @property
