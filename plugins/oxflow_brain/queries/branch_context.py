@@ -108,7 +108,7 @@ def of_branch(
     )
     produced = _unique(*(brain.targets(record, Relation.PRODUCED, Kind.DECISION) for record in (*recaps, *reviews)))
     files = [*changed, *(path for recap in recaps for path in recap.files)]
-    nearby = _reached_from(brain, _unique(recaps, stories, (r for r in naming(brain, files) if r.belongs_to(repo))))
+    nearby = _reached_from(brain, _unique(recaps, stories, (r for r in _naming(brain, files) if r.belongs_to(repo))))
     commits = commits_of(brain)
     index, task = records_index(brain, commits), " ".join(record.title for record in (*stories, *recaps[:3]))
     skip = {record.key for record in brain.records.values() if record in recaps or not record.belongs_to(repo)}
@@ -139,7 +139,7 @@ def is_on_branch(record: Record, branch: str, repo: str | None, settings: Settin
     return is_there and record.belongs_to(repo)
 
 
-def naming(brain: Brain, files: Iterable[str]) -> list[Record]:
+def _naming(brain: Brain, files: Iterable[str]) -> list[Record]:
     """The records that name one of the files, or a folder that holds one."""
     places = {tuple(parts[:depth]) for parts in map(names, set(files)) for depth in range(1, len(parts) + 1)}
     return [record for record in brain.records.values() if any(tuple(names(path)) in places for path in record.files)]

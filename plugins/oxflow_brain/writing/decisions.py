@@ -47,33 +47,29 @@ def among(settings: Settings, paths: Iterable[str]) -> list[Path]:
     ]
 
 
-def decision_files(settings: Settings) -> list[Path]:
-    return among(settings, list_files(settings))
-
-
 def _logs(settings: Settings, paths: Iterable[Path]) -> dict[Path, Log]:
     """Each file's log, with the main log's files first."""
     entries = (LogFile.of(path.relative_to(settings.docs_root).as_posix()) for path in sorted(set(paths)))
     return {settings.docs_root / entry.path: log for entry, log in sort_into_logs(entries, settings.folders).items()}
 
 
+def _present_logs(settings: Settings) -> dict[Path, Log]:
+    return _logs(settings, among(settings, list_files(settings)))
+
+
 def decision_folder(settings: Settings) -> Path:
     """Where new decisions go: the folder in the settings, else that of the main log."""
     configured = settings.folders.decisions or Folders().decisions
     default = settings.docs_root / folder_prefix(configured[0])
-    first = next(iter(_logs(settings, decision_files(settings))), None)
+    first = next(iter(_present_logs(settings)), None)
     return default if configured != Folders().decisions or first is None else first.parent
 
 
 def rivals(settings: Settings, path: Path, others: Iterable[Path]) -> list[Path]:
     """Those of `others` that have the number of `path`, in its log."""
-    logs = _logs(settings, [path, *others])
+    logs, number = _logs(settings, [path, *others]), decision_number(path.stem)
     same_log = (other for other, log in logs.items() if log is logs[path] and other != path)
-    return [other for other in same_log if numbers([other]) & numbers([path])]
-
-
-def numbers(paths: Iterable[Path]) -> set[int]:
-    return {number for path in paths if (number := decision_number(path.stem)) is not None}
+    return [other for other in same_log if number is not None and decision_number(other.stem) == number]
 
 
 def next_number(settings: Settings, beside: Path | None = None, taken: Iterable[Path] = ()) -> int:
@@ -94,7 +90,7 @@ def next_number(settings: Settings, beside: Path | None = None, taken: Iterable[
 def next_path(settings: Settings, title: str, day: dt.date) -> Path:
     """The file for a new decision, named like the latest one."""
     folder, slug = decision_folder(settings), slugify(title, "decision")
-    logs = {path.stem: log for path, log in _logs(settings, decision_files(settings)).items() if path.parent == folder}
+    logs = {path.stem: log for path, log in _present_logs(settings).items() if path.parent == folder}
     stems = sorted(logs)
     counted = [stem for stem in logs if decision_number(stem) is not None]
     counted = [stem for stem in counted if logs[stem] is logs[counted[0]]]
@@ -107,7 +103,7 @@ def next_path(settings: Settings, title: str, day: dt.date) -> Path:
 
 def find_decision(settings: Settings, reference: str) -> Path:
     """The file that `3`, `ADR-003`, a stem or a path names. A number means the main log."""
-    logs = _logs(settings, decision_files(settings))
+    logs = _present_logs(settings)
     found = [path for path in logs if f"/{path.as_posix()}".endswith((f"/{reference}", f"/{reference}.md"))]
     found = found or [path for path in logs if Path(reference).name in (path.name, path.stem)]
     if not found and reference[-1:].isdigit():

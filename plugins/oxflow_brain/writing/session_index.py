@@ -15,9 +15,9 @@ from oxflow_brain.markdown import shorten
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.settings import Settings
 from oxflow_brain.settings.tables import folder_prefix
-from oxflow_brain.support.encoding import decode
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
+from oxflow_brain.writing.patching import read_raw
 
 _HEAD = "# Sessions\n\n<!-- Written by `oxflow-wiki index`. Edits here are lost. -->\n"
 _COLUMNS = "| Date | Session | Author | Branch | TL;DR |\n|---|---|---|---|---|\n"
@@ -43,7 +43,7 @@ class SessionIndex:
 
     def is_current(self) -> bool:
         """Line ends do not count, since git may change them."""
-        return self.path.is_file() and decode(self.path.read_bytes()) == self.text
+        return read_raw(self.path) == self.text
 
     def write(self) -> Path:
         write_atomically(self.path, self.text)
