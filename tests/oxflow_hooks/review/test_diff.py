@@ -4,7 +4,7 @@ from oxflow_brain.loader import load
 from oxflow_brain.reading.branches import changes
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import load_settings
-from oxflow_hooks.review.reviewer import Gap, prepare_diff
+from oxflow_hooks.review.diff import Gap, prepare_diff
 from support import commit, git
 from support.fakes import pem
 
