@@ -1,13 +1,7 @@
-"""`oxflow-hooks review`: write a pull request's review record, get it to the team, and word the comment on it.
-
-Where docs and code are one repo, a workflow's push to the pull request would start checks that wait for approval.
-So it pushes a side branch: the pull request's head and one commit, which it picks onto the base after the merge.
-"""
+"""`oxflow-hooks review`: write a pull request's review record, and word the comment on it."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -19,24 +13,21 @@ from oxflow_brain.reading.code_repos import is_one_repo
 from oxflow_brain.reading.incoming import recaps_for_review
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.broad import commit_lookup
-from oxflow_brain.settings import Settings
 from oxflow_brain.settings.console import open_settings
 from oxflow_brain.support.console import echo, echo_json, json_option, root_option
 from oxflow_brain.support.encoding import decode
-from oxflow_brain.support.errors import OxflowError, UsageError
+from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
-from oxflow_brain.support.git import git
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.names import docs_path
 from oxflow_brain.writing.patching import read_raw
 from oxflow_brain.writing.records import handle_for
 from oxflow_hooks.memory.worktree_changes import uncommitted
-from oxflow_hooks.review import record, reviewer
+from oxflow_hooks.review import delivery, record, reviewer
 from oxflow_hooks.review.record import Written
 from oxflow_hooks.review.report import PullRequest, Report, parse
 from oxflow_hooks.sharing import sending
-from oxflow_hooks.sharing.clone import Clone
-from oxflow_hooks.sharing.outbox import Mode, Offer, lock, version
+from oxflow_hooks.sharing.outbox import lock
 
 _COMMENT_MARK = "<!-- oxflow-review -->"
 """The workflow finds its earlier comment by this."""
@@ -95,8 +86,9 @@ def command(
     branch = branch or current_branch(settings)
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, True, commit_lookup(settings.repo))
     sending.refresh(settings)
-    if side := side if push and is_one_repo(settings) else None:
-        _resume_side_branch(docs, side)
+    side = side if push and is_one_repo(settings) else None
+    if side:
+        delivery.resume_side_branch(docs, side)
     loader = Loader(settings, arriving=recaps_for_review(settings, branch))
     handle = handle_for(settings, author) if author else record.author_of(loader.load(), branch, base)
     pull = PullRequest(number, branch, handle, base)
@@ -115,11 +107,12 @@ def command(
     with lock(docs):
         drafts = {path: read_raw(docs / path) for path in uncommitted(docs) if path.endswith(".md")}
         written = record.write(loader.load(), pull, report, agent, gaps)
+        message = f"Review PR #{number}"
         if side:
-            _to_side_branch(docs, side, [written.review, *written.decisions], f"Review PR #{number}")
+            delivery.to_side_branch(docs, side, written, message)
             note = f"Pushed to origin/{side}."
         else:
-            written, note = _share(settings, number, written, drafts, push=push)
+            written, note = delivery.share(settings, written, message, drafts, push=push)
     link = f"{settings.site.url.rstrip('/')}/review/{written.id}/" if settings.site.url else None
     if comment:
         write_atomically(comment, _comment(link, written, len(report.concerns), side))
@@ -144,39 +137,6 @@ def _pass_unreviewed(reason: reviewer.NothingToReviewError, comment: Path | None
         echo(str(reason))
 
 
-def _share(
-    settings: Settings, number: int, written: Written, drafts: dict[str, str], *, push: bool
-) -> tuple[Written, str]:
-    """Commit and push a review as the settings say. With `push`, always push, and raise if that fails.
-
-    `drafts` holds the text that uncommitted files had before the review, which is not ours to push.
-    Returns the files under their final names, and a sentence on what happened.
-    """
-    paths, message = [written.review, *written.changed_decisions], f"Review PR #{number}"
-    if push and is_one_repo(settings):
-        # The default branch has neither this work nor its recaps yet, so the review joins them on their own branch.
-        clone = Clone(settings.docs_root)
-        clone.commit_here(clone.on_disk(paths), message)
-        git(settings.repo, "push", "--quiet", "origin", "HEAD")
-        return written, f"Pushed to origin/{clone.branch}."
-    if push:
-        settings = replace(settings, capture=replace(settings.capture, commit=True, push=True))
-    clone, offers = Clone(settings.docs_root), {}
-    committed = clone.in_head(paths)
-    for path in paths:
-        before, after = drafts.get(path, clone.text(committed.get(path))), read_raw(clone.root / path)
-        mode = Mode.REPLACE if path == written.review else Mode.MERGE
-        offers[path] = Offer([(version(before), version(after))], mode)
-    report = sending.share(settings, offers, message)
-    problem = report.waiting or next((cause for path, cause in report.held.items() if path in paths), None)
-    if push and problem:
-        raise OxflowError(f"{written.review} is written, but could not be pushed: {problem}")
-    review, *decisions = (report.renamed.get(path, path) for path in (written.review, *written.decisions))
-    return replace(
-        written, review=review, decisions=decisions
-    ), f"Not shared yet: {problem}" if problem else report.note
-
-
 def _comment(link: str | None, written: Written, concerns: int, side: str | None) -> str:
     """Counts and a link only: more people may read the pull request than may read the wiki."""
     place = (
@@ -186,20 +146,3 @@ def _comment(link: str | None, written: Written, concerns: int, side: str | None
         place = f"It is on the branch `{side}`, and reaches the wiki after the merge."
     counts = f"{counted(concerns, 'concern')} and {counted(len(written.decisions), 'proposed decision')}"
     return f"{_COMMENT_MARK}\nThe review of this pull request has {counts}. {place}\n"
-
-
-def _resume_side_branch(docs: Path, branch: str) -> None:
-    """Bring back the earlier run's files, so that this run updates them and proposes no decision twice."""
-    if git(docs, "ls-remote", "origin", f"refs/heads/{branch}"):
-        git(docs, "fetch", "--quiet", "origin", f"refs/heads/{branch}")
-        added = git(docs, "diff", "--name-only", "--relative", "-z", "--diff-filter=A", "FETCH_HEAD~", "FETCH_HEAD")
-        if missing := [path for path in added.split("\0") if path and not (docs / path).exists()]:
-            git(docs, "restore", "--source=FETCH_HEAD", "--worktree", "--", *missing)
-
-
-def _to_side_branch(docs: Path, branch: str, paths: Collection[str], message: str) -> None:
-    """The checkout's own branch and index stay as they are."""
-    clone = Clone(docs)
-    blobs = clone.on_disk(paths)
-    if clone.tree("HEAD", blobs) != clone.resolve(f"refs/remotes/origin/{branch}^{{tree}}"):
-        git(docs, "push", "--quiet", "--force", "origin", f"{clone.commit('HEAD', blobs, message)}:refs/heads/{branch}")
