@@ -7,7 +7,7 @@ import yaml
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support import origin
 from oxflow_brain.support.errors import UsageError
-from oxflow_hooks.review import setup
+from oxflow_hooks.review import bmad, setup
 from support import commit, git, tool, write
 
 LENSES = ["quick_lenses", "thorough_lenses"]
@@ -50,7 +50,7 @@ def is_subsequence(part, whole):
 @pytest.mark.parametrize("lists", [[], ["review_layers"], LENSES], ids=["6.10", "6.12", "7"])
 @pytest.mark.parametrize("theirs", TEAM_FILES)
 def test_bmad_gains_our_parts_and_keeps_every_character_of_the_teams(theirs, lists):
-    text = setup.add_to_bmad(theirs, lists)
+    text = bmad.with_ours(theirs, lists)
     old, new = tomllib.loads(theirs), tomllib.loads(text)
     before, after = old.pop("workflow", {}), new.pop("workflow")
     assert old == new
@@ -62,8 +62,8 @@ def test_bmad_gains_our_parts_and_keeps_every_character_of_the_teams(theirs, lis
         assert after[key][:-1] == before.get(key, [])
         assert "oxflow-wiki context" in str(after[key][-1])
     assert is_subsequence(theirs, text)
-    assert setup.add_to_bmad(text, lists) == text
-    assert tomllib.loads(setup.remove_from_bmad(text)).get("workflow", {}) == {
+    assert bmad.with_ours(text, lists) == text
+    assert tomllib.loads(bmad.without_ours(text)).get("workflow", {}) == {
         key: value for key, value in before.items() if value
     }
 
@@ -75,10 +75,10 @@ def test_after_an_upgrade_of_bmad_our_layer_moves_to_the_keys_that_it_declares(c
 
     upgrade_bmad("review_layers")
     install(code)
-    write(code, {setup.BMAD_FILE: (code / setup.BMAD_FILE).read_text().replace("Intent Auditor", "Reworded")})
+    write(code, {bmad.FILE: (code / bmad.FILE).read_text().replace("Intent Auditor", "Reworded")})
     upgrade_bmad(*LENSES)
     install(code)
-    ours = tomllib.loads((code / setup.BMAD_FILE).read_text())["workflow"]
+    ours = tomllib.loads((code / bmad.FILE).read_text())["workflow"]
     assert ours.keys() == {"on_complete", *LENSES}
     assert [ours[key][0]["name"] for key in LENSES] == ["Reworded"] * 2
 
@@ -88,7 +88,7 @@ def test_bmad_is_the_only_reviewer_once_it_is_installed(code):
     assert (code / setup.WORKFLOW).exists()
     write(code, {"_bmad/bmm/config.yaml": ""})
     install(code)
-    assert set(snapshot(code)) == {code / setup.BMAD_FILE}
+    assert set(snapshot(code)) == {code / bmad.FILE}
 
 
 def test_the_setting_picks_the_workflow_over_bmad(code):
@@ -114,7 +114,7 @@ def test_a_repo_that_is_not_on_github_gets_no_workflow(code):
     assert not snapshot(code)
 
 
-@pytest.mark.parametrize("files", [{}, {setup.BMAD_FILE: TEAM_FILES[2].replace("\n", "\r\n").encode()}])
+@pytest.mark.parametrize("files", [{}, {bmad.FILE: TEAM_FILES[2].replace("\n", "\r\n").encode()}])
 def test_uninstall_takes_out_what_install_put_in(code, files):
     write(code, files)
     before = snapshot(code)
@@ -136,10 +136,10 @@ def test_the_teams_changes_survive_another_install(code):
 
 @pytest.mark.parametrize("text", ["[workflow", "workflow = 1", "[workflow]\non_complete = []"])
 def test_a_broken_bmad_file_is_refused_and_left_alone(code, text):
-    write(code, {setup.BMAD_FILE: text})
+    write(code, {bmad.FILE: text})
     with pytest.raises(UsageError, match=r"bmad-code-review\.toml: .* Repair it"):
         install(code)
-    assert (code / setup.BMAD_FILE).read_text() == text
+    assert (code / bmad.FILE).read_text() == text
 
 
 @pytest.mark.parametrize(
