@@ -20,7 +20,8 @@ from oxflow_hooks.agents.protocol import PROGRAM, Result
 from oxflow_hooks.agents.registry import AGENTS
 from oxflow_hooks.capture.publishing import disclosure
 from oxflow_hooks.install import installer
-from oxflow_hooks.install.checks import agents_in_use, inspect, self_test
+from oxflow_hooks.install.checks import agents_in_use, inspect
+from oxflow_hooks.install.self_test import self_test
 from oxflow_hooks.memory import snapshots
 from oxflow_hooks.runtime import state
 
