@@ -150,16 +150,12 @@ def _put(repo: Path, table: str, values: dict[str, Any]) -> bool:
 
 
 def _set_root(repo: Path, root: str | None) -> None:
-    def change(document: Any) -> None:
-        if root is None:
-            document.pop("root", None)
-        elif document["root"] != root:
-            document["root"] = root
-
-    if root is not None and "root" not in _document(repo):
+    if root is None:
+        configs.edit_toml(repo / FILE_NAME, lambda document: document.pop("root", None))
+    elif (known := _document(repo).get("root")) is None:
         patch(repo / FILE_NAME, lambda text: tomlkit.dumps({"root": root}) + text)
-    else:
-        configs.edit_toml(repo / FILE_NAME, change)
+    elif known != root:
+        configs.edit_toml(repo / FILE_NAME, lambda document: document.update(root=root))
 
 
 def _find_records(settings: Settings) -> list[str]:
