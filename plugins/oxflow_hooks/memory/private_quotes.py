@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from oxflow_brain.settings import Settings
-from oxflow_hooks.privacy.files import PrivateFiles
+from oxflow_hooks.privacy.excerpts import excerpts
+from oxflow_hooks.privacy.files import PrivateFiles, Split
 from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, uncommon, words
 
 K = TypeVar("K")
@@ -22,7 +23,10 @@ def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     if not texts:
         return set()
     files, phrases, passwords = PrivateFiles(settings), Phrases(), Phrases()
-    phrases.add(_telling_phrases(files))
+    phrases.add(map(words, _private_names(files)))
+    large = Split(tuple(excerpts(files.large, texts.values())), "")
+    for parts in (*files.parts.values(), large):
+        phrases.add(_telling_phrases(parts))
     passwords.add(map(words, files.values))
     quoted = {key: _found(phrases, text) for key, text in texts.items()}
     if any(quoted.values()):  # Reading the public files takes long.
@@ -31,19 +35,21 @@ def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     return {key for key, text in texts.items() if quoted[key] or _found(passwords, text)}
 
 
-def _telling_phrases(files: PrivateFiles) -> Iterator[list[str]]:
-    """The name of each private file, and of each passage every run of words and the short lines that stand out."""
-    for path, parts in files.parts.items():
-        if not parts.public and uncommon(name := Path(path).name) and name not in files.public_names:
-            yield words(name)
-        for passage in parts.private:
-            run = words(passage)
-            yield from (run[start : start + RUN] for start in range(len(run) - RUN + 1))
-            for line in map(words, passage.split("\n")):
-                # One word tells if someone marked it, and not if it is a heading or a field of a private file.
-                needed = 1 if parts.public and line == run else 2
-                if len(line) < RUN and (len(line) > 3 or len(uncommon(line)) >= needed):
-                    yield line
+def _private_names(files: PrivateFiles) -> Iterator[str]:
+    names = {Path(path).name for path, parts in files.parts.items() if not parts.public}
+    return filter(uncommon, names - files.public_names)
+
+
+def _telling_phrases(parts: Split) -> Iterator[list[str]]:
+    """Every run of words in a file's private passages, and the shorter lines that stand out."""
+    for passage in parts.private:
+        run = words(passage)
+        yield from (run[start : start + RUN] for start in range(len(run) - RUN + 1))
+        for line in map(words, passage.split("\n")):
+            # One word tells if someone marked it, and not if it is a heading or a field of a private file.
+            needed = 1 if parts.public and line == run else 2
+            if len(line) < RUN and (len(line) > 3 or len(uncommon(line)) >= needed):
+                yield line
 
 
 def _found(phrases: Phrases, text: str) -> set[Phrase]:

@@ -62,6 +62,12 @@ def test_an_entry_that_repeats_private_text_waits_for_its_owner(ada, remote, tex
     assert "Mind this" not in pushed(remote)
 
 
+def test_so_does_one_that_quotes_a_file_too_large_to_keep_in_memory(ada):
+    leak = "Globex owes us money since the audit of last March"
+    write(ada.docs, {"notes/export.txt": f"{'x' * 999}\n" * 5300 + leak})
+    assert WAITS in hooks(ada, "save", "learning", leak)
+
+
 def test_neither_a_retry_nor_a_later_entry_takes_it_along(ada, remote):
     hooks(ada, "handoff", OFFER)
     hooks(ada, "save", "decision", "Mind this", OFFER)
