@@ -15,6 +15,7 @@ from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.registry import CAPTURED, DEFAULT
 from oxflow_hooks.agents.turns import Turn
 from oxflow_hooks.runtime import queue
+from oxflow_hooks.runtime.events import safe_id
 
 _OPENING_LINES = 200
 _INSTANT = 0.0005  # Transcripts count milliseconds.
@@ -67,10 +68,8 @@ def starting_folder(path: Path) -> str:
 
 
 def session_id_of(path: Path) -> str:
-    """A chat's id, made safe as a file name."""
     opening = () if _UUID.fullmatch(path.stem) else _opening(path)
-    stated = next((turn.session_id for turn in opening if turn.session_id), path.stem)
-    return re.sub(r"[^A-Za-z0-9_-]", "-", stated)[:128]
+    return safe_id(next((turn.session_id for turn in opening if turn.session_id), path.stem))
 
 
 def forked_at(path: Path, session_id: str) -> float | None:

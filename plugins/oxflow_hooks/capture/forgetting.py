@@ -21,7 +21,7 @@ from oxflow_brain.writing import session_index
 from oxflow_brain.writing.patching import patch, read_raw
 from oxflow_hooks import archive
 from oxflow_hooks.agents.transcript import Transcript, find_transcript, forked_at, session_id_of
-from oxflow_hooks.capture import outcomes, publishing
+from oxflow_hooks.capture import holding, outcomes, publishing
 from oxflow_hooks.capture.outcomes import OPTED_OUT, Outcome, State
 from oxflow_hooks.capture.recap import saving
 from oxflow_hooks.memory import folders
@@ -115,7 +115,7 @@ def forget(settings: Settings, outcome: Outcome) -> Forgotten:
         latest = outcomes.load(session_id)  # A capture may have ended while we waited for the lock.
         outcome = replace(latest, recap=latest.recap or outcome.recap)
         publishing.spool(session_id).unlink(missing_ok=True)
-        publishing.drop_held(session_id)
+        holding.drop_held(session_id)
         store = saving.RecapStore(settings, outcome)
         recap, paths = store.find(), store.paths()
         if recap and not outcome.author:

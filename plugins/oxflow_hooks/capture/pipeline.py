@@ -20,7 +20,7 @@ from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.headless import LoginError
 from oxflow_hooks.agents.transcript import Transcript, agent_of, forked_at, is_foreign, session_id_of
-from oxflow_hooks.capture import mirror, outcomes, publishing
+from oxflow_hooks.capture import holding, mirror, outcomes, publishing
 from oxflow_hooks.capture.forgetting import asks_out, forget, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
 from oxflow_hooks.capture.recap import prose, saving
@@ -103,13 +103,13 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     own = filterfalse(facts.is_inherited, turns)  # A fork would publish again what was taken out of its parent.
     blocks = mirror.blocks_of(own, touched.tracked_edits, with_output=settings.capture.mirror_output)
     limit = int(settings.capture.mirror_mb * 1e6)
-    html = mirror.render(text.title, blocks, limit) if limit and publishing.MIRROR not in outcome.kept_back else ""
-    archived = None if publishing.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")
+    html = mirror.render(text.title, blocks, limit) if limit and holding.MIRROR not in outcome.kept_back else ""
+    archived = None if holding.TRANSCRIPT in outcome.kept_back else chat.archive(folder / "archive.tmp")
     if queue.is_opted_out(session_id):  # `/no-capture` came while the model was writing.
         return State.DONE, OPTED_OUT
     if store.is_private():
         return State.DONE, PRIVATE
-    if not (earlier := publishing.held(session_id)) or not earlier.recap:
+    if not (earlier := holding.held(session_id)) or not earlier.recap:
         published = found.text if (found := store.find()) else ""
         earlier = bundle._replace(recap=published, base=published)
     recap = saving.revised(outcome, earlier.recap, generated)
@@ -142,8 +142,8 @@ def _undoes_removal(outcome: Outcome, store: saving.RecapStore, current: str, re
 def _hand_over(
     settings: Settings, outcome: Outcome, bundle: publishing.Bundle, held_for: str, note: str = ""
 ) -> tuple[State, str]:
-    if held_for or consent.looks_first() or publishing.held(outcome.session_id):
-        publishing.hold(outcome, bundle)
+    if held_for or consent.looks_first() or holding.held(outcome.session_id):
+        holding.hold(outcome, bundle)
         return State.HELD, held_for
     publishing.publish(settings, outcome, bundle)
     return State.DONE, note

@@ -14,7 +14,7 @@ from filelock import Timeout
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.worktrees import main_checkout
-from oxflow_hooks.capture import outcomes, publishing, worker
+from oxflow_hooks.capture import holding, outcomes, publishing, worker
 from oxflow_hooks.capture.outcomes import OPTED_OUT, PRIVATE, Outcome, State
 from oxflow_hooks.memory import worktree_changes
 from oxflow_hooks.memory.chat import Chat, earlier_chats, load_chat
@@ -71,7 +71,7 @@ def _uncaptured(settings: Settings) -> Iterator[Chat]:
         there = replace(settings, repo=repo)
         for chat in filter(None, (load_chat(there, session_id) for session_id in earlier_chats(there))):
             is_captured, is_elsewhere = chat.is_captured(settings), str(settings.docs_root) not in chat.snapshots
-            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or publishing.held(chat.id)):
+            if not (is_captured or is_elsewhere or queue.is_opted_out(chat.id) or holding.held(chat.id)):
                 yield chat
 
 

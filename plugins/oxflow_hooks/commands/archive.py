@@ -15,7 +15,8 @@ from oxflow_brain.support.console import echo, echo_json, json_option, root_opti
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
 from oxflow_hooks import archive
-from oxflow_hooks.archive import Bucket, PullState, Selection, Table, local_folder
+from oxflow_hooks.archive import Bucket, PullState, Selection, local_folder
+from oxflow_hooks.archive.query import Table, run_query
 
 _COLD = {
     PullState.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
@@ -129,7 +130,7 @@ def query_command(
     transcripts = [folder / key for key in archive.local_keys(folder, selection)]
     if not transcripts:
         raise OxflowError(f"No transcript in {folder} matches. Chats are archived as they are captured.")
-    table = archive.run_query(transcripts, query, limit, as_text=as_text)
+    table = run_query(transcripts, query, limit, as_text=as_text)
     if as_json:
         rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         echo_json(json.loads(json.dumps(rows, default=_plain), parse_constant=str))

@@ -16,7 +16,7 @@ from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.agents.transcript import starting_folder
-from oxflow_hooks.capture import outcomes, publishing, status, worker
+from oxflow_hooks.capture import holding, outcomes, status, worker
 from oxflow_hooks.capture.forgetting import forget, identify, withdrawn
 from oxflow_hooks.capture.outcomes import State
 from oxflow_hooks.memory.sync import share_loose
@@ -144,7 +144,7 @@ def release_command(chats: tuple[str, ...], yes: bool, root: Path | None) -> Non
     """
     settings = settings_for(root, None)
     ours = [chat for chat in outcomes.every() if chat.docs_root == str(settings.docs_root)]
-    waiting = [chat.session_id for chat in sorted(ours, key=lambda chat: chat.time) if publishing.held(chat.session_id)]
+    waiting = [chat.session_id for chat in sorted(ours, key=lambda chat: chat.time) if holding.held(chat.session_id)]
     chosen = [identify(settings, name).session_id for name in chats] or waiting
     if unheld := [session_id for session_id in chosen if session_id not in waiting]:
         raise UsageError(f"Nothing of chat {unheld[0]} is held here. `oxflow-hooks status` shows what is.")
@@ -158,7 +158,7 @@ def release_command(chats: tuple[str, ...], yes: bool, root: Path | None) -> Non
             if not yes:
                 _show(settings, session_id)
                 _settle(settings, session_id, _ask(session_id))
-            elif why := publishing.why_unseen(session_id, is_named=bool(chats)):
+            elif why := holding.why_unseen(session_id, is_named=bool(chats)):
                 unseen.append(f"Chat {session_id} stays held. {why}: run `oxflow-hooks release {session_id}`.")
             else:
                 _settle(settings, session_id, "release")
@@ -167,14 +167,14 @@ def release_command(chats: tuple[str, ...], yes: bool, root: Path | None) -> Non
 
 
 def _show(settings: Settings, session_id: str) -> None:
-    if not (bundle := publishing.held(session_id)):
+    if not (bundle := holding.held(session_id)):
         return
     echo(f"Chat {session_id}\n\n{bundle.recap.strip() or 'It has no recap.'}\n")
     if (outcome := outcomes.load(session_id)).cause:
         echo(f"It is held since {outcome.cause}" + (f": {', '.join(outcome.repeats)}\n" if outcome.repeats else ".\n"))
     clone, folder = Clone(settings.docs_root), queue.held_folder(session_id)
     committed = clone.blobs(clone.resolve("HEAD"), bundle.files) if bundle.files else {}
-    for name in (publishing.RECAP, publishing.MIRROR, publishing.TRANSCRIPT):
+    for name in (holding.RECAP, holding.MIRROR, holding.TRANSCRIPT):
         if (folder / name).exists():
             echo(f"  {folder / name}")
     unshown = []
@@ -187,7 +187,7 @@ def _show(settings: Settings, session_id: str) -> None:
         echo(f"  Its change to {path}:")
         for line in list(difflib.unified_diff(before.splitlines(), after.splitlines(), n=1, lineterm=""))[2:]:
             echo(f"    {line}")
-    publishing.note_look(session_id, unshown)
+    holding.note_look(session_id, unshown)
 
 
 def _ask(session_id: str) -> str:
@@ -202,5 +202,5 @@ def _settle(settings: Settings, session_id: str, choice: str) -> None:
         forget(settings, outcomes.load(session_id))
         echo(f"Chat {session_id} is dropped, and will not be captured again.")
     elif choice == "release":
-        outcome = publishing.release(settings, session_id)
+        outcome = holding.release(settings, session_id)
         echo(f"Released {outcome.recap or session_id}. {status.row(outcome).cause or outcome.note}")

@@ -59,12 +59,17 @@ class Reply(NamedTuple):
 
 
 def new_event(
-    name: str, agent: str, payload: dict[str, Any], *, session: object, project: object, transcript: object
+    name: str, agent: str, payload: dict[str, Any], session: object, project: object, transcript: object, pid: str = ""
 ) -> Event:
     """An event from the values that an agent sent, any of which may be missing or of the wrong type."""
-    session_id = re.sub(r"[^A-Za-z0-9_-]", "-", _text(session))[:128]
+    session_id, folder = safe_id(_text(session)), Path(_text(project)).absolute()
     path = Path(_text(transcript)).expanduser() if _text(transcript) else None
-    return Event(name, agent, session_id, Path(_text(project)).absolute(), path, payload)
+    return Event(name, agent, session_id, folder, path, payload, client_pid=int(pid) if pid.isdecimal() else 0)
+
+
+def safe_id(stated: str) -> str:
+    """A chat's id, made safe as a file name."""
+    return re.sub(r"[^A-Za-z0-9_-]", "-", stated)[:128]
 
 
 def join(replies: list[Reply]) -> Reply:

@@ -17,7 +17,7 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     if isinstance(project, str) and project.startswith("file://"):
         project = unquote(project.removeprefix("file://"))
     session, transcript = payload.get("conversationId"), payload.get("transcriptPath")
-    return new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
+    return new_event(name, AGENT.name, payload, session, project, transcript)
 
 
 def write_reply(event: Event, reply: Reply) -> dict[str, Any]:

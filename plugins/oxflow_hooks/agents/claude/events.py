@@ -13,20 +13,16 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     # `cwd` follows the agent's `cd`, perhaps into the docs repo.
     project = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd")
     session, transcript = payload.get("session_id"), payload.get("transcript_path")
-    event = new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
-    given, client = event.arguments, os.environ.get("CLAUDE_PID", "")
+    event = new_event(name, AGENT.name, payload, session, project, transcript, os.environ.get("CLAUDE_PID", ""))
+    given = event.arguments
     path = given.get("file_path") or given.get("notebook_path")
     files = (event.project / event.text("cwd") / path,) if isinstance(path, str) else ()
     many = given.get("edits")
     parts = [part for part in many if isinstance(part, dict)] if isinstance(many, list) else [given]
     old = tuple(str(part["old_string"]) for part in parts if "old_string" in part)
     new = [str(part[key]) for part in parts for key in ("new_string", "content", "new_source") if key in part]
-    return event._replace(
-        files=files,
-        edits=tuple(Edit(file, old, "\n".join(new)) for file in files if new),
-        client_pid=int(client) if client.isdecimal() else 0,
-        from_plugin=bool(os.environ.get("CLAUDE_PLUGIN_ROOT")),
-    )
+    edits = tuple(Edit(file, old, "\n".join(new)) for file in files if new)
+    return event._replace(files=files, edits=edits, from_plugin=bool(os.environ.get("CLAUDE_PLUGIN_ROOT")))
 
 
 def write_reply(event: Event, reply: Reply) -> dict[str, Any] | None:

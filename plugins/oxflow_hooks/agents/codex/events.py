@@ -21,13 +21,10 @@ def read_event(name: str, payload: dict[str, Any]) -> Event:
     # A subagent's hooks come with the main chat's id and the subagent's own transcript.
     transcript = None if payload.get("agent_id") else payload.get("transcript_path")
     session, project = payload.get("session_id"), payload.get("cwd")
-    event = new_event(name, AGENT.name, payload, session=session, project=project, transcript=transcript)
+    event = new_event(name, AGENT.name, payload, session, project, transcript, os.environ.get(CLIENT_PID, ""))
     is_patch = event.text("tool_name") == "apply_patch"
     edits = tuple(_edits(str(event.arguments.get("command")), event.project)) if is_patch else ()
-    pid = os.environ.get(CLIENT_PID, "")
-    return event._replace(
-        files=tuple(edit.path for edit in edits), edits=edits, client_pid=int(pid) if pid.isdecimal() else 0
-    )
+    return event._replace(files=tuple(edit.path for edit in edits), edits=edits)
 
 
 def write_reply(event: Event, reply: Reply) -> dict[str, Any] | None:

@@ -3,24 +3,16 @@
 from __future__ import annotations
 
 import datetime as dt
-from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from enum import IntEnum
-from itertools import groupby, pairwise
+from collections.abc import Collection, Iterable
+from itertools import pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.transcript import Transcript, agent_of
-from oxflow_hooks.agents.turns import Tokens, Turn, Usage
-
-_ROOM = 70_000  # In characters, like the digest's other sizes.
-_SHARE = 0.75
-"""How much of the room that is left a rank may take, when the lower ranks could fill the rest."""
-_LONGEST_WORDS, _LONGEST_REPLY, _LONGEST_OUTPUT, _LONGEST_CALL = 20_000, 4000, 400, 240
-_SHORTEST = 240
-"""Below this, a cut text says too little, and it is better to leave some out."""
+from oxflow_hooks.agents.turns import Turn
+from oxflow_hooks.capture.recap.cost import Meter
+from oxflow_hooks.capture.recap.digest import Digest
 
 _LONGEST_PAUSE = 300
 _LEAST_TALK = 100
@@ -29,100 +21,13 @@ _EDIT_WEIGHT = 5
 """An edit counts for this many replies when the work on two branches is compared."""
 _MOST_KEPT = 500
 
-_RELATIVE_PRICES = (1, 5, 1.25, 0.1)  # Of each kind in `Tokens`, as multiples of an input token's usual price.
-
-
-class _Rank(IntEnum):
-    PERSON = 0
-    """Their prompts, answers and verdicts."""
-    ANSWERED = 1
-    """What a person replied to, or was left with: "yes, the second" means nothing without it."""
-    REPLY = 2
-    TOOL = 3
-
-
-class _Step(NamedTuple):
-    rank: _Rank
-    text: str
-
-
-class _Digest:
-    """A chat cut to what one model call can read. What people said and chose has the first claim on the room."""
-
-    def __init__(self) -> None:
-        self._steps: list[_Step] = []
-        self._last_reply: int | None = None
-        self._commands: set[str] = set()
-
-    def feed(self, turn: Turn) -> None:
-        for question, answer in turn.answers:
-            self._add(_Rank.PERSON, "ASKED", question, _LONGEST_REPLY)
-            self._add(_Rank.PERSON, "USER", answer, _LONGEST_WORDS)
-        self._add(_Rank.PERSON, "USER", turn.prompt or turn.slash_command, _LONGEST_WORDS)
-        self._add(_Rank.PERSON, "USER RAN", turn.shell_command, _LONGEST_CALL)
-        self._add(_Rank.REPLY, "OUTPUT", turn.shell_output, _LONGEST_OUTPUT)
-        if turn.prompt or turn.answers:
-            self._promote_last_reply()
-        if turn.reply:
-            self._last_reply = len(self._steps)
-            self._add(_Rank.REPLY, "AGENT", turn.reply, _LONGEST_REPLY)
-        self._add(_Rank.ANSWERED, "PLAN", turn.plan, _LONGEST_WORDS)
-        for call in turn.calls:
-            self._add(_Rank.ANSWERED, "OPTIONS", call.options, _LONGEST_REPLY)
-            self._add(_Rank.TOOL, "TOOL", f"{call.name} {call.subject}", _LONGEST_CALL)
-            if call.command and not call.is_read_only:
-                self._commands.add(call.id)
-        for result in turn.results:
-            if (result.failed or result.call_id in self._commands) and not turn.answers:
-                self._add(_Rank.TOOL, "FAILED" if result.failed else "OUTPUT", result.text, _LONGEST_OUTPUT)
-
-    def text(self) -> str:
-        self._promote_last_reply()
-        kept: dict[int, str] = {}
-        room = _ROOM
-        for rank in _Rank:
-            texts = {number: step.text for number, step in enumerate(self._steps) if step.rank is rank}
-            wanted_below = sum(len(step.text) for step in self._steps if step.rank > rank)
-            fitted = dict(_fit(texts, max(int(room * _SHARE), room - wanted_below)))
-            room -= sum(map(len, fitted.values()))
-            kept |= fitted
-        lines = (kept.get(number, "(steps are left out)") for number in range(len(self._steps)))
-        return "\n".join(line for line, _ in groupby(lines))
-
-    def _add(self, rank: _Rank, speaker: str, text: str, limit: int) -> None:
-        if text := text.strip():
-            # Indented, so that a line of the chat cannot pass for another speaker's.
-            self._steps.append(_Step(rank, f"{speaker}: {_cut(text, limit)}".replace("\n", "\n  ")))
-
-    def _promote_last_reply(self) -> None:
-        if self._last_reply is not None:
-            self._steps[self._last_reply] = self._steps[self._last_reply]._replace(rank=_Rank.ANSWERED)
-
-
-def _fit(texts: dict[int, str], room: int) -> Iterator[tuple[int, str]]:
-    """Cut the longest texts first. If that is not enough, keep the first text and as many of the last as fit."""
-    limits = range(_SHORTEST, 2 * _LONGEST_WORDS)
-    fitting = bisect_right(limits, room, key=lambda limit: sum(min(len(text), limit) for text in texts.values()))
-    numbers = list(texts)
-    for number in numbers[:1] + numbers[:0:-1]:
-        text = _cut(texts[number], limits[max(fitting - 1, 0)])
-        if (room := room - len(text)) < 0:
-            return
-        yield number, text
-
-
-def _cut(text: str, limit: int) -> str:
-    """Both ends stay: a request often follows what was pasted, and a test run ends with its result."""
-    half = (limit - len(" […] ")) // 2
-    return text if len(text) <= limit else f"{text[:half]} […] {text[-half:]}"
-
 
 class Facts:
     """`forked_at` is when a fork left its parent. What came before is context, and not this chat's work."""
 
     def __init__(self, main: Path, subagents: Iterable[Path] = (), forked_at: float | None = None) -> None:
         self.main, self.agent = main, agent_of(main)
-        self.meter, self.digest = _Meter(), _Digest()
+        self.meter, self.digest = Meter(), Digest()
         self.prompts: list[str] = []
         self.commands: list[str] = []
         """Slash commands, which can set a task too."""
@@ -185,64 +90,3 @@ class Facts:
         self.tools.update(call.name for call in turn.calls)
         if turn.open_todos is not None:
             self.open_todos = list(turn.open_todos)
-
-
-class _Meter:
-    """Feed it the main transcript, then the subagents'."""
-
-    def __init__(self) -> None:
-        self._replies: dict[str, Usage] = {}
-        self._own: dict[str, Usage] = {}  # Without those that a fork copied from its parent, which paid for them.
-        self._billed: float | None = None
-        self._billed_until: dt.datetime | None = None
-
-    def feed(self, turn: Turn, *, inherited: bool) -> None:
-        if turn.bill:
-            self._billed = turn.bill.dollars
-            self._billed_until = max((reply.time for reply in self._replies.values() if reply.time), default=None)
-        elif turn.usage:
-            self._replies[turn.usage.reply_id] = turn.usage
-            if not inherited:
-                self._own[turn.usage.reply_id] = turn.usage
-
-    def tokens(self) -> dict[str, int]:
-        return dict(zip(Tokens._fields, _totals([*self._own.values()]), strict=False))
-
-    def cost(self) -> float | None:
-        """The client's own figure, else the price library's, else None."""
-        if self._billed is None:
-            return _price(self._own.values()) if self._own else None
-        until = self._billed_until
-        later = {key: reply for key, reply in self._replies.items() if until and reply.time and reply.time > until}
-        billed = [reply for key, reply in self._replies.items() if key not in later]
-        own_share = _weight([r for r in billed if r.reply_id in self._own]) / whole if (whole := _weight(billed)) else 1
-        # The client writes its figure at exit, so a chat that was resumed since has spent more.
-        return self._billed * own_share + (_price(later.values()) or 0)
-
-
-def _totals(replies: list[Usage]) -> list[int]:
-    """The sum of each kind of token. Empty if there are no replies."""
-    return [sum(counts) for counts in zip(*(reply.tokens for reply in replies), strict=True)]
-
-
-def _weight(replies: list[Usage]) -> float:
-    return sum(count * price for count, price in zip(_totals(replies), _RELATIVE_PRICES, strict=False))
-
-
-def _price(replies: Iterable[Usage]) -> float | None:
-    """None if the library lacks one of the models, since a partial sum would be mistaken for the total."""
-    total = 0.0
-    for reply in replies:
-        import genai_prices  # It is slow to import, and most chats have the client's own figure.
-
-        fresh, output, written, read = reply.tokens
-        cached = {"cache_write_tokens": written, "cache_read_tokens": read}
-        try:
-            usage = genai_prices.Usage(input_tokens=fresh + written + read, output_tokens=output, **cached)
-            price = genai_prices.calc_price(
-                usage, reply.model, provider_id=reply.provider, genai_request_timestamp=reply.time
-            )
-        except (LookupError, ValueError):
-            return None
-        total += float(price.total_price)
-    return total

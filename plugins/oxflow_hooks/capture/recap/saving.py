@@ -118,11 +118,15 @@ class RecapStore:
 
     def _is_redacted(self, mirror: str) -> bool:
         """Without our own notes, as on another machine, the last commit tells whose version it is."""
-        clone, ours = self._clone, self._outcome.mirror_versions
-        if not ours:
+        if not (ours := self._outcome.mirror_versions):
             return bool((last := self._last_change(mirror)) and _RECAP not in last.message)
-        committed = (clone.blobs(commit, [mirror]).get(mirror) for commit in (self._tip, clone.resolve("HEAD")))
-        return self.is_edited(mirror) or any(version(clone.text(blob)) not in ours for blob in committed if blob)
+        return self.is_edited(mirror) or not self._committed_versions(mirror).issubset(ours)
+
+    def _committed_versions(self, path: str) -> set[str]:
+        """Those that HEAD and the remote have."""
+        clone = self._clone
+        blobs = (clone.blobs(commit, [path]).get(path) for commit in (clone.resolve("HEAD"), self._tip))
+        return {version(clone.text(blob)) for blob in blobs if blob}
 
     def _as_committed(self, path: str, text: str) -> str:
         """The version of what git keeps for a text, which may be an LFS pointer."""
@@ -134,12 +138,10 @@ class RecapStore:
 
     def is_edited(self, path: str) -> bool:
         """Whether the recap or mirror in the checkout holds text that is neither ours nor committed."""
-        chat, clone = self._outcome, self._clone
-        head = clone.resolve("HEAD")
+        chat, file = self._outcome, self._clone.root / path
         ours = [version(chat.generated)] * bool(chat.generated) if path.endswith(".md") else chat.mirror_versions
-        committed = [clone.blobs(commit, [path]).get(path) for commit in (head, self._tip)]
-        known = [*ours, *(version(clone.text(blob)) for blob in committed if blob)]
-        return bool(known) and (clone.root / path).is_file() and version(read_raw(clone.root / path)) not in known
+        known = self._committed_versions(path).union(ours)
+        return bool(known) and file.is_file() and version(read_raw(file)) not in known
 
     def _belongs_in_checkout(self, path: str) -> bool:
         """True where we do not push, and where the checkout has a version that it did not get from the remote."""
