@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from html import escape
+from html import escape, unescape
 
 import nh3
 
 from oxflow_brain.markdown.parser import alert_for, blank_code, has_raw_html, parse_html
 from oxflow_brain.reading.rules import MAX_NESTING
-from oxflow_wiki.rendering.math import with_mathml
 
 _TAGS = frozenset(
     {"a", "abbr", "b", "blockquote", "br", "caption", "center", "cite", "code", "dd", "del", "details", "div", "dl"}
@@ -60,6 +59,22 @@ _FOOTNOTE = re.compile(
     re.S | re.M,
 )
 
+_FORMULA = re.compile(
+    r'<span class="math math-(?P<style>inline|display)">(?P<tex>[^<]*+)</span>'
+    r'|<pre><code class="language-math">(?P<fenced>[^<]*+)</code></pre>'
+)
+_LONGEST_TEX = 5000
+# A macro that uses another twice doubles at each step.
+_DEFINES_A_MACRO = re.compile(r"\\(?:(?:re)?new(?:command|environment)|[egx]?def|let|DeclareMathOperator)(?![a-z])")
+_MATH_TEXT = re.compile(r"(<mtext[^<>]*+>)(.*?)(?=</mtext>)", re.S)
+_MATH_TAGS = {"math", "menclose", "mfrac", "mi", "mmultiscripts", "mn", "mo", "mover", "mpadded", "mphantom"}
+_MATH_TAGS |= {"mprescripts", "mroot", "mrow", "mspace", "msqrt", "mstyle", "msub", "msubsup", "msup", "mtable"}
+_MATH_TAGS |= {"mtd", "mtext", "mtr", "munder", "munderover"}
+_MATH_ATTRIBUTES = {"accent", "columnalign", "display", "displaystyle", "fence", "form", "largeop", "linethickness"}
+_MATH_ATTRIBUTES |= {"lspace", "mathcolor", "mathvariant", "maxsize", "minsize", "movablelimits", "notation"}
+_MATH_ATTRIBUTES |= {"rspace", "scriptlevel", "stretchy", "width"}
+_MATHML = nh3.Cleaner(tags=_MATH_TAGS, attributes={"*": _MATH_ATTRIBUTES})
+
 
 def _allowed_value(_tag: str, attribute: str, value: str) -> str | None:
     if attribute == "class":
@@ -80,7 +95,8 @@ _CLEANER = nh3.Cleaner(
 
 def to_html(text: str) -> str:
     """A placeholder such as `<project>` stays visible, and a tag that only wraps Markdown is dropped."""
-    return with_mathml(_sanitised(text))
+    html = _sanitised(text)
+    return _FORMULA.sub(_formula, html) if 'math"' in html or '"math ' in html else html
 
 
 def _sanitised(text: str) -> str:
@@ -173,3 +189,24 @@ def _unknown_tag(tag: re.Match[str], wrappers: set[str]) -> str:
         return tag[0]
     starts_a_line = tag.string.endswith(_LINE_START, 0, tag.start())
     return "" if name in wrappers and end and (starts_a_line or closing) else tag[0].replace("<", "&lt;")
+
+
+def _formula(found: re.Match[str]) -> str:
+    """One that cannot be converted is shown as code."""
+    tex = unescape(found["tex"] or found["fenced"] or "").strip().strip("`")
+    return _to_mathml(tex, is_block=found["style"] != "inline") or f"<code>{escape(tex)}</code>"
+
+
+def _to_mathml(tex: str, *, is_block: bool) -> str | None:
+    """Browsers draw MathML with no script and no font of ours."""
+    if not tex or len(tex) > _LONGEST_TEX or _DEFINES_A_MACRO.search(tex):
+        return None
+    from latex2mathml.converter import convert  # Slow to import, and few repos have math.
+
+    try:
+        # The library lays out `align*`, and not its twin `aligned`.
+        mathml = convert(tex.replace("{aligned}", "{align*}"), display="block" if is_block else "inline")
+    except Exception:  # Its errors share no base class.
+        return None
+    # The library escapes nothing, and passes `\href` and `\style` on.
+    return _MATHML.clean(_MATH_TEXT.sub(lambda text: text[1] + text[2].replace("<", "&lt;"), mathml))

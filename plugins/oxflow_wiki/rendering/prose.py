@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from html import escape, unescape
-from typing import NamedTuple
+from itertools import groupby
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -14,7 +17,6 @@ from oxflow_brain.linking.resolver import TargetKind
 from oxflow_brain.markdown import name_key
 from oxflow_brain.markdown.parser import Anchors
 from oxflow_brain.model import Record
-from oxflow_wiki.rendering.highlighting import highlighted
 from oxflow_wiki.rendering.links import WIKI_LINK, Links
 from oxflow_wiki.rendering.markdown import to_html
 from oxflow_wiki.site import Site, routes
@@ -38,6 +40,8 @@ _ANY_TAG = re.compile(r"<[^<>]*>")
 _NO_PROSE = frozenset({"a", "code", "math", "pre", "script", "style", "svg", "textarea"})
 _LISTS_OF_PATHS = frozenset(map(name_key, KNOWLEDGE_DELTA + DECISIONS_VALIDATED))
 _MOST_HIGHLIGHTED = 300_000
+# Some lexers take quadratic time, so a dump or a minified line stays plain.
+_LONGEST_BLOCK, _LONGEST_LINE = 20_000, 1_000
 _MOST_INLINED = 20_000_000
 _CALLOUT_TITLES = ('\n<div class="markdown-alert-title"', "\n<details")
 _OWN_ID = re.compile(r'<a id="([^"]+)"></a>')
@@ -168,8 +172,9 @@ class _RecordWalk(_Walk):
 
     def _code_block(self, code: str, language: str | None) -> str:
         if language and len(code) < self._room:
-            self._room -= len(code)
-            code = highlighted(unescape(code), language)
+            self._room, text = self._room - len(code), unescape(code)
+            is_small = len(text) <= _LONGEST_BLOCK and max(map(len, text.split("\n"))) <= _LONGEST_LINE
+            code = _highlighter(language.partition(",")[0].lower())(text) if is_small else escape(text)
         return f'<div class="highlight"><pre><code tabindex="0">{code}</code></pre></div>'
 
     def _tag(self, token: re.Match[str]) -> str:
@@ -227,6 +232,33 @@ class _RecordWalk(_Walk):
         if address and not self._inside:
             return f'<a class="ox-image" href="{escape(address)}">{escape(label)}</a>'
         return f'<span class="ox-image">{escape(label)}</span>'
+
+
+@lru_cache(maxsize=256)
+def _highlighter(language: str) -> Callable[[str], str]:
+    """Gives the HTML for the inside of a `<code>` element, in the classes that Material styles."""
+    from pygments.lexers import get_all_lexers, get_lexer_by_name
+
+    # For a name that it does not know, Pygments would search every installed package.
+    if not any(language in aliases for _, aliases, _, _ in get_all_lexers(plugins=False)):
+        return escape
+    lexer = get_lexer_by_name(language, stripnl=False)
+
+    def highlight(code: str) -> str:
+        runs = groupby(lexer.get_tokens(code), lambda token: _css_class(token[0]))
+        texts = ((name, escape("".join([text for _, text in run]), quote=False)) for name, run in runs)
+        return "".join([f'<span class="{name}">{text}</span>' if name else text for name, text in texts])
+
+    return highlight
+
+
+@cache
+def _css_class(kind: Any) -> str:
+    """Empty for plain text and white space."""
+    from pygments.token import STANDARD_TYPES
+
+    name: str = STANDARD_TYPES[kind] if kind in STANDARD_TYPES else _css_class(kind.parent)
+    return "" if name == "w" else name
 
 
 def _sized(label: str) -> tuple[str, dict[str, str]]:
