@@ -8,7 +8,6 @@ import mimetypes
 import os
 import re
 import secrets
-from functools import partial
 from pathlib import Path
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
@@ -82,11 +81,11 @@ def lock(plain: Path, locked: Path, key: Key) -> int:
     (sealed := locked / _SEALED).mkdir(parents=True, exist_ok=True)
     files = (os.path.join(folder, name) for folder, _, names in os.walk(plain) for name in names)
     paths = [file[len(str(plain)) + 1 :].replace(os.sep, "/") for file in files]
-    list(pool.each(partial(_seal_file, sealed, key, plain), paths))
-    _seal(sealed, key, _BUTTON, (_script("sealed.js") + _script("button.js")).encode())
-    stored = [_nonce_and_size(f"{sealed}/{name}") for name in sorted(os.listdir(sealed))]
+    stored = [it for _, it in pool.each(lambda path: _seal(sealed, key, path, (plain / path).read_bytes()), paths)]
+    stored.append(_seal(sealed, key, _BUTTON, (_script("sealed.js") + _script("button.js")).encode()))
+    nonces = b"".join(nonce for _, nonce, _ in sorted(stored))
     # The worker asks for this file to test its key, and to tell one build's files from another's.
-    _seal(sealed, key, _BUILD, hashlib.sha256(b"".join(nonce for nonce, _ in stored)).hexdigest()[:16].encode())
+    _seal(sealed, key, _BUILD, hashlib.sha256(nonces).hexdigest()[:16].encode())
 
     page = _script("unlock.html").replace("/* script */", _script("sealed.js") + _script("unlock.js"))
     worker = _script("sealed.js") + _script("worker.js")
@@ -94,26 +93,18 @@ def lock(plain: Path, locked: Path, key: Key) -> int:
         (locked / name).write_bytes(text.encode())
     if _FOR_THE_HOST in paths:
         (locked / _FOR_THE_HOST).write_bytes((plain / _FOR_THE_HOST).read_bytes())
-    return sum(size for _, size in stored)
+    return sum(size for _, _, size in stored)
 
 
-def _seal_file(sealed: Path, key: Key, plain: Path, path: str) -> None:
-    with open(f"{plain}/{path}", "rb", buffering=0) as file:
-        _seal(sealed, key, path, file.readall())
+def _seal(sealed: Path, key: Key, path: str, data: bytes) -> tuple[str, bytes, int]:
+    """Store a file under a name that gives nothing away, with its media type on the first line.
 
-
-def _seal(sealed: Path, key: Key, path: str, data: bytes) -> None:
-    """Store a file under a name that gives nothing away, with its media type on the first line."""
+    Returns that name, the nonce, which stands for the content, and the size.
+    """
     media_type = _TYPES.get(os.path.splitext(path)[1].lower(), "application/octet-stream")
     media_type += "; charset=utf-8" * media_type.startswith("text/")
-    with open(f"{sealed}/{key.name(path)}", "wb") as file:
-        file.write(key.seal(path, isal_zlib.compress(b"%b\n%b" % (media_type.encode(), data), 1)))
-
-
-def _nonce_and_size(file: str) -> tuple[bytes, int]:
-    """A sealed file's nonce stands for its content."""
-    with open(file, "rb", buffering=0) as stream:
-        return stream.read(_NONCE_BYTES), stream.seek(0, os.SEEK_END)
+    name, content = key.name(path), key.seal(path, isal_zlib.compress(b"%b\n%b" % (media_type.encode(), data), 1))
+    return name, content[:_NONCE_BYTES], (sealed / name).write_bytes(content)
 
 
 def _script(name: str) -> str:
