@@ -21,7 +21,7 @@ from oxflow_brain.settings import Settings, load_settings
 from oxflow_brain.settings.mkdocs import CONFIG_FILES, docs_prefix, patterns_from_root
 from oxflow_brain.support.console import printable
 from oxflow_brain.support.errors import OxflowError, UsageError
-from oxflow_brain.support.text import counted
+from oxflow_brain.support.text import counted, first_few
 from oxflow_wiki.adapter import navigation, theme
 from oxflow_wiki.adapter.docs_dir import DocsDir, log
 from oxflow_wiki.adapter.ordinary import OrdinaryPages
@@ -77,9 +77,8 @@ class Build:
         docs = self.site.brain.of_kind(Kind.DOC) if self.site.ordinary and not self.site.mount else ()
         if not (paths := [doc.source for doc in docs if doc.source and not self.docs_dir.holds(doc.source)]):
             return ""
-        listed = ", ".join(paths[:_NAMED]) + (" and others" if paths[_NAMED:] else "")
         return (
-            f"Publishing {counted(len(paths), 'document')} from outside docs_dir: {listed}. "
+            f"Publishing {counted(len(paths), 'document')} from outside docs_dir: {first_few(paths, _NAMED)}. "
             "To leave them out, set the plugin's option `mount: wiki`, or `exclude` in oxflow.toml."
         )
 

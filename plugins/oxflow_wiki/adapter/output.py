@@ -15,6 +15,7 @@ from mkdocs.utils import CountHandler
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError, UsageError
+from oxflow_brain.support.text import first_few
 from oxflow_wiki.building.output_folder import is_locked, replacing
 from oxflow_wiki.building.renderer import Renderer
 from oxflow_wiki.building.writer import Writer
@@ -72,22 +73,19 @@ class Output:
         """For `mkdocs gh-deploy`, which pushes the whole folder. What else lies there has passed no rule or lock."""
         if others := [path for path in self._draft.others if path != "CNAME"]:
             raise UsageError(
-                f"{self.folder} also holds {_listed(others)}, which this build did not write, so nothing was "
-                "published. Delete those files, or move them to `docs_dir`."
+                f"{self.folder} also holds {first_few(others, _NAMED)}, which this build did not write, so nothing "
+                "was published. Delete those files, or move them to `docs_dir`."
             )
 
     def notes(self) -> Iterator[str]:
         if self.key:
             yield "The site is locked."
         if others := self._draft.others:
-            yield f"No build wrote these, so they stay as they are{', not locked' * bool(self.key)}: {_listed(others)}."
+            state = "as they are, not locked" if self.key else "as they are"
+            yield f"No build wrote these, so they stay {state}: {first_few(others, _NAMED)}."
 
     def discard(self, error: Exception) -> None:
         self._open.__exit__(type(error), error, None)
-
-
-def _listed(paths: list[str]) -> str:
-    return ", ".join(paths[:_NAMED]) + (" and others" if paths[_NAMED:] else "")
 
 
 def _has_later_readers(config: MkDocsConfig) -> bool:

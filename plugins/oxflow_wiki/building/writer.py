@@ -35,9 +35,8 @@ class Writer:
         outputs = sorted(self._renderer.outputs, key=lambda output: not isinstance(output, Bundle))
         # A worker must also say which attachments its pages use.
         jobs, used = pool.each(lambda it: (self._write(it), site.attachments.take()), outputs), dict[str, str]()
-        with click.progressbar(
-            outputs, label="Writing the site", hidden=not sys.stderr.isatty(), file=sys.stderr
-        ) as bar:
+        is_hidden = not sys.stderr.isatty()
+        with click.progressbar(outputs, label="Writing the site", hidden=is_hidden, file=sys.stderr) as bar:
             for index, (files, attachments) in jobs:
                 written |= files
                 used |= attachments
