@@ -23,10 +23,13 @@ def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     if not texts:
         return set()
     files, phrases, passwords = PrivateFiles(settings), Phrases(), Phrases()
-    phrases.add(map(words, _private_names(files)))
+    names = {Path(path).name for path in files.hidden} - files.public_names
+    phrases.add(map(words, filter(uncommon, names)))
     large = Split(tuple(excerpts(files.large, texts.values())), "")
     for parts in (*files.parts.values(), large):
-        phrases.add(_telling_phrases(parts))
+        for passage in parts.private:
+            phrases.add_runs(passage)
+            phrases.add(_telling_lines(passage, is_span=bool(parts.public)))
     passwords.add(map(words, files.values))
     quoted = {key: _found(phrases, text) for key, text in texts.items()}
     if any(quoted.values()):  # Reading the public files takes long.
@@ -35,21 +38,12 @@ def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     return {key for key, text in texts.items() if quoted[key] or _found(passwords, text)}
 
 
-def _private_names(files: PrivateFiles) -> Iterator[str]:
-    names = {Path(path).name for path, parts in files.parts.items() if not parts.public}
-    return filter(uncommon, names - files.public_names)
-
-
-def _telling_phrases(parts: Split) -> Iterator[list[str]]:
-    """Every run of words in a file's private passages, and the shorter lines that stand out."""
-    for passage in parts.private:
-        run = words(passage)
-        yield from (run[start : start + RUN] for start in range(len(run) - RUN + 1))
-        for line in map(words, passage.split("\n")):
-            # One word tells if someone marked it, and not if it is a heading or a field of a private file.
-            needed = 1 if parts.public and line == run else 2
-            if len(line) < RUN and (len(line) > 3 or len(uncommon(line)) >= needed):
-                yield line
+def _telling_lines(passage: str, *, is_span: bool) -> Iterator[list[str]]:
+    """Those that are shorter than a run, and stand out."""
+    lines = [line for line in map(words, passage.split("\n")) if line]
+    # One word tells if someone marked it, and not if it is a heading or a field of a private file.
+    needed = 1 if is_span and len(lines) == 1 else 2
+    return (line for line in lines if len(line) < RUN and (len(line) > 3 or len(uncommon(line)) >= needed))
 
 
 def _found(phrases: Phrases, text: str) -> set[Phrase]:

@@ -107,6 +107,8 @@ class PrivateFiles:
                 self._read(file)
         if not all(map(self.is_unread, self.parts)):
             self._read_plan()
+        self.hidden = {path for path, parts in self.parts.items() if not parts.public}
+        """Those of `parts` that have no public text, so that their names are private too."""
 
     def is_personal(self, path: str) -> bool:
         """The repo itself may lie below a folder called `secrets`."""
@@ -128,12 +130,16 @@ class PrivateFiles:
             for line in filter(None, (ask_git(root, "ls-tree", "-rlz", commit) or "").split("\0")):
                 about, _, name = line.partition("\t")
                 (_, _, blob, size), path = about.split(), str(root / name)
-                is_hidden = path in self.parts or self.is_unread(path) or self.is_personal(path)
+                is_hidden = path in self.hidden or self.is_unread(path) or self.is_personal(path)
                 if size.isdigit() and int(size) < min(room, _LARGEST_PUBLIC) and not is_hidden:
                     blobs[path], room = blob, room - int(size)
             for path, data in zip(blobs, read_blobs(root, [*blobs.values()]), strict=True):
                 if data and b"\0" not in data:
-                    yield path, split(path, data.decode(errors="replace"), self._settings).public
+                    text = split(path, data.decode(errors="replace"), self._settings).public
+                    if path in self.parts:  # A line may have been marked private since.
+                        still_public = set(self.parts[path].public.splitlines())
+                        text = "\n".join(line for line in text.splitlines() if line in still_public)
+                    yield path, text
 
     def _file(self, path: str) -> Path:
         return self._homes[self._settings.home_of(path)] / path

@@ -6,7 +6,6 @@ import json
 import math
 import os
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -20,7 +19,7 @@ from oxflow_hooks.agents.protocol import Agent
 from oxflow_hooks.agents.transcript import Transcript
 from oxflow_hooks.agents.turns import ToolCall, Turn
 from oxflow_hooks.privacy.excerpts import excerpts
-from oxflow_hooks.privacy.files import OPENING, PrivateFiles, Split, cut_spans, is_personal, split, values_in
+from oxflow_hooks.privacy.files import OPENING, PrivateFiles, cut_spans, is_personal, split, values_in
 from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, Stems, is_small_number, repeated, stem, uncommon, words
 from oxflow_hooks.runtime import queue, state
 
@@ -53,7 +52,7 @@ class Survey:
         self._seen: set[Stems] = set()
         self._shown_at: dict[str, float] = {}
         self._known_at: dict[str, float] = {}
-        self._sources = {path: self._learn(parts) for path, parts in self._files.parts.items()}
+        self._sources = {path: self._learn(parts.private) for path, parts in self._files.parts.items()}
         names = {Path(path).name: path for path in self._sources}
         self._names = {name: path for name, path in names.items() if name not in self._files.public_names}
         for held in (state.read(queue.outcome_file(session_id)) for session_id in queue.held()):
@@ -67,7 +66,7 @@ class Survey:
                 self._follow_names(turn)
         side_files = agent.storage.side_files(transcripts[0]) if agent.is_captured else []
         if self._files.large:  # They count as one source, which has no name.
-            self._sources[""] = self._learn(Split(tuple(excerpts(self._files.large, self._texts(side_files))), ""))
+            self._sources[""] = self._learn([*excerpts(self._files.large, self._texts(side_files))])
         self._private = frozenset().union(*self._sources.values(), self._shown_at)
         if self._private or self.phrases.all or self._short_lines:
             self._allow_public(started if started < math.inf else 0)
@@ -75,7 +74,7 @@ class Survey:
         shown = self._private.intersection(self._shown_at)
         self.words: Stems = frozenset(w for w in shown if self._shown_at[w] <= self._known_at.get(w, math.inf))
         """The uncommon words that the chat has from private text alone."""
-        hidden = (name for name, path in self._names.items() if not self._files.parts[path].public and uncommon(name))
+        hidden = (name for name, path in self._names.items() if path in self._files.hidden and uncommon(name))
         self.phrases.add(map(words, (*hidden, *self._files.values)))
         seen = (line for line, source in self._short_lines.items() if source in self._seen)
         self.phrases.add(line for line in seen if len(line) > 3 or not self.words.isdisjoint(map(stem, line)))
@@ -101,13 +100,14 @@ class Survey:
             yield (text := file.read_text("utf-8", "replace"))
             yield from _bare_lines(text)
 
-    def _learn(self, parts: Split, shown_at: float | None = None) -> Stems:
-        if not parts.private:
+    def _learn(self, passages: Sequence[str], shown_at: float | None = None, beside: str = "") -> Stems:
+        """`beside` is the open text of the same message. A file has none: the chat may have copied a word to there."""
+        if not passages:
             return frozenset()
-        source = uncommon("\n".join(parts.private)) - uncommon(parts.public)
-        for passage in parts.private:
-            run, lines = [*map(sys.intern, words(passage))], map(words, passage.split("\n"))
-            self.phrases.add(run[start : start + RUN] for start in range(len(run) - RUN + 1))
+        source = uncommon("\n".join(passages)) - uncommon(beside)
+        for passage in passages:
+            self.phrases.add_runs(passage)
+            lines = map(words, passage.split("\n"))
             self._short_lines.update((tuple(line), source) for line in lines if 0 < len(line) < RUN)
         if shown_at is not None:
             self._show(source, shown_at)
@@ -126,7 +126,7 @@ class Survey:
         if is_open:
             self.in_span[line] = is_main and bool(said)
         cut = cut_spans(OPENING * is_open + said)
-        self._learn(Split(cut.removed, cut.text), time)
+        self._learn(cut.removed, time, beside=cut.text)
         if is_main and said and cut.unclosed and not is_open:
             self.open_since, self._by_person = time, bool(typed)
         elif is_main and said and not cut.unclosed and self.open_since is not None:
@@ -178,13 +178,13 @@ class Survey:
             self._files.values.update(values_in(name, text))
         whole = split(call.path or "output.md", text, self._settings) if text.startswith(("---", "+++")) else None
         if whole and not whole.public:
-            self._learn(whole, time)
+            self._learn(whole.private, time)
             self.withheld.add(call.id)
             if call.path:  # So that an earlier read of a part of it is withheld too.
                 self._sources.setdefault(os.path.realpath(os.path.join(cwd, call.path)), frozenset())
             return True
         cut = cut_spans(text)  # An open tag may be code that only handles tags, so its words are not private.
-        self._learn(Split(cut.removed[: -1 if cut.unclosed else None], cut.text), time)
+        self._learn(cut.removed[: -1 if cut.unclosed else None], time, beside=cut.text)
         return False
 
     def _withhold(self, key: str, text: str) -> None:
@@ -194,8 +194,7 @@ class Survey:
     def _allow_public(self, started: float) -> None:
         """A template's headings, or a sentence that a public page has too, give nothing away."""
         known: set[str] = set()
-        parts = (("part.md", parts.public) for parts in self._files.parts.values())
-        for path, text in (*parts, *self._files.public_texts(started)):
+        for path, text in self._files.public_texts(started):
             run = words(f"{os.path.basename(path)}\n{text}")
             known.update(self._private & uncommon(run))
             if is_markdown(path):

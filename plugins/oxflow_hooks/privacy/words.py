@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -98,6 +99,10 @@ class Phrases:
         for phrase in filter(None, map(tuple, phrases)):
             self.all.add(phrase)
             self._lengths[phrase[0]].add(len(phrase))
+
+    def add_runs(self, text: str) -> None:
+        run = [*map(sys.intern, words(text))]
+        self.add(run[start : start + RUN] for start in range(len(run) - RUN + 1))
 
     def within(self, run: list[str]) -> Iterator[tuple[int, Phrase]]:
         for start, word in enumerate(run):

@@ -305,6 +305,33 @@ def test_a_story_that_is_private_in_its_own_file_is_private_in_the_plan_too(ada,
     assert end(chat).repeats == ["Leeds"]
 
 
+@pytest.mark.parametrize("source", ["another file", "the same file"])
+@pytest.mark.parametrize("copy", ["Ask Initech.\n", NEWS], ids=["a word", "a sentence"])
+def test_private_text_is_not_made_public_by_a_copy_beside_a_span(ada, end, source, copy):
+    page = f"# Supplier\n\n<private>{NEWS if source == 'the same file' else 'Shut.'}</private>\n"
+    git(commit(ada.docs, {"knowledge/supplier.md": page}), "push")
+    chat = reads_merger(ada) if source == "another file" else Agent(ada).tool("Bash", NEWS, command="./report")
+    chat.replaces("knowledge/supplier.md", "# Supplier\n", f"# Supplier\n\n{copy}")
+    outcome = end(chat.agent("It is Initech."))
+    assert (outcome.state, "Initech" in outcome.repeats) == ("held", True)
+    assert "Initech" not in ada.published("knowledge/supplier.md").partition("<private>")[0]
+
+
+@pytest.mark.parametrize(
+    ("page", "repeats"),
+    [
+        ("Initech is a customer.\n\n<private>Shut.</private>\n", []),
+        ("Open.\n\n<private>Initech is a customer.</private>\n", ["Initech"]),
+        ("---\nprivate: true\n---\nInitech is a customer.\n", ["Initech"]),
+    ],
+    ids=["beside a span", "in a new span", "in a file that is private now"],
+)
+def test_committed_text_is_public_unless_it_has_been_hidden_since(ada, end, page, repeats):
+    git(commit(ada.docs, {"knowledge/a.md": "Initech is a customer.\n\n<private>Shut.</private>\n"}), "push")
+    write(ada.docs, {"knowledge/a.md": page})
+    assert end(reads_merger(ada).agent("It is Initech.")).repeats == repeats
+
+
 def test_the_name_of_a_hidden_file_is_not_in_the_mirror(ada, end):
     file = write(ada.docs, {"hr/kenji-dismissal.pdf": b"%PDF\0\0\0"}) / "hr/kenji-dismissal.pdf"
     assert end(Agent(ada).tool("Read", "PDF file read", file_path=str(file))).state == "done"
