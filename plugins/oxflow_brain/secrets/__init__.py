@@ -53,7 +53,6 @@ class Secret(NamedTuple):
 
 class _Redacted(NamedTuple):
     text: str
-    counts: dict[str, int]
 
 
 class Scrubber:
@@ -81,7 +80,8 @@ class Scrubber:
         if not spans:
             return []
         spans.sort(key=lambda span: span[1])
-        allowed = _allowed_lines(text)
+        lines = enumerate(text.split("\n"), 1)
+        allowed = {number for number, words in lines if any(marker in words for marker in _ALLOW_MARKERS)}
         found: list[Secret] = []
         line, counted = 1, 0
         for rule, start, end in spans:
@@ -101,26 +101,24 @@ class Scrubber:
         `after` is what came before `text` in a stream. A secret that began there is redacted from here on.
         """
         pieces, position = [], 0
-        counts: dict[str, int] = {}
         for secret in self.find(after + text):
             rule, start, end = secret.rule, max(secret.start - len(after), 0), secret.end - len(after)
             if end <= 0:
                 continue
             line_end = "\r\n" if text.find("\r\n", start, end) >= 0 else "\n"
             pieces += [text[position:start], marker.format(rule), line_end * text.count("\n", start, end)]
-            counts[rule] = counts.get(rule, 0) + 1
+            self.counts[rule] += 1
             position = end
-        if counts:
-            self.counts.update(counts)
-            text = "".join(pieces) + text[position:]
-        return _Redacted(shorten_homes(text) if self._broad else text, counts)
+        text = "".join(pieces) + text[position:]
+        return _Redacted(shorten_homes(text) if self._broad else text)
 
     def redact_json(self, value: Any) -> Any:
         """A copy of parsed JSON with every string and key redacted."""
         if isinstance(value, str):
             return self.redact(value).text
         if isinstance(value, list):
-            if _are_lines_with_a_key(value):
+            # A patch holds a file as a list of lines, and one line of a private key matches no rule.
+            if all(isinstance(item, str) and "\n" not in item for item in value) and "PRIVATE" in "".join(value):
                 return self.redact("\n".join(value)).text.split("\n")
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
@@ -141,30 +139,19 @@ class Scrubber:
 
     def _spans(self, text: str) -> Iterator[sure.Span]:
         """The most exact rules come first, since a secret is named after the first rule that matches it."""
-        words = sure.long_words(text)
-        yield from sure.spans(text, words)
+        yield from sure.spans(text)
         if self._patterns:
             yield from self._team_spans(text)
         if self._broad:
             from oxflow_brain.secrets import broad
 
-            yield from broad.spans(text, words, self._is_commit)
+            yield from broad.spans(text, self._is_commit)
 
     def _team_spans(self, text: str) -> Iterator[sure.Span]:
         # A pattern such as `token\S+` must not take the marker that an earlier pass left for a new secret.
         unmarked = re.sub(_MARKER, lambda match: " " * len(match[0]), text) if "REDACTED:" in text else text
         for pattern in self._patterns:
             yield from (("team-pattern", *match.span()) for match in pattern.finditer(unmarked) if match[0].strip())
-
-
-def _are_lines_with_a_key(items: list[Any]) -> bool:
-    """A patch holds a file as a list of lines, and one line of a private key matches no rule."""
-    return all(isinstance(item, str) and "\n" not in item for item in items) and "PRIVATE" in "".join(items)
-
-
-def _allowed_lines(text: str) -> set[int]:
-    lines = enumerate(text.split("\n"), 1)
-    return {number for number, line in lines if any(marker in line for marker in _ALLOW_MARKERS)}
 
 
 def shorten_homes(text: str) -> str:

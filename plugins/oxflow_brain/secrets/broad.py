@@ -86,16 +86,17 @@ _KEYWORDS = (
 )
 
 
-def spans(text: str, words: str, is_commit: Callable[[str], bool] | None) -> Iterator[Span]:
-    """The secrets in `text`, given its `long_words`."""
+def spans(text: str, is_commit: Callable[[str], bool] | None) -> Iterator[Span]:
     if "://" in text:
         yield from (("database-url", *match.span()) for match in compiled(_DATABASE_URL).finditer(text))
-    if len(words) >= 40 and compiled(_HEX).search(words):
-        yield from _hex(text, is_commit)
-    if any(prefix in text for prefix in ("sk-", "ghp_", "github_pat_")):
-        for match in compiled(_SHORT_TOKEN).finditer(text):
-            if starts_word(text, match.start()) and is_token(match[1]):
-                yield "api-key", *match.span()
+    for match in compiled(_HEX).finditer(text):
+        # An escape such as `%3D` ends in hex digits too, and must not hide the commit that follows it.
+        known = is_commit and (is_commit(match[0]) or (len(match[0]) <= 42 and is_commit(match[0][-40:])))
+        if not known and not is_placeholder(match[0]):
+            yield "long-hex", *match.span()
+    for match in compiled(_SHORT_TOKEN).finditer(text):
+        if starts_word(text, match.start()) and is_token(match[1]):
+            yield "api-key", *match.span()
     # Lower-casing anything but ASCII could change the length, and with it every position.
     lower = text.encode("ascii", "replace").lower().decode()
     yield from _named(text, lower)
@@ -104,14 +105,6 @@ def spans(text: str, words: str, is_commit: Callable[[str], bool] | None) -> Ite
             start, end = match.span(match.lastindex or 0)
             if not is_placeholder(text[start:end]) and (not match[1] or is_token(text[start:end])):
                 yield "credential", start, end
-
-
-def _hex(text: str, is_commit: Callable[[str], bool] | None) -> Iterator[Span]:
-    for match in compiled(_HEX).finditer(text):
-        # An escape such as `%3D` ends in hex digits too, and must not hide the commit that follows it.
-        known = is_commit and (is_commit(match[0]) or (len(match[0]) <= 42 and is_commit(match[0][-40:])))
-        if not known and not is_placeholder(match[0]):
-            yield "long-hex", *match.span()
 
 
 def _named(text: str, lower: str) -> Iterator[Span]:

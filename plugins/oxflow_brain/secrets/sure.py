@@ -142,7 +142,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.ASCII)
 
 
-def long_words(text: str) -> str:
+def _long_words(text: str) -> str:
     """The runs of token characters that are long enough to be a token, joined by spaces."""
     mask = text.encode("ascii", "replace").translate(_WORD_MASK) + b" "
     words, end = [], 0
@@ -152,9 +152,8 @@ def long_words(text: str) -> str:
     return " ".join(words)
 
 
-def spans(text: str, words: str) -> Iterator[Span]:
-    """The secrets in `text`, given its `long_words`."""
-    if words:
+def spans(text: str) -> Iterator[Span]:
+    if words := _long_words(text):
         yield from _tokens(text, words)
         yield from _shaped(text, words)
     if "eyJ" in words:

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +49,6 @@ class ScrubbedChat:
         self._scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, broad=True, is_commit=is_commit)
         self.counts: Counter[str] = self._scrubber.counts
         """What was removed, and the lines that were damaged or unknown."""
-        self._scrub_short = lru_cache(50_000)(self._scrub)  # Most strings are the same few names and ids.
         self._is_open = False
         copies = [write_lines(folder / f"{n}.jsonl", self._lines(source)) for n, source in enumerate(sources)]
         self.main, *self.subagents = copies
@@ -99,9 +98,6 @@ class ScrubbedChat:
         return about | {"content": WITHHELD if path.name in self.survey.withheld else self.clean(text)}
 
     def _without_secrets(self, text: str, key: str) -> str:
-        return self._scrub_short(text, key) if len(text) < 80 else self._scrub(text, key)
-
-    def _scrub(self, text: str, key: str) -> str:
         public = _DATA_URL.sub("[attachment removed]", cut_spans(text).text)
         return str(self._scrubber.redact_field(key, public))
 

@@ -45,9 +45,9 @@ def redact(text, **options):
 )
 @pytest.mark.parametrize("place", ["{}", "é 密 `{}`.", "X='{}';", r"one\n{}\n", "\x1b[1;32m{}\x1b[0m", "?a%3D{}&b"])
 def test_a_secret_goes_whole_and_its_surroundings_stay(rule, secret, place):
-    text, counts = Scrubber().redact(place.format(secret))
+    text = (scrubber := Scrubber()).redact(place.format(secret)).text
     assert text == place.format(f"[REDACTED:{rule}]" + "\n" * secret.count("\n"))
-    assert counts == {rule: 1}
+    assert scrubber.counts == {rule: 1}
 
 
 @pytest.mark.parametrize(
