@@ -31,17 +31,13 @@ class Filter:
 
     def __init__(self, scrubber: Scrubber) -> None:
         self._scrubber = scrubber
-        self._held = b""
+        self.held = b""
         self._shown = ""
         """The end of what was released, before scrubbing. It gives away the rest of a secret that began there."""
 
-    @property
-    def is_holding(self) -> bool:
-        return bool(self._held)
-
     def feed(self, data: bytes) -> bytes:
         """What can be shown now. Empty `data` means a pause, which lets a prompt or a progress line through."""
-        held = self._held = self._held + data
+        held = self.held = self.held + data
         full = len(held) > _MOST_HELD
         end = self._after_last(b'\n\r ",' if full else b"\n" if data else b"\n\r ")
         key = held.rfind(b"-----BEGIN ", max(end - _LONGEST_KEY, 0), end)
@@ -52,18 +48,18 @@ class Filter:
     def flush(self) -> bytes:
         """Stop waiting, since the command may hang and be killed. Only a last word that looks random stays held."""
         end = self._after_last(b"\n\r ")
-        return self._release(end if is_token(self._held[end:][-200:].decode("latin-1")) else len(self._held))
+        return self._release(end if is_token(self.held[end:][-200:].decode("latin-1")) else len(self.held))
 
     def close(self) -> bytes:
-        return self._release(len(self._held))
+        return self._release(len(self.held))
 
     def _after_last(self, separators: bytes) -> int:
-        return 1 + max(map(self._held.rfind, separators))
+        return 1 + max(map(self.held.rfind, separators))
 
     def _release(self, end: int) -> bytes:
         if not end:
             return b""
-        ready, self._held = self._held[:end].decode(errors="surrogateescape"), self._held[end:]
+        ready, self.held = self.held[:end].decode(errors="surrogateescape"), self.held[end:]
         clean = self._scrubber.redact(ready, after=self._shown).text
         shown = Unescaped(self._shown + ready[-_LONGEST_KEY:]).text
         key = shown.rfind("-----BEGIN ", -_LONGEST_KEY)
@@ -92,7 +88,7 @@ class _Relay:
         ready = self._output.feed(data)
         if not ready and time.monotonic() - self._last_shown > _PATIENCE_SECONDS:
             ready = self._output.flush()
-        if ready or not self._output.is_holding:
+        if ready or not self._output.held:
             self._last_shown = time.monotonic()
         _show(ready)
         return True

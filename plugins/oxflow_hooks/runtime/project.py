@@ -49,9 +49,8 @@ def project_at(folder: Path) -> Project:
         # A typing error in the settings must not switch off the patterns that worked a moment ago.
         repo = str(find_repo(folder))
         return (known or Project(repo, repo, [], []))._replace(problem=str(error))
-    privacy = settings.privacy
-    project = Project(str(settings.repo), str(settings.docs_root), list(privacy.patterns), list(privacy.allow))
-    project = project._replace(snapshot=str(location(settings)))
+    patterns, allow = list(settings.privacy.patterns), list(settings.privacy.allow)
+    project = Project(str(settings.repo), str(settings.docs_root), patterns, allow, snapshot=str(location(settings)))
     if settings.slips:
         project = project._replace(problem=" ".join([*settings.slips, "Until then, nothing is captured or shared."]))
     if settings.docs_root.is_dir():

@@ -39,16 +39,10 @@ def write_reply(event: Event, reply: Reply) -> dict[str, Any] | None:
 
 
 def should_ignore(event: Event) -> bool:
-    return _from_another_client(event) or _is_duplicate(event)
-
-
-def _from_another_client(event: Event) -> bool:
-    """Cursor and other editors also run Claude Code's hooks, with payloads and transcripts of their own."""
+    # Cursor and other editors also run Claude Code's hooks, with payloads and transcripts of their own.
     renamed = event.text("hook_event_name") not in ("", event.name)
-    return renamed or not event.payload.keys().isdisjoint(("cursor_version", "conversation_id", "hookEventName"))
-
-
-def _is_duplicate(event: Event) -> bool:
-    """Where both our plugin and the repo's settings hook an event, only the repo's hook acts."""
+    if renamed or not event.payload.keys().isdisjoint(("cursor_version", "conversation_id", "hookEventName")):
+        return True
+    # Where both our plugin and the repo's settings hook an event, only the repo's hook acts.
     files = (SETTINGS, LOCAL_SETTINGS) if event.from_plugin else ()
     return any(f"{PROGRAM} run {event.name}" in str(state.read(event.project / file).get("hooks")) for file in files)

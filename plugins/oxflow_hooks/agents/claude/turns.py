@@ -132,11 +132,12 @@ def _prompt(line: Line, texts: list[str]) -> str:
 
 def _call(block: Line) -> ToolCall:
     name, given = text_at(block, "name"), table_at(block, "input")
+    options = (option for question in tables_at(given, "questions") for option in tables_at(question, "options"))
     return ToolCall(
         id=text_at(block, "id"),
         name=name,
         subject=text_at(given, *_SUBJECT_KEYS),
-        options=_options(given),
+        options="; ".join(f"{text_at(option, 'label')}: {text_at(option, 'description')}" for option in options),
         path=text_at(given, *_PATH_KEYS),
         places=places_in(given),
         command=f"{text_at(given, 'command')} {text_at(given, 'glob')}".strip(),
@@ -156,11 +157,6 @@ def _result(block: Line, line: Line) -> ToolResult:
     failed, before_edit = bool(block.get("is_error")), text_at(details, "originalFile", "originalFileContents")
     created = details.get("type") == "create"
     return ToolResult(text_at(block, "tool_use_id"), text, failed, before_edit, created)
-
-
-def _options(given: Line) -> str:
-    options = (option for question in tables_at(given, "questions") for option in tables_at(question, "options"))
-    return "; ".join(f"{text_at(option, 'label')}: {text_at(option, 'description')}" for option in options)
 
 
 def _refused(turn: Turn, name: str, given: Line, text: str) -> Turn:

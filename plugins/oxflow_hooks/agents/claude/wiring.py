@@ -73,7 +73,7 @@ def join(settings: Settings) -> list[str]:
     if ask_git(repo, "ls-files", LOCAL_SETTINGS):  # A tracked file must name no path on this machine.
         return []
     env = {"env": {"OXFLOW_ROOT": str(settings.docs_root)}} if os.environ.get("OXFLOW_ROOT") else {}
-    configs.add_json(repo / LOCAL_SETTINGS, _access(settings) | _sandbox() | env)
+    configs.add_json(repo / LOCAL_SETTINGS, _access(settings) | env)
     if not ask_git(repo, "check-ignore", LOCAL_SETTINGS):
         configs.exclude(repo, [repo / LOCAL_SETTINGS])
     return []
@@ -83,7 +83,7 @@ def leave(settings: Settings, original: Callable[[str], Json]) -> None:
     path = settings.repo / LOCAL_SETTINGS
     env = {"env": {"OXFLOW_ROOT": value_at(configs.load_json(path), str, "env", "OXFLOW_ROOT")}}
     if not ask_git(settings.repo, "ls-files", LOCAL_SETTINGS):
-        configs.remove_json(path, configs.difference(_access(settings) | _sandbox() | env, original(LOCAL_SETTINGS)))
+        configs.remove_json(path, configs.difference(_access(settings) | env, original(LOCAL_SETTINGS)))
 
 
 def prompt(name: str, text: str) -> dict[str, str]:
@@ -129,16 +129,13 @@ def _access(settings: Settings) -> Json:
 
     And their relative path to the docs holds neither in a worktree nor for a clone that is kept elsewhere.
     """
-    if settings.docs_root.is_relative_to(settings.repo):
-        return {"permissions": {"allow": list(ALLOW)}}
-    docs = settings.docs_root.as_posix()
-    return {"permissions": {"allow": [*ALLOW, f"Edit(/{docs}/**)"], "additionalDirectories": [docs]}}
-
-
-def _sandbox() -> Json:
-    """Where Claude Code's sandbox is on, `handoff`, `test` and `forget` still have to write our state folder."""
+    permissions, docs = {"allow": list(ALLOW)}, settings.docs_root.as_posix()
+    if not settings.docs_root.is_relative_to(settings.repo):
+        permissions = {"allow": [*ALLOW, f"Edit(/{docs}/**)"], "additionalDirectories": [docs]}
+    # Where Claude Code's sandbox is on, `handoff`, `test` and `forget` still have to write our state folder.
     guarded = [str(state.folder(name)) for name in _NOT_FOR_THE_AGENT]
-    return {"sandbox": {"filesystem": {"allowWrite": [str(state.folder())], "denyWrite": guarded}}}
+    writes = {"allowWrite": [str(state.folder())], "denyWrite": guarded}
+    return {"permissions": permissions, "sandbox": {"filesystem": writes}}
 
 
 def _rules(settings: Settings, deny: list[str], auto_memory: bool) -> Json:

@@ -110,14 +110,10 @@ def _root(transcript: Path) -> Path:
 
 
 def _files(root: Path, pattern: str) -> list[Path]:
-    """The oldest first."""
+    """The oldest first. The names hold local time, but the last id in each begins with the moment it was made."""
     places = ("", "sessions/*/*/*/", "archived_sessions/")
-    return sorted((path for place in places for path in root.glob(f"{place}rollout{pattern}.jsonl")), key=_age)
-
-
-def _age(path: Path) -> str:
-    """The names hold local time, but the last id in each begins with the moment at which it was made."""
-    return path.stem[-36:]
+    found = (path for place in places for path in root.glob(f"{place}rollout{pattern}.jsonl"))
+    return sorted(found, key=lambda path: path.stem[-36:])
 
 
 def _meta(path: Path) -> Line:
