@@ -160,7 +160,7 @@ def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> tup
         for file in (entries.entries_path(settings, kind) for kind in entries.FILES if marks):
             path, before = file.relative_to(clone.root).as_posix(), read_raw(file)
             pushed = clone.blobs(_shared(settings, clone), [path]).get(path) if sending.pushes(settings) else None
-            in_git = map(clone.text, (pushed, clone.blobs(clone.resolve("HEAD"), [path]).get(path)))
+            in_git = map(clone.text, (pushed, clone.in_head([path]).get(path)))
             known = {*written, *(entry for text in in_git for entry in entries.parse_entries(text))}
             edited = marks.intersection(entry.mark for entry in entries.parse_entries(before) if entry not in known)
             kept += [path] * bool(edited)
@@ -195,7 +195,7 @@ def _derived(settings: Settings, recap: saving.Recap) -> list[str]:
 def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: list[str]) -> sending.Report:
     """Remove the files from the remote. What is committed in the checkout then goes as that moves forward."""
     clone, pushes = Clone(settings.docs_root), sending.pushes(settings)
-    committed = clone.blobs(clone.resolve("HEAD"), paths) if pushes else {}
+    committed = clone.in_head(paths) if pushes else {}
     message = _WITHDRAWAL.format(outcome.session_id)
     with sending.opened(settings) as waiting:
         for path, entry in list(waiting.entries.items()):
@@ -209,7 +209,7 @@ def _withdraw(settings: Settings, outcome: Outcome, paths: list[str], edited: li
     report = sending.refresh(settings)
     # An index that is as committed changes with the commit. Any other would still quote the recap.
     index = session_index.index_path(settings)
-    if not pushes or clone.on_disk([index]) != clone.blobs(clone.resolve("HEAD"), [index]):
+    if not pushes or clone.on_disk([index]) != clone.in_head([index]):
         patch(clone.root / index, lambda text: session_index.without(text, index, paths))
     return report
 

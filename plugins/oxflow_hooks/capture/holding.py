@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import datetime as dt
-import hashlib
 import shutil
 
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
-from oxflow_brain.support.fingerprint import fingerprint
+from oxflow_brain.support.fingerprint import file_digest, fingerprint
 from oxflow_brain.writing.patching import read_raw
 from oxflow_hooks.capture import outcomes
 from oxflow_hooks.capture.outcomes import NO_SUBSTANCE, PRIVATE, Outcome, State
@@ -53,10 +52,7 @@ def _note_kept_back(outcome: Outcome) -> None:
 
 def _edition(bundle: Bundle) -> str:
     """The same for two captures only if the later one adds nothing."""
-    talk = ""
-    if bundle.transcript:
-        with bundle.transcript.open("rb") as file:
-            talk = hashlib.file_digest(file, "sha256").hexdigest()
+    talk = file_digest(bundle.transcript) if bundle.transcript else ""
     return fingerprint(({path: offer.steps for path, offer in bundle.files.items()}, bundle.generated, talk))
 
 

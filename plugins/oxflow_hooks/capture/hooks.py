@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from oxflow_brain.support.worktrees import main_checkout
@@ -25,7 +26,7 @@ def handle(event: Event) -> Reply | None:
             # This worker finishes what a killed client, a reboot or a refused push left undone, and fetches.
             if event.text("source") != "compact":
                 state.spawn(_WORKER, str(main), event.session_id)
-                return join([_reminder(project.docs_root), _login_notice(main)])
+                return join([*_reminders(project.docs_root, main)])
         case "Stop" | "PreCompact":
             _record(event, repo, queue.RUNNING, spoke=True)
         case "PostToolUse":  # A push. The recap should exist by the time that someone reviews the branch.
@@ -39,22 +40,18 @@ def handle(event: Event) -> Reply | None:
     return None
 
 
-def _reminder(docs_root: str) -> Reply:
-    """Held chats publish nothing by themselves, so they are easily forgotten."""
+def _reminders(docs_root: str, main: Path) -> Iterator[Reply]:
+    """Held chats and missing summaries wait for their owner, so they are easily forgotten."""
     held = (state.read(queue.outcome_file(name)) for name in queue.held())
-    ours = [chat for chat in held if chat.get("docs_root") == docs_root]
-    chats = "1 chat waits" if len(ours) == 1 else f"{len(ours)} chats wait"
-    why = "".join(dict.fromkeys(f"; {chat['cause']}" for chat in ours if chat.get("cause")))
-    return Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.") if ours else Reply()
-
-
-def _login_notice(main: Path) -> Reply:
-    if not (agents := {job.agent for job in queue.jobs(queue.UNSUMMARISED, main)}):
-        return Reply()
-    return Reply(
-        notice=f"oxflow: earlier chats have no summary, since `{min(agents)}` could not log in from a hook. "
-        "If `oxflow-hooks status` still says so, log in and run it with --retry."
-    )
+    if ours := [chat for chat in held if chat.get("docs_root") == docs_root]:
+        chats = "1 chat waits" if len(ours) == 1 else f"{len(ours)} chats wait"
+        why = "".join(dict.fromkeys(f"; {chat['cause']}" for chat in ours if chat.get("cause")))
+        yield Reply(notice=f"oxflow: {chats} for your look{why}. Run `oxflow-hooks release`.")
+    if agents := {job.agent for job in queue.jobs(queue.UNSUMMARISED, main)}:
+        yield Reply(
+            notice=f"oxflow: earlier chats have no summary, since `{min(agents)}` could not log in from a hook. "
+            "If `oxflow-hooks status` still says so, log in and run it with --retry."
+        )
 
 
 def _record(event: Event, repo: Path, stage: str, *, spoke: bool = False) -> bool:

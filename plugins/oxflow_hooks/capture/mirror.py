@@ -12,6 +12,7 @@ from typing import NamedTuple
 import nh3
 import pyromark
 
+from oxflow_brain.support.text import cut
 from oxflow_hooks.agents.turns import ToolCall, ToolResult, Turn
 
 _LONGEST_LINE, _LONGEST_DETAIL = 300, 20_000
@@ -44,12 +45,12 @@ def blocks_of(turns: Iterable[Turn], public_edits: Collection[tuple[str, str]], 
             running.setdefault(call.id, []).append((len(blocks), call))
             line = (call.path or ("" if call.is_read_only else call.command)).strip().partition("\n")[0]
             line = line.removeprefix(f"{turn.cwd}/")
-            blocks.append(Block("tool", _cut(line, _LONGEST_LINE), call.name))
+            blocks.append(Block("tool", cut(line, _LONGEST_LINE, " …"), call.name))
         for result in (*turn.results, *[ToolResult("", turn.shell_output, False)] * bool(turn.shell_output)):
             for index, call in running.pop(result.call_id, ()):
                 is_shown = not result.failed and (call.id, Path(call.path).name) in public_edits
                 diff, output = "\n".join(_diff(call, result)) if is_shown else "", result.text if with_output else ""
-                details = {"diff": _cut(diff, _LONGEST_DETAIL), "output": _cut(output, _LONGEST_DETAIL)}
+                details = {"diff": cut(diff, _LONGEST_DETAIL, " …"), "output": cut(output, _LONGEST_DETAIL, " …")}
                 blocks[index] = Block("tool", blocks[index].text, call.name, result.failed, **details)
     return blocks
 
@@ -96,7 +97,3 @@ def _diff(call: ToolCall, result: ToolResult) -> Iterator[str]:
         context = 2 if call.replacements else 0  # A whole file may hold someone's draft too.
         lines = list(difflib.unified_diff(old.splitlines(), new.splitlines(), n=context, lineterm=""))[2:]
         yield from ("⋯" if line.startswith("@@") else line for line in lines)
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]} …"

@@ -19,12 +19,11 @@ from oxflow_brain.support.worktrees import main_checkout
 from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.headless import LoginError
-from oxflow_hooks.agents.transcript import Transcript, agent_of, forked_at, is_foreign, session_id_of
+from oxflow_hooks.agents.transcript import Transcript, agent_of, is_foreign, session_id_of
 from oxflow_hooks.capture import holding, mirror, outcomes, publishing
 from oxflow_hooks.capture.forgetting import asks_out, forget, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, REPEATS, TAKEN_BACK, Outcome, State
 from oxflow_hooks.capture.recap import prose, saving
-from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import Touched, touched_files
 from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.memory.sync import saved_entries, to_share, work_of
@@ -84,7 +83,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
     state.log(f"{session_id} scrubbed: {counts or 'clean'}")
     if chat.survey.open_since is not None:
         outcome.remarks.append("a <private> span was never closed, so the rest of the chat is left out")
-    facts = Facts(chat.main, chat.subagents, forked_at(transcript, session_id))
+    facts = chat.facts
     started = facts.started or dt.datetime.fromtimestamp(transcript.stat().st_mtime, dt.UTC)
     work = work_of(settings, session_id, transcript)
     changed = to_share(settings, session_id, work, outcome.recap)
@@ -97,7 +96,7 @@ def _run(settings: Settings, transcript: Path, folder: Path, outcome: Outcome, u
         return _hand_over(settings, outcome, bundle, _repeats(outcome, chat, changed.added.values()), NO_SUBSTANCE)
 
     touched = touched_files(settings, facts, work, outcome.recorded)
-    text, summarised_by = _summarise(settings, facts, touched, chat, outcome, use_model)
+    text, summarised_by = _summarise(settings, touched, chat, outcome, use_model)
     generated = prose.render(settings, outcome, facts, touched, text, summarised_by, chat.clean)
     turns = (turn for file in (chat.main, *chat.subagents) for turn in Transcript(file, agent=chat.agent))
     own = filterfalse(facts.is_inherited, turns)  # A fork would publish again what was taken out of its parent.
@@ -150,17 +149,17 @@ def _hand_over(
 
 
 def _summarise(
-    settings: Settings, facts: Facts, touched: Touched, chat: ScrubbedChat, outcome: Outcome, use_model: bool
+    settings: Settings, touched: Touched, chat: ScrubbedChat, outcome: Outcome, use_model: bool
 ) -> tuple[prose.Prose, str]:
     """The prose, and its `summarised_by`. Without a new summary an earlier one is kept, and marked if outdated."""
-    instructions, digest = chat.clean(prose.template(settings)), facts.digest.text()
-    question = hashlib.sha256(f"{settings.capture.model}\0{instructions}\0{digest}".encode()).hexdigest()
+    facts, instructions = chat.facts, chat.clean(prose.template(settings))
+    question = hashlib.sha256(f"{settings.capture.model}\0{instructions}\0{facts.digest.text()}".encode()).hexdigest()
     if use_model and settings.capture.model and question != outcome.summary_of:
         try:
             day, branch = facts.started.date() if facts.started else dt.date.max, facts.branch(settings.code.trunks)
             _, brain = snapshot.make(settings, incoming_recaps(settings))
             left = open_before(brain, outcome.session_id, day, branch)
-            answer = prose.from_model(facts, settings, instructions, digest, chat.clean, touched.open_stories, left)
+            answer = prose.from_model(settings, chat, instructions, touched.open_stories, left)
             outcome.summary, outcome.summary_of = answer._asdict() | {"by": facts.model(settings)}, question
             outcome.save()
         except LoginError as error:

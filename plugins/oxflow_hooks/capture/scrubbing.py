@@ -14,7 +14,8 @@ from oxflow_brain.secrets import Scrubber
 from oxflow_brain.secrets.broad import commit_lookup
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.lines import Line, Lines, write_lines
-from oxflow_hooks.agents.transcript import Transcript, agent_of, starting_folder
+from oxflow_hooks.agents.transcript import Transcript, agent_of, forked_at, starting_folder
+from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.privacy.files import OPENING, cut_spans
 from oxflow_hooks.privacy.survey import Survey
 from oxflow_hooks.privacy.words import masked
@@ -52,6 +53,7 @@ class ScrubbedChat:
         self._is_open = False
         copies = [write_lines(folder / f"{n}.jsonl", self._lines(source)) for n, source in enumerate(sources)]
         self.main, *self.subagents = copies
+        self.facts = Facts(self.main, self.subagents, forked_at(transcript, session_id))
         side_files = self.agent.storage.side_files(transcript)
         self._side_files = write_lines(folder / "side.jsonl", map(self._side, side_files))
 

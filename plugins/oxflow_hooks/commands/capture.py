@@ -17,22 +17,13 @@ from oxflow_brain.support.console import FOLDER, echo, echo_json, json_option, r
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.text import counted
 from oxflow_brain.writing.records import handle_for
-from oxflow_hooks.agents.transcript import (
-    agent_of,
-    chats_in,
-    chats_of,
-    forked_at,
-    is_foreign,
-    session_id_of,
-    transcript_named,
-)
+from oxflow_hooks.agents.transcript import agent_of, chats_in, chats_of, is_foreign, session_id_of, transcript_named
 from oxflow_hooks.capture import outcomes, status
 from oxflow_hooks.capture.forgetting import asks_out, is_out
 from oxflow_hooks.capture.outcomes import FOREIGN, NO_SUBSTANCE, OPTED_OUT, PRIVATE, State
 from oxflow_hooks.capture.pipeline import capture
 from oxflow_hooks.capture.publishing import disclosure
 from oxflow_hooks.capture.recap import prose, saving
-from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.scrubbing import ScrubbedChat
 from oxflow_hooks.commands.chats import settings_for
 from oxflow_hooks.runtime import consent, queue, state
@@ -139,7 +130,10 @@ def backfill_command(
     if agreed:
         _take_as_consent(settings)
     with click.progressbar(agreed, label="Capturing", hidden=not agreed, show_pos=True, file=sys.stderr) as chats:
-        rows = [_capture(settings, chat, handle, no_model) for chat in chats]
+        for chat in chats:
+            with suppress(OxflowError, OSError):  # Its cause is in the outcome. One bad chat must not stop the rest.
+                capture(settings, chat.transcript, author=handle, use_model=not no_model)
+    rows = [status.row(outcomes.load(chat.session_id)) for chat in agreed]
     results = {row.session_id: vars(row) for row in rows}
     if as_json:
         echo_json([{"session_id": c.session_id, "action": c.action, **results.get(c.session_id, {})} for c in plan])
@@ -189,20 +183,13 @@ def _preview(settings: Settings, transcript: Path, session_id: str, action: str)
         return "skip", FOREIGN if is_foreign(transcript) else OPTED_OUT
     with tempfile.TemporaryDirectory(dir=state.folder("capture", "work")) as folder:
         chat = ScrubbedChat(settings, transcript, session_id, Path(folder))
-        facts = Facts(chat.main, chat.subagents, forked_at(transcript, session_id))
-    if not facts.has_substance:
+    if not chat.facts.has_substance:
         return "skip", NO_SUBSTANCE
-    day = f"{facts.started:%Y-%m-%d}  " if facts.started else ""
-    return action, day + prose.from_transcript(facts, chat.clean).title
+    day = f"{chat.facts.started:%Y-%m-%d}  " if chat.facts.started else ""
+    return action, day + prose.from_transcript(chat.facts, chat.clean).title
 
 
 def _agrees() -> bool:
     if sys.stdin and sys.stdin.isatty():
         return click.confirm("Publish?", abort=True, err=True)
     raise OxflowError("Nothing was published, since there is no terminal to ask at. To publish these, add --yes.")
-
-
-def _capture(settings: Settings, chat: _Past, handle: str, no_model: bool) -> status.Row:
-    with suppress(OxflowError, OSError):  # Its cause is in the outcome, and one bad chat must not stop the rest.
-        capture(settings, chat.transcript, author=handle, use_model=not no_model)
-    return status.row(outcomes.load(chat.session_id))

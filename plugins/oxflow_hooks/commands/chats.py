@@ -173,7 +173,7 @@ def _show(settings: Settings, session_id: str) -> None:
     if (outcome := outcomes.load(session_id)).cause:
         echo(f"It is held since {outcome.cause}" + (f": {', '.join(outcome.repeats)}\n" if outcome.repeats else ".\n"))
     clone, folder = Clone(settings.docs_root), queue.held_folder(session_id)
-    committed = clone.blobs(clone.resolve("HEAD"), bundle.files) if bundle.files else {}
+    committed = clone.in_head(bundle.files)
     for name in (holding.RECAP, holding.MIRROR, holding.TRANSCRIPT):
         if (folder / name).exists():
             echo(f"  {folder / name}")

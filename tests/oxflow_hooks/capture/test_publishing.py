@@ -13,6 +13,7 @@ from click.testing import CliRunner
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.writing.session_index import SessionIndex
 from oxflow_hooks.capture import hooks, pipeline, status, worker
+from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.commands import group
 from oxflow_hooks.memory.chat import Chat
 from oxflow_hooks.memory.context import context_for
@@ -348,7 +349,7 @@ class TestLookFirst:
         assert ada.recaps == []
 
     def test_the_records_of_a_chat_with_no_recap_are_shown_and_released(self, ada, end, monkeypatch):
-        monkeypatch.setattr(pipeline.Facts, "has_substance", False)
+        monkeypatch.setattr(Facts, "has_substance", False)
         end(chat := Agent(ada).replaces(MONEY, "pence", "cents"))
         assert f"Its change to {MONEY}" in command(ada, "release")
         command(ada, "release", "--yes", chat.id)

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from oxflow_brain.settings import Settings
 from oxflow_hooks.agents.transcript import Transcript, agent_of
-from oxflow_hooks.agents.turns import Turn
-from oxflow_hooks.capture.recap.cost import Meter
+from oxflow_hooks.agents.turns import Tokens, Turn, Usage
 from oxflow_hooks.capture.recap.digest import Digest
 
 _LONGEST_PAUSE = 300
@@ -20,6 +19,7 @@ _LEAST_TALK = 100
 _EDIT_WEIGHT = 5
 """An edit counts for this many replies when the work on two branches is compared."""
 _MOST_KEPT = 500
+_RELATIVE_PRICES = (1, 5, 1.25, 0.1)  # Of each kind in `Tokens`, as multiples of an input token's usual price.
 
 
 class Facts:
@@ -90,3 +90,61 @@ class Facts:
         self.tools.update(call.name for call in turn.calls)
         if turn.open_todos is not None:
             self.open_todos = list(turn.open_todos)
+
+
+class Meter:
+    """What a chat cost, in tokens and in dollars. Feed it the main transcript, then the subagents'."""
+
+    def __init__(self) -> None:
+        self._replies: dict[str, Usage] = {}
+        self._own: dict[str, Usage] = {}  # Without those that a fork copied from its parent, which paid for them.
+        self._billed: float | None = None
+        self._billed_until: dt.datetime | None = None
+
+    def feed(self, turn: Turn, *, inherited: bool) -> None:
+        if turn.bill:
+            self._billed = turn.bill.dollars
+            self._billed_until = max((reply.time for reply in self._replies.values() if reply.time), default=None)
+        elif turn.usage:
+            self._replies[turn.usage.reply_id] = turn.usage
+            if not inherited:
+                self._own[turn.usage.reply_id] = turn.usage
+
+    def tokens(self) -> dict[str, int]:
+        """The sum of each kind. Empty if there are no replies."""
+        kinds = zip(*(reply.tokens for reply in self._own.values()), strict=True)
+        return dict(zip(Tokens._fields, map(sum, kinds), strict=False))
+
+    def cost(self) -> float | None:
+        """The client's own figure, else the price library's, else None."""
+        if self._billed is None:
+            return _price(self._own.values()) if self._own else None
+        until = self._billed_until
+        later = {key: reply for key, reply in self._replies.items() if until and reply.time and reply.time > until}
+        billed = [reply for key, reply in self._replies.items() if key not in later]
+        own_share = _weight([r for r in billed if r.reply_id in self._own]) / whole if (whole := _weight(billed)) else 1
+        # The client writes its figure at exit, so a chat that was resumed since has spent more.
+        return self._billed * own_share + (_price(later.values()) or 0)
+
+
+def _weight(replies: list[Usage]) -> float:
+    return sum(count * price for reply in replies for count, price in zip(reply.tokens, _RELATIVE_PRICES, strict=True))
+
+
+def _price(replies: Iterable[Usage]) -> float | None:
+    """None if the library lacks one of the models, since a partial sum would be mistaken for the total."""
+    total = 0.0
+    for reply in replies:
+        import genai_prices  # It is slow to import, and most chats have the client's own figure.
+
+        fresh, output, written, read = reply.tokens
+        cached = {"cache_write_tokens": written, "cache_read_tokens": read}
+        try:
+            usage = genai_prices.Usage(input_tokens=fresh + written + read, output_tokens=output, **cached)
+            price = genai_prices.calc_price(
+                usage, reply.model, provider_id=reply.provider, genai_request_timestamp=reply.time
+            )
+        except (LookupError, ValueError):
+            return None
+        total += float(price.total_price)
+    return total

@@ -49,7 +49,9 @@ def git_work(repo: Path, roots: Sequence[Path], commands: Sequence[Command]) -> 
     """`roots` are the repo's worktrees."""
     if not commands:
         return GitWork([], [], [], [])
-    made = _made_since(repo, min(command.start for command in commands))
+    start = int(min(command.start for command in commands))
+    steps = list(reflog(repo, "--all", f"--max-count={_MOST_ENTRIES}"))[::-1]  # Of every worktree, oldest first.
+    made = [step for step in steps if step.time >= start and step.action.startswith(_MADE_HERE)]
     reported = [hash_ for command in commands for hash_ in command.reported]
     local = {entry.hash: entry for entry in code_log.look_up(repo, [*(step.hash for step in made), *reported])}
     changes = code_log.read_changes(repo, local)
@@ -68,16 +70,12 @@ def git_work(repo: Path, roots: Sequence[Path], commands: Sequence[Command]) -> 
     files = [path for entry in commits for path in changes.get(entry.hash, ())]
     # Someone may have committed the chat's edits by hand before it was captured.
     committed = sorted({path for hash_, paths in changes.items() if hash_ not in own for path in paths})
-    for root in (root for root in roots if root == repo or (root.is_dir() and _visited(root, commands))):
-        files += _edited(root, [*uncommitted(root), *committed], commands)
+    for root in roots:
+        visited = any(f"{command.cwd}/".startswith(f"{root}/") or root.name in command.text for command in commands)
+        if root == repo or (visited and root.is_dir()):
+            files += _edited(root, [*uncommitted(root), *committed], commands)
     branches = [ref.removeprefix("refs/heads/") for ref in refs]
     return GitWork(commits, [changes.get(entry.hash, {}) for entry in commits], branches, list(dict.fromkeys(files)))
-
-
-def _made_since(repo: Path, start: float) -> list[ReflogEntry]:
-    """The commits that were made in any worktree since a moment, oldest first."""
-    steps = list(reflog(repo, "--all", f"--max-count={_MOST_ENTRIES}"))[::-1]
-    return [step for step in steps if step.time >= int(start) and step.action.startswith(_MADE_HERE)]
 
 
 def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[ReflogEntry]) -> list[LogEntry]:
@@ -96,10 +94,6 @@ def _made_by(command: Command, local: dict[str, LogEntry], made: Sequence[Reflog
         return []
     # Git's clock counts seconds, so the second in which the command began may hold earlier commits too.
     return [entry for entry in timely if entry.committed > command.start] or timely[-1:]
-
-
-def _visited(root: Path, commands: Sequence[Command]) -> bool:
-    return any(f"{command.cwd}/".startswith(f"{root}/") or root.name in command.text for command in commands)
 
 
 def _edited(root: Path, changed: Sequence[str], commands: Sequence[Command]) -> Iterator[str]:

@@ -20,11 +20,11 @@ from oxflow_hooks.agents.headless import Question
 from oxflow_hooks.capture.outcomes import Outcome
 from oxflow_hooks.capture.recap.facts import Facts
 from oxflow_hooks.capture.recap.touched_files import Touched
+from oxflow_hooks.capture.scrubbing import ScrubbedChat
 
 _TEXT = {"type": "string"}
 _LIST = {"type": "array", "items": _TEXT}
 _FIELDS = {"title": _TEXT, "tldr": _TEXT, "decisions": _LIST, "key_steps": _LIST, "follow_ups": _LIST}
-_SCHEMA = {"type": "object", "properties": _FIELDS, "required": list(_FIELDS)}
 _STORY = "The id of the one of the OPEN STORIES that this chat clearly worked on. If in doubt, leave it empty."
 _CLOSED = "The numbers of the OPEN FOLLOW-UPS that the digest shows this chat to have done. If in doubt, leave one out."
 _MOST_ITEMS = 12
@@ -63,33 +63,27 @@ def template(settings: Settings) -> str:
 
 
 def from_model(
-    facts: Facts,
-    settings: Settings,
-    instructions: str,
-    digest: str,
-    scrub: Callable[[str], str],
-    stories: Sequence[Record] = (),
-    follow_ups: Sequence[str] = (),
+    settings: Settings, chat: ScrubbedChat, instructions: str, stories: list[Record], follow_ups: list[str]
 ) -> Prose:
-    """Ask the model to summarise the digest. Raises ModelError.
+    """Ask the model to summarise the chat's digest. Raises ModelError.
 
     It also says which of `stories` the chat worked on, and which of the open `follow_ups` it did.
     """
-    schema: dict[str, Any] = dict(_SCHEMA)
+    facts, digest, properties = chat.facts, chat.facts.digest.text(), dict[str, Any](_FIELDS)
     if stories:
         choices = "".join(f"\n  {story.id}: {shorten(story.title, 100)}" for story in stories)
-        digest = f"{digest}\nOPEN STORIES:{scrub(choices)}"
-        schema["properties"] = _FIELDS | {"story": _TEXT | {"description": _STORY}}
+        digest += f"\nOPEN STORIES:{chat.clean(choices)}"
+        properties["story"] = _TEXT | {"description": _STORY}
     offered = [text for text in follow_ups if len(text) <= _LONGEST_OFFERED][:_MOST_OFFERED]
     if offered:
-        digest += "\nOPEN FOLLOW-UPS:" + scrub("".join(f"\n  {n}: {text}" for n, text in enumerate(offered, 1)))
-        numbers = {"type": "array", "items": {"type": "integer"}, "description": _CLOSED}
-        schema["properties"] = schema["properties"] | {"closed_follow_ups": numbers}
+        digest += "\nOPEN FOLLOW-UPS:" + chat.clean("".join(f"\n  {n}: {text}" for n, text in enumerate(offered, 1)))
+        properties["closed_follow_ups"] = {"type": "array", "items": {"type": "integer"}, "description": _CLOSED}
+    schema = {"type": "object", "properties": properties, "required": list(_FIELDS)}
     limits = settings.capture.budget_usd, settings.capture.timeout
     question = Question(instructions, digest, schema, facts.model(settings), *limits, settings.repo, facts.main)
     answer = facts.agent.client.ask(question)
     done = chosen if isinstance(chosen := answer.get("closed_follow_ups"), list) else []
-    prose = tidy(answer | {"closed": [text for n, text in enumerate(offered, 1) if n in done]}, scrub)
+    prose = tidy(answer | {"closed": [text for n, text in enumerate(offered, 1) if n in done]}, chat.clean)
     if not prose.tldr:
         raise ModelError("The model's summary was empty. Try again.")
     return prose

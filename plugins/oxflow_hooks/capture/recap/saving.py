@@ -110,7 +110,7 @@ class RecapStore:
     def _is_deleted(self, path: str) -> bool:
         """Whether a file was here or on the remote, and is gone. One on another branch or in a stash is not."""
         clone, chat = self._clone, self._outcome
-        is_here, is_committed = (clone.root / path).exists(), bool(clone.blobs(clone.resolve("HEAD"), [path]))
+        is_here, is_committed = (clone.root / path).exists(), bool(clone.in_head([path]))
         if last := self._last_change(path):
             return (is_committed and not is_here) or not clone.blobs(last.hash, [path])
         is_waiting = path in Outbox(clone.root).entries

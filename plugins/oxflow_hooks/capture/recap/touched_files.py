@@ -73,8 +73,9 @@ def touched_files(settings: Settings, facts: Facts, work: Work, recorded: Iterab
         in_code = next(filter(None, (_inside(path, root) for root in checkouts)), None)
         in_docs = _inside((settings.repo / in_code).as_posix() if in_code else path, settings.docs_root)
         if in_docs := in_code if in_code and settings.is_code_record(in_code) else in_docs:
-            docs.append(_WORKTREE.sub("", in_docs))
-            if (separate and not in_code) or _is_hidden(settings, docs[-1]):
+            docs.append(doc := _WORKTREE.sub("", in_docs))
+            is_hidden = is_markdown(doc) and settings.file(doc).is_file() and read_file(doc, settings) is None
+            if is_hidden or (separate and not in_code):
                 continue
         if (in_code := in_code or _inside(path, work.cwd)) or not shorten_homes(path).startswith(_NOT_THE_TEAMS):
             files.append(_WORKTREE.sub("", in_code or path))
@@ -114,10 +115,6 @@ def _story(brain: Brain, facts: Facts, edited_docs: list[str]) -> str | None:
         if stories := Counter(record.id for record in evidence if record and record.kind is Kind.STORY):
             return stories.most_common(1)[0][0]
     return None
-
-
-def _is_hidden(settings: Settings, path: str) -> bool:
-    return is_markdown(path) and settings.file(path).is_file() and read_file(path, settings) is None
 
 
 def _inside(path: str, root: Path | str) -> str | None:
