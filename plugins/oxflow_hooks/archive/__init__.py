@@ -139,7 +139,7 @@ class PullState(StrEnum):
 
 class Bucket:
     def __init__(self, archive: Archive) -> None:
-        self.name = _bucket_name(archive)
+        self.name = archive.bucket
         require_extra("boto3", "s3")
         import boto3
         from botocore.config import Config
@@ -229,15 +229,11 @@ class Bucket:
                 raise OxflowError(message.rstrip()) from error
 
 
-def _bucket_name(archive: Archive) -> str:
-    if not archive.bucket:
-        raise UsageError('No bucket is set. Add `bucket = "NAME"` under `[archive]` in oxflow.toml.')
-    return archive.bucket
-
-
 def policies(archive: Archive) -> dict[str, dict[str, Any]]:
     """IAM policies: `write_only` for every developer's hooks, `read_only` for whoever may read the chats."""
-    arn = f"arn:aws:s3:::{_bucket_name(archive)}"
+    if not archive.bucket:
+        raise UsageError('No bucket is set. Add `bucket = "NAME"` under `[archive]` in oxflow.toml.')
+    arn = f"arn:aws:s3:::{archive.bucket}"
     grants = {
         "write_only": {f"{arn}/*": ["s3:PutObject"]},
         "read_only": {arn: ["s3:ListBucket"], f"{arn}/*": ["s3:GetObject", "s3:RestoreObject"]},

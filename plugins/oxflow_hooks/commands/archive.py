@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import datetime as dt
+import glob
 import json
+import re
 from collections import Counter
 from decimal import Decimal
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 
@@ -16,13 +20,20 @@ from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.origin import require_extra
 from oxflow_hooks import archive
 from oxflow_hooks.archive import Bucket, PullState, Selection, local_folder
-from oxflow_hooks.archive.query import Table, run_query
 
 _COLD = {
     PullState.FROZEN: "is in Glacier and must be restored first: run `oxflow-hooks archive pull --restore {id}`.",
     PullState.RESTORING: "is being restored from Glacier, which takes about 3 to 5 hours. Pull it again then.",
 }
 _WIDEST_PADDING = 40
+_SQL_START = re.compile(r"[\s(]*(?:--|(?:select|with|from|describe|summarize|show|pivot|explain)\b)", re.I)
+_SEARCH = r"""
+SELECT author, session_id, timestamp, type,
+       trim(regexp_replace(text[greatest(found - 60, 1):found + length($words) + 100], '\s+', ' ', 'g')) AS excerpt
+FROM (SELECT *, instr(lower(text), lower($words)) AS found FROM records)
+WHERE found > 0
+ORDER BY timestamp DESC, session_id
+"""
 
 author_option = click.option("--author", metavar="HANDLE", default="", help="Only this developer's chats.")
 month_option = click.option("--month", type=click.DateTime(["%Y-%m"]), metavar="YYYY-MM", help="Only this month's.")
@@ -130,14 +141,39 @@ def query_command(
     transcripts = [folder / key for key in archive.local_keys(folder, selection)]
     if not transcripts:
         raise OxflowError(f"No transcript in {folder} matches. Chats are archived as they are captured.")
-    table = run_query(transcripts, query, limit, as_text=as_text)
+    columns, rows = _run_query(transcripts, query, limit + 1, as_text=as_text)
     if as_json:
-        rows = [dict(zip(table.columns, row, strict=True)) for row in table.rows]
-        echo_json(json.loads(json.dumps(rows, default=_plain), parse_constant=str))
+        records = [dict(zip(columns, row, strict=True)) for row in rows[:limit]]
+        echo_json(json.loads(json.dumps(records, default=_plain), parse_constant=str))
     else:
-        _print(table)
-    if table.is_cut:
+        _print([columns, *rows[:limit]])
+    if len(rows) > limit:
         echo(f"warning: these are the first {limit} rows; --limit shows more.", err=True)
+
+
+def _run_query(transcripts: list[Path], query: str, limit: int, *, as_text: bool) -> tuple[list[str], list[Any]]:
+    """The columns and first `limit` rows of SQL over `views.sql`, or of the records that hold a text in any case."""
+    import duckdb
+
+    sql, parameters = (query, None) if _SQL_START.match(query) and not as_text else (_SEARCH, {"words": query})
+    # JSON support is built in. Left to itself, DuckDB would download any other extension that a query hints at,
+    # and spill into `.tmp` in the current folder, which is usually a git repo.
+    with (
+        TemporaryDirectory(prefix="oxflow-query-") as spill,
+        duckdb.connect(config={"autoinstall_known_extensions": False, "temp_directory": spill}) as database,
+    ):
+        try:
+            database.execute("SET VARIABLE files = ?", [[glob.escape(str(path)) for path in transcripts]])
+            database.execute(Path(archive.__file__).with_name("views.sql").read_text("utf-8"))
+            result = database.execute(sql, parameters)
+            if result is None:
+                raise UsageError("That SQL holds no statement. To search for it, add --text.")
+            return [column[0] for column in result.description], result.fetchmany(limit)
+        except duckdb.Error as error:
+            raise UsageError(
+                f"{error}\nThe views are `records` and `chats`; `DESCRIBE records` lists the columns. "
+                "To search for these words instead, add --text."
+            ) from None
 
 
 def _selection(author: str, month: dt.datetime | None, session_ids: tuple[str, ...] = ()) -> Selection:
@@ -148,8 +184,8 @@ def _plain(value: object) -> float | str:
     return float(value) if isinstance(value, Decimal) else str(value)
 
 
-def _print(table: Table) -> None:
-    lines = [table.columns, *([" ".join(str("" if v is None else v).split()) for v in row] for row in table.rows)]
+def _print(rows: list[Any]) -> None:
+    lines = [[" ".join(str("" if value is None else value).split()) for value in row] for row in rows]
     widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
     for line in lines:
         echo("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
