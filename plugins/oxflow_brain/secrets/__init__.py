@@ -141,17 +141,14 @@ class Scrubber:
         """The most exact rules come first, since a secret is named after the first rule that matches it."""
         yield from sure.spans(text)
         if self._patterns:
-            yield from self._team_spans(text)
+            # A pattern such as `token\S+` must not take the marker that an earlier pass left for a new secret.
+            unmarked = re.sub(_MARKER, lambda match: " " * len(match[0]), text) if "REDACTED:" in text else text
+            for pattern in self._patterns:
+                yield from (("team-pattern", *match.span()) for match in pattern.finditer(unmarked) if match[0].strip())
         if self._broad:
             from oxflow_brain.secrets import broad
 
             yield from broad.spans(text, self._is_commit)
-
-    def _team_spans(self, text: str) -> Iterator[sure.Span]:
-        # A pattern such as `token\S+` must not take the marker that an earlier pass left for a new secret.
-        unmarked = re.sub(_MARKER, lambda match: " " * len(match[0]), text) if "REDACTED:" in text else text
-        for pattern in self._patterns:
-            yield from (("team-pattern", *match.span()) for match in pattern.finditer(unmarked) if match[0].strip())
 
 
 def shorten_homes(text: str) -> str:

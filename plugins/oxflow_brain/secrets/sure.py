@@ -155,7 +155,6 @@ def _long_words(text: str) -> str:
 def spans(text: str) -> Iterator[Span]:
     if words := _long_words(text):
         yield from _tokens(text, words)
-        yield from _shaped(text, words)
     if "eyJ" in words:
         yield from (("jwt", *match.span()) for match in compiled(_JWT).finditer(text) if match[1])
     if "_secret_access_key" in words or "_SECRET_ACCESS_KEY" in words:
@@ -182,9 +181,6 @@ def _tokens(text: str, words: str) -> Iterator[Span]:
             position = match.end() if match else start + 1
             if match and is_token(match[1]):
                 yield rule, start, position
-
-
-def _shaped(text: str, words: str) -> Iterator[Span]:
     for rule, literal, shape in _SHAPED:
         if literal in words and compiled(shape).search(words):
             for match in compiled(rf"{shape}(?![\w-])").finditer(text):
@@ -229,9 +225,8 @@ def is_example_password(value: str, user: str = "") -> bool:
     if _INSTRUCTION.fullmatch(value):
         return True
     words = re.findall(_WORDS, value)
-    return "".join(words) == re.sub("[_ -]", "", value) and all(
-        word.lower() in _EXAMPLE_WORDS.split() for word in words
-    )
+    is_only_words = "".join(words) == re.sub("[_ -]", "", value)
+    return is_only_words and all(word.lower() in _EXAMPLE_WORDS.split() for word in words)
 
 
 def is_token(body: str) -> bool:

@@ -82,9 +82,8 @@ def time_at(table: Line, key: str) -> dt.datetime | None:
 
 def places_in(arguments: Line) -> tuple[str, ...]:
     """The arguments of a tool call that may name a file or a folder."""
-    named = (
-        value if isinstance(value, list) else [value] for key, value in arguments.items() if _PLACE_KEY.search(key)
-    )
+    values = (value for key, value in arguments.items() if _PLACE_KEY.search(key))
+    named = (value if isinstance(value, list) else [value] for value in values)
     return tuple(place for places in named for place in places if isinstance(place, str) and place)
 
 

@@ -55,9 +55,8 @@ class Selection:
         if not (match := _KEY.fullmatch(key)):
             return False
         handle, month, session_id = match.groups()
-        return (
-            self.handle in ("", handle) and self.month in ("", month) and session_id.startswith(self.id_prefixes or "")
-        )
+        has_id = session_id.startswith(self.id_prefixes or "")
+        return has_id and self.handle in ("", handle) and self.month in ("", month)
 
 
 def local_folder(settings: Settings) -> Path:
@@ -195,16 +194,14 @@ class Bucket:
         return True
 
     def _pull(self, item: dict[str, Any], target: Path, restore: bool) -> PullState:
-        modified = int(item["LastModified"].timestamp())
+        key, modified = item["Key"], int(item["LastModified"].timestamp())
         if target.is_file() and (target.stat().st_size, int(target.stat().st_mtime)) == (item["Size"], modified):
             return PullState.CURRENT
-        with self._explained(f"download {item['Key']} from", unless="InvalidObjectState"):
-            _write(target, self._s3.get_object(Bucket=self.name, Key=item["Key"])["Body"].iter_chunks(1 << 20))
+        with self._explained(f"download {key} from", unless="InvalidObjectState"):
+            _write(target, self._s3.get_object(Bucket=self.name, Key=key)["Body"].iter_chunks(1 << 20))
             os.utime(target, (modified, modified))
             return PullState.PULLED
-        return self._thaw(item["Key"], restore)
-
-    def _thaw(self, key: str, restore: bool) -> PullState:
+        # S3 refused, since it is in cold storage.
         with self._explained(f"restore {key} in"):
             if 'ongoing-request="true"' in self._s3.head_object(Bucket=self.name, Key=key).get("Restore", ""):
                 return PullState.RESTORING

@@ -152,9 +152,8 @@ def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> tup
     clone, message, titles, kept = Clone(settings.docs_root), _WITHDRAWAL.format(session_id), [], []
     written = saved_entries(settings, session_id, work_of(settings, session_id))
     own = {entry.mark for entry in written}
-    saved_again = own.intersection(
-        entry.mark for entry in saved_entries(settings, "", Work(())) if entry not in written
-    )
+    loose = saved_entries(settings, "", Work(()))
+    saved_again = own.intersection(entry.mark for entry in loose if entry not in written)
     marks = (marks | own) - saved_again
     with sending.opened(settings) as waiting:
         for file in (entries.entries_path(settings, kind) for kind in entries.FILES if marks):
@@ -164,9 +163,8 @@ def _remove_entries(settings: Settings, session_id: str, marks: set[str]) -> tup
             known = {*written, *(entry for text in in_git for entry in entries.parse_entries(text))}
             edited = marks.intersection(entry.mark for entry in entries.parse_entries(before) if entry not in known)
             kept += [path] * bool(edited)
-            is_local = not pushed or (
-                path in uncommitted(clone.root) and entries.without(before, marks - edited) != before
-            )
+            has_them = entries.without(before, marks - edited) != before
+            is_local = not pushed or (has_them and path in uncommitted(clone.root))
             before, gone = (before, marks - edited) if is_local else (clone.text(pushed), marks)
             titles += [entry.title for entry in entries.parse_entries(before) if entry.mark in gone]
             if (after := entries.without(before, gone)) == before:

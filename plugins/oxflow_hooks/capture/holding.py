@@ -27,7 +27,9 @@ def hold(outcome: Outcome, bundle: Bundle) -> None:
     folder = queue.held_folder(outcome.session_id)
     _note_kept_back(outcome)
     rest = {"files": bundle.files, "day": str(bundle.day), "base": bundle.base}
-    edition = _edition(bundle)
+    # Two captures have the same edition only if the later one adds nothing.
+    talk = file_digest(bundle.transcript) if bundle.transcript else ""
+    edition = fingerprint(({path: offer.steps for path, offer in bundle.files.items()}, bundle.generated, talk))
     # With no edition until every part is written, so that a look at half of them does not count.
     state.write(folder / _REST, rest | {"edition": None})
     if bundle.recap:
@@ -48,12 +50,6 @@ def _note_kept_back(outcome: Outcome) -> None:
     deleted = (name for name in rest.get("written", ()) if not (folder / name).exists())
     outcome.kept_back = sorted({*outcome.kept_back, *deleted, *[MIRROR] * (rest.get("mirror", mirror) != mirror)})
     outcome.save()
-
-
-def _edition(bundle: Bundle) -> str:
-    """The same for two captures only if the later one adds nothing."""
-    talk = file_digest(bundle.transcript) if bundle.transcript else ""
-    return fingerprint(({path: offer.steps for path, offer in bundle.files.items()}, bundle.generated, talk))
 
 
 def note_look(session_id: str, unshown: list[str]) -> None:

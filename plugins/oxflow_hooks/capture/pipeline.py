@@ -6,8 +6,7 @@ import datetime as dt
 import hashlib
 import shutil
 import time
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from itertools import filterfalse
 from pathlib import Path
 
@@ -38,7 +37,9 @@ def capture(
 ) -> Outcome:
     """Capture a chat. A failure is recorded for `status`. One that the user can mend is raised, and retried."""
     session_id = session_id or session_id_of(transcript)
-    with _workspace(session_id) as folder:
+    folder = state.folder("capture", "work") / session_id  # For the chat's scrubbed copies.
+    with outcomes.lock(session_id):
+        shutil.rmtree(folder, ignore_errors=True)  # What a killed worker left.
         outcome = outcomes.load(session_id)
         if outcome.docs_root != str(settings.docs_root):
             outcome = Outcome(session_id, docs_root=str(settings.docs_root))
@@ -61,6 +62,8 @@ def capture(
             outcome.end(State.FAILED, outcomes.cause_of(error))
             if isinstance(error, OxflowError | OSError):
                 raise
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
         queue.remove(queue.TAKEN, session_id)
         return outcome
 
@@ -172,15 +175,3 @@ def _summarise(
         return prose.from_transcript(facts, chat.clean), saving.NO_MODEL
     text = prose.tidy(outcome.summary, chat.clean)
     return text, str(outcome.summary.get("by")) + ("" if question == outcome.summary_of else saving.OUTDATED)
-
-
-@contextmanager
-def _workspace(session_id: str) -> Iterator[Path]:
-    """A folder for the chat's scrubbed copies, which one process has at a time."""
-    folder = state.folder("capture", "work") / session_id
-    with outcomes.lock(session_id):
-        shutil.rmtree(folder, ignore_errors=True)  # What a killed worker left.
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -107,13 +108,10 @@ def _standing(outcome: Outcome, docs: _Docs, stage: str, job: queue.Job) -> tupl
         return State.QUEUED, ""
     if outcome.state is State.FAILED and outcome.time > job.time:
         return State.FAILED, f"{outcome.cause} The next chat's start tries again."
-    try:
-        with worker.lock(job.main).acquire(blocking=False), outcomes.lock(job.session_id).acquire(blocking=False):
-            abandoned = queue.get(queue.TAKEN, job.session_id) and not queue.get(queue.QUEUED, job.session_id)
-    except Timeout:
-        abandoned = False
-    if abandoned:
-        return State.INCOMPLETE, "its worker was stopped; the next chat's start finishes it"
+    working, capturing = worker.lock(job.main), outcomes.lock(job.session_id)
+    with suppress(Timeout), working.acquire(blocking=False), capturing.acquire(blocking=False):
+        if queue.get(queue.TAKEN, job.session_id) and not queue.get(queue.QUEUED, job.session_id):
+            return State.INCOMPLETE, "its worker was stopped; the next chat's start finishes it"
     return State.QUEUED, "being captured"
 
 

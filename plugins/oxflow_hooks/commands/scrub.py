@@ -47,7 +47,11 @@ def command(paths: tuple[Path, ...], check: bool, rules: str | None, root: Path 
     inputs = (
         ((str(file), file.read_bytes()) for file in _files_in(paths)) if paths else [("-", sys.stdin.buffer.read())]
     )
-    found = [(name, secret) for name, data in inputs for secret in _secrets_in(data, scrubber)]
+    found: list[tuple[str, Secret]] = []
+    for name, data in inputs:
+        is_binary = b"\0\0\0\0" in data  # Guessing a picture's code page is slow, and any token in it is ASCII.
+        text = data.decode("latin-1") if is_binary else decode(data)
+        found += ((name, secret) for secret in scrubber.find(text))
     if as_json:
         echo_json([{"source": name, "line": secret.line, "rule": secret.rule} for name, secret in found])
     elif found:
@@ -67,12 +71,6 @@ def _files_in(paths: Iterable[Path]) -> Iterator[Path]:
         unlisted = (file for file in path.rglob("*") if ".git" not in file.relative_to(path).parts)
         found = {path / name for name in listed.split("\0")} if listed else unlisted
         yield from sorted(file for file in found if file.is_file() and not file.is_symlink())
-
-
-def _secrets_in(data: bytes, scrubber: Scrubber) -> list[Secret]:
-    # Guessing a picture's code page is slow, and any token in it is ASCII.
-    binary = b"\0\0\0\0" in data
-    return scrubber.find(data.decode("latin-1") if binary else decode(data))
 
 
 def _scrub_bytes(data: bytes, scrubber: Scrubber) -> bytes:

@@ -56,9 +56,8 @@ def _figure(word: str) -> str:
 @lru_cache(maxsize=100_000)
 def stem(word: str) -> str:
     """Without its ending or its accents."""
-    return _ENDING.sub(
-        "", re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) if word < "\u0250" else word
-    )
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)) if word < "\u0250" else word
+    return _ENDING.sub("", plain)
 
 
 _COMMON = frozenset(map(stem, Path(__file__).with_name("common_words.txt").read_text("utf-8").split()))

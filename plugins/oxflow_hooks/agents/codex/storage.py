@@ -9,7 +9,7 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterable, Iterator
-from itertools import chain, takewhile
+from itertools import chain
 from pathlib import Path
 
 from oxflow_hooks.agents.codex.turns import is_read_call, is_subagent, item_of
@@ -56,7 +56,10 @@ def lines_before(transcript: Path) -> Iterator[Line]:
         parts.append((found[0], None if earlier.get("id") == meta.get("id") else base.get("end_ordinal_exclusive")))
         later = earlier
     for path, end in reversed(parts):
-        yield from _until(path, end)
+        for line in Lines(path).lines():
+            if end is not None and line.get("ordinal") == end:
+                break
+            yield line
     names = Lines(index).lines() if meta and (index := root / "session_index.jsonl").is_file() else ()
     for entry in [entry for entry in names if entry.get("id") == meta.get("id")][-1:]:
         yield {"type": "thread_name", "payload": entry}
@@ -119,7 +122,3 @@ def _files(root: Path, pattern: str) -> list[Path]:
 def _meta(path: Path) -> Line:
     first = next(Lines(path).lines(), {})
     return table_at(first, "payload") if first.get("type") == "session_meta" else {}
-
-
-def _until(path: Path, end: object) -> Iterator[Line]:
-    return takewhile(lambda line: end is None or line.get("ordinal") != end, Lines(path).lines())

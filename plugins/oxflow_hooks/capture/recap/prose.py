@@ -162,12 +162,13 @@ def render(
         **facts.meter.tokens(),
         "summarised_by": summarised_by,
     }
+    tasks = {"x": prose.closed, " ": prose.follow_ups}
     sections = {
         "TL;DR": prose.tldr,
         "Decisions": _bullets(prose.decisions),
         "Key steps": _bullets(prose.key_steps),
         "Files touched": ", ".join(_path(path) for path in map(scrub, touched.files) if "REDACTED:quoted" not in path),
-        "Follow-ups": _bullets([*_boxes("x", prose.closed), *_boxes(" ", prose.follow_ups)]),
+        "Follow-ups": _bullets(f"[{mark}] {_BOX.sub('', task)}" for mark in tasks for task in tasks[mark]),
         "Knowledge delta": _bullets(map(_path, touched.knowledge)),
     }
     body = "\n\n".join(f"# {title}\n\n{scrub(text) or 'none'}" for title, text in sections.items())
@@ -177,10 +178,6 @@ def render(
 
 def _bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {item}" for item in items)
-
-
-def _boxes(mark: str, tasks: Iterable[str]) -> list[str]:
-    return [f"[{mark}] {_BOX.sub('', task)}" for task in tasks]
 
 
 def _path(path: str) -> str:

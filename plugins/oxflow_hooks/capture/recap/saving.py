@@ -165,9 +165,8 @@ class RecapStore:
         clone, session_id = self._clone, self._outcome.session_id
         naming = clone.grep(self._tip, session_id, _folders(self._settings))
         found = clone.blobs(self._tip, naming).items()
-        return next(
-            (Recap(p, clone.text(blob)) for p, blob in found if session_of(clone.read(blob)) == session_id), None
-        )
+        own = (Recap(path, clone.text(blob)) for path, blob in found if session_of(clone.read(blob)) == session_id)
+        return next(own, None)
 
     def _new_path(self, outbox: Outbox, day: dt.date, title: str) -> str:
         slug, chat = "-".join(slugify(title, "chat").split("-")[:_SLUG_WORDS]), self._outcome
