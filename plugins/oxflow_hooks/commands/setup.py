@@ -75,24 +75,25 @@ def install_command(
     found = docs and next((path.resolve() for path in (docs.expanduser(), repo / docs) if path.is_dir()), None)
     if docs and not found:
         raise UsageError(f"there is no folder {docs}. Clone the docs repo there, or start one with `oxflow-wiki init`.")
-    options = installer.Options(found, author, agents, not no_auto_memory, package)
-    done = installer.install(repo, options)
-    snapshots.prepare(done.settings)
-    for warning in done.settings.warnings:
+    changed, notes = installer.install(repo, agents, found, author, package, auto_memory=not no_auto_memory)
+    settings = load_settings(repo)
+    handle = state.handle(settings)
+    snapshots.prepare(settings)
+    for warning in settings.warnings:
         echo(f"warning: {warning}", err=True)
-    echo(f"Wired {repo} to the docs in {done.settings.docs_root}. Your handle is {done.handle} (--author changes it).")
-    for path in done.changed:
+    echo(f"Wired {repo} to the docs in {settings.docs_root}. Your handle is {handle} (--author changes it).")
+    for path in changed:
         echo(f"  {os.path.relpath(path, repo)}")
-    if done.settings.capture.enabled:
-        echo(f"\n{disclosure(done.settings, done.handle)}")
+    if settings.capture.enabled:
+        echo(f"\n{disclosure(settings, handle)}")
         echo("To keep a chat out, type /no-capture in it ($no-capture in Codex).\n")
     else:
         echo("\nCapture is off in oxflow.toml, so no chat is published.\n")
     if not shutil.which(PROGRAM):
         echo(f"- No hook will run until {PROGRAM} is on PATH. Add {sysconfig.get_path('scripts')} to it.")
-    for note in done.notes:
+    for note in notes:
         echo(f"- {note}")
-    echo(f"- Run `{PROGRAM} doctor`" + (", then commit the changes for your team." if done.changed else "."))
+    echo(f"- Run `{PROGRAM} doctor`" + (", then commit the changes for your team." if changed else "."))
 
 
 @click.command("uninstall")

@@ -16,6 +16,7 @@ from oxflow_brain.settings import REACH_CODE, Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
 from oxflow_brain.support.worktrees import main_checkout
+from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import INSTALL, PROGRAM, Agent, Result, Verdict, ok
 from oxflow_hooks.agents.registry import DEFAULT, wired
@@ -57,7 +58,7 @@ def inspect(settings: Settings) -> Iterator[Check]:
     for name, check in checks:
         try:
             yield Check(name, *check(settings))
-        except (OxflowError, OSError) as error:
+        except (OxflowError, OSError, subprocess.TimeoutExpired) as error:
             yield Check(name, Result.BROKEN, str(error))
 
 
@@ -76,10 +77,7 @@ def _command(_: Settings) -> Verdict:
 def _program(name: str, path: str | None, oldest: str, _: Settings) -> Verdict:
     if not path:
         return ok(f"`{name}` is not on PATH, so its version is unknown")
-    try:
-        said = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
-    except subprocess.TimeoutExpired:
-        said = b""
+    said = subprocess.run([path, "--version"], stdin=subprocess.DEVNULL, capture_output=True, timeout=60).stdout
     if not (found := team_settings.numbers(said.decode(errors="replace"))):
         return Result.WARNING, f"`{name} --version` names no version.", f"Reinstall {name}."
     version = f"{name} {'.'.join(map(str, found))}"
@@ -119,11 +117,7 @@ def _shell_filter(settings: Settings) -> Verdict:
 
 
 def _docs(settings: Settings) -> Verdict:
-    docs = settings.docs_root
-    if not docs.is_dir():
-        clone = "Run `oxflow-hooks install` to clone it" if settings.install.docs else "Clone it there"
-        fix = f"{clone}, or set OXFLOW_ROOT to your clone."
-        return Result.BROKEN, f"There is no docs repo at {docs}.", fix
+    docs = docs_path(settings)  # Refuses a missing clone, and names the fix.
     if not os.access(docs, os.W_OK):
         return Result.BROKEN, f"{docs} is not writable.", "Check its permissions."
     if not ask_git(docs, "rev-parse", "--git-dir"):

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Collection
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,49 +17,33 @@ from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import PROGRAM
 from oxflow_hooks.agents.registry import AGENTS, CAPTURED, DEFAULT, wired
 from oxflow_hooks.install import team_settings
-from oxflow_hooks.install.journal import Content, Journal, content_of, restore, snapshot
+from oxflow_hooks.install.journal import Content, Journal, all_or_nothing, content_of, restore
 from oxflow_hooks.memory import setup as memory
 from oxflow_hooks.review import setup as review
 from oxflow_hooks.runtime import configs, consent, queue, state
 
 
-@dataclass(frozen=True)
-class Options:
-    docs: Path | None = None
-    author: str | None = None
-    agents: tuple[str, ...] = ()
-    """Besides those that the repo has wired."""
-    auto_memory: bool = True
-    package: Origin | None = None
-    """Where the team is to install oxflow-wiki from."""
+def install(
+    repo: Path, named: Collection[str], docs: Path | None, author: str | None, source: Origin | None, auto_memory: bool
+) -> tuple[list[Path], list[str]]:
+    """Returns the changes that there are to commit, and what the user has to know or do.
 
-
-@dataclass(frozen=True)
-class Installed:
-    settings: Settings
-    handle: str
-    changed: list[Path]
-    """Only what there is to commit."""
-    notes: list[str]
-    """What the user has to know or do."""
-
-
-def install(repo: Path, options: Options) -> Installed:
+    `named` are agents besides those that the repo has wired. `source` is where the team is to install oxflow-wiki from.
+    """
     joining = [agent.name for agent in wired(repo)]
-    journal = Journal.of(repo) if joining else Journal(repo)
-    chosen = {*options.agents, *joining}
-    if not (options.agents or chosen & CAPTURED.keys()):
+    chosen = {*named, *joining}
+    if not (named or chosen & CAPTURED.keys()):
         chosen.add(DEFAULT.name)
     agents = [name for name in AGENTS if name in chosen]
-    with _all_or_nothing([repo / FILE_NAME]) as first:
-        team_settings.point_at_docs(repo, options.docs)
+    with all_or_nothing([repo / FILE_NAME]) as first:
+        team_settings.point_at_docs(repo, docs)
         cloned = team_settings.clone_docs(load_settings(repo))
-        settings, author = load_settings(repo), options.author
+        settings = load_settings(repo)
         notes = [f"Cloned the docs repo to {settings.docs_root}."] if cloned else []
         handle = handle_for(settings, author) if author else state.handle(settings)
         profile = dev_path(settings, handle)
-        with _all_or_nothing([profile, settings.docs_root / FILE_NAME, *_files(settings, agents)]) as rest:
-            notes += _wire(settings, options, agents)
+        with all_or_nothing([profile, settings.docs_root / FILE_NAME, *_files(settings, agents)]) as rest:
+            notes += _wire(settings, agents, docs, source, auto_memory)
             memory.add_prompts(repo, agents, update=not team_settings.team_is_ahead(settings))
             notes += [note for name in agents for note in AGENTS[name].wiring.join(settings)]
             for other in (agent for name, agent in CAPTURED.items() if name not in agents and agent.client.find()):
@@ -73,31 +55,33 @@ def install(repo: Path, options: Options) -> Installed:
             state.keep_handle(settings, handle)
     start = rest | first
     notes += _add_ignored(repo, [path for path, content in start.items() if content is None])
+    if not joining:  # An earlier journal tells of wiring that has since been removed by hand.
+        Journal(repo).discard()
     # In a repo that a teammate wired, the files that we found were ours already, so `uninstall` must not restore them.
-    if journal.before or not joining:
+    if (journal := Journal(repo)).before or not joining:
         journal.record(start)
-    return Installed(load_settings(repo), handle, _to_commit(repo, _changed(start)), notes)
+    return _to_commit(repo, _changed(start)), notes
 
 
 def leave(repo: Path) -> None:
     """Stop the hooks for this developer, and remove what is theirs alone. No file that git tracks is changed."""
     settings = load_settings(repo)
-    with _all_or_nothing(_files(settings, AGENTS)):
+    with all_or_nothing(_files(settings, AGENTS)):
         memory.remove_prompts(repo, committed_too=False)
         for agent in AGENTS.values():
-            agent.wiring.leave(settings, Journal.of(repo).json_before)
+            agent.wiring.leave(settings, Journal(repo).json_before)
         _stop_capture(settings)
 
 
 def unwire(repo: Path) -> list[Path]:
     """Restore the files that are as `install` left them, and take our parts out of the others."""
     settings = load_settings(repo)
-    journal = Journal.of(repo)
+    journal = Journal(repo)
     _stop_capture(settings)  # The plugin's hooks need no wiring.
     if not (journal.before or wired(repo)):
         return []  # We never installed here, so any deny rule that matches ours is the team's own.
     untouched = {path: was for path, was in journal.untouched().items() if not _is_the_teams(path, settings)}
-    with _all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
+    with all_or_nothing([repo / FILE_NAME, *_files(settings, AGENTS), *journal.before]) as start:
         for agent in AGENTS.values():
             # Without a record of the install, nothing says that it was we who turned auto memory off.
             agent.wiring.remove(settings, auto_memory=not journal.before, original=journal.json_before)
@@ -118,7 +102,9 @@ def wiring_is_committed(repo: Path) -> bool:
     return any(f"{PROGRAM} run " in (ask_git(repo, "show", f"HEAD:./{name}") or "") for name in names)
 
 
-def _wire(settings: Settings, options: Options, agents: list[str]) -> list[str]:
+def _wire(
+    settings: Settings, agents: list[str], docs: Path | None, source: Origin | None, auto_memory: bool
+) -> list[str]:
     """Write the files that the team commits."""
     if team_settings.team_is_ahead(settings):
         versions = f"oxflow-wiki {settings.install.version} and you have {team_settings.our_version()}"
@@ -133,10 +119,10 @@ def _wire(settings: Settings, options: Options, agents: list[str]) -> list[str]:
             f"commit {settings.docs_root / FILE_NAME}, and its workflow needs the secret CODE_TOKEN to read this repo. "
             "To keep them out, set `code.records = []` there."
         )
-    team_settings.record(settings, options.package, docs_were_named=options.docs is not None)
+    team_settings.record(settings, source, docs_were_named=docs is not None)
     settings = load_settings(settings.repo)
     for name in agents:
-        AGENTS[name].wiring.add(settings, options.auto_memory)
+        AGENTS[name].wiring.add(settings, auto_memory)
     memory.add_protocol(settings)
     notes += review.install(settings)
     if CAPTURED.keys() & agents and not find_spec("mcp"):
@@ -168,16 +154,6 @@ def _is_the_teams(path: Path, settings: Settings) -> bool:
     """Whether `path`, such as a profile, has been committed to a separate docs repo."""
     docs = settings.docs_root
     return docs != settings.repo and path.is_relative_to(docs) and bool(ask_git(docs, "ls-files", "--", str(path)))
-
-
-@contextmanager
-def _all_or_nothing(paths: list[Path]) -> Iterator[dict[Path, Content]]:
-    start = snapshot(paths)
-    try:
-        yield start
-    except BaseException:
-        restore(start)
-        raise
 
 
 def _changed(start: dict[Path, Content]) -> list[Path]:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import base64
 import os
-from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from oxflow_brain.support.files import write_atomically
@@ -24,11 +23,17 @@ def content_of(path: Path) -> Content:
     return "folder" if path.exists() else None
 
 
-def snapshot(paths: Iterable[Path]) -> dict[Path, Content]:
-    """The files, what their links lead to, and those of their folders that do not exist yet."""
+@contextmanager
+def all_or_nothing(paths: Iterable[Path]) -> Iterator[dict[Path, Content]]:
+    """Yields what a failure puts back: the files, what their links lead to, and their folders that do not exist yet."""
     files = {real for path in paths for real in (path, Path(os.path.realpath(path)))}
     folders = {folder for path in files for folder in path.parents if not folder.exists()}
-    return {path: content_of(path) for path in files | folders}
+    start = {path: content_of(path) for path in files | folders}
+    try:
+        yield start
+    except BaseException:
+        restore(start)
+        raise
 
 
 def restore(contents: dict[Path, Content]) -> None:
@@ -49,23 +54,18 @@ def restore(contents: dict[Path, Content]) -> None:
             path.symlink_to(value)
 
 
-@dataclass
 class Journal:
     """What `install` found and left in one repo, over all its runs."""
 
-    repo: Path
-    before: dict[Path, Content] = field(default_factory=dict)
-    after: dict[Path, Content] = field(default_factory=dict)
-    """Leaves out a file that someone edited between two runs: restoring it from `before` would lose the edit."""
-
-    @classmethod
-    def of(cls, repo: Path) -> Journal:
-        stored = state.read(_path(repo))
-        sides = (stored.get("before", {}), stored.get("after", {}))
-        return cls(repo, *({repo / name: content for name, content in side.items()} for side in sides))
+    def __init__(self, repo: Path) -> None:
+        self.repo, self._file = repo, state.folder("installs") / f"{state.key(repo)}.json"
+        stored = state.read(self._file)
+        self.before: dict[Path, Content] = {repo / name: was for name, was in stored.get("before", {}).items()}
+        self.after: dict[Path, Content] = {repo / name: left for name, left in stored.get("after", {}).items()}
+        """Leaves out a file that someone edited between two runs: restoring it from `before` would lose the edit."""
 
     def record(self, start: dict[Path, Content]) -> None:
-        """Note what has become of the snapshot `start`. Unchanged files count too: they were the team's already."""
+        """Note what has become of the files in `start`. Unchanged files count too: they were the team's already."""
         for path, was in start.items():
             if path not in self.before or (path in self.after and self.after[path] == was):
                 self.before.setdefault(path, was)
@@ -73,7 +73,7 @@ class Journal:
             else:
                 self.after.pop(path, None)
         sides = {"before": self.before, "after": self.after}.items()
-        state.write(_path(self.repo), {side: {str(p): c for p, c in files.items()} for side, files in sides})
+        state.write(self._file, {side: {str(p): c for p, c in files.items()} for side, files in sides})
 
     def untouched(self) -> dict[Path, Content]:
         """The earlier content of each file that is still as `install` left it."""
@@ -89,8 +89,4 @@ class Journal:
         return configs.parse_json(self.text_before(name) or "", self.repo / name)
 
     def discard(self) -> None:
-        _path(self.repo).unlink(missing_ok=True)
-
-
-def _path(repo: Path) -> Path:
-    return state.folder("installs") / f"{state.key(repo)}.json"
+        self._file.unlink(missing_ok=True)

@@ -71,7 +71,7 @@ def record(settings: Settings, package: Origin | None, *, docs_were_named: bool)
     """Store both addresses. A teammate's `install` keeps them, or their fork and their copy would replace them."""
     repo, known = settings.repo, settings.install
     values = {"version": our_version()}
-    leads = team_is_behind(settings) or bool(Journal.of(repo).before)
+    leads = team_is_behind(settings) or bool(Journal(repo).before)
     if docs := (docs_were_named or (leads and not known.docs)) and _docs_address(settings):
         values["docs"] = docs
     source = package or (installed_from() if team_is_behind(settings) or not known.package else UNKNOWN)

@@ -17,7 +17,6 @@ from oxflow_brain.support.origin import Origin
 from oxflow_hooks.agents.claude import SETTINGS, wiring
 from oxflow_hooks.capture import status
 from oxflow_hooks.install import checks, installer, team_settings
-from oxflow_hooks.install.installer import Options
 from oxflow_hooks.runtime import consent, queue
 from support import NO_NAMESPACES, commit, git, program, run, write
 from support.chats import PROSE, Chat, team_remote
@@ -25,6 +24,10 @@ from support.claude import StandIn, call, say, wait_for
 
 PACKAGE = "https://git.example/tools/oxflow-wiki.git"
 WORKFLOW = ".github/workflows/wiki.yml"
+
+
+def install(repo, docs=None, package=None):
+    return installer.install(repo, (), docs, None, package, auto_memory=True)
 
 
 @pytest.fixture
@@ -45,7 +48,7 @@ def ada(tmp_path, have):
     have(team_settings.our_version())
     git(tmp_path, "clone", "-q", team_remote(tmp_path), "ada/docs")
     code = commit(tmp_path / "ada/code", {"app.py": "", WORKFLOW: f'env: {{A: "oxflow-wiki @ git+{PACKAGE}@old"}}\n'})
-    installer.install(code, Options(docs=tmp_path / "ada/docs"))
+    install(code, docs=tmp_path / "ada/docs")
     return commit(code)
 
 
@@ -140,18 +143,18 @@ def test_a_new_team_commits_at_most_25_files(tmp_path):
     for repo in (code, docs):
         git(repo, "remote", "add", "origin", f"git@github.com:acme/{repo.name}.git")
     run("oxflow-wiki", "init", docs)
-    installer.install(docs, Options())
-    installer.install(code, Options(docs=docs))
+    install(docs)
+    install(code, docs=docs)
     assert sum(len(git(commit(repo), "ls-files").split()) for repo in (code, docs)) <= 25
 
 
 def test_each_code_repo_gets_its_address_into_the_wikis_settings(tmp_path):
     docs = commit(tmp_path / "docs", {"oxflow.toml": "# Ours\n"})
     git(docs, "remote", "add", "origin", "https://ada:" + "hunter2@git.example/acme/docs.git")
-    installer.install(docs, Options())
+    install(docs)
     for name in ("api", "web", "cli"):
         git(commit(tmp_path / name), "remote", "add", "origin", f"git@git.example:acme/{name}.git")
-        installer.install(tmp_path / name, Options(docs=docs))
+        install(tmp_path / name, docs=docs)
         settings = load_settings(tmp_path / name)
         assert (settings.code.url, settings.warnings) == (f"https://git.example/acme/{name}", ())
         assert settings.install.docs == "https://git.example/acme/docs.git"
@@ -173,33 +176,34 @@ def test_each_code_repo_gets_its_address_into_the_wikis_settings(tmp_path):
 def test_a_repo_links_to_itself_only_if_the_wiki_takes_it_for_code(tmp_path, files, is_code):
     git(commit(tmp_path, dict.fromkeys(files, "")), "remote", "add", "origin", "git@git.example:acme/app.git")
     assert holds_code(tmp_path) == is_code
-    assert (installer.install(tmp_path, Options()).settings.code.url == "https://git.example/acme/app") == is_code
+    install(tmp_path)
+    assert (load_settings(tmp_path).code.url == "https://git.example/acme/app") == is_code
 
 
 def test_docs_in_a_folder_of_their_repo_are_cloned_with_it(tmp_path):
     git(tmp_path, "clone", "-q", team_remote(tmp_path, {"team/wiki/a.md": "# A"}), "ada/all")
-    installer.install(commit(tmp_path / "ada/code"), Options(docs=tmp_path / "ada/all/team/wiki"))
+    install(commit(tmp_path / "ada/code"), docs=tmp_path / "ada/all/team/wiki")
     git(tmp_path, "clone", "-q", commit(tmp_path / "ada/code"), "ben/code")
-    installer.install(tmp_path / "ben/code", Options())
+    install(tmp_path / "ben/code")
     assert (tmp_path / "ben/all/team/wiki/a.md").is_file()
 
 
 def test_a_clone_that_fails_names_the_way_out_and_gives_no_consent(ben, tmp_path):
     (tmp_path / "remote.git").rename(tmp_path / "gone.git")
     with pytest.raises(OxflowError, match=r"Clone .*remote\.git to .*ben/docs yourself"):
-        installer.install(ben, Options())
+        install(ben)
     assert not consent.is_given(load_settings(ben))
 
 
 @pytest.mark.parametrize("who", ["ada", "ben"])
 def test_leaving_changes_no_tracked_file_and_can_be_undone(ben, tmp_path, who):
     repo = tmp_path / who / "code"
-    installer.install(repo, Options())
+    install(repo)
     queue.put(queue.RUNNING, queue.Job("open-chat", "chat.jsonl", str(repo), str(repo)))
     assert "--team" in run("oxflow-hooks", "uninstall", repo).stdout
     assert git(repo, "status", "--porcelain", "--ignored") == ""
     assert (consent.is_given(load_settings(repo)), queue.jobs(queue.RUNNING)) == (False, [])
-    installer.install(repo, Options())
+    install(repo)
     assert git(repo, "status", "--porcelain") == ""
     assert consent.is_given(load_settings(repo))
 
@@ -208,14 +212,14 @@ def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ad
     current = team_settings.our_version()
     have("10.0.0")
     assert "Run `oxflow-hooks install`" in problems(ada)["version"].fix
-    installer.install(ada, Options())
+    install(ada)
     assert all("@c10.0.0" in (ada / name).read_text() for name in (WORKFLOW, SETTINGS, "oxflow.toml"))
     assert "version" not in problems(ada)
 
     newer = (ada / SETTINGS).read_text().replace("run Stop", "run Stop --newer")
     git(ben, "pull", "-q", commit(ada, {SETTINGS: newer}))
     have(current)
-    notes = installer.install(ben, Options()).notes
+    _, notes = install(ben)
     assert git(ben, "status", "--porcelain") == ""
     assert consent.is_given(load_settings(ben))
     assert "@c10.0.0" in " ".join(notes)
@@ -224,9 +228,9 @@ def test_an_upgrade_moves_every_pin_and_an_older_install_then_reverts_nothing(ad
 
 def test_another_commit_of_the_same_version_moves_the_team_only_on_request(ben, have):
     have(team_settings.our_version(), "other")
-    installer.install(ben, Options())
+    install(ben)
     assert git(ben, "status", "--porcelain") == ""
-    installer.install(ben, Options(package=Origin("https://mirror.example/wiki", "other")))
+    install(ben, package=Origin("https://mirror.example/wiki", "other"))
     assert "git+https://mirror.example/wiki@other" in (ben / WORKFLOW).read_text()
 
 
