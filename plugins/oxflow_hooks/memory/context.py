@@ -12,7 +12,7 @@ from oxflow_brain.reading.branches import checked_out
 from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings, load_settings
-from oxflow_brain.snapshot import Briefing, Snapshot, Topic, Work
+from oxflow_brain.snapshot import Briefing, Snapshot, Topic, Work, current
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.git import ask_git, log
 from oxflow_brain.support.remotes import SHORT
@@ -22,7 +22,7 @@ from oxflow_hooks.memory import folders, snapshots, texts, worktree_changes
 from oxflow_hooks.memory.chat import Chat, code_files, load_chat
 from oxflow_hooks.runtime import state
 from oxflow_hooks.runtime.events import Event, Reply
-from oxflow_hooks.sharing.outbox import Outbox
+from oxflow_hooks.sharing.outbox import Outbox, incoming_recaps
 
 _RECAPS, _COMMITS, _MOST_FILES, _LATELY = 3, 5, 20, 14
 _SMALLEST_PART = 240
@@ -59,17 +59,14 @@ def context_for(settings: Settings, now: worktree_changes.Snapshot | None = None
     """`now` is the state of the code repo, if the caller has just looked. A hook cannot wait for a large repo."""
     docs_path(settings)  # Refuses a missing clone.
     now = now or worktree_changes.snapshot(settings.repo)
-    snapshot = snapshots.at_hand(settings) if is_hook else snapshots.current(settings)
+    snapshot = snapshots.at_hand(settings) if is_hook else current(settings, incoming_recaps(settings))
     view = _BranchView(settings, snapshot, checked_out(settings.repo), this_repo(settings))
     rule = texts.fill("rule", knowledge=folders.knowledge_folder(settings), memory=folders.memory_folder(settings))
     files = code_files(settings, now.dirty) if now.moves or view.branch else []  # Without git, every file is dirty.
     sections = {name: list(map(view.part, notes)) for name, notes in view.briefing.notes.items()} | {
         "handoff": list(view.handoffs()),
         "recaps": [view.latest_recaps(), Part("What teammates did lately", _bullets(view.of_teammates()))],
-        "follow-ups": [
-            Part("Open concerns", _bullets(view.concerns())),
-            Part("Open follow-ups", _bullets(view.follow_ups())),
-        ],
+        "follow-ups": view.left_open(),
         "story": view.story(),
         "unfinished": [Part("Unfinished work", f"Uncommitted files: {first_few(files, _MOST_FILES)}" if files else "")],
         "commits": [Part("Recent commits", _commits(settings))],
@@ -157,27 +154,23 @@ class _BranchView:
                 facts = filter(None, (_first_branch(recap), recap.source))
                 yield f"{', '.join(recap.authors)}: {cut(recap.text, 200, '…')} ({', '.join(facts)})"
 
-    def concerns(self) -> list[str]:
-        return [f"{text} ({review.source})" for review in self._reviews() for text in review.points]
-
-    def follow_ups(self) -> list[str]:
-        return [text for work in (*self._reviews(), *self._recaps) for text in work.follow_ups]
+    def left_open(self) -> list[Part]:
+        """On a trunk, the reviews are those of the branch that the developer was last on."""
+        branch = next(map(_first_branch, self._recaps), None) if self._on_trunk else self.branch
+        reviews = [it for it in self._here(self.briefing.reviews) if branch in set(it.branches) - set(self._trunks)]
+        concerns = (f"{text} ({review.source})" for review in reviews for text in review.points)
+        follow_ups = (text for work in (*reviews, *self._recaps) for text in work.follow_ups)
+        return [Part("Open concerns", _bullets(concerns)), Part("Open follow-ups", _bullets(follow_ups))]
 
     def story(self) -> list[Part]:
         """The branch's story, else that of its latest recaps."""
         stories, over = self.briefing.stories, self.briefing.finished if self._on_trunk else set()
-        worked_on = (key for recap in self._recaps[:_RECAPS] for key in recap.stories if key not in over)
-        keys = list(worked_on)
+        keys = [key for recap in self._recaps[:_RECAPS] for key in recap.stories if key not in over]
         if stories and self.branch and not self._on_trunk:
             from oxflow_brain.linking.references import keys_in_branch  # Its patterns are slow to compile.
 
             keys[:0] = keys_in_branch(self.branch)
         return [self.part(stories[key]) for key in keys if key in stories][:1]
-
-    def _reviews(self) -> list[Work]:
-        """Those of this branch. On a trunk, those of the branch that the developer was last on."""
-        branch = next(map(_first_branch, self._recaps), None) if self._on_trunk else self.branch
-        return [it for it in self._here(self.briefing.reviews) if branch in it.branches and branch not in self._trunks]
 
     def _here(self, works: Iterable[Work]) -> Iterator[Work]:
         return (it for it in works if it.source not in self._changed and (not it.repo or self._repo in (None, it.repo)))

@@ -19,10 +19,6 @@ _FEW_FILES = 300
 """So few take less time to load than the readers take to import."""
 
 
-def current(settings: Settings) -> Snapshot:
-    return snapshot.current(settings, incoming_recaps(settings))
-
-
 def at_hand(settings: Settings) -> Snapshot:
     """The saved snapshot, even if it is behind. The repo is loaded only if that is quick, or if nothing else serves."""
     found = snapshot.saved(settings, recaps := incoming_recaps(settings), project_at(settings.repo).snapshot)
@@ -57,7 +53,7 @@ def refresh(settings: Settings) -> None:
 
     # Each hook that finds the snapshot behind starts one of these. The later ones then have nothing to do.
     with FileLock(state.folder("locks") / f"{snapshot.location(settings).name}.lock"):
-        current(settings)
+        snapshot.current(settings, incoming_recaps(settings))
     for marks in state.folder("told").iterdir():  # What `recalling` has told each chat.
         if time.time() - marks.stat().st_mtime > _KEPT_DAYS * 86400:
             shutil.rmtree(marks, ignore_errors=True)

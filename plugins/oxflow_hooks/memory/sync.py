@@ -10,6 +10,9 @@ from __future__ import annotations
 import os
 import re
 import sys
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,9 +29,9 @@ from oxflow_hooks.agents.transcript import Transcript, agent_of
 from oxflow_hooks.memory import folders, worktree_changes
 from oxflow_hooks.memory.chat import Chat, load_chat
 from oxflow_hooks.memory.private_quotes import quoting_private
-from oxflow_hooks.memory.replay import Rewrite, by_shell, by_tools
 from oxflow_hooks.memory.store import entries
-from oxflow_hooks.memory.work import Work
+from oxflow_hooks.memory.store.entries import one_line
+from oxflow_hooks.memory.work import Edit, Work
 from oxflow_hooks.privacy.files import split
 from oxflow_hooks.privacy.survey import Survey
 from oxflow_hooks.privacy.words import words
@@ -40,6 +43,11 @@ from oxflow_hooks.sharing.outbox import Mode, Offer, Outbox, version
 # In the journal, these take the place of a chat for a write that `share_loose` shares, and for one that nobody may.
 _NO_CHAT, _WITHHELD = "none", "withheld"
 _HEADER = re.compile(r"^(?:## |> (?:agent|author): |<!-- ).*", re.M)  # What `save` puts around an entry's text.
+_ESCAPE = re.compile(r"\\([nrt])|\\(?=\W)")
+_SUBSTITUTION = re.compile(r"\bs([/|#])((?>(?:(?!\1).){1,500}))\1((?>(?:(?!\1).){0,500}))\1")
+
+Rewrite = tuple[str, str]
+"""A file's text before a write and after it."""
 
 
 class Changed(NamedTuple):
@@ -83,7 +91,7 @@ def to_share(settings: Settings, session_id: str, work: Work, recap: str | None 
             continue
         head, now, entry = clone.text(committed.get(path)), read_raw(clone.root / path), outbox.entries.get(path)
         shared, was_clean = [head, *([clone.text(entry.base)] if entry and entry.base else [])], path not in chat.drafts
-        steps = [*noted.get(path, ()), *by_tools(edited.get(path, []), shared, now, was_clean=was_clean)]
+        steps = [*noted.get(path, ()), *_by_tools(edited.get(path, []), shared, now, was_clean=was_clean)]
         if commands := work.naming(path):
             # A command may repeat a draft that the agent read, so it shows nothing about a file that held one.
             starts = {*(shared if was_clean else shared[1:]), *(after for _, after in steps)}
@@ -113,7 +121,7 @@ def saved_entries(settings: Settings, session_id: str, work: Work) -> list[entri
             if any(said <= save for save in saves):
                 found.append(entry)
         writes = [(write.before, write.after) for write in noted if root / write.path == file]
-        writes += by_tools(work.edits.get(file.as_posix(), []), [""], now, was_clean=False)
+        writes += _by_tools(work.edits.get(file.as_posix(), []), [""], now, was_clean=False)
         for before, after in (map(entries.parse_entries, write) for write in writes):
             own, old, new = ({entry.mark for entry in some} for some in (found, before, after))
             is_retitled = not old - new <= own  # Someone else's entry stays theirs under a new title.
@@ -181,6 +189,52 @@ def _noted(settings: Settings, session_id: str, work: Work) -> dict[str, list[Re
         writes[note] = write._replace(chat=_WITHHELD if note in private else session_id, is_adopted=True)
         journal.keep(note, writes[note])
     return grouped((write.path, (write.before, write.after)) for write in writes.values() if write.chat == session_id)
+
+
+def _by_tools(edits: list[Edit], shared: list[str], now: str, *, was_clean: bool) -> Iterator[Rewrite]:
+    """`shared` holds the texts that the team has, and `now` is on disk. A file with a draft in it was not clean."""
+    for text in shared:  # Where the client did not record what the file held, go on from the last text.
+        for call, before in edits:
+            after = text = text if before is None else before
+            for old, new, everywhere in call.replacements:
+                after = after.replace(old, new, -1 if everywhere else 1)
+            if not call.replacements:
+                after = call.written
+            # A whole file that is written over an unknown one may repeat a draft that the agent read in it.
+            if call.replacements or before is not None or was_clean:
+                yield text, after
+            text = after
+    for call, _ in reversed(edits):  # Taking them back finds those made after a pull had changed the file.
+        after = now
+        for old, new, everywhere in reversed(call.replacements):
+            now = now.replace(new, old, -1 if everywhere else 1) if new else now
+        yield now, after
+
+
+def by_shell(commands: list[str], path: str, starts: set[str], ends: set[str]) -> Iterator[Rewrite]:
+    """The changes that these commands spell out: whole new lines, a plain `s/old/new/`, or the whole file."""
+    typed = "\n".join(commands)
+    said = one_line(f"{typed} {_ESCAPE.sub(lambda escape: ' ' * bool(escape[1]), typed)}")
+    overwrites = re.search(rf"(?:(?<!>)>|\btee) ?[^<>|;&\n]{{0,300}}{re.escape(os.path.basename(path))}", typed)
+    substitutions = [(old, new) for _, old, new in _SUBSTITUTION.findall(typed)]
+    for before, after in product(starts, ends):
+        is_whole = overwrites and "tee -a" not in typed and after.strip() and one_line(after) in said
+        if is_whole or all(_explained(old, new, said, substitutions) for old, new in _changed_lines(before, after)):
+            yield before, after
+
+
+def _changed_lines(before: str, after: str) -> Iterator[tuple[list[str], list[str]]]:
+    old, new = ([one_line(line) for line in text.splitlines() if line.strip()] for text in (before, after))
+    steps = SequenceMatcher(None, old, new).get_opcodes()
+    return ((old[start:end], new[first:last]) for tag, start, end, first, last in steps if tag != "equal")
+
+
+def _explained(old: list[str], new: list[str], said: str, substitutions: list[tuple[str, str]]) -> bool:
+    for pattern, replacement in substitutions:
+        literal, rest, _ = one_line(pattern.removeprefix("^").removesuffix("$").replace("\\", "")).partition(".*")
+        find = re.escape(literal) + rest
+        old = [one_line(replacement.join(re.split(find, line))) if literal else line for line in old]
+    return set(old) <= set(new) and all(line in old or line in said for line in new)
 
 
 def _added(settings: Settings, path: str, before: str, after: str) -> str:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from oxflow_hooks.memory.replay import by_shell
+from oxflow_hooks.memory.sync import by_shell
 
 RULES = "# Rules\n\nWe do not refund deposits.\n\nQuotes last 30 days.\n"
 VAT = "Prices include VAT.\n"

@@ -53,8 +53,7 @@ def parse_entries(text: str) -> list[DatedEntry]:
     starts = [section.line - 1 for section in document.sections if section.level == 2]
     entries = []
     for start, end in zip(starts, [*starts[1:], None], strict=False):
-        heading = _HEADING.match(one_line(document.lines[start]))
-        day, title = heading.groups("") if heading else ("", "")
+        day, title = _HEADING.findall(one_line(document.lines[start]))[0]
         entries.append(DatedEntry(day, title, "\n".join(document.lines[start:end]).rstrip()))
     return entries
 

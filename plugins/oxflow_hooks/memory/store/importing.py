@@ -41,55 +41,10 @@ class Note(NamedTuple):
     text: str
     day: str
     branch: str | None = None
-    withheld: str = ""
-    """Why it stays private."""
 
     def is_about(self, branches: Sequence[str]) -> bool:
         text = self.branch or f"{self.name.removesuffix('.md')} {self.title} {self.text}"
         return any(re.search(rf"(?<![^\W_])(?<!-){re.escape(name)}(?![^\W_]|-)", text, re.I) for name in branches)
-
-
-def _read_notes(settings: Settings, folder: Path) -> Iterator[Note]:
-    # Notes are taken from chats and arrive in bulk, so a password in one counts too.
-    broad = Scrubber(allow=settings.privacy.allow, broad=True)
-    for path in sorted(path for path in folder.rglob("*.md") if path.is_file() and not path.is_symlink()):
-        name, day = path.relative_to(folder).as_posix(), str(dt.date.fromtimestamp(path.stat().st_mtime))
-        reading = read_data(name, decode(path.read_bytes()).encode(), settings)
-        if reading.source is None:
-            yield Note(name, "", "", day, withheld="it is private or unreadable")
-        elif any(finding.code is Code.SECRET for finding in reading.findings) or any(
-            found.rule not in _HARMLESS for found in broad.find(reading.source.text)
-        ):
-            yield Note(name, "", "", day, withheld="it holds a secret")
-        elif name.lower() == "memory.md":
-            yield from _inline_notes(reading.source, day)
-        else:
-            yield _topic_note(reading.source, day)
-
-
-def _topic_note(source: Source, day: str) -> Note:
-    metadata = source.fields.get("metadata")
-    fields = {**(metadata if isinstance(metadata, dict) else {}), **source.fields}
-    if _PERSONAL.fullmatch(str(fields.get("type") or source.stem)):
-        return Note(source.path, "", "", day, withheld="it is personal")
-    heading = next((section for section in source.body.sections[:1] if section.level == 1), None)
-    title = source.value("name", "title") or (heading.title if heading else source.stem)
-    body = (source.body.without(heading) if heading else source.body).text.strip()
-    text = "\n\n".join(dict.fromkeys(filter(None, (source.value("description"), body))))
-    branch = fields.get("branch")
-    return Note(source.path, title, shorten_homes(text), day, branch if isinstance(branch, str) else None)
-
-
-def _inline_notes(source: Source, day: str) -> Iterator[Note]:
-    """Older clients wrote their notes straight into the index."""
-    text = _POINTER.sub("", source.body.text)
-    opening = re.sub(r"\A\s*# .*", "", text)
-    for entry in parse_entries(f"## Notes from auto memory\n{opening}"):
-        name, body = f"{source.path}#{entry.title}", entry.text.partition("\n")[2].strip()
-        if body and _PERSONAL.fullmatch(entry.title):
-            yield Note(name, "", "", day, withheld="it is personal")
-        elif body:
-            yield Note(name, entry.title, shorten_homes(body), entry.day or day)
 
 
 class NoteAction(NamedTuple):
@@ -98,6 +53,50 @@ class NoteAction(NamedTuple):
     detail: str
     old: DatedEntry | None = None
     new: DatedEntry | None = None
+
+
+def _read_notes(settings: Settings, folder: Path) -> Iterator[Note | NoteAction]:
+    """A note that stays private comes as the step that skips it."""
+    # Notes are taken from chats and arrive in bulk, so a password in one counts too.
+    broad = Scrubber(allow=settings.privacy.allow, broad=True)
+    for path in sorted(path for path in folder.rglob("*.md") if path.is_file() and not path.is_symlink()):
+        name, day = path.relative_to(folder).as_posix(), str(dt.date.fromtimestamp(path.stat().st_mtime))
+        reading = read_data(name, decode(path.read_bytes()).encode(), settings)
+        if reading.source is None:
+            yield NoteAction("skip", name, "it is private or unreadable")
+        elif any(finding.code is Code.SECRET for finding in reading.findings) or any(
+            found.rule not in _HARMLESS for found in broad.find(reading.source.text)
+        ):
+            yield NoteAction("skip", name, "it holds a secret")
+        elif name.lower() == "memory.md":
+            yield from _inline_notes(reading.source, day)
+        else:
+            yield _topic_note(reading.source, day)
+
+
+def _topic_note(source: Source, day: str) -> Note | NoteAction:
+    metadata = source.fields.get("metadata")
+    fields = {**(metadata if isinstance(metadata, dict) else {}), **source.fields}
+    if _PERSONAL.fullmatch(str(fields.get("type") or source.stem)):
+        return NoteAction("skip", source.path, "it is personal")
+    heading = next((section for section in source.body.sections[:1] if section.level == 1), None)
+    title = source.value("name", "title") or (heading.title if heading else source.stem)
+    body = (source.body.without(heading) if heading else source.body).text.strip()
+    text = "\n\n".join(dict.fromkeys(filter(None, (source.value("description"), body))))
+    branch = fields.get("branch")
+    return Note(source.path, title, shorten_homes(text), day, branch if isinstance(branch, str) else None)
+
+
+def _inline_notes(source: Source, day: str) -> Iterator[Note | NoteAction]:
+    """Older clients wrote their notes straight into the index."""
+    text = _POINTER.sub("", source.body.text)
+    opening = re.sub(r"\A\s*# .*", "", text)
+    for entry in parse_entries(f"## Notes from auto memory\n{opening}"):
+        name, body = f"{source.path}#{entry.title}", entry.text.partition("\n")[2].strip()
+        if body and _PERSONAL.fullmatch(entry.title):
+            yield NoteAction("skip", name, "it is personal")
+        elif body:
+            yield Note(name, entry.title, shorten_homes(body), entry.day or day)
 
 
 @dataclass(frozen=True)
@@ -115,10 +114,8 @@ class Import:
         ours = {mark["note"]: entry for mark, entry in marks if mark and mark["origin"] == self._origin}
         titles, steps = {entry.key for entry in present}, []
         for note in _read_notes(self.settings, self.folder):
-            if note.withheld:
-                steps.append(NoteAction("skip", note.name, note.withheld))
-                continue
-            steps.append(step := self._step(note, ours.pop(state.mark(note.name), None), titles))
+            step = self._step(note, ours.pop(state.mark(note.name), None), titles) if isinstance(note, Note) else note
+            steps.append(step)
             titles |= {step.new.key} if step.new else set()
         return steps + [self._orphan(entry) for entry in ours.values()]
 
