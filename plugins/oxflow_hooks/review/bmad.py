@@ -28,17 +28,11 @@ _WITHOUT_HEADER = re.compile(r"^[ \t]*workflow[ \t]*[.=]", re.M)
 _SHAPES = {"on_complete": str, "persistent_facts": list} | dict.fromkeys(_LAYER_LISTS, list)
 
 
-def install(repo: Path) -> None:
-    _edit(repo / FILE, lambda text: with_ours(text, _declared_lists(repo)))
-
-
-def uninstall(repo: Path) -> None:
-    _edit(repo / FILE, without_ours)
-
-
-def _edit(path: Path, change: Callable[[str], str]) -> None:
+def set_ours(repo: Path, *, present: bool) -> None:
+    """Put our parts in BMAD's file, or take them out. A file that is left empty goes."""
+    path = repo / FILE
     try:
-        changed = patch(path, change)
+        changed = patch(path, lambda text: with_ours(text, _declared_lists(repo)) if present else without_ours(text))
     except ValueError as error:
         raise UsageError(f"{path}: {error}. Repair it and try again.") from None
     if changed and not read_raw(path):

@@ -10,7 +10,6 @@ import codecs
 import os
 import re
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,28 +52,14 @@ class Gap(StrEnum):
     BINARY = "Left out as binary"
 
 
-@dataclass(frozen=True)
-class Diff:
-    text: str
-    gaps: dict[Gap, list[str]]
-
-    def remarks(self) -> list[str]:
-        """A sentence for each gap. Private files are only counted, since a name tells what a file is about."""
-        remarks = []
-        for gap, paths in self.gaps.items():
-            names = ["`{}`".format(" ".join(path.replace("`", "'").split())) for path in paths]
-            which = counted(len(paths), "file") if gap is Gap.PRIVATE else first_few(names, _MOST_NAMED)
-            remarks.append(f"{gap}: {which}.")
-        return remarks
-
-
 class _Versions(NamedTuple):
     old: str
     new: str
     partly_private: bool
 
 
-def prepare_diff(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber) -> Diff:
+def prepare_diff(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber) -> tuple[str, dict[Gap, list[str]]]:
+    """The text, and the paths of the files that it does not show in full."""
     settings = brain.settings
     gaps: dict[FileChange, Gap] = {}
     versions: dict[FileChange, _Versions] = {}
@@ -101,7 +86,14 @@ def prepare_diff(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber
             gaps[change] = Gap.CUT if share else Gap.DROPPED
             patches[change] = cut(patches[change], share, _CUT)
     paths = {gap: [scrubber.redact(c.path).text for c in changes if gaps.get(c) is gap] for gap in Gap}
-    return Diff("".join(patches.values()), {gap: names for gap, names in paths.items() if names})
+    return "".join(patches.values()), {gap: names for gap, names in paths.items() if names}
+
+
+def remark(gap: Gap, paths: Sequence[str]) -> str:
+    """A sentence on a gap. Private files are only counted, since a name tells what a file is about."""
+    names = ["`{}`".format(" ".join(path.replace("`", "'").split())) for path in paths]
+    which = counted(len(paths), "file") if gap is Gap.PRIVATE else first_few(names, _MOST_NAMED)
+    return f"{gap}: {which}."
 
 
 def _read_blobs(repo: Path, changes: Sequence[FileChange]) -> dict[str | None, bytes]:
@@ -116,7 +108,7 @@ def _read_blobs(repo: Path, changes: Sequence[FileChange]) -> dict[str | None, b
 
 
 def _filter(change: FileChange, blobs: dict[str | None, bytes], scrubber: Scrubber) -> _Versions | Gap:
-    if _is_secret(change.old_path) or _is_secret(change.path):
+    if any(is_credential(path) or "/.env" in f"/{path.lower()}" for path in (change.old_path, change.path)):
         return Gap.SECRET
     if change.old_blob not in blobs or change.blob not in blobs:
         return Gap.DROPPED
@@ -129,10 +121,6 @@ def _filter(change: FileChange, blobs: dict[str | None, bytes], scrubber: Scrubb
         partly_private = public != text
         texts.append(scrubber.redact(public).text)
     return _Versions(texts[0], texts[1], partly_private)
-
-
-def _is_secret(path: str) -> bool:
-    return is_credential(path) or "/.env" in f"/{path.lower()}"
 
 
 def _compare(versions: Sequence[_Versions]) -> list[str]:

@@ -29,6 +29,7 @@ from oxflow_brain.writing import frontmatter
 from oxflow_brain.writing.patching import patch
 from oxflow_brain.writing.records import git_setting, handle_for, new_decision, review_path, template
 from oxflow_brain.writing.reviews import id_of_review
+from oxflow_hooks.privacy.words import words
 from oxflow_hooks.review.report import Proposal, PullRequest, Report, prose
 from oxflow_hooks.runtime import state
 from oxflow_hooks.sharing.merging import revise
@@ -126,10 +127,9 @@ def _digest(line: str) -> str:
 def _named_decisions(brain: Brain, claim: str) -> list[Record]:
     """The decisions that a claim such as "ADR-003: kept", "3" or a path names."""
     bare = claim.strip("`#. ").removeprefix(f"{Kind.DECISION}/")
-    found = brain.records.get(f"{Kind.DECISION}/{bare.lstrip('0') or '0'}")
     decisions = brain.of_kind(Kind.DECISION)
-    if not found:
-        found = next((d for d in decisions if d.title.casefold() == bare.casefold()), None)
+    titled = next((d for d in decisions if d.title.casefold() == bare.casefold()), None)
+    found = brain.records.get(f"{Kind.DECISION}/{bare.lstrip('0') or '0'}", titled)
     mentioned = [record for _, _, record in brain.resolver.references(claim, None)]
     cited = [d for d in decisions if d in mentioned or (d.source and Path(d.source).name in claim)]
     return [found] if found else cited
@@ -166,18 +166,14 @@ def proposed_earlier(brain: Brain, pull: PullRequest) -> list[Record]:
 
 def _propose(brain: Brain, pull: PullRequest, proposals: Sequence[Proposal], day: dt.date) -> list[str]:
     """Write the proposals whose title no decision has, and return their paths. The model is shown the earlier ones."""
-    known = {_words(decision.title) for decision in brain.of_kind(Kind.DECISION)}
-    fresh = {title: proposal for proposal in proposals if (title := _words(proposal.title)) not in known}
+    known = {tuple(words(decision.title)) for decision in brain.of_kind(Kind.DECISION)}
+    fresh = {title: proposal for proposal in proposals if (title := tuple(words(proposal.title))) not in known}
     fields = {"repo": this_repo(brain.settings), "pr_number": pull.number}
     paths = (
         new_decision(brain.settings, p.title, author=pull.author, day=day, body=_body(p, pull), fields=fields)
         for p in fresh.values()
     )
     return [path.relative_to(brain.root).as_posix() for path in paths]
-
-
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(re.findall(r"\w+", text.casefold()))
 
 
 def _body(proposal: Proposal, pull: PullRequest) -> str:

@@ -14,7 +14,7 @@ from oxflow_brain.support.errors import ModelError, OxflowError
 from oxflow_brain.support.git import FileChange
 from oxflow_hooks.agents.headless import Question
 from oxflow_hooks.agents.registry import DEFAULT
-from oxflow_hooks.review.diff import prepare_diff
+from oxflow_hooks.review.diff import prepare_diff, remark
 from oxflow_hooks.review.record import proposed_earlier
 from oxflow_hooks.review.report import SCHEMA, PullRequest, Report
 
@@ -42,13 +42,13 @@ def review(brain: Brain, pull: PullRequest, scrubber: Scrubber) -> tuple[Report,
         message = f"{pull.branch} changes only recaps, reviews or the tracker, so there is nothing to review."
         raise NothingToReviewError(message, is_mistake=False)
     context = of_branch(brain, pull.branch, [path for change in changes for path in (change.old_path, change.path)])
-    prepared = prepare_diff(brain, changes, scrubber)
-    gaps = prepared.remarks()
+    diff, not_shown = prepare_diff(brain, changes, scrubber)
+    gaps = [remark(gap, paths) for gap, paths in not_shown.items()]
     parts = {
         "context": context.markdown(settings.review.context_chars),
         "proposed_by_earlier_reviews": "\n".join(decision.title for decision in proposed_earlier(brain, pull)),
         "not_shown": "\n".join(gaps),
-        "diff": prepared.text,
+        "diff": diff,
     }
     sections = (f"<{name}>\n{text}\n</{name}>" for name, text in parts.items() if text)
     question = Question(

@@ -30,10 +30,7 @@ def files(settings: Settings) -> list[Path]:
 def install(settings: Settings) -> list[str]:
     """Set up one reviewer in place of the other. Returns lines for the user."""
     reviewer, notes = _reviewer(settings), []
-    if reviewer == "bmad":
-        bmad.install(settings.repo)
-    else:
-        bmad.uninstall(settings.repo)
+    bmad.set_ours(settings.repo, present=reviewer == "bmad")
     if reviewer == "workflow":
         return _add_workflow(settings)
     if not _remove_workflow(settings.repo / WORKFLOW):
@@ -44,7 +41,7 @@ def install(settings: Settings) -> list[str]:
 
 
 def uninstall(settings: Settings) -> None:
-    bmad.uninstall(settings.repo)
+    bmad.set_ours(settings.repo, present=False)
     _remove_workflow(settings.repo / WORKFLOW)
 
 

@@ -148,8 +148,6 @@ class Clone:
         return self.git("hash-object", "-w", "--stdin", *[f"--path={path}"] * bool(path), stdin=content)
 
     def stage(self, blobs: Blobs, env: Mapping[str, str] | None = None) -> None:
-        if not blobs:
-            return
         nothing = "0" * len(self.store(b""))
         lines = (
             f"{'100644' if blob else '0'} {blob or nothing}\t{self.prefix}{path}\0" for path, blob in blobs.items()
@@ -193,11 +191,8 @@ class Clone:
 
     def fast_forward(self, commit: str) -> bool:
         """Git refuses where that would touch a file with changes."""
-        try:
-            self.git("merge", "-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore", commit)
-        except GitError:
-            return False
-        return True
+        options = ("-q", "--ff-only", "--no-autostash", "--no-overwrite-ignore")
+        return ask_git(self.root, "merge", *options, commit) is not None
 
     def _identity(self) -> dict[str, str]:
         """A stand-in author, where git knows nobody, as in CI."""

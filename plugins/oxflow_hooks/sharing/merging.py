@@ -89,16 +89,14 @@ def _merge(base: str, first: str, second: str, field: Settle, section: Settle) -
     if first == base:
         return second
     heads, bodies = zip(*map(frontmatter.split, (base, first, second)), strict=True)
-    fields = _merge_parts([*map(split_fields, heads)], field)
-    sections = _merge_parts([*map(split_sections, bodies)], section)
+    fields = _merge_parts(field, *map(split_fields, heads))
+    sections = _merge_parts(section, *map(split_sections, bodies))
     opening, _, closing, _ = split_frontmatter(heads[1] or heads[2])
     head = opening + "\n".join([*fields, closing.rstrip()])
     return "\n\n".join([head, *sections] if fields else sections) + "\n"
 
 
-def _merge_parts(versions: list[Parts], both: Settle) -> list[str]:
-    base, first, second = versions
-
+def _merge_parts(both: Settle, base: Parts, first: Parts, second: Parts) -> list[str]:
     # A part that one side removed keeps its place if the other side changed it.
     def names(side: Parts, other: Parts) -> list[str]:
         changed = [name for name in base if name not in side and other.get(name, base[name]) != base[name]]

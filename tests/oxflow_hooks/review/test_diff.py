@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from oxflow_brain.loader import load
@@ -19,7 +21,8 @@ def diff(tmp_path):
         for name in before.keys() - after.keys():
             (tmp_path / name).unlink()
         loaded = load_settings(commit(tmp_path, after))
-        return prepare_diff(load(settings=loaded), changes(loaded, "work"), Scrubber(broad=True))
+        text, gaps = prepare_diff(load(settings=loaded), changes(loaded, "work"), Scrubber(broad=True))
+        return SimpleNamespace(text=text, gaps=gaps)
 
     return diff
 
