@@ -29,6 +29,7 @@ from oxflow_brain.support.text import cut, share_out
 _SMALLEST_SHARE = 400
 """In characters: enough for a record's heading and the start of its text."""
 _CUT = "\n[Cut here. The rest is in the source file.]"
+_LEFT_OUT = "[Left out to fit the size budget: {} more of this branch's records.]"
 
 
 class Part(StrEnum):
@@ -73,14 +74,14 @@ class BranchContext:
         texts = {record: _describe(record) for turn in turns for record in turn if record}
         frame = len(head) + sum(len(_HEADINGS[part]) + 5 for part in Part if self.parts[part])
         sizes = [len(text) + 2 for text in texts.values()]
-        reserve = len(_left_out(len(texts))) + 2 if frame + sum(sizes) > budget else 0
+        reserve = len(_LEFT_OUT.format(len(texts))) + 2 if frame + sum(sizes) > budget else 0
         shares = dict(zip(texts, share_out(sizes, budget - frame - reserve, _SMALLEST_SHARE), strict=True))
         blocks = [head]
         for part in Part:
             if kept := [record for record in self.in_order(part) if shares[record]]:
                 blocks += [f"## {_HEADINGS[part]}", *(cut(texts[r], shares[r] - 2, _CUT) for r in kept)]
         if dropped := sum(not share for share in shares.values()):
-            blocks.append(_left_out(dropped))
+            blocks.append(_LEFT_OUT.format(dropped))
         return "\n\n".join(blocks) + foot
 
     def in_order(self, part: Part) -> Sequence[Record]:
@@ -184,7 +185,3 @@ def _text_for_reviewer(record: Record) -> str:
 def _concerns(review: Record) -> str:
     section = review.body.section(*CONCERNS)
     return section.text if section and not says_nothing(section.plain) else ""
-
-
-def _left_out(count: int) -> str:
-    return f"[Left out to fit the size budget: {count} more of this branch's records.]"

@@ -135,8 +135,7 @@ class Snapshot:
     def _stamps_now(self) -> dict[str, str]:
         settings, known = self._settings, self._file.stamps
         is_alike = _places(settings, self._file.places) == self._file.places
-        now = _stamps(settings, known if is_alike else _walk(settings)[1])
-        return _with_arriving(now, self._arriving)
+        return _stamps(settings, known if is_alike else _walk(settings)[1], self._arriving)
 
     def _may_hide(self, path: str) -> bool:
         file = self._settings.file(path)
@@ -194,7 +193,7 @@ def write(settings: Settings, arriving: Arriving, read_parts: Callable[[], Mappi
     # Places are stamped before the files are listed, and files before they are read, so that no change is missed.
     inner = (folder + name for folder in _walk(settings)[0] for name in ("", ".gitignore", ".git/info/exclude"))
     places = _places(settings, (*inner, *_outer_ignores(settings.docs_root)))
-    stamps = _with_arriving(_stamps(settings, _walk(settings)[1]), arriving)
+    stamps = _stamps(settings, _walk(settings)[1], arriving)
     heads = _heads(settings)
     parts = {name: memoryview(msgpack.encode(part)) for name, part in read_parts().items()}
     data = msgpack.encode(file := _File(_made_with(settings), stamps, places, heads, parts))
@@ -238,19 +237,16 @@ def _outer_ignores(root: Path) -> list[str]:
     return [str(root / file) for file in (users, repos, *(folder / ".gitignore" for folder in root.parents))]
 
 
-def _stamps(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
+def _stamps(settings: Settings, paths: Iterable[str], arriving: Arriving) -> dict[str, str]:
     root = None if settings.code_folders else str(settings.docs_root)
-    return {path: stamp(f"{root or settings.home_of(path)}/{path}") for path in paths}
+    stamps = {path: stamp(f"{root or settings.home_of(path)}/{path}") for path in paths}
+    stamps |= {path: "" if data is None else digest(data) for path, data in arriving.items()}
+    return {path: known for path, known in stamps.items() if known}
 
 
 def _places(settings: Settings, paths: Iterable[str]) -> dict[str, str]:
     homes = settings.docs_root, *settings.record_checkouts
     return {path: " ".join(stamp(os.path.join(home, path)) for home in homes) for path in paths}
-
-
-def _with_arriving(stamps: dict[str, str], arriving: Arriving) -> dict[str, str]:
-    both = stamps | {path: "" if data is None else digest(data) for path, data in arriving.items()}
-    return {path: known for path, known in both.items() if known}
 
 
 def _made_with(settings: Settings) -> str:

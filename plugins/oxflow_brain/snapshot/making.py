@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from itertools import islice
 
@@ -26,6 +25,7 @@ from oxflow_brain.records.passages import Sort, passages_of
 from oxflow_brain.records.statuses import CLOSED
 from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.snapshot import Briefing, Topic, Work
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import repo_name
 
 _DECISIONS, _PROPOSED, _ENTRIES = 10, 5, 8
@@ -49,9 +49,7 @@ def _briefing(brain: Brain, loader: Loader, fallen: Container[str]) -> Briefing:
         sorted(brain.of_kind(kind), key=time_order, reverse=True) for kind in (Kind.SESSION, Kind.REVIEW, Kind.DAILY)
     )
     latest = max((record.date for record in (*recaps, *reviews) if record.date), default=None)
-    left: dict[Record, list[str]] = defaultdict(list)
-    for text, record in open_follow_ups([*recaps, *reviews]):
-        left[record] += [] if is_stale(record, latest) else [text]
+    left = grouped((work, text) for text, work in open_follow_ups([*recaps, *reviews]) if not is_stale(work, latest))
     outdated = earlier_rounds(brain)
     pages = {page.source.lower(): page for page in brain.of_kind(Kind.KNOWLEDGE) if page.source}
 

@@ -91,10 +91,9 @@ def next_path(settings: Settings, title: str, day: dt.date) -> Path:
     """The file for a new decision, named like the latest one."""
     folder, slug = decision_folder(settings), slugify(title, "decision")
     logs = {path.stem: log for path, log in _present_logs(settings).items() if path.parent == folder}
-    stems = sorted(logs)
     counted = [stem for stem in logs if decision_number(stem) is not None]
     counted = [stem for stem in counted if logs[stem] is logs[counted[0]]]
-    if not counted and stems and (dated := _DATED.match(stems[-1])):
+    if not counted and logs and (dated := _DATED.match(max(logs))):
         return free_path(folder / f"{day.isoformat().replace('-', dated[1])}-{slug}.md")
     latest = max(counted, key=lambda stem: decision_number(stem) or 0, default="0000")
     start = with_number(re.split(r"(?<=\d)\D", latest)[0], next_number(settings, folder / f"{latest}.md"))

@@ -5,7 +5,6 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterable
-from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
@@ -17,6 +16,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.settings.tables import folder_prefix
 from oxflow_brain.support.errors import UsageError
 from oxflow_brain.support.files import write_atomically
+from oxflow_brain.support.groups import grouped
 from oxflow_brain.writing.patching import read_raw
 
 _HEAD = "# Sessions\n\n<!-- Written by `oxflow-wiki index`. Edits here are lost. -->\n"
@@ -36,9 +36,9 @@ class SessionIndex:
         self.path = settings.docs_root / self.name
         if not self.path.resolve().is_relative_to(settings.docs_root.resolve()):
             raise UsageError(f"{self.path} leads out of the repo. Make it an ordinary file.")
-        recaps = Loader(settings).load_without_history().of_kind(Kind.SESSION)
-        months = groupby(sorted(recaps, key=time_order, reverse=True), key=_month)
-        tables = [f"\n## {month}\n\n{_COLUMNS}{''.join(map(self._row, group))}" for month, group in months]
+        recaps = sorted(Loader(settings).load_without_history().of_kind(Kind.SESSION), key=time_order, reverse=True)
+        months = grouped((f"{recap.date:%Y-%m}" if recap.date else "Undated", self._row(recap)) for recap in recaps)
+        tables = [f"\n## {month}\n\n{_COLUMNS}{''.join(rows)}" for month, rows in months.items()]
         self.text = _HEAD + ("".join(tables) or _EMPTY)
 
     def is_current(self) -> bool:
@@ -63,18 +63,12 @@ def without(text: str, index: str, recaps: Iterable[str]) -> str:
     """The text of the file `index` without the rows of some recaps, as if it had been written after their removal."""
     links = [f"]({_address(index, recap)}) |" for recap in recaps]
     rest = "".join(line for line in text.splitlines(keepends=True) if not any(link in line for link in links))
-    if rest == text:
-        return text
     rest = re.sub(rf"\n## [^\n]*\n\n{re.escape(_COLUMNS)}(?!\|)", "", rest)
     return rest + _EMPTY if rest == _HEAD else rest
 
 
 def _address(index: str, recap: str) -> str:
     return quote(posixpath.relpath(f"/{recap}", f"/{posixpath.dirname(index)}"))
-
-
-def _month(recap: Record) -> str:
-    return f"{recap.date:%Y-%m}" if recap.date else "Undated"
 
 
 def _text(text: str) -> str:
