@@ -123,9 +123,8 @@ def _excluded_notes(tree: Tree) -> Iterator[str]:
         elif path.endswith("/") and not skips_folder(posixpath.basename(path[:-1])):
             home = tree.settings.home_of(path)
             for folder, below, names in os.walk(home / path):
-                below[:] = (
-                    [] if holds_generated_files(Path(folder).name, below + names) else filterfalse(skips_folder, below)
-                )
+                is_generated = holds_generated_files(Path(folder).name, below + names)
+                below[:] = [] if is_generated else filterfalse(skips_folder, below)
                 yield from (f"{docs_prefix(Path(folder), home)}{name}" for name in filter(is_markdown, names))
 
 

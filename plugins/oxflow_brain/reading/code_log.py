@@ -20,14 +20,15 @@ class LineVersion(NamedTuple):
     path: str
 
 
-def read_log(repo: Path, starts: Iterable[str]) -> list[LogEntry]:
-    """Newest first, and no commit before its children."""
-    return _entries(repo, starts, "--date-order")
+def read_log(repo: Path, starts: Sequence[str], *options: str) -> list[LogEntry]:
+    """Newest first, and no commit before its children. Private spans are cut from each message, but secrets are not."""
+    entries = log(repo, "--date-order", *options, starts=starts, fetch=False) if starts else []
+    return [entry._replace(message=strip_private(entry.message, markdown=False).strip()) for entry in entries]
 
 
 def look_up(repo: Path, hashes: Iterable[str]) -> list[LogEntry]:
     """Those of some commits that the repo has, on whatever branch, or on none any more."""
-    return _entries(repo, hashes, "--no-walk", "--ignore-missing")
+    return read_log(repo, list(hashes), "--no-walk", "--ignore-missing")
 
 
 def read_changes(repo: Path, hashes: Iterable[str]) -> dict[str, dict[str, str]]:
@@ -78,12 +79,6 @@ def is_shallow(repo: Path) -> bool:
 
 def _is_root(repo: Path, commit: str) -> bool:
     return not any(entry.parents for entry in look_up(repo, [commit]))
-
-
-def _entries(repo: Path, revisions: Iterable[str], *options: str) -> list[LogEntry]:
-    """Private spans are cut from each message, but secrets are not."""
-    entries = log(repo, *options, starts=wanted, fetch=False) if (wanted := list(revisions)) else []
-    return [entry._replace(message=strip_private(entry.message, markdown=False).strip()) for entry in entries]
 
 
 def _printable(path: str) -> str:

@@ -32,6 +32,7 @@ _NO_BREAK_SPACE = re.compile(r"^(#{1,6}|[-*]|[\w-]{1,40}:)\u00a0", re.M)
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,40}m")  # Left in text that was saved from a terminal.
 # Obsidian hides an id such as `^a1b2c3` at the end of a paragraph or a list item. Anywhere else that is text.
 _BLOCK_ID = re.compile(r"(?:^| )(\^[A-Za-z0-9-]{1,60}+) {0,9}+$(?=\n[ \t>]{0,80}+(?:$|[-*+#]|\d{1,9}[.)])|\Z)", re.M)
+_TOO_LARGE = f"The file is larger than {MAX_FILE_BYTES >> 20} MB."
 _QUOTE = "Put quotes around values that hold `:`, `@` or `{`, and end the frontmatter with `---`."
 
 _YES, _NO = ("true", "yes", "on"), ("false", "no", "off")
@@ -89,28 +90,27 @@ def content_of(path: str, settings: Settings) -> bytes | Reading:
     """A file's bytes, or a reading that says why they cannot be had."""
     try:
         with open(f"{settings.home_of(path)}/{path}", "rb", buffering=0) as file:
-            _check_size(os.fstat(file.fileno()).st_size)
-            return file.readall()
-    except LimitError as error:
-        return _over_limit(path, error)
+            fits = os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES
+            return file.readall() if fits else _over_limit(path, _TOO_LARGE)
     except OSError as error:
         return _unreadable(path, f"The file cannot be opened: {error.strerror}.", "Check its permissions.")
 
 
 def read_data(path: str, data: bytes, settings: Settings) -> Reading:
+    if len(data) > MAX_FILE_BYTES:
+        return _over_limit(path, _TOO_LARGE)
+    if data.startswith(LFS_POINTER):
+        return Reading(None, (pointer_finding(path),))
+    content, doubt = _as_toml(path, data) if path.lower().endswith(".toml") else _as_saved(path, data)
+    if content.is_binary:
+        return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
+    text = _COLOUR_CODE.sub("", content.text)
+    if "\u00a0" in text:
+        text = _NO_BREAK_SPACE.sub(r"\1 ", text)
     try:
-        _check_size(len(data))
-        if data.startswith(LFS_POINTER):
-            return Reading(None, (pointer_finding(path),))
-        content, doubt = _as_toml(path, data) if path.lower().endswith(".toml") else _as_saved(path, data)
-        if content.is_binary:
-            return _unreadable(path, "The file is not text.", "Save it as UTF-8, or exclude it in oxflow.toml.")
-        text = _COLOUR_CODE.sub("", content.text)
-        if "\u00a0" in text:
-            text = _NO_BREAK_SPACE.sub(r"\1 ", text)
         reading = _read_text(path, text, settings)
     except LimitError as error:
-        return _over_limit(path, error)
+        return _over_limit(path, str(error), error.line)
     return replace(reading, findings=(*reading.findings, doubt)) if doubt and reading.source else reading
 
 
@@ -186,14 +186,9 @@ def _source(path: str, text: str, front: Frontmatter) -> Source:
     return Source(path, text[: front.end], front.fields, body, front.lines)
 
 
-def _check_size(size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise LimitError(f"The file is larger than {MAX_FILE_BYTES >> 20} MB.")
-
-
-def _over_limit(path: str, error: LimitError) -> Reading:
+def _over_limit(path: str, cause: str, line: int = 1) -> Reading:
     fix = "The file was skipped: simplify or split it, or exclude it in oxflow.toml."
-    return Reading(None, (Code.OVER_LIMIT.at(path, error.line, str(error), fix),))
+    return Reading(None, (Code.OVER_LIMIT.at(path, line, cause, fix),))
 
 
 def _unreadable(path: str, cause: str, fix: str) -> Reading:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from oxflow_brain.reading.rules import MAX_FRONTMATTER_BYTES, LimitError
@@ -70,7 +69,6 @@ def read_frontmatter(text: str) -> Frontmatter:
     return _parse(block, first, end, toml=parts.is_toml)
 
 
-@lru_cache(maxsize=1024)
 def field_key(name: str) -> str:
     return name.strip().lower().replace("-", "_").replace(" ", "_")
 

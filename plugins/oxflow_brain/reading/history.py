@@ -48,10 +48,6 @@ class History:
     homes: Mapping[str, Path] = field(default_factory=dict)
     root: Path = Path()
 
-    @property
-    def paths(self) -> Collection[str]:
-        return self.by_path.keys()
-
     def home_of(self, path: str) -> Path:
         """The repo whose history has a path, even if the file has been deleted."""
         return self.homes.get(path, self.root)
@@ -110,8 +106,8 @@ def read_history(settings: Settings, known: History | None = None) -> History:
     if known and (known.heads, known.shallow) == (heads, shallow):
         return known
     parts = {root: _read(root, repos[root], *states[root]) for root in heads}
-    homes = {path: root for root, part in parts.items() for path in (*part.inherited, *part.paths)}
-    for path in parts[docs].paths if docs in parts else ():
+    homes = {path: root for root, part in parts.items() for path in (*part.inherited, *part.by_path)}
+    for path in parts[docs].by_path if docs in parts else ():
         if homes[path] != docs == settings.home_of(path) and (docs / path).exists():
             homes[path] = docs  # It has moved here from the code repo.
     return History(

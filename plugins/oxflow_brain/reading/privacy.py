@@ -144,11 +144,9 @@ def _orphaned_definitions(text: str, spans: list[Span]) -> list[Span]:
 
 
 def _reached(labels: set[str], cites: dict[str, set[str]]) -> set[str]:
-    found, pending = set(labels), list(labels)
-    while pending:
-        new = cites.get(pending.pop(), set()) - found
+    found, new = set(labels), labels
+    while new := {cited for label in new for cited in cites.get(label, ())} - found:
         found |= new
-        pending += new
     return found
 
 

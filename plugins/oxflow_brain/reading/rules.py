@@ -10,7 +10,8 @@ _INSTALLED = frozenset({"node_modules", "_bmad", "bmad-core", "bmad-agent", "web
 # In capitals only, since `agents.md` below the root is usually a page about agents.
 _INSTRUCTIONS = re.compile(r"(?:CLAUDE|AGENTS?|GEMINI|QWEN|WARP|CRUSH|copilot-instructions)(?:\.local|\.override)?\.md")
 _PICTURE = re.compile(r"\.(?:a?png|avif|bmp|gif|jpe?g|svg|webp)$", re.I)
-_PICTURE_FOLDER = re.compile(r"(?:^|/)\.(?:github|gitlab|gitbook|attachments)/")
+PICTURE_FOLDER = re.compile(r"(?:^|/)\.(?:github|gitlab|gitbook|attachments)/")
+"""The hidden folders in which hosts and editors keep a page's images."""
 _CREDENTIAL = re.compile(
     r"(?:^|/)(?:\.?secrets?/|id_(?:rsa|dsa|ecdsa|ed25519)[^/]{0,30}$"
     r"|(?:credentials?|secrets?|service[-_]account)(?:\.(?:json|ya?ml|toml|txt|csv|ini|xml))?$)"
@@ -37,11 +38,6 @@ def folders_of(path: str) -> list[str]:
 
 def is_picture(path: str) -> bool:
     return _PICTURE.search(path) is not None
-
-
-def in_picture_folder(path: str) -> bool:
-    """Whether a path is in one of the hidden folders in which hosts and editors keep a page's images."""
-    return _PICTURE_FOLDER.search(path) is not None
 
 
 def skips_folder(name: str) -> bool:

@@ -78,7 +78,8 @@ class Tree:
         self.files |= set(filter(self._may_follow, self._links))
         for code, folders in () if checkout else settings.record_checkouts.items():
             # Of a folder and one inside it, the inner one is what both ask for.
-            both = [max(a, b, key=len) for a in map(str.lower, folders) for b in self._within if _nest(a, b)]
+            pairs = (sorted((folder.lower(), asked), key=len) for folder in folders for asked in self._within)
+            both = [inner for outer, inner in pairs if inner.startswith(outer)]
             self._add_code(Tree(settings, skip=[self.root, *skip], within=both, checkout=code))
 
     def _add_code(self, code: Tree) -> None:
@@ -119,7 +120,7 @@ class Tree:
                 continue
             self.folders.add(prefix)
             ignores = ignores.entering(folder, prefix, entries, top=prefix == top)
-            only_pictures = rules.in_picture_folder(prefix)
+            only_pictures = rules.PICTURE_FOLDER.search(prefix)
             for name, entry in entries.items():
                 is_folder = entry.is_dir(follow_symlinks=False)
                 path = f"{prefix}{name}/" if is_folder else prefix + name
@@ -136,7 +137,7 @@ class Tree:
                     self._add(path, entry)
 
     def _may_enter(self, path: str, name: str) -> bool:
-        if path in self._skip or (rules.skips_folder(name) and not rules.in_picture_folder(f"{name}/")):
+        if path in self._skip or (rules.skips_folder(name) and not rules.PICTURE_FOLDER.match(f"{name}/")):
             return False
         if is_too_deep := path.count("/") > MAX_NESTING:
             cause = f"Folders nest more than {MAX_NESTING} levels deep, so this one was skipped."
@@ -172,10 +173,6 @@ class Tree:
             self.files.add(path)
 
 
-def _nest(one: str, other: str) -> bool:
-    return one.startswith(other) or other.startswith(one)
-
-
 class _Ignores(NamedTuple):
     """What git ignores in one folder. Git answers where it can; elsewhere the `.gitignore` files are read."""
 
@@ -185,28 +182,24 @@ class _Ignores(NamedTuple):
 
     def entering(self, folder: Path, prefix: str, names: Collection[str], *, top: bool) -> _Ignores:
         """The rules for `folder`, whose paths start with `prefix`."""
-        rules = self
+        from_git = self.from_git
         if top or ".git" in names:
             listed = ask_git(folder, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
             # A folder that an enclosing repo ignores as a whole was still asked for by name.
             if listed is not None and (".git" in names or ask_git(folder, "check-ignore", ".") is None):
                 return _Ignores(frozenset(prefix + path for path in listed.split("\0")))
-            rules = _Ignores(None, self.from_files)
-        if rules.from_git is not None or ".gitignore" not in names:
-            return rules
-        try:
-            patterns = decode((folder / ".gitignore").read_bytes()).split("\n")
-        except OSError:
-            return rules
-        return _Ignores(None, ((prefix, matcher(tuple(patterns))), *rules.from_files))
+            from_git = None
+        if from_git is None and ".gitignore" in names:
+            with suppress(OSError):
+                patterns = decode((folder / ".gitignore").read_bytes()).split("\n")
+                return _Ignores(None, ((prefix, matcher(tuple(patterns))), *self.from_files))
+        return _Ignores(from_git, self.from_files)
 
     def cover(self, path: str) -> bool:
         if self.from_git is not None:
             return path in self.from_git
-        for prefix, match in self.from_files:
-            if (verdict := match(path[len(prefix) :])) is not None:
-                return verdict
-        return False
+        verdicts = (match(path[len(prefix) :]) for prefix, match in self.from_files)
+        return next((verdict for verdict in verdicts if verdict is not None), False)
 
 
 @lru_cache(maxsize=256)

@@ -64,7 +64,7 @@ def _in_the_future(dated: set[_Dated], history: History, gap: dt.timedelta) -> s
         known, later = {last}, {pair for pair in later if pair[1] - last > _TIME_ZONES}
         diffs = (ask_git(root, "diff", "--name-only", "--relative", "-z", "HEAD") for root in history.heads if later)
         edited = [path for listed in diffs for path in (listed or "").split("\0")]
-        committed = {*history.paths, *history.inherited}.difference(edited)
+        committed = {*history.by_path, *history.inherited}.difference(edited)
         # Where half the dates are later, it is the commit's own date that is wrong.
         future = {pair for pair in later if pair[0] in committed} if 2 * len(later) < len(dated) else set()
     outliers = _outliers(sorted(known | {day for _, day in dated - future}), gap)

@@ -270,9 +270,8 @@ def _read(path: Path) -> tuple[dict[str, Any], Settings]:
         raise UsageError(f"{path}:{_line_of(error.key, text)}: {error}.") from None
     meant = {key: meant_by(key, Settings) for key in reader.unknown}
     said = {key: f"{path}:{_line_of(key, text)}: unknown setting `{key}`. {_advice(it)}" for key, it in meant.items()}
-    return values, replace(
-        settings, warnings=tuple(said.values()), slips=tuple(said[key] for key in said if meant[key])
-    )
+    slips = tuple(said[key] for key in said if meant[key])
+    return values, replace(settings, warnings=tuple(said.values()), slips=slips)
 
 
 def _advice(meant: str | None) -> str:

@@ -52,14 +52,9 @@ class MkDocsFile(NamedTuple):
     def post_folders(self, *, hiding_drafts: bool = False) -> tuple[str, ...]:
         """Where in `docs_dir` Material's blogs keep their posts. `hiding_drafts` omits a blog that publishes those."""
         blogs = (options for name, options in self.plugins.items() if name in ("blog", "material/blog"))
-        return tuple(
-            posixpath.normpath(
-                str(it.get("post_dir", "{blog}/posts")).replace("{blog}", str(it.get("blog_dir", "blog")))
-            )
-            + "/"
-            for it in blogs
-            if it.get("enabled", True) and not (hiding_drafts and it.get("draft"))
-        )
+        wanted = (it for it in blogs if it.get("enabled", True) and not (hiding_drafts and it.get("draft")))
+        places = ((str(it.get("blog_dir", "blog")), str(it.get("post_dir", "{blog}/posts"))) for it in wanted)
+        return tuple(f"{posixpath.normpath(posts.replace('{blog}', blog))}/" for blog, posts in places)
 
     def exclusions(self, root: Path) -> list[tuple[str, ...]]:
         """`exclude_docs` and `draft_docs`, each as `.gitignore` patterns from `root`."""

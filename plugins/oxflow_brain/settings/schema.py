@@ -81,7 +81,11 @@ class TableReader:
                 self.unknown += filter(_shield, _leaves(key, value))
                 return {name: self._value(args[1], item, f"{key}.{name}") for name, item in value.items()}
             return self.table(kind, value, f"{key}.")
-        return _date(value, key) if kind is dt.date else _scalar(kind, value, key)
+        if kind is dt.date:
+            return _date(value, key)
+        if type(value) is kind or (kind is float and type(value) is int):
+            return value
+        raise BadValueError(key, f"must be {_WANTED[kind]}, not {value!r}")
 
 
 def _leaves(key: str, value: Any) -> Iterator[str]:
@@ -125,9 +129,3 @@ def _date(value: Any, key: str) -> dt.date:
         return dt.datetime.fromisoformat(str(value)).date()
     except ValueError:
         raise BadValueError(key, f"must be a date such as 2026-04-20, not {value!r}") from None
-
-
-def _scalar(kind: type, value: Any, key: str) -> Any:
-    if type(value) is kind or (kind is float and type(value) is int):
-        return value
-    raise BadValueError(key, f"must be {_WANTED[kind]}, not {value!r}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
@@ -58,6 +58,7 @@ class Commits:
         self._brain, self._tips = brain, tips
         self.checkouts = list(tips)
         self.show = cache(self._show)
+        self._clean = cleaner(brain.settings)
 
     def have_moved(self) -> bool:
         """Whether a checkout would now be read from other commits."""
@@ -88,7 +89,9 @@ class Commits:
         found = []
         for repo in self._repos:
             listed = (*repo.unmerged.values(), *repo.replaced.values())
-            entry = repo.finder.by_hash(prefix) or next((e for e in listed if _same_hash(e.hash, prefix)), None)
+            # A recap may list a short hash too.
+            same = (entry for entry in listed if entry.hash.startswith(prefix) or prefix.startswith(entry.hash))
+            entry = repo.finder.by_hash(prefix) or next(same, None)
             if not entry and repo.checkout:
                 entry = next(iter(code_log.look_up(repo.checkout.path, [prefix])), None)
             if entry and (ties := repo.ties(entry)) is not None:
@@ -170,10 +173,6 @@ class Commits:
         people = People(self._brain.settings.aliases, self._brain.of_kind(Kind.DEV))
         return Authors((entry for repo in self._repos for entry in repo.log), people, self._clean)
 
-    @cached_property
-    def _clean(self) -> Callable[[str], str]:
-        return cleaner(self._brain.settings)
-
     def _worker(self, commit: TiedCommit) -> str | None:
         return None if len(commit.entry.parents) > 1 else self._authors.of(commit.entry).handle
 
@@ -181,8 +180,3 @@ class Commits:
 def may_be_named(path: str) -> bool:
     """For a path that only git has told of. The name of a Markdown file may give a private record away."""
     return not is_markdown(path) and not is_credential(path)
-
-
-def _same_hash(one: str, other: str) -> bool:
-    """A recap may list a short hash too."""
-    return one.startswith(other) or other.startswith(one)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.linking.linker import is_aside
@@ -89,12 +88,6 @@ def _mailbox(email: str) -> str:
     return re.sub(r"^[0-9]+\+", "", email).partition("@")[0]
 
 
-@lru_cache(maxsize=1024)
-def _is_automation(name: str, email: str) -> bool:
-    """A bot that keeps house, and not an agent that does a story's work."""
-    return _is_bot(name, email) and not _AGENT.search(f"{name} {email}")
-
-
 def _is_bot(name: str, email: str) -> bool:
     return bool(_BOT_NAME.search(name) or _BOT_ADDRESS.search(email))
 
@@ -139,8 +132,9 @@ def cleaner(settings: Settings) -> Callable[[str], str]:
 def own_words(entry: LogEntry) -> str:
     """The message without what it only quotes: release notes name every story, and a bot's name another project's."""
     subject, _, body = entry.message.partition("\n")
-    # A merge queue quotes the author.
-    is_automated = len(entry.parents) < 2 and _is_automation(entry.name, entry.email)
+    is_agent = _AGENT.search(f"{entry.name} {entry.email}")
+    # A bot that keeps house, and not an agent that does a story's work. A merge queue quotes the author.
+    is_automated = len(entry.parents) < 2 and _is_bot(entry.name, entry.email) and not is_agent
     if not is_automated and not (body and _RELEASE.match(subject)):
         return entry.message
     if is_automated and (_RELEASE.match(subject) or _UPGRADE.match(subject)):

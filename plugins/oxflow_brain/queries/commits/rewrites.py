@@ -9,12 +9,12 @@ import datetime as dt
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from operator import attrgetter
 from typing import TypeVar
 
 from oxflow_brain.model import Record
+from oxflow_brain.records.values import parse_time
 from oxflow_brain.support.git import LogEntry
 from oxflow_brain.support.groups import grouped
 from oxflow_brain.support.remotes import SHORT
@@ -51,9 +51,7 @@ def listed_by(recap: Record) -> list[LogEntry]:
     entries = []
     for hash_ in stated(recap, "commits"):
         _, time, subject, *_ = *lines.get(hash_[:SHORT], [""]), "", ""
-        moment = None
-        with suppress(ValueError):
-            moment = dt.datetime.fromisoformat(time)
+        moment = parse_time(time)
         seconds, day = (int(moment.timestamp()), moment.date()) if moment else (0, recap.date)
         author = next(iter(recap.authors), "")
         entries.append(LogEntry(hash_, (), seconds, seconds, day, day, author, "", subject))

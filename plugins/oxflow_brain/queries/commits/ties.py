@@ -62,6 +62,7 @@ class RepoLog:
         self.name, self.checkout, self._brain = name, checkout, brain
         self.log = code_log.read_log(checkout.path, tips) if checkout else []
         self.pulls = messages.pulls(self.log, tips, brain.settings.code.trunks)
+        self._by_number: dict[object, LogEntry] = {p.number: p.commit for p in self.pulls.values() if p.number}
         self.finder = rewrites.Finder(self.log, lambda: self.changes)
         self.unmerged: dict[str, LogEntry] = {}
         """Commits that a recap lists, and of which the log has no trace."""
@@ -76,13 +77,11 @@ class RepoLog:
     @cached_property
     def renames(self) -> dict[str, list[tuple[int, str]]]:
         """When each old path was renamed and to what, oldest first. A private commit's names may give its work away."""
-        found = defaultdict(list)
         # Comparing contents is slow, and only a commit that deleted a path can have renamed one.
         deleting = [hash_ for hash_, files in self.changes.items() if not all(files.values())]
-        for hash_, old, new in reversed(code_log.read_renames(self.checkout.path, deleting) if self.checkout else []):
-            if (entry := self.finder.by_hash(hash_)) and self.ties(entry) is not None:
-                found[old].append((entry.committed, new))
-        return found
+        moves = code_log.read_renames(self.checkout.path, deleting) if self.checkout else []
+        found = ((self.finder.by_hash(hash_), old, new) for hash_, old, new in reversed(moves))
+        return grouped((old, (e.committed, new)) for e, old, new in found if e and self.ties(e) is not None)
 
     def later_names(self, path: str, seconds: float) -> Iterator[str]:
         """Of the file that had this path at a moment. A name that no file has taken since still means the old one."""
@@ -225,16 +224,12 @@ class RepoLog:
         return any(compare_titles(slug, title) > 0 for title in (story.title, in_tracker))
 
     @cached_property
-    def _by_number(self) -> dict[object, LogEntry]:
-        return {pull.number: pull.commit for pull in self.pulls.values() if pull.number}
-
-    @cached_property
     def _private(self) -> set[str]:
         """Where code and docs are one repo: the commits that changed a private file, since they may quote it."""
         history, files, plan = self._brain.history, self._brain.resolver.files, self._brain.plan
         # A plan's shared files are withheld once one story in them is private, and every story's commits change them.
         shared = plan.used if plan else ()
-        pages = (path for path in history.paths if self.log and is_markdown(path) and path not in shared)
+        pages = (path for path in history.by_path if self.log and is_markdown(path) and path not in shared)
         private = (path for path in pages if files.find(path) == path and files.kind(path) is TargetKind.PRIVATE)
         return {change.commit for path in private for change in history.changes(path)}
 
@@ -257,6 +252,4 @@ def _is_private(brain: Brain, names: Sequence[Name], branch: str, work: Sequence
     unknown = [key for key in keys if key not in resolver.records]
     if unknown and brain.settings.unreached:  # The folders that are missing may mark it private.
         return True
-    return not resolver.hidden.isdisjoint(unknown) or any(
-        resolver.files.kind(path) is TargetKind.PRIVATE for path in paths
-    )
+    return not resolver.hidden.isdisjoint(unknown) or TargetKind.PRIVATE in map(resolver.files.kind, paths)
