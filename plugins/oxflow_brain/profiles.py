@@ -24,10 +24,10 @@ from oxflow_brain.support.errors import UsageError
 TEAM = "team"
 PROFILES = (TEAM, "stakeholder")
 PUBLISHED = having(Trait.PUBLISHED)
+COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 
 _EMPTY_SECTIONS = re.compile(r"#{1,6} |-{3,}$|$")
 _WITHHELD = "(internal)"
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.S)
 _ADDRESS = re.compile(r"(?:https?://)?[\w./\\%@#~+-]+")
 
 
@@ -108,8 +108,7 @@ def without_private_links(brain: Brain, record: Record) -> str:
     def label_if_private(link: WrittenLink) -> str | None:
         return link.label if brain.resolver.link(link.address, record).kind is TargetKind.PRIVATE else None
 
-    text = record.body.text
-    return replace_links(text, label_if_private) if "](" in text or "]:" in text or "<" in text else text
+    return replace_links(record.body.text, label_if_private)
 
 
 def is_for_stakeholders(brain: Brain, record: Record) -> bool:
@@ -135,9 +134,8 @@ class Censor:
     def __init__(self, brain: Brain) -> None:
         self._resolver = brain.resolver
         folders = brain.settings.folders
-        self._folders = [
-            f"/{name.strip('/').lower()}/" for name in (*folders.sessions, *folders.reviews, *folders.devs)
-        ]
+        internal = *folders.sessions, *folders.reviews, *folders.devs
+        self._folders = [f"/{name.strip('/').lower()}/" for name in internal]
         self.published = {r.key for r in brain.records.values() if is_for_stakeholders(brain, r)}
         self._paths = {r.source: r for r in brain.records.values() if r.source and r.key not in self.published}
         recaps = brain.of_kind(Kind.SESSION)
@@ -149,7 +147,7 @@ class Censor:
         self._routes = {r.key for r in brain.records.values() if r.kind in (Kind.REVIEW, Kind.DEV)}
 
     def clean(self, text: str, origin: Record) -> str:
-        text = _COMMENT.sub("", text)
+        text = COMMENT.sub("", text)
         text = WIKI_LINK.sub(lambda link: self._wiki_link(link, origin), text)
         text = replace_links(text, lambda link: self._link(link, origin), origin.body.text)
         for name in self._spaced:

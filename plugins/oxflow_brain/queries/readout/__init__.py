@@ -34,6 +34,7 @@ class Sprints:
     def __init__(self, whole: Brain, audience: str = TEAM, published: Brain | None = None) -> None:
         self._whole, self._published = whole, published or publishable(whole, audience)
         self._for_team = audience == TEAM
+        self._censor = None if self._for_team else Censor(whole)
         self._revisions = Revisions(whole)
         self._concerns = Concerns(whole, self._revisions)
         decisions = [each for each in whole.of_kind(Kind.DECISION) if each.key in self._published.records]
@@ -94,13 +95,12 @@ class Sprints:
             return replace(blank, headline=headline, caveat=caveat, listings=records)
         headline, summary = _headline_and_summary(progress, known)
         untracked = len(self._whole.untracked_stories()) if is_current else 0
+        doubts = _doubts(self._whole, untracked) if is_current else ()
         return replace(
             blank,
             headline=headline,
             summary=summary,
-            caveat=" ".join(
-                filter(None, [during.caveat, *(_doubts(self._whole, untracked) if is_current else ()), left_out])
-            ),
+            caveat=" ".join(filter(None, [during.caveat, *doubts, left_out])),
             epics=epics,
             more_epics=more_epics,
             listings=story_listings(progress, self._names, during) + records,
@@ -143,7 +143,7 @@ class Sprints:
 
     def _note(self, span: Period) -> Note | None:
         note = self._notes.get(span)
-        if not note or self._for_team:
+        if not note or not self._censor:
             return note
         goal, text = (self._censor.clean(words, note.origin) for words in (note.goal, note.text))
         return note._replace(goal=goal, text=text)
@@ -154,7 +154,7 @@ class Sprints:
         shown = {*progress.finished, *progress.having(Status.BLOCKED, *UNDER_WAY)}
         apart = {recap: serials for recap in recaps if shown.isdisjoint(serials := stories_of(self._whole, recap))}
         lines = other_work({recap: self._idle_story(serials, progress) for recap, serials in apart.items()})
-        if not self._for_team:
+        if self._censor:
             quotes = [self._censor.clean(line.detail, line.record) for line in lines if line.record and line.detail]
             return [Listing("other-work", "Other work", [Line("", quote, None) for quote in quotes], 4)]
         is_reviewed = any(min(day, self.timeline.latest) <= span.end for day in self._concerns.active_days())
@@ -186,10 +186,6 @@ class Sprints:
             statuses = [story.status for story in stories.values()]
             points[day] = Point(day, len(statuses) - statuses.count(Status.DROPPED), statuses.count(Status.DONE))
         return list(points.values())
-
-    @cached_property
-    def _censor(self) -> Censor:
-        return Censor(self._whole)
 
 
 def _doubts(brain: Brain, untracked: int) -> Iterator[str]:

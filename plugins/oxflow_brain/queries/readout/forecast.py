@@ -19,7 +19,7 @@ from math import ceil, inf
 from statistics import fmean, variance
 from typing import NamedTuple
 
-from oxflow_brain.records.past.periods import brief
+from oxflow_brain.records.past.periods import Period
 
 _WINDOW_DAYS = 84
 _FEWEST_DAYS, _FEWEST_STORIES = 28, 5
@@ -41,7 +41,7 @@ class Forecast(NamedTuple):
 
     @property
     def brief(self) -> str:
-        return brief(*self)
+        return Period(*self).brief
 
     @property
     def words(self) -> str:
@@ -73,14 +73,19 @@ class Pace(NamedTuple):
     """What a team finished in the days up to `day`."""
 
     day: dt.date
-    days: int
+    days: float
     stories: int
     dispersion: float
     at_once: int
     """How many stories are in progress."""
 
     def forecast(self, remaining: int, growth: Growth) -> Forecast | None:
-        return self._range(remaining, self.stories, self.days, growth)
+        if not remaining:
+            return None
+        low, high = (self.days * ratio for ratio in _ratios(remaining, self, growth))
+        if high >= min(_LONGEST_DAYS, (dt.date.max - self.day).days):
+            return None
+        return Forecast(self.day + dt.timedelta(ceil(low)), self.day + dt.timedelta(ceil(high)))
 
     def forecast_epic(
         self, remaining: int, finished: Sequence[dt.date], began: dt.date, live: int, growth: Growth
@@ -89,17 +94,8 @@ class Pace(NamedTuple):
         days = min((self.day - began).days, self.days)
         own = sum((self.day - day).days < self.days for day in finished)
         assumed_days = _EVEN_SHARE_WEIGHT * live * self.days / self.stories
-        return self._replace(at_once=self.at_once // live)._range(
-            remaining, own + _EVEN_SHARE_WEIGHT, days + assumed_days, growth
-        )
-
-    def _range(self, remaining: int, seen: int, days: float, growth: Growth) -> Forecast | None:
-        if not remaining:
-            return None
-        low, high = (days * ratio for ratio in _ratios(remaining, seen, self, growth))
-        if high >= min(_LONGEST_DAYS, (dt.date.max - self.day).days):
-            return None
-        return Forecast(self.day + dt.timedelta(ceil(low)), self.day + dt.timedelta(ceil(high)))
+        pace = self._replace(days=days + assumed_days, stories=own + _EVEN_SHARE_WEIGHT, at_once=self.at_once // live)
+        return pace.forecast(remaining, growth)
 
 
 def pace_of(finished: Sequence[dt.date], began: dt.date, day: dt.date, at_once: int = 1) -> Pace | None:
@@ -115,7 +111,7 @@ def pace_of(finished: Sequence[dt.date], began: dt.date, day: dt.date, at_once: 
     return Pace(day, days, len(ages), round(dispersion, 1), min(at_once, _MOST_AT_ONCE))
 
 
-def _ratios(remaining: int, seen: int, pace: Pace, growth: Growth) -> tuple[float, float]:
+def _ratios(remaining: int, pace: Pace, growth: Growth) -> tuple[float, float]:
     """The 10th and 90th percentiles of how many times as long the remaining stories take as those seen."""
     added, finished = growth.added + _USUAL_GROWTH[0], growth.finished + _USUAL_GROWTH[1]
     if (usual := added / finished) >= 1 or growth.added >= growth.finished > 0:
@@ -124,7 +120,7 @@ def _ratios(remaining: int, seen: int, pace: Pace, growth: Growth) -> tuple[floa
     spread = round((pace.dispersion + usual * growth.batch) / (1 - usual), 1)
     # The last stories are finished by fewer and fewer hands.
     tail = sum(pace.at_once / hands - 1 for hands in range(1, min(remaining, pace.at_once) + 1)) / 2
-    draws = _draws(remaining, spread, 0), _draws(seen, pace.dispersion, 1), _draws(added, growth.batch, 2)
+    draws = _draws(remaining, spread, 0), _draws(pace.stories, pace.dispersion, 1), _draws(added, growth.batch, 2)
     ratios = sorted(
         (left / (1 - new / finished) + last) / done if new < finished else inf
         for left, done, new, last in zip(*draws, _draws(tail, max(tail, 1), 3), strict=True)

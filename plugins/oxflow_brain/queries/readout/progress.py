@@ -42,12 +42,11 @@ class Progress:
         start, end = _in_scope(snapshots[0].stories), _in_scope(snapshots[-1].stories)
         was_done = done_before | {serial for serial, story in start.items() if story.status is Status.DONE}
         ever_done = {serial for _, plan in snapshots for serial, story in plan.items() if story.status is Status.DONE}
+        done = (serial for serial, story in end.items() if story.status is Status.DONE)
         return cls(
             start,
             end,
-            finished=[
-                serial for serial, story in end.items() if story.status is Status.DONE and serial not in was_done
-            ],
+            finished=[serial for serial in done if serial not in was_done],
             reopened=[serial for serial, story in end.items() if story.status not in CLOSED and serial in ever_done],
             added=[serial for serial in end if serial not in start],
             removed=[serial for serial in start if serial not in end],

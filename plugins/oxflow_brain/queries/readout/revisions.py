@@ -57,7 +57,10 @@ class Revisions:
         sharing = Counter(record.source for record in records)
         old = {record: self._versions(record) if sharing[record.source] == 1 else [] for record in records}
         newest = {r: v.pop()[0] if self._holds(r, v[-1][1]) else UNCOMMITTED for r, v in old.items() if v}
-        past, found = self._parse(old), {}
+        wanted = [(record, day, blob) for record, versions in old.items() for day, blob in versions]
+        texts = zip(wanted, self._brain.past.read([(r.source or "", blob) for r, _, blob in wanted]), strict=True)
+        past = grouped((record, (day, _as_record(source, record))) for (record, day, _), source in texts if source)
+        found = {}
         for record in records:
             versions = [*past.get(record, ()), (newest.get(record, UNCOMMITTED), record)]
             first = self.day_of(record, versions[0][1].date) or UNCOMMITTED
@@ -79,12 +82,6 @@ class Revisions:
         first = {path: (name, self._by_path[name][0][1]) for path, name in origins.items() if name in self._by_path}
         sources = zip(first, self._brain.past.read([*first.values()]), strict=True)
         return {path: replace(source, path=path) for path, source in sources if source}
-
-    def _parse(self, old: dict[Record, list[tuple[dt.date, str]]]) -> dict[Record, list[tuple[dt.date, Record]]]:
-        wanted = [(record, day, blob) for record, versions in old.items() for day, blob in versions]
-        sources = self._brain.past.read([(record.source or "", blob) for record, _, blob in wanted])
-        found = zip(wanted, sources, strict=True)
-        return grouped((record, (day, _as_record(source, record))) for (record, day, _), source in found if source)
 
     def _versions(self, record: Record) -> list[tuple[dt.date, str]]:
         """Its blob at the end of each day that changed it, under any of its names."""

@@ -120,13 +120,12 @@ def _number(review: Record) -> str:
 def _over_time(review: Record, versions: Sequence[tuple[dt.date, Record]]) -> list[tuple[dt.date, list[str]]]:
     """The concerns that were open from each day on, in today's words, oldest first."""
     today = _items(review.body)
-    return [(day, _open(today if old is review else _items(old.body), today)) for day, old in versions]
+    still_open = [shorten(item.text, _LONGEST) for item in today if not item.done]
+    return [(day, still_open if old is review else _open(_items(old.body), today)) for day, old in versions]
 
 
 def _open(then: Sequence[Item], today: Sequence[Item]) -> list[str]:
-    """The concerns that a version left open. Its own text is never used, since that may be private by now."""
-    if then is today:
-        return [shorten(item.text, _LONGEST) for item in today if not item.done]
+    """The concerns that an old version left open. Its own text is never used, since that may be private by now."""
     scores = sorted(
         (-likeness(wording(old.text), wording(new.text)), abs(i - j), i, j)
         for i, old in enumerate(then)

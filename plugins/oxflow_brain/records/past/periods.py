@@ -26,16 +26,13 @@ class Period:
 
     @property
     def brief(self) -> str:
-        return brief(self.start, self.end)
-
-
-def brief(first: dt.date, last: dt.date) -> str:
-    """Days and months with a dash between. A range of most of a year has months and years instead."""
-    if (last - first).days >= 300:
-        return f"{first:%b %Y} – {last:%b %Y}"
-    if first.replace(day=1) == last.replace(day=1):
-        return f"{first.day}–" * (first != last) + f"{last.day} {last:%b}"
-    return f"{first.day} {first:%b} – {last.day} {last:%b}"
+        """Days and months with a dash between. A range of most of a year has months and years instead."""
+        first, last = self.start, self.end
+        if (last - first).days >= 300:
+            return f"{first:%b %Y} – {last:%b %Y}"
+        if first.replace(day=1) == last.replace(day=1):
+            return f"{first.day}–" * (first != last) + f"{last.day} {last:%b}"
+        return f"{first.day} {first:%b} – {last.day} {last:%b}"
 
 
 def period_of(day: dt.date, calendar: Sprint) -> Period:
