@@ -227,7 +227,8 @@ def superseded_references(brain: Brain) -> Iterator[Finding]:
                 newer = listed([d.label or d.title for d in brain.sources(old, Relation.SUPERSEDES)])
                 cause = f"This page relies on {old.label or old.title}, which is superseded{newer and ' by '}{newer}."
                 fix = "Check the text against the decision now in force, and cite that."
-                for line in _lines_citing(brain, page, old):
+                cited = (at for key, at in occurrences(page.body).items() if brain.resolver.find(*key, page) is old)
+                for line in [place.line for places in cited for place in places] or [1]:
                     yield Code.SUPERSEDED_REFERENCE.at(page.source or "", line, cause, fix)
 
 
@@ -269,8 +270,3 @@ def orphans(brain: Brain, in_navigation: str | None) -> Iterator[Finding]:
 def _should_be_current(page: Record) -> bool:
     is_history = page.kind is Kind.KNOWLEDGE and not _is_concept(page) and not is_index(page.source or "")
     return page.kind in having(Trait.LIVE) and page.status not in _OVER and not is_history and not is_note(page)
-
-
-def _lines_citing(brain: Brain, page: Record, target: Record) -> list[int]:
-    cited = (places for key, places in occurrences(page.body).items() if brain.resolver.find(*key, page) is target)
-    return [place.line for places in cited for place in places] or [1]

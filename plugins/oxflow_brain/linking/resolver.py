@@ -35,7 +35,6 @@ _PAGES = re.compile(
 _ANCHOR = re.compile(r"(?:epic|story)-[0-9]+[a-z]?(?=-|$)")
 _OWN_ID = re.compile(r"([A-Za-z][A-Za-z_-]{0,50}?)[-_ ]?#?([0-9]{1,6})")
 _LONGEST_PATH = 1000
-_PLANNED = (Form.EPIC, Form.STORY)
 
 
 class Resolver:
@@ -69,7 +68,7 @@ class Resolver:
             return _in_nearest_log(self._decisions.get(name, ()), origin)
         if form is Form.REVIEW:
             return self.review(name, origin.repo if origin else None)
-        if form in _PLANNED:
+        if form in (Form.EPIC, Form.STORY):
             keys = f"{form}/{self._plan_of(origin)}{name}", f"{form}/{name}"
             return self._as_numbered(keys, self.past.day_of(origin) if self.past else None)
         if form is Form.NAME:
@@ -209,13 +208,10 @@ class Resolver:
     @cached_property
     def _plans(self) -> dict[str, set[str | None]]:
         """The name of each plan but the main one, and the files that it does not share with that."""
-        plans: dict[str, set[str | None]] = {}
-        for record in self.records.values():
-            if record.kind in (Kind.EPIC, Kind.STORY):
-                label = record.own_label or ""
-                plans.setdefault(label.rpartition("(")[2][:-1] if label.endswith(")") else "", set()).add(record.source)
-        main = plans.pop("", set())
-        return {name: paths - main for name, paths in plans.items()}
+        labels = ((r.own_label or "", r.source) for r in self.records.values() if r.kind in (Kind.EPIC, Kind.STORY))
+        plans = grouped((label.rpartition("(")[2][:-1] if label.endswith(")") else "", path) for label, path in labels)
+        main = set(plans.pop("", ()))
+        return {name: set(paths) - main for name, paths in plans.items()}
 
     @cached_property
     def _names(self) -> dict[str, Record]:

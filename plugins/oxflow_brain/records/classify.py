@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.kinds import Kind, Trait
@@ -51,10 +50,6 @@ class Numbered(NamedTuple):
     prefix: str
     """As written, such as `GEP` or `ACME-ADR-BL`. Empty for none, and for a plain `ADR` or `DR`."""
     number: int
-
-    @property
-    def is_proposal(self) -> bool:
-        return is_proposal_prefix(self.prefix)
 
 
 class Classification(NamedTuple):
@@ -105,7 +100,6 @@ def decision_name(path: str) -> tuple[str, str]:
     return (own_folder, above) if is_index(path) and numbered(own_folder) else (name.rpartition(".")[0], folder)
 
 
-@lru_cache(maxsize=65536)
 def is_copy(path: str) -> bool:
     """Whether a name ends as those of second downloads and stray copies do: `epics (1).md`, `epics copy.md`."""
     return _COPY.search(path.rpartition(".")[0][-60:]) is not None

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
 from oxflow_brain.markdown import Block, BlockKind, Document, SpanKind, name_key
 from oxflow_brain.markdown.links import NOT_PUBLISHED
 from oxflow_brain.reading.rules import is_markdown
-from oxflow_brain.records.values import clean_path, has_extension
+from oxflow_brain.records.values import clean_path
 
 _PLAIN_LIST = re.compile(r"(?>(?:(?>(?:\w[\w-]*+/)*)\w[\w-]*+(?>(?:\.[A-Za-z]\w*+)+)(?:, |$))+)")
 _REMARK = re.compile(r" (?:\(|[-–—→] |-> )|: ")
@@ -18,6 +18,7 @@ _DUNDER = re.compile(r"(?<!\w)(__|\*\*)(\w{1,40}?)\1(?=\.\w|/)")
 _UNDERSCORES = "\ufdd0"  # No text holds this noncharacter.
 _NOTHING = ("na", "none")
 _VERB = re.compile(r"^(?:[-*+AMD]|added|changed|created|deleted|edited|modified|new|removed|updated|and):? ", re.I)
+_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _BARE_NAME = re.compile(r"\.\w[\w.-]*|[A-Z][a-z]+file|[A-Z]{6,}")
 _SOURCE_FILE = re.compile(
     r"\w\.(?:py|pyi|[cm]?[jt]sx?|go|rs|rb|java|kt|swift|cs|[ch](?:pp)?|php|exs?|sql|sh|tf|ya?ml|toml|json|s?css|vue)$"
@@ -65,14 +66,8 @@ def _joined_by_and(part: str) -> list[str]:
     return names if len(names) > 1 and are_files else [part]
 
 
-def other_cited_files(blocks: Iterable[Block], listed: Collection[str]) -> tuple[str, ...]:
-    """The paths that a record's text names, apart from those in its list of files."""
-    known = set(listed)
-    return tuple(path for path in cited_files(blocks, []) if path not in known)
-
-
-def cited_files(blocks: Iterable[Block], stated: list[str]) -> tuple[str, ...]:
-    """The paths in `stated`, and those that prose, inline code or a link names."""
+def cited_files(blocks: Iterable[Block], stated: Iterable[str] = (), listed: Iterable[str] = ()) -> tuple[str, ...]:
+    """The paths in `stated`, and those that prose, inline code or a link names, apart from those already `listed`."""
     blocks = [block for block in blocks if block.kind is not BlockKind.CODE]
     spans = [(span, block.text[span.start : span.end]) for block in blocks for span in block.spans]
     code = dict.fromkeys(text for span, text in spans if span.kind is SpanKind.CODE and len(text) <= 300)
@@ -91,7 +86,8 @@ def cited_files(blocks: Iterable[Block], stated: list[str]) -> tuple[str, ...]:
     by_name = _PROSE_NAME.findall(whole) if any(name in whole for name in _PROSE_NAMES) else []
     linked = filter(_is_source, (_linked_path(span.address) for span, _ in spans if span.kind is SpanKind.LINK))
     paths = map(clean_path, (*stated, *in_code, *in_prose, *by_name, *linked))
-    return tuple(dict.fromkeys(path for path in paths if path and path != NOT_PUBLISHED and not is_markdown(path)))
+    left_out = {NOT_PUBLISHED, *listed}
+    return tuple(dict.fromkeys(path for path in paths if path and path not in left_out and not is_markdown(path)))
 
 
 def _linked_path(href: str) -> str:
@@ -107,7 +103,7 @@ def _is_source(path: str) -> bool:
 
 
 def _names_a_file(path: str) -> bool:
-    return has_extension(path) or ("/" in path and " " not in path) or _BARE_NAME.fullmatch(path) is not None
+    return bool(_EXTENSION.search(path) or ("/" in path and " " not in path) or _BARE_NAME.fullmatch(path))
 
 
 def _is_cited_path(text: str) -> bool:
@@ -115,4 +111,4 @@ def _is_cited_path(text: str) -> bool:
     if "/" not in text:
         return _is_source(name)
     is_host = re.match(r"[\w.-]+\.(?:com|org|io|dev|net|uk)/", name)
-    return not is_host and (has_extension(name) or _is_source(name) or (text.endswith("/") and "/" in name))
+    return not is_host and bool(_EXTENSION.search(name) or _is_source(name) or (text.endswith("/") and "/" in name))

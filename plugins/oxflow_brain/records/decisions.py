@@ -69,9 +69,7 @@ def _head(source: Source) -> str:
 
 def _in_any_markup(source: Source) -> Field | None:
     """The word "Status" above the first section with a known status after it, as in a badge or a callout."""
-    if "status" not in (head := _head(source)).lower():
-        return None
-    lines = _CELL_TAG.sub("|", blank_code(_LABEL_AS_CODE.sub(r"\1", head))).split("\n")
+    lines = _CELL_TAG.sub("|", blank_code(_LABEL_AS_CODE.sub(r"\1", _head(source)))).split("\n")
     for line, (text, below) in enumerate(pairwise([*lines, ""]), source.body.line):
         for value in () if _NO_FIELD.match(text) else _AFTER_ANY_MARK.finditer(f"{text}\n{below.strip()}"):
             runs_into_no_field = "\n" in value[0] and _NO_FIELD.match(below)

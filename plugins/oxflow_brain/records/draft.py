@@ -17,7 +17,7 @@ from oxflow_brain.markdown.sentences import summarise
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
 from oxflow_brain.records.header import Field, Header
-from oxflow_brain.records.values import AmbiguousError, parse_date, parse_time, read_date
+from oxflow_brain.records.values import AmbiguousError, parse_date, read_date
 
 T = TypeVar("T")
 
@@ -40,10 +40,8 @@ class Draft:
 
     record: Record
     findings: list[Finding]
-    names: tuple[str, ...] = ()
-    """Authors as the frontmatter names them."""
     loose_names: tuple[str, ...] = ()
-    """Authors as the text names them, which may be prose."""
+    """Authors as the text names them, which may be prose. The record has those that the frontmatter names."""
     lacks: tuple[str, ...] = ()
     """The fields and sections of its kind that it does not have."""
     sections: tuple[Draft, ...] = ()
@@ -97,14 +95,9 @@ class Reader:
         if unclear:
             return self._parse("date", Field(self.source.stem, 1), read_date, "2026-04-20")
         filed = _DATED_FOLDERS.search(self.source.path)
-        stamps = (
-            [filed[1]] if filed else self.source.inner_values("generated", "at")
-        )  # As Open Knowledge Format has it.
+        # Open Knowledge Format has a page's date in `generated.at`.
+        stamps = [filed[1]] if filed else self.source.inner_values("generated", "at")
         return next(map(parse_date, stamps), None)
-
-    def started(self) -> dt.datetime | None:
-        stated = self.source.values("started", "started_at", *DATE_FIELDS)
-        return next(filter(None, map(parse_time, stated)), None)
 
     def read(self, name: str, parse: Callable[[str], T], example: str) -> T | None:
         """A frontmatter field's value, or a finding."""
@@ -128,7 +121,7 @@ class Reader:
         sections = [known[key] for key in self.body.names if key in known] if known else []
         present = {*has, *sections, *source.fields} - {"author"} | ({"author"} if names or loose else set())
         expected = (*kind.spec.fields, *(spellings[0] for spellings in kind.spec.sections))
-        return Draft(record, self.findings, names, loose, tuple(name for name in expected if name not in present))
+        return Draft(record, self.findings, loose, tuple(name for name in expected if name not in present))
 
     def _names_in_text(self) -> Iterator[str]:
         """The names under every author label, since a record may name both its author and its deciders."""

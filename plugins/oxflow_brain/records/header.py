@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -46,9 +46,7 @@ class Header:
 
     def in_text(self, *names: str) -> Field | None:
         """From a line or a table at the top, or from a section: whichever comes first."""
-        head, found = self._source.body.text[:_HEAD_SIZE], []
-        if _label_pattern(names).search(head.lower()):
-            found = [self._labelled[key] for key in map(name_key, names) if key in self._labelled][:1]
+        found = [self._labelled[key] for key in map(name_key, names) if key in self._labelled][:1]
         if (section := self._source.body.section(*names)) and (value := _value_of(section)):
             found.append(value)
         return min(found, key=lambda field: field.line) if found else None
@@ -59,16 +57,11 @@ class Header:
         first = _first_blocks(body)
         blocks = list(_at_the_top(first))
         found = [*_lines(blocks, body), *_cells(Document("", blocks=blocks).tables)]
-        found += _in_headings(first)
+        headings = (block for block in first[1:] if block.kind is BlockKind.HEADING)  # `## Status — Accepted`
+        found += [(match[1], Field(match[2], h.line)) for h in headings if (match := _MARKED.fullmatch(h.text))]
         found.sort(key=lambda pair: -pair[1].line)
+        found = [pair for pair in found if not pair[0].rstrip(" )")[-1:].isdigit()]  # "Status 404: …" is prose.
         return {name_key(label.replace("(s)", "s")): field for label, field in found if field.text}
-
-
-@lru_cache(maxsize=64)
-def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
-    """A cheap test of the raw text, so that most files need not be searched for `Name: value` lines."""
-    spellings = (".?".join(map(re.escape, field_key(name).removesuffix("s").split("_"))) for name in names)
-    return re.compile(rf"(?:{'|'.join(spellings)})(?:s|\(s\))?(?:\*\*|__|\t|</|{_MARK}| *+(?:[*_:：|]|$))", re.M)
 
 
 def _value_of(section: Section) -> Field | None:
@@ -80,9 +73,8 @@ def _value_of(section: Section) -> Field | None:
         if block.kind in (BlockKind.PARAGRAPH, BlockKind.ITEM, BlockKind.HEADING) and block.text.strip():
             first = unwrap(block.text.strip()).partition("\n")[0]
             again = _LABEL.fullmatch(first) or _MARKED.fullmatch(first)
-            return Field(
-                again[2].strip() if again and name_key(again[1]).endswith(name_key(label)) else first, block.line
-            )
+            text = again[2].strip() if again and name_key(again[1]).endswith(name_key(label)) else first
+            return Field(text, block.line)
     return None
 
 
@@ -130,13 +122,6 @@ def _fields_in(line: str, bold: str | None) -> Iterator[tuple[str, str]]:
     yield from pairwise(pieces)
     for pattern, parts in ((_MARKED, pieces), (_LABEL, _SEPARATOR.split(line))):
         yield from ((match[1], match[2]) for match in map(pattern.fullmatch, parts) if match)
-
-
-def _in_headings(blocks: list[Block]) -> Iterator[tuple[str, Field]]:
-    """`## Status — Accepted`."""
-    for block in blocks[1:]:
-        if block.kind is BlockKind.HEADING and (match := _MARKED.fullmatch(block.text)):
-            yield match[1], Field(match[2], block.line)
 
 
 def _cells(tables: list[list[Block]]) -> Iterator[tuple[str, Field]]:

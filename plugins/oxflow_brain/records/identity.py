@@ -14,7 +14,7 @@ from oxflow_brain.model import EVENTS, Kind, Record
 from oxflow_brain.reading.history import History
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree, pointer_finding
-from oxflow_brain.records.classify import Classification, decision_name, doc_id, is_copy, numbered
+from oxflow_brain.records.classify import Classification, decision_name, doc_id, is_copy, is_proposal_prefix, numbered
 from oxflow_brain.records.draft import Draft, title_from
 from oxflow_brain.records.logs import LogFile, sort_into_logs
 from oxflow_brain.records.people import People
@@ -43,7 +43,7 @@ def settle(
     chats = {name: path for path in mirrors if (name := file_name(path).lower()) not in private_chats}
     records = []
     for draft in drafts:
-        record, authors = renamed[draft.record], people.handles(draft.names, draft.loose_names)
+        record, authors = renamed[draft.record], people.handles(draft.record.authors, draft.loose_names)
         if record.kind is Kind.SESSION:
             name = draft.record.id
             authors = authors or people.at_end_of(name)
@@ -133,7 +133,7 @@ def log_entry(decision: Record) -> LogFile:
     if decision.section_line:
         number = int(decision.id) if decision.id.isdecimal() else None
         return LogFile(f"{path}#{decision.section_line}", doc_id(path).lower(), "", number, is_lesser=True)
-    if label and label.is_proposal:
+    if label and is_proposal_prefix(label.prefix):
         return entry._replace(prefix=label.prefix.lower(), is_lesser=True)
     return entry
 
@@ -142,14 +142,12 @@ def _numbered_in_logs(records: Sequence[Record], folders: Folders) -> dict[Recor
     """Outside the main log, a number follows its log's name: `demo-1`."""
     entries = {record: log_entry(record) for record in records if record.kind is Kind.DECISION}
     logs = sort_into_logs((entry for entry in entries.values() if entry.number is not None), folders)
-    stems = [(record.source or "").rpartition("/")[2] for record in entries]
-    namesakes = len(set(stems)) < len(stems)
     renamed = {}
     seen: set[str] = set()
     for record, entry in entries.items():
         if entry.number is None:
             # Two logs that are named by date may each start with the same record.
-            if namesakes and record.id in seen and not is_copy(entry.path):
+            if record.id in seen and not is_copy(entry.path):
                 renamed[record] = replace(record, id=f"{entry.folder}/{record.id}".replace("/", "-"))
             seen.add(record.id)
         elif name := logs[entry].name:

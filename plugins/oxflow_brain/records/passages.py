@@ -90,7 +90,6 @@ def passages_of(record: Record) -> list[Passage]:
 def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
     """Each bullet with all that is nested in it, or each paragraph where there are no bullets."""
     points: list[_Piece] = []
-    record, _, anchor, heading, _, date, authors, *_ = whole
     nothing = NO_CONCERN if sort is Sort.CONCERN else _NO_CHOICE
     counts_from = 1 if any(block.level for block in part.blocks) else 0
     for block in part.blocks:
@@ -99,8 +98,8 @@ def _points(part: Part, whole: Passage, sort: Sort) -> list[_Piece]:
             points[-1][1].append(block.text)
         elif is_bullet or block.text.strip():
             counts = block.level >= counts_from and not nothing.match(block.text)
-            where = record, sort if counts else Sort.SECTION, anchor, heading
-            points.append((Passage(*where, block.text.strip(), date, authors, done=block.done), []))
+            point = whole._replace(sort=sort if counts else Sort.SECTION, text=block.text.strip(), done=block.done)
+            points.append((point, []))
     return points or [(whole, [])]
 
 

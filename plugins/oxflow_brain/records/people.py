@@ -107,6 +107,5 @@ def _is_a_name(name: str) -> bool:
     words = name.split()
     if len(words) == 1:
         return re.fullmatch(r"@?[^\W_][\w.-]{0,38}", name) is not None
-    return len(words) <= 4 and all(
-        re.fullmatch(r"[^\W\d][\w.'’-]*", w) and (not w.islower() or w in _PARTICLES) for w in words
-    )
+    has_capitals = all(not word.islower() or word in _PARTICLES for word in words)
+    return len(words) <= 4 and has_capitals and all(re.fullmatch(r"[^\W\d][\w.'’-]*", word) for word in words)

@@ -12,14 +12,14 @@ from oxflow_brain.markdown.document import says_nothing
 from oxflow_brain.model import WORK, Kind, Status
 from oxflow_brain.reading.branches import short_name
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records import decisions
-from oxflow_brain.records.classify import LOG_FOLDER, Classification, decision_name, doc_id, is_index, numbered
-from oxflow_brain.records.code_files import cited_files, listed_files, other_cited_files
+from oxflow_brain.records import classify, decisions
+from oxflow_brain.records.classify import Classification
+from oxflow_brain.records.code_files import cited_files, listed_files
 from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, section_names, title_from
 from oxflow_brain.records.one_file_logs import read_sections, unread_log
 from oxflow_brain.records.people import handle_of
 from oxflow_brain.records.statuses import UNDER_WAY, is_a_choice, parse_status, read_status
-from oxflow_brain.records.values import parse_date, read_minutes, read_number
+from oxflow_brain.records.values import parse_date, parse_time, read_minutes, read_number
 from oxflow_brain.support.remotes import repo_name
 
 _REVISED_FIELDS = ("updated", "updated_at", "updated_date", "last_updated", "modified", "timestamp", *DATE_FIELDS[:-1])
@@ -52,7 +52,7 @@ def confirm(by_path: Classification, source: Source) -> Classification:
         return by_path
     if by_path.knowledge_id:
         return Classification(Kind.KNOWLEDGE, by_path.knowledge_id)
-    return Classification(Kind.DOC, doc_id(source.path))
+    return Classification(Kind.DOC, classify.doc_id(source.path))
 
 
 def read_draft(classification: Classification, source: Source) -> Draft:
@@ -67,15 +67,15 @@ def _beyond_a_doc(source: Source) -> Classification | None:
         return None
     if _SESSION_LOG.search(source.path):
         return Classification(Kind.SESSION, source.stem, certain=False)
-    name, folder = decision_name(source.path)
-    if not (found := numbered(name)):
+    name, folder = classify.decision_name(source.path)
+    if not (found := classify.numbered(name)):
         return None
-    label = numbered(decisions.own_label(source) or "")
-    logs = list(map(LOG_FOLDER.fullmatch, folder.lower().split("/")))
-    if label and label.is_proposal:
+    label = classify.numbered(decisions.own_label(source) or "")
+    logs = list(map(classify.LOG_FOLDER.fullmatch, folder.lower().split("/")))
+    if label and classify.is_proposal_prefix(label.prefix):
         is_decision = bool(decisions.stated_status(source))
     elif any(logs):
-        is_decision = bool(logs[-1]) and is_index(source.path) and decisions.has_known_status(source)
+        is_decision = bool(logs[-1]) and classify.is_index(source.path) and decisions.has_known_status(source)
     else:  # Some teams file decisions by subject, as `security/014-isolation.md` with the heading "ADR 014: Isolation".
         is_decision = found.number == decisions.number_in_heading(source) and decisions.looks_like_a_decision(source)
     return Classification(Kind.DECISION, str(found.number), certain=False) if is_decision else None
@@ -114,19 +114,17 @@ def _read_doc(reader: Reader, id_: str) -> Draft:
 
 def _page(reader: Reader, kind: Kind, id_: str, date: dt.date | None) -> Draft:
     source = reader.source
-    folder = source.folder.rpartition("/")[2].strip("._") if is_index(source.path) else ""  # A README goes by it.
-    title = reader.title({"tldr"}) or title_from(folder or source.stem)
+    folder = source.folder.rpartition("/")[2].strip("._") if classify.is_index(source.path) else ""
+    title = reader.title({"tldr"}) or title_from(folder or source.stem)  # A README goes by its folder.
     stated = source.values("resource", "files", "sources") + source.inner_values("sources", "resource")
     summary, files = reader.summary("TL;DR", "Summary"), cited_files(reader.body.blocks, stated)
     parts: dict[str, Any] = {"summary": summary, "date": date, "files": files}
     wording = reader.header.get("status")
-    if not wording or not (status := _own_status(wording.text)):
-        return reader.draft(kind, id_, title, **parts)
-    meta = {"status": source.fields["status"]} if "status" in source.fields else {}
-    text = shorten(wording.text, 200)
-    if status is Status.ACCEPTED and _NO_APPROVAL.match(text):
-        status = None
-    return reader.draft(kind, id_, title, meta=meta, status=status, status_text=text, **parts)
+    if wording and (status := _own_status(wording.text)):
+        parts["meta"] = {"status": source.fields["status"]} if "status" in source.fields else {}
+        parts["status"] = None if status is Status.ACCEPTED and _NO_APPROVAL.match(wording.text) else status
+        parts["status_text"] = shorten(wording.text, 200)
+    return reader.draft(kind, id_, title, **parts)
 
 
 def _own_status(text: str) -> Status | None:
@@ -143,7 +141,10 @@ def _own_status(text: str) -> Status | None:
 
 def read_recap(reader: Reader, stem: str) -> Draft:
     source = reader.source
-    meta: dict[str, Any] = {name: _tokens(reader, name) for name in source.fields if name.endswith("tokens")}
+    meta: dict[str, Any] = {}
+    for name, value in source.fields.items():
+        if name.endswith("tokens") and isinstance(value, str):
+            meta[name] = reader.read(name, lambda text: int(read_number(text, whole=True)), "1200")
     for name, parse, example in (("duration_min", read_minutes, "45"), ("cost_usd", read_number, "1.82")):
         if name in source.fields:
             meta[name] = reader.read(name, parse, example)
@@ -155,7 +156,7 @@ def read_recap(reader: Reader, stem: str) -> Draft:
     section = reader.body.section(*FILES_TOUCHED)
     files = listed_files(section.body) if section else ()
     start, end = (section.line, section.end) if section else (0, 0)
-    cited = other_cited_files([block for block in reader.body.blocks if not start < block.line < end], files)
+    cited = cited_files([block for block in reader.body.blocks if not start < block.line < end], listed=files)
     return _work_draft(reader, Kind.SESSION, stem, title, meta, files=files, cited=cited)
 
 
@@ -187,6 +188,7 @@ def _work_draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str
         meta["branches"] = branches
     if hashes := [word.lower() for text in source.values("commits") for word in _HASH.findall(text)]:
         meta["commits"] = list(dict.fromkeys(hashes))
+    moments = map(parse_time, source.values("started", "started_at", *DATE_FIELDS))
     return reader.draft(
         kind,
         id_,
@@ -195,7 +197,7 @@ def _work_draft(reader: Reader, kind: Kind, id_: str, title: str, meta: dict[str
         has=["branch"] * bool(branches) + ["pr_number"] * bool(meta.get("pr_number")),
         summary=reader.summary(*TLDR),
         date=reader.date(),
-        started=reader.started(),
+        started=next(filter(None, moments), None),
         branch=branches[0] if branches else None,
         commit_log=tuple(source.values("commit_log")),
         follow_ups=_follow_ups(reader.body),
@@ -224,12 +226,6 @@ def _read_pr(text: str) -> int:
     if not (match := _PR_VALUE.fullmatch(text)):
         raise ValueError(text)
     return int(match[1] or match[2])
-
-
-def _tokens(reader: Reader, name: str) -> Any:
-    if not isinstance(value := reader.source.fields[name], str):
-        return value
-    return reader.read(name, lambda text: int(read_number(text, whole=True)), "1200")
 
 
 _READERS = {

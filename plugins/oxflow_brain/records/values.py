@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 import re
-from itertools import takewhile
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
@@ -28,7 +27,6 @@ _DURATION = re.compile(
 )
 _LOCATION = re.compile(r"(?::\d{1,6}(?:[-:,]\d{1,6}){0,4}|#[\w-]{1,80}|::\w{1,80})$")
 _FILE = re.compile(r"[\w@.\[(][\w@./\[\]()+$,&'=~ -]{0,300}")
-_EXTENSION = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,9}$")
 _LONGEST = 200
 
 
@@ -46,7 +44,9 @@ def parse_date(text: str) -> dt.date | None:
 
 def read_date(text: str) -> dt.date:
     text = text[:_LONGEST]
-    if not (match := re.search(_YEAR, text) and _first_date(text)):
+    spellings = _SPELLINGS if re.search(_YEAR, text) else ()
+    found = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in spellings)
+    if not (match := min(filter(None, found), key=re.Match.start, default=None)):
         raise (AmbiguousError if _SHORT_YEAR.fullmatch(text) else ValueError)(text)
     if "either" in match.re.groupindex:
         month, day = sorted((int(match["either"]), int(match["other"])))
@@ -58,21 +58,10 @@ def read_date(text: str) -> dt.date:
     return dt.date(int(match["year"]), month, day)
 
 
-def _first_date(text: str) -> re.Match[str] | None:
-    found = []
-    for spelling in _SPELLINGS:
-        if match := re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I):
-            if not match.start():
-                return match
-            found.append(match)
-    return min(found, key=re.Match.start, default=None)
-
-
 def parse_time(text: str) -> dt.datetime | None:
     """The moment in UTC, where a date comes with a time of day. A time with no zone is taken as UTC."""
     time = _TIME.search(text[:_LONGEST])
-    day = parse_date(text) if time else None
-    if not time or not day:
+    if not time or not (day := parse_date(text)):
         return None
     hour, minute, second, half, zone, zone_minutes = time.groups("")
     hours = int(hour) % 12 + 12 * (half.upper() == "PM") if half else int(hour)
@@ -122,11 +111,6 @@ def clean_path(text: str) -> str | None:
     return None if path.partition("/")[0] in (".", "..") else path
 
 
-def has_extension(path: str) -> bool:
-    return _EXTENSION.search(path[-12:]) is not None
-
-
 def shared_folders(path: str | None, other: str | None) -> int:
     """How many folders two files have in common, from the root down."""
-    pairs = zip((path or "").split("/")[:-1], (other or "").split("/")[:-1], strict=False)
-    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+    return len(posixpath.commonprefix([(file or "").split("/")[:-1] for file in (path, other)]))

@@ -174,3 +174,14 @@ def test_a_finding_in_a_log_that_is_a_table_names_its_row(tmp_path):
 
 def test_a_tag_keeps_its_sharp(tmp_path):
     assert read(tmp_path, {"a.md": page("Text.", tags='["c#", c, "#f#"]')}).records["doc/a"].tags == ("c#", "c", "f#")
+
+
+@pytest.mark.parametrize("line", ["Status 404: Rejected", "Status (404): Rejected"])
+def test_a_label_that_ends_in_a_number_is_no_field(tmp_path, line):
+    assert read(tmp_path, {"api.md": f"# Replies\n\n{line}\n"}).records["doc/api"].status is None
+
+
+def test_two_dated_logs_may_start_with_the_same_record(tmp_path):
+    files = {f"{app}/adr/20260102-use-adrs.md": decision("Use ADRs") for app in ("api", "web")}
+    brain = read(tmp_path, files)
+    assert (decisions(brain), found(brain, "duplicate-id")) == (sorted(files), [])

@@ -72,7 +72,6 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
 
     with_tracker = _tracker_decides(stories.values())
     items: dict[Key, PlanItem] = {}
-    members: dict[str | None, list[PlanItem]] = defaultdict(list)
     for id_, group in stories.items():
         epic = parents[id_]
         if all(_is_stale(entry, listed_in[epic]) for entry in group):
@@ -80,7 +79,7 @@ def merge(entries: Iterable[PlanEntry]) -> dict[Key, PlanItem]:
         abandoned = epic in epics and _stated(epics[epic]) is Status.DROPPED
         status = _stated(group) or (Status.DROPPED if abandoned else Status.BACKLOG)
         items[Kind.STORY, id_] = PlanItem(group, status, epic, group[0].plan not in with_tracker or _is_listed(group))
-        members[epic].append(items[Kind.STORY, id_])
+    members = grouped((story.epic, story) for story in items.values())
     for id_, group in epics.items():
         if members[id_] or any(entry.rank < Rank.EPIC_LIST for entry in group):
             in_scope = [story for story in members[id_] if story.tracked]

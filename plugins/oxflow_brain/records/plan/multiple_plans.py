@@ -63,19 +63,14 @@ def keep_apart(entries: list[PlanEntry]) -> list[PlanEntry]:
         words = "-".join(_own_words(plan, plans)[:2]) or "plan"
         words = words if words[0].isalpha() else f"plan{words}"
         prefixes.append(words if words not in prefixes else f"{words}{len(prefixes) + 1}")
-    described = [
-        grouped(pair for f in plan if f.rank is not Rank.TRACKER for pair in f.titles.items()) for plan in plans
-    ]
-    return [entry for entry in entries if entry.folder is not None] + [
-        _in_plan(entry, prefixes[_home(entry, index, described)])
-        for index, plan in enumerate(plans)
-        for file in plan
-        for entry in file.entries
-    ]
-
-
-def _in_plan(entry: PlanEntry, name: str) -> PlanEntry:
-    return replace(entry, id=f"{name}-{entry.id}", plan=name) if name else entry
+    documents = ([file for file in plan if file.rank is not Rank.TRACKER] for plan in plans)
+    described = [grouped(pair for file in files for pair in file.titles.items()) for files in documents]
+    found = [entry for entry in entries if entry.folder is not None]
+    for index, plan in enumerate(plans):
+        for entry in (entry for file in plan for entry in file.entries):
+            name = prefixes[_home(entry, index, described)]
+            found.append(replace(entry, id=f"{name}-{entry.id}", plan=name) if name else entry)
+    return found
 
 
 def _files(entries: Iterable[PlanEntry], *, by_folder: bool) -> list[_File]:
@@ -151,14 +146,11 @@ def _own_words(plan: list[_File], plans: list[list[_File]]) -> list[str]:
 
 def find_phases(body: Document, parts: Sequence[PlanSection]) -> list[Phase]:
     """Empty for a document with one plan. A later number that occurs twice is a slip, and starts none."""
-    stories: dict[int, dict[str, str]] = {}
-    for part in parts:
-        if part.epic:
-            stories.setdefault(part.epic.block.line, {})[part.heading.id] = part.heading.title
+    stories = grouped((part.epic.block.line, (part.heading.id, part.heading.title)) for part in parts if part.epic)
     epics = [part for part in parts if part.is_heading and part.block.line in stories]
 
     def compare(one: PlanSection, other: PlanSection) -> tuple[int, list[int]]:
-        own, others = stories[one.block.line], stories[other.block.line]
+        own, others = dict(stories[one.block.line]), dict(stories[other.block.line])
         verdicts = [names.compare_titles(own[id_], others[id_]) for id_ in own.keys() & others.keys()]
         return names.compare_titles(one.heading.title, other.heading.title), verdicts
 

@@ -107,9 +107,8 @@ def split_marker(title: str) -> tuple[str, str]:
             return title[: match.start()], marker.strip()
     elif match := _BRACKETED.search(title):
         marker, status = match[1], parse_status(match[1])
-        if status is Status.DROPPED and (is_bare_status(marker) or re.search(r" (?:by|into) ", marker)):
-            return title[: match.start()], marker
-        if status in (Status.DONE, Status.BLOCKED, Status.IN_PROGRESS) and is_bare_status(marker):
+        is_bare = status in (Status.DONE, Status.BLOCKED, Status.IN_PROGRESS, Status.DROPPED) and is_bare_status(marker)
+        if is_bare or (status is Status.DROPPED and re.search(r" (?:by|into) ", marker)):
             return title[: match.start()], marker
     return title, ""
 
@@ -148,7 +147,8 @@ def outline(document: Document) -> list[PlanSection]:
         if heading and not heading.defines and any(part.heading[:2] == heading[:2] for part in stack):
             heading = None  # "Epic 1 Stories", inside epic 1.
         is_listed_story = heading and heading.kind is Kind.STORY and block.kind is not BlockKind.HEADING
-        if is_listed_story and stack and _is_story_section(stack[-1]):
+        is_inside_a_story = stack and stack[-1].is_heading and stack[-1].heading.kind is Kind.STORY
+        if is_listed_story and is_inside_a_story:
             heading = None  # A story's text speaks of another.
         while stack and _ends(stack[-1], block, heading):
             stack.pop().end = block.line
@@ -190,10 +190,6 @@ def _listed(block: Block, document: Document) -> Heading | None:
     return heading._replace(status=Field("Done", block.line)) if "[x]" in line[:12].lower() else heading
 
 
-def _is_story_section(part: PlanSection) -> bool:
-    return part.is_heading and part.heading.kind is Kind.STORY
-
-
 def _belongs(story: Heading, epic: Heading) -> bool:
     return story.kind is Kind.STORY and epic.kind is Kind.EPIC and story.id.startswith(f"{epic.id}.")
 
@@ -205,9 +201,7 @@ def _ends(part: PlanSection, block: Block, heading: Heading | None) -> bool:
         return True
     if block.kind is BlockKind.HEADING:
         return not part.is_heading or block.level <= part.block.level
-    if part.block.kind is BlockKind.ITEM:
-        return block.level < part.block.level + (block.kind is BlockKind.ITEM)
-    return False
+    return part.block.kind is BlockKind.ITEM and block.level < part.block.level + (block.kind is BlockKind.ITEM)
 
 
 def has_criteria(body: Document) -> bool:
@@ -217,8 +211,6 @@ def has_criteria(body: Document) -> bool:
 
 def criteria(body: Document) -> str:
     """The Markdown under an "Acceptance criteria" heading or label."""
-    if not has_criteria(body):
-        return ""
     for section in body.sections:
         if _CRITERIA.fullmatch(name_key(section.title)) and (text := section.text.removesuffix("\n---").rstrip()):
             return text

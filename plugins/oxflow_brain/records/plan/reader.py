@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
@@ -12,7 +11,7 @@ from oxflow_brain.markdown import BlockKind, Document
 from oxflow_brain.markdown.links import as_labels
 from oxflow_brain.model import Kind, Record
 from oxflow_brain.reading.source import Source
-from oxflow_brain.records.code_files import other_cited_files
+from oxflow_brain.records.code_files import cited_files
 from oxflow_brain.records.header import Header
 from oxflow_brain.records.plan import names
 from oxflow_brain.records.plan.entries import NOTHING, PlanEntry, PlanReading, Rank
@@ -30,7 +29,6 @@ __all__ = ["COMPLETED", "STARTED", "Plan", "censor", "is_about", "read_plan"]
 STARTED = ("started", "started_at", "start_date")
 COMPLETED = ("completed", "completed_at", "completed_date", "finished")
 
-_EMPTY = Document("")
 _OWN_FIELDS = frozenset({"title", "status", "tags", "author", "authors", "branch", "date", "private"})
 _STATUSES = "backlog, ready, in-progress, review, done, blocked or dropped"
 
@@ -87,16 +85,14 @@ def read_plan(files: Iterable[tuple[Source, PlanReading]], unfiltered: Iterable[
     items = dict(sorted(merge(entries).items()))
     stories = grouped(((Kind.EPIC, item.epic), entry) for item in items.values() for entry in item.entries)
     plans = {entry.plan for entry in entries if entry.plan and entry.folder is None}
-    found: list[Record] = []
-    moved: dict[str, list[tuple[Record, PlanEntry]]] = defaultdict(list)
+    found: dict[Record, PlanEntry] = {}
     for key, item in items.items():
         record = _to_record(key, item, _public_title(key, item, titles), stories.get(key, ()))
-        found.append(record)
         findings += _findings(record, item)
-        main = _main_entry(item)
+        main = found[record] = _main_entry(item)
         used |= {e.path for e in item.entries if e.source and (e is main or not e.source.body.text.strip())}
-        if main.rank is Rank.EPICS_DOCUMENT and record.kind is Kind.EPIC:
-            moved[main.path].append((record, main))
+    epics = ((record, main) for record, main in found.items() if record.kind is Kind.EPIC)
+    moved = grouped((main.path, (epic, main)) for epic, main in epics if main.rank is Rank.EPICS_DOCUMENT)
     for source in (source for source in sources if source.path in moved):
         if rest := _without_epics(bodies.get(source.path, source.body), moved[source.path]):
             bodies[source.path] = rest
@@ -153,7 +149,7 @@ def _to_record(key: Key, item: PlanItem, title: str | None, stories: Iterable[Pl
     """An epic's text leaves out `stories`, which have pages of their own. `title` overrides that of any source."""
     kind, id_ = key
     main = _main_entry(item)
-    body = main.body or _EMPTY
+    body = main.body or Document("")
     body = cut(body, ((e.line, e.end) for e in stories if e.path == main.path))
     bodies = [body, *(e.body for e in item.entries if e.body and e is not main and not _is_rival(e, main))]
     # A slug in the tracker and the title of a build plan are both made from the real title.
@@ -176,7 +172,7 @@ def _to_record(key: Key, item: PlanItem, title: str | None, stories: Iterable[Pl
         branch=next((name for file in files if (name := file.value("branch"))), None),
         tags=tuple(tag for file in files for tag in file.values("tags")),
         files=listed,
-        cited=other_cited_files(body.blocks, listed),
+        cited=cited_files(body.blocks, listed=listed),
         criteria=next(filter(None, map(criteria, bodies)), "") if is_story else "",
         tracked=item.tracked,
         own_label=_own_label(key, item),

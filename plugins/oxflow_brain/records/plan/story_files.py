@@ -94,9 +94,8 @@ def read_named_file(source: Source) -> PlanReading:
         return NOTHING
     id_, slug = _id_and_slug(name, None)
     entry = whole_file(source, Kind.STORY, id_, Rank.STORY_FILE)
-    return PlanReading(
-        (replace(entry, title=entry.title or names.slug_title(slug)),), notes_words=frozenset(slug.split())
-    )
+    entry = replace(entry, title=entry.title or names.slug_title(slug))
+    return PlanReading((entry,), notes_words=frozenset(slug.split()))
 
 
 def _title_block(body: Document) -> Block | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
@@ -53,7 +53,7 @@ def read_tracker(source: Source) -> PlanReading:
     for index, (line, indent, key, value) in enumerate(rows):
         subject = _subject(key)
         if subject and names.is_named(subject.id):
-            subject = _confirmed(subject, value, (_subject(row[2]) for row in rows[index + 1 : index + 2]))
+            subject = _confirmed(subject, value, _subject(rows[index + 1][2]) if index + 1 < len(rows) else None)
         if subject:
             fields = {"status": Field(value, line)} if value else _nested(rows, index)
             title = fields.get("title") or fields.get("name")
@@ -65,20 +65,18 @@ def read_tracker(source: Source) -> PlanReading:
     return PlanReading(tuple(entries), tuple(_findings(source, unread, bool(tables))))
 
 
-def _confirmed(subject: _Subject, value: str, below: Iterable[_Subject | None]) -> _Subject | None:
+def _confirmed(subject: _Subject, value: str, below: _Subject | None) -> _Subject | None:
     """A named key needs a status. An epic takes the id that its stories use: `extra-epic-1` above `x1-1` is `x1`."""
     if value and not parse_status(value):
         return None
-    story = next(iter(below), None)
-    if subject.kind is Kind.STORY or not story or story.kind is Kind.EPIC or not names.is_named(story.id):
+    if subject.kind is Kind.STORY or not below or below.kind is Kind.EPIC or not names.is_named(below.id):
         is_two_words = subject.kind is Kind.EPIC and subject.slug and subject.id.isalpha()  # `epic-tech-debt`
         return subject._replace(slug=subject.id + subject.slug) if is_two_words else subject
-    parent = story.id.rpartition(".")[0]
+    parent = below.id.rpartition(".")[0]
     if names.to_id(subject.id + subject.slug) == parent:
         return _Subject(Kind.EPIC, parent, "")
-    return subject._replace(
-        id=parent, slug=subject.slug if parent.startswith(subject.id) else f"{subject.id} {subject.slug}"
-    )
+    slug = subject.slug if parent.startswith(subject.id) else f"{subject.id} {subject.slug}"
+    return _Subject(Kind.EPIC, parent, slug)
 
 
 def _is_work(key: str, value: str) -> bool:
