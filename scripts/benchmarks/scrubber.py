@@ -109,7 +109,7 @@ def main() -> None:
     peer = detect_secrets([text for _, _, text, _ in cases])
     rows: dict[str, list[bool]] = {}
     for name, scrubber in {"oxflow, sure rules": Scrubber(), "oxflow, broad rules": Scrubber(broad=True)}.items():
-        rows[name] = [is_gone(secret, scrubber.redact(text).text) for _, _, text, secret in cases]
+        rows[name] = [is_gone(secret, scrubber.redact(text)) for _, _, text, secret in cases]
     rows["detect-secrets"] = [bool(count) for count in peer]
     print(f"| {len(KINDS)} kinds, {SAMPLES} of each | Recall | In context | Bare in prose | Kinds always caught |")
     print("|---|--:|--:|--:|--:|")

@@ -141,7 +141,7 @@ def _read_text(path: str, raw: str, settings: Settings) -> Reading:
     front = as_written = _frontmatter(path, raw)
     cut = cut_private(raw, markdown=markdown, comments=markdown and settings.is_vault)
     secrets = scrubber.find(cut.text)
-    text = scrubber.redact(cut.text, PLAIN_MARKER).text if secrets else cut.text
+    text = scrubber.redact(cut.text, PLAIN_MARKER) if secrets else cut.text
     if text is not raw and not front.private:
         front = _frontmatter(path, text)
     unfiltered = _source(path, raw, as_written) if front.private or len(cut.text) < len(raw) else None

@@ -53,7 +53,7 @@ def read_messages(path: str, settings: Settings) -> list[Message]:
         return []
     html = _UNSEEN.sub("", strip_private(unescape_private(html), markdown=False))
     scrubber = scrubber_for(settings.privacy)
-    scrubbed = [m._replace(text=scrubber.redact(m.text, PLAIN_MARKER).text) for m in _messages(html)]
+    scrubbed = [m._replace(text=scrubber.redact(m.text, PLAIN_MARKER)) for m in _messages(html)]
     # Cut after scrubbing, since half of a secret would not be recognised.
     return [m._replace(text=m.text[:_MOST_UNMARKED]) if m.speaker == _UNMARKED else m for m in scrubbed]
 

@@ -51,10 +51,6 @@ class Secret(NamedTuple):
     line: int
 
 
-class _Redacted(NamedTuple):
-    text: str
-
-
 class Scrubber:
     """Finds secrets by the rules in `sure.py` and the team's patterns. `broad` adds those for transcripts."""
 
@@ -95,7 +91,7 @@ class Scrubber:
                 found.append(Secret(rule, start, end, line))
         return found
 
-    def redact(self, text: str, marker: str = MARKER, *, after: str = "") -> _Redacted:
+    def redact(self, text: str, marker: str = MARKER, *, after: str = "") -> str:
         """`text` with a marker for each secret. Every line keeps its number.
 
         `after` is what came before `text` in a stream. A secret that began there is redacted from here on.
@@ -110,19 +106,19 @@ class Scrubber:
             self.counts[rule] += 1
             position = end
         text = "".join(pieces) + text[position:]
-        return _Redacted(shorten_homes(text) if self._broad else text)
+        return shorten_homes(text) if self._broad else text
 
     def redact_json(self, value: Any) -> Any:
         """A copy of parsed JSON with every string and key redacted."""
         if isinstance(value, str):
-            return self.redact(value).text
+            return self.redact(value)
         if isinstance(value, list):
             # A patch holds a file as a list of lines, and one line of a private key matches no rule.
             if all(isinstance(item, str) and "\n" not in item for item in value) and "PRIVATE" in "".join(value):
-                return self.redact("\n".join(value)).text.split("\n")
+                return self.redact("\n".join(value)).split("\n")
             return [self.redact_json(item) for item in value]
         if isinstance(value, dict):
-            return {self.redact(key).text: self.redact_field(key, item) for key, item in value.items()}
+            return {self.redact(key): self.redact_field(key, item) for key, item in value.items()}
         return value
 
     def redact_field(self, key: str, value: Any) -> Any:

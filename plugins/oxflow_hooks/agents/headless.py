@@ -44,7 +44,7 @@ def run(command: list[str], env: Mapping[str, str], text: str, timeout: float) -
 
 def cause(said: str) -> str:
     """A client's error reaches logs and `status`, and may quote the key."""
-    return " ".join(Scrubber(broad=True).redact(said).text.split())[:200].rstrip(".")
+    return " ".join(Scrubber(broad=True).redact(said).split())[:200].rstrip(".")
 
 
 def structured(answer: object) -> dict[str, Any]:

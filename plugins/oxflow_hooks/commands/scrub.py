@@ -85,7 +85,7 @@ def _scrub_bytes(data: bytes, scrubber: Scrubber) -> bytes:
         text = "\n".join(_scrub_record(line, scrubber) for line in text.split("\n"))
     except (ValueError, RecursionError):
         scrubber.counts.clear()
-        text = scrubber.redact(cut_spans(text).text).text
+        text = scrubber.redact(cut_spans(text).text)
     return content.bom + text.encode(codec, errors)
 
 

@@ -60,7 +60,7 @@ class Filter:
         if not end:
             return b""
         ready, self.held = self.held[:end].decode(errors="surrogateescape"), self.held[end:]
-        clean = self._scrubber.redact(ready, after=self._shown).text
+        clean = self._scrubber.redact(ready, after=self._shown)
         shown = Unescaped(self._shown + ready[-_LONGEST_KEY:]).text
         key = shown.rfind("-----BEGIN ", -_LONGEST_KEY)
         self._shown = shown[key if key >= 0 else shown.rfind("\n") + 1 :][-_LONGEST_KEY:]

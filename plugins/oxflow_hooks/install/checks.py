@@ -16,7 +16,6 @@ from oxflow_brain.settings import REACH_CODE, Settings
 from oxflow_brain.support.errors import OxflowError
 from oxflow_brain.support.git import GitError, ask_git, git
 from oxflow_brain.support.worktrees import main_checkout
-from oxflow_brain.writing.names import docs_path
 from oxflow_hooks.agents.hook_files import join_command
 from oxflow_hooks.agents.protocol import INSTALL, PROGRAM, Agent, Result, Verdict, ok
 from oxflow_hooks.agents.registry import DEFAULT, wired
@@ -117,7 +116,9 @@ def _shell_filter(settings: Settings) -> Verdict:
 
 
 def _docs(settings: Settings) -> Verdict:
-    docs = docs_path(settings)  # Refuses a missing clone, and names the fix.
+    if not (docs := settings.docs_root).is_dir():
+        clone = "Run `oxflow-hooks install` to clone it" if settings.install.docs else "Clone it there"
+        return Result.BROKEN, f"There is no docs repo at {docs}.", f"{clone}, or set OXFLOW_ROOT to your clone."
     if not os.access(docs, os.W_OK):
         return Result.BROKEN, f"{docs} is not writable.", "Check its permissions."
     if not ask_git(docs, "rev-parse", "--git-dir"):
@@ -156,6 +157,6 @@ def _remote(settings: Settings) -> Verdict:
     try:
         git(settings.docs_root, "ls-remote", "--heads", timeout=20)
     except GitError as error:
-        cause = " ".join(Scrubber().redact(str(error)).text.split())
+        cause = " ".join(Scrubber().redact(str(error)).split())
         return Result.BROKEN, cause, "Make `git fetch` work there without a prompt. Recaps wait until it does."
     return ok("reachable")

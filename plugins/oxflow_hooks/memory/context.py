@@ -204,4 +204,4 @@ def _commits(settings: Settings) -> str:
         from oxflow_brain.reading.privacy import strip_private  # It brings the Markdown parser with it.
 
         lines = list(map(strip_private, lines))
-    return _bullets(cut(scrubber.redact(line).text, 120, "…") for line in lines)
+    return _bullets(cut(scrubber.redact(line), 120, "…") for line in lines)

@@ -23,7 +23,8 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import matcher
 from oxflow_brain.records.plan.files import read_entries
 from oxflow_brain.records.plan.merge import Key
-from oxflow_brain.records.plan.reader import censor, is_about, read_plan
+from oxflow_brain.records.plan.private import censor, is_about
+from oxflow_brain.records.plan.reader import read_plan
 from oxflow_brain.secrets import Scrubber
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.encoding import decode
@@ -77,7 +78,7 @@ def prepare_diff(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber
             # Text that has just been made private would show as removed, and git titles a hunk from the old version.
             hunks = _HUNK_TITLE.sub(r"\1", _REMOVED_LINE.sub("", hunks))
             gaps[change] = Gap.PARTLY_PRIVATE
-        patches[change] = scrubber.redact(_header(change)).text + (hunks or "[No change to show in its text.]\n")
+        patches[change] = scrubber.redact(_header(change)) + (hunks or "[No change to show in its text.]\n")
     # Over budget, the longest files are dropped first: they are the likeliest to be generated.
     by_size = sorted(patches, key=lambda change: len(patches[change]))
     shares = share_out([len(patches[change]) for change in by_size], settings.review.diff_chars, _LEAST)
@@ -85,7 +86,7 @@ def prepare_diff(brain: Brain, changes: Sequence[FileChange], scrubber: Scrubber
         if share < len(patches[change]):
             gaps[change] = Gap.CUT if share else Gap.DROPPED
             patches[change] = cut(patches[change], share, _CUT)
-    paths = {gap: [scrubber.redact(c.path).text for c in changes if gaps.get(c) is gap] for gap in Gap}
+    paths = {gap: [scrubber.redact(c.path) for c in changes if gaps.get(c) is gap] for gap in Gap}
     return "".join(patches.values()), {gap: names for gap, names in paths.items() if names}
 
 
@@ -119,7 +120,7 @@ def _filter(change: FileChange, blobs: dict[str | None, bytes], scrubber: Scrubb
         text = decode(data)
         public = strip_private(text, markdown=is_markdown(path))
         partly_private = public != text
-        texts.append(scrubber.redact(public).text)
+        texts.append(scrubber.redact(public))
     return _Versions(texts[0], texts[1], partly_private)
 
 

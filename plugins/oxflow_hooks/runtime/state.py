@@ -79,7 +79,7 @@ def log(message: str) -> None:
     with suppress(OSError, RuntimeError):
         path = log_path()
         with path.open("a", encoding="utf-8", errors="replace") as file:
-            file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {Scrubber().redact(message).text}\n")
+            file.write(f"{time.strftime('%Y-%m-%dT%H:%M:%S%z')} {Scrubber().redact(message)}\n")
             full = file.tell() > _LOG_LIMIT
         if full:
             path.replace(path.with_suffix(".log.1"))

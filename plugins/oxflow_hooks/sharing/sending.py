@@ -94,7 +94,7 @@ def refresh(settings: Settings) -> Report:
                 _commit(settings, clone, outbox, report)
             report.held = outbox.waiting()
         except OxflowError as error:
-            report.waiting = " ".join(Scrubber().redact(str(error)).text.split())[:400]
+            report.waiting = " ".join(Scrubber().redact(str(error)).split())[:400]
             report.note = f"Not shared yet: {report.waiting}"
             for path in outbox.waiting():
                 outbox.entries[path].cause = report.waiting

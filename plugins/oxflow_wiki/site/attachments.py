@@ -30,7 +30,7 @@ def filtered(data: bytes, settings: Settings) -> bytes:
 
 
 def filtered_text(text: str, settings: Settings) -> str:
-    return scrubber_for(settings.privacy).redact(strip_private(text, markdown=False), PLAIN_MARKER).text
+    return scrubber_for(settings.privacy).redact(strip_private(text, markdown=False), PLAIN_MARKER)
 
 
 class Attachments:

@@ -9,7 +9,7 @@ from support.fakes import HEX, TOKEN, noise
 
 
 def redact(text, **options):
-    return Scrubber(broad=True, **options).redact(text).text
+    return Scrubber(broad=True, **options).redact(text)
 
 
 @pytest.mark.parametrize(
@@ -143,4 +143,4 @@ def test_other_flags_are_no_passwords(command):
 
 @pytest.mark.parametrize("split", ["ghp&#95;{}", "ghp&lowbar;{}", "&#x67;hp_{}", "ghp_&shy;{}", "ghp_{}&#65;"])
 def test_a_token_that_an_entity_splits_is_found_by_the_sure_rules(split):
-    assert Scrubber().redact(f"a &amp; {split.format(noise(36))} b").text == "a &amp; [REDACTED:github-token] b"
+    assert Scrubber().redact(f"a &amp; {split.format(noise(36))} b") == "a &amp; [REDACTED:github-token] b"

@@ -15,7 +15,7 @@ JWT = f"eyJ{noise(33)}.eyJ{noise(60)}.{noise(43)}"
 
 
 def redact(text, **options):
-    return Scrubber(**options).redact(text).text
+    return Scrubber(**options).redact(text)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def redact(text, **options):
 )
 @pytest.mark.parametrize("place", ["{}", "é 密 `{}`.", "X='{}';", r"one\n{}\n", "\x1b[1;32m{}\x1b[0m", "?a%3D{}&b"])
 def test_a_secret_goes_whole_and_its_surroundings_stay(rule, secret, place):
-    text = (scrubber := Scrubber()).redact(place.format(secret)).text
+    text = (scrubber := Scrubber()).redact(place.format(secret))
     assert text == place.format(f"[REDACTED:{rule}]" + "\n" * secret.count("\n"))
     assert scrubber.counts == {rule: 1}
 
@@ -162,7 +162,7 @@ def test_lines_keep_their_numbers():
 
 
 def test_the_plain_marker_leaves_yaml_and_urls_parsable():
-    text = Scrubber().redact(f"title: {TOKEN} leaked\nlinks: [https://a:{noise(12)}@host/x]", PLAIN_MARKER).text
+    text = Scrubber().redact(f"title: {TOKEN} leaked\nlinks: [https://a:{noise(12)}@host/x]", PLAIN_MARKER)
     assert urlsplit(yaml.safe_load(text)["links"][0]).hostname == "host"
 
 
@@ -187,10 +187,10 @@ def test_overlapping_secrets_become_one():
 def test_any_text_loses_a_planted_key_and_is_then_stable(before, after, broad):
     scrubber = Scrubber([r"RED\w+"], broad=broad)
     text = f"{before} {KEY} {after}"
-    once = scrubber.redact(text).text
+    once = scrubber.redact(text)
     assert KEY[20:40] not in once
     assert once.count("\n") == text.count("\n")
-    assert scrubber.redact(once).text == once
+    assert scrubber.redact(once) == once
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ def test_the_size_of_the_pieces_changes_nothing(size):
     text = f"one é {KEY}\n{pem()}\ntwo\n{pem('EC PRIVATE KEY')}"
     data, output = text.encode(), Filter(Scrubber())
     shown = b"".join(output.feed(data[at : at + size]) + output.feed(b"") for at in range(0, len(data), size))
-    assert (shown + output.close()).decode() == Scrubber().redact(text).text
+    assert (shown + output.close()).decode() == Scrubber().redact(text)
 
 
 def test_shellcheck_passes(tmp_path):

@@ -36,7 +36,7 @@ def test_a_key_stands_alone_on_stdout_and_the_scrubber_knows_it():
     done = run("oxflow-wiki", "key")
     (key,) = done.stdout.splitlines()
     assert key != KEY
-    assert key not in done.stderr + Scrubber((), ()).redact(f"Open https://a.example/#key={key} now").text
+    assert key not in done.stderr + Scrubber((), ()).redact(f"Open https://a.example/#key={key} now")
 
 
 @pytest.mark.parametrize("value", ["", KEY[:-1]], ids=["none", "cut short"])

@@ -122,7 +122,7 @@ def cleaner(settings: Settings) -> Callable[[str], str]:
     scrubber = Scrubber(privacy.patterns, privacy.allow, broad=True, is_commit=lambda digits: len(digits) == 40)
 
     def clean(text: str) -> str:
-        text = without_addresses(scrubber.redact(text[:2000]).text)
+        text = without_addresses(scrubber.redact(text[:2000]))
         printable = text if text.isprintable() else "".join(char if char.isprintable() else " " for char in text)
         return shorten(printable, 160) if len(printable) > 160 else printable
 

@@ -21,7 +21,7 @@ from msgspec.structs import replace
 
 from oxflow_brain.queries.search.index import Entry, Index, Part, Ref, Table
 from oxflow_brain.queries.search.matching import match_word, rarity_of
-from oxflow_brain.queries.search.words import Word, Words, is_common, query_terms, terms_in_order
+from oxflow_brain.queries.search.words import Word, Words, is_common, query_terms
 from oxflow_brain.support.text import cut, share_out, spellings
 
 MOST_NOTES, MOST_CHARS = 5, 1500
@@ -220,7 +220,7 @@ class _Task:
             return 0, False
         terms, held, is_shown = _terms(passage), 0.0, False
         # Two common words, such as "session timeout", are as good as rare ones where they stand together.
-        paired = {term for pair in self._pairs.intersection(pairwise(terms_in_order(passage))) for term in pair}
+        paired = {term for pair in self._pairs.intersection(pairwise(query_terms(passage))) for term in pair}
         for match, weight in zip(self._matches, self._weights, strict=True):
             if ref in match.in_heading and _is_decision(self._index.entries[ref]):
                 among_titles = rarity_of(len(match.in_heading), len(self._index.entries))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from oxflow_brain.queries.search.index import Entry, Index, Part, Ref
 from oxflow_brain.queries.search.matching import Match, match_word, match_words
 from oxflow_brain.queries.search.query import PHRASE, Filter, Query, is_error, parse, possible_filters, tidy
-from oxflow_brain.queries.search.words import UNSPACED, Word, Words, is_common, pair_hashes, query_terms, terms_in_order
+from oxflow_brain.queries.search.words import UNSPACED, Word, Words, is_common, pair_hashes, query_terms
 
 MOST_CLOSEST = 50
 MOST_PAIRS = 16
@@ -136,7 +136,7 @@ def _may_hold(index: Index, phrase: Sequence[str]) -> set[Ref]:
 def _holds(entry: Entry, phrases: Sequence[Sequence[str]]) -> bool:
     if not (long := [f" {' '.join(phrase)} " for phrase in phrases if len(phrase) > 1]):
         return True
-    text = "\n".join(f" {' '.join(terms_in_order(each))} " for each in (entry.heading, entry.text))
+    text = "\n".join(f" {' '.join(query_terms(each))} " for each in (entry.heading, entry.text))
     return all(phrase in text for phrase in long)
 
 

@@ -70,7 +70,7 @@ _LETTERS = _Letters()
 
 def query_terms(text: str) -> list[str]:
     """The terms that a text must hold to match a query."""
-    return [term for word in _words(text) for term in _typed_as(word)]
+    return list(map(bytes.decode, Words(text).in_order))
 
 
 class Words:
@@ -86,7 +86,7 @@ class Words:
         unusual = list(map(_terms_of, pieces[1::2]))
         pieces[1::2] = [typed for typed, _ in unusual]
         self.in_order = b" ".join(pieces).lower().split()
-        """The same as `query_terms`."""
+        """The terms as they are typed."""
         self.found_by = self.in_order + b" ".join([further for _, further in unusual]).split()
         """Every term by which the text can be found, with repeats."""
 
@@ -96,11 +96,6 @@ class Words:
 
     def pairs(self) -> list[int]:
         return _pair_hashes(self.in_order)
-
-
-def terms_in_order(text: str) -> list[str]:
-    """The same as `query_terms`, and quicker on long texts."""
-    return list(map(bytes.decode, Words(text).in_order))
 
 
 def pair_hashes(terms: Iterable[str]) -> list[int]:

@@ -44,7 +44,7 @@ def write_handoff(
 ) -> Path:
     """Write or replace a chat's handoff. Without a chat, there is one for each branch of a checkout."""
     now, author, branch = dt.datetime.now(dt.UTC), state.handle(settings), checked_out(settings.repo)
-    hidden = {path for path, parts in PrivateFiles(settings).parts.items() if not parts.public}
+    hidden = PrivateFiles(settings).hidden
     files = code_files(settings, worktree_changes.uncommitted(settings.repo))
     files = [path for path in files if str(settings.repo.resolve() / path) not in hidden]
     more = [f"and {len(files) - _MOST_FILES} more"] if len(files) > _MOST_FILES else []
@@ -99,9 +99,9 @@ def run_tests(settings: Settings, command: Sequence[str]) -> int:
     code = process.returncode if process.returncode >= 0 else 128 - process.returncode
     scrubber = Scrubber(settings.privacy.patterns, settings.privacy.allow, broad=True)
     printed = _CONTROL.sub("", without_colours(tail.decode(errors="replace")))
-    output = scrubber.redact(strip_private(printed, markdown=False)).text
+    output = scrubber.redact(strip_private(printed, markdown=False))
     run = {
-        "command": scrubber.redact(strip_private(line, markdown=False)).text,
+        "command": scrubber.redact(strip_private(line, markdown=False)),
         "exit_code": code,
         "at": f"{dt.datetime.now(dt.UTC):%Y-%m-%d %H:%M} UTC",
         "branch": checked_out(settings.repo),

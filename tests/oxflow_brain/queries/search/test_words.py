@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oxflow_brain.queries.search.query import parse, tidy
-from oxflow_brain.queries.search.words import query_terms, terms_in_order
+from oxflow_brain.queries.search.words import _typed_as, _words, query_terms
 from support.findable import text_terms
 
 
@@ -27,5 +27,5 @@ def test_text_is_cut_into_terms(text, terms):
 @given(st.text())
 def test_a_text_holds_every_term_of_itself_as_a_query(text):
     assert {word.term for word in parse(tidy(text), []).words} <= set(text_terms(text))
-    assert terms_in_order(text) == query_terms(text)
+    assert query_terms(text) == [term for word in _words(text) for term in _typed_as(word)]  # The rules, in full.
     assert set(query_terms(text)) <= set(text_terms(text))
