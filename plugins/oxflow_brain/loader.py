@@ -26,8 +26,7 @@ from oxflow_brain.reading.rules import is_markdown
 from oxflow_brain.reading.source import Source
 from oxflow_brain.reading.tree import Tree, may_read
 from oxflow_brain.records.draft import Draft
-from oxflow_brain.records.future_dates import correct_future_dates
-from oxflow_brain.records.identity import settle
+from oxflow_brain.records.identity import correct_future_dates, settle
 from oxflow_brain.records.past import Past
 from oxflow_brain.records.plan.entries import NOTHING
 from oxflow_brain.records.plan.names import is_plan_data

@@ -15,8 +15,8 @@ from oxflow_brain.reading.source import Source
 from oxflow_brain.records import classify, decisions
 from oxflow_brain.records.classify import Classification
 from oxflow_brain.records.code_files import cited_files, listed_files
+from oxflow_brain.records.decisions import read_sections, unread_log
 from oxflow_brain.records.draft import DATE_FIELDS, Draft, Reader, section_names, title_from
-from oxflow_brain.records.one_file_logs import read_sections, unread_log
 from oxflow_brain.records.people import handle_of
 from oxflow_brain.records.statuses import UNDER_WAY, is_a_choice, parse_status, read_status
 from oxflow_brain.records.values import parse_date, parse_time, read_minutes, read_number

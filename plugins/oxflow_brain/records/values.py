@@ -46,7 +46,8 @@ def read_date(text: str) -> dt.date:
     text = text[:_LONGEST]
     spellings = _SPELLINGS if re.search(_YEAR, text) else ()
     found = (re.search(rf"(?<!\d){spelling}(?!\d)", text, re.I) for spelling in spellings)
-    if not (match := min(filter(None, found), key=re.Match.start, default=None)):
+    usual = re.match(rf"{_SPELLINGS[0]}(?!\d)", text)  # Most texts start with 2026-04-20, which spares the search.
+    if not (match := usual or min(filter(None, found), key=re.Match.start, default=None)):
         raise (AmbiguousError if _SHORT_YEAR.fullmatch(text) else ValueError)(text)
     if "either" in match.re.groupindex:
         month, day = sorted((int(match["either"]), int(match["other"])))

@@ -17,8 +17,7 @@ from oxflow_brain.settings import Settings
 from oxflow_brain.support.errors import OxflowError, UsageError
 from oxflow_brain.support.text import first_few
 from oxflow_wiki.building.output_folder import is_locked, replacing
-from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.building.writer import Writer
+from oxflow_wiki.building.renderer import Renderer, Writer
 
 _NAMED = 5
 

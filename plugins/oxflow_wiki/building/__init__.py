@@ -1,1 +1,1 @@
-"""From outputs to files: `renderer` makes them, `writer` writes a draft, and `output_folder` puts that in place."""
+"""From outputs to files: `renderer` makes them, and `output_folder` puts them in place."""

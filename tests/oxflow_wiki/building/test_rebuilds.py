@@ -14,8 +14,7 @@ from oxflow_brain.markdown.walk import walk
 from oxflow_brain.settings import load_settings
 from oxflow_brain.support.files import user_folder
 from oxflow_wiki.building.output_folder import replacing
-from oxflow_wiki.building.renderer import Renderer
-from oxflow_wiki.building.writer import Writer
+from oxflow_wiki.building.renderer import Renderer, Writer
 from oxflow_wiki.site import Site
 from oxflow_wiki.site.opening import Repo
 from support import EXAMPLE, commit, write

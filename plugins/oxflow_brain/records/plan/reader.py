@@ -24,8 +24,6 @@ from oxflow_brain.records.statuses import parse_status
 from oxflow_brain.records.values import parse_date
 from oxflow_brain.support.groups import grouped
 
-__all__ = ["COMPLETED", "STARTED", "Plan", "censor", "is_about", "read_plan"]
-
 STARTED = ("started", "started_at", "start_date")
 COMPLETED = ("completed", "completed_at", "completed_date", "finished")
 
