@@ -17,6 +17,8 @@ from oxflow_brain.brain import Brain
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.records.passages import Passage, Sort, passages_of
 
+_DECIDING = (Sort.CHOICE, Sort.MEMORY)
+
 
 def behind(brain: Brain, item: Record, kind: Kind | None = None) -> Set[Record]:
     """The recaps, reviews and decisions behind a story or an epic, or only those of one kind."""
@@ -73,17 +75,23 @@ class SmallerDecision(NamedTuple):
 @lru_cache(maxsize=1)  # The list asks, and so does the page of each story, epic and person.
 def smaller_decisions(brain: Brain) -> list[SmallerDecision]:
     """Newest first."""
-    memory = (page for page in brain.of_kind(Kind.KNOWLEDGE) if page.id.startswith("memory/decisions"))
-    records = (*memory, *reversed(brain.of_kind(Kind.SESSION)))
-    found = (decision for record in records for decision in _decisions_in(brain, record))
+    found = (decision for record in _holding_decisions(brain) for decision in _decisions_in(brain, record))
     return sorted(found, key=lambda decision: decision.passage.date or dt.date.min, reverse=True)
+
+
+def has_smaller_decisions(brain: Brain) -> bool:
+    """Every reload under `serve` asks, so it stops at the first."""
+    return any(passage.sort in _DECIDING for record in _holding_decisions(brain) for passage in passages_of(record))
+
+
+def _holding_decisions(brain: Brain) -> list[Record]:
+    memory = (page for page in brain.of_kind(Kind.KNOWLEDGE) if page.id.startswith("memory/decisions"))
+    return [*memory, *reversed(brain.of_kind(Kind.SESSION))]
 
 
 def _decisions_in(brain: Brain, record: Record) -> Iterator[SmallerDecision]:
     writers = brain.sources(record, Relation.PRODUCED, Kind.SESSION)
-    for passage in passages_of(record):
-        if passage.sort not in (Sort.CHOICE, Sort.MEMORY):
-            continue
+    for passage in (each for each in passages_of(record) if each.sort in _DECIDING):
         cited = [found for _, _, found in brain.resolver.references(passage.text, record)]
         decisions = [found for found in cited if found.kind is Kind.DECISION]
         # An entry in memory belongs to the work of the chat that wrote in its file on that day.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.kinds import Kind, Trait
@@ -100,6 +101,7 @@ def decision_name(path: str) -> tuple[str, str]:
     return (own_folder, above) if is_index(path) and numbered(own_folder) else (name.rpartition(".")[0], folder)
 
 
+@lru_cache(maxsize=65536)  # Each reload under `serve` asks about every file.
 def is_copy(path: str) -> bool:
     """Whether a name ends as those of second downloads and stray copies do: `epics (1).md`, `epics copy.md`."""
     return _COPY.search(path.rpartition(".")[0][-60:]) is not None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import starmap
 
 from oxflow_brain.model import Kind
@@ -14,7 +14,7 @@ from oxflow_brain.support.groups import grouped
 from oxflow_wiki.pages.related import commit_row
 from oxflow_wiki.site import Site, routes
 from oxflow_wiki.site.outputs import Bundle, Output, Page
-from oxflow_wiki.site.shards import Shard, dataset, table
+from oxflow_wiki.site.shards import dataset, table
 
 _EXAMPLES = 12
 
@@ -53,9 +53,10 @@ def _files_data(site: Site) -> Iterator[tuple[str, bytes]]:
 
     places = [(path, mention.repo) for path, found in index.named.items() for mention in found]
     places += [(path, repo) for path, commits in index.latest.items() for _, repo in commits]
+    by_name = grouped((name, place) for place in dict.fromkeys(places) for name in dict.fromkeys(names(place[0])))
     paths = index.named.keys() | index.latest.keys()
     tables = {
-        "names": _names(dict.fromkeys(places)),
+        "names": table(by_name.items()),  # For each folder name and base name, its paths with their repos.
         "mentions": table((path, (index.named.get(path, ()), index.latest.get(path, ()))) for path in paths),
         "committed": table(index.committed.items()),
         "trails": table(index.trails.items()),
@@ -65,9 +66,3 @@ def _files_data(site: Site) -> Iterator[tuple[str, bytes]]:
     }
     code = {name or "": repo.file("PATH") for name, repo in site.code_repos.items() if repo}
     return dataset(tables, code=code, severalRepos=site.has_several_repos)
-
-
-def _names(places: Iterable[tuple[str, str | None]]) -> Iterator[Shard]:
-    """For each folder name and base name, the paths that have it, each with its repo."""
-    rows = grouped((name, place) for place in places for name in dict.fromkeys(names(place[0])))
-    return table(rows.items())

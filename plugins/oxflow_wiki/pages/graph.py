@@ -20,12 +20,8 @@ _IN_GRAPH = having(Trait.IN_GRAPH)
 def outputs(site: Site) -> Iterator[Output]:
     if site.for_team:
         yield Bundle(f"{routes.GRAPH}data/", lambda: dataset({"nodes": _nodes(site), "bands": _bands(site.brain)}))
-        yield Page(routes.GRAPH, "Graph", "graph.html", lambda: {"epics": _epics(site.brain)}, wide=True)
-
-
-def _epics(brain: Brain) -> list[Record]:
-    """The epics, with those that are done or dropped last."""
-    return sorted(brain.of_kind(Kind.EPIC), key=lambda epic: epic.status in CLOSED)
+        epics = sorted(site.brain.of_kind(Kind.EPIC), key=lambda epic: epic.status in CLOSED)
+        yield Page(routes.GRAPH, "Graph", "graph.html", {"epics": epics}.copy, wide=True)
 
 
 def _nodes(site: Site) -> Iterator[Shard]:

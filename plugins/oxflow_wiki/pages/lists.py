@@ -15,7 +15,7 @@ from msgspec import json
 from oxflow_brain.brain import Brain, id_order, natural_order, time_order
 from oxflow_brain.kinds import Trait, having
 from oxflow_brain.model import Kind, Record, Relation, Status
-from oxflow_brain.queries.related_work import SmallerDecision, plan_items, smaller_decisions
+from oxflow_brain.queries.related_work import SmallerDecision, has_smaller_decisions, plan_items, smaller_decisions
 from oxflow_brain.records.classify import is_index
 from oxflow_brain.support.groups import grouped
 from oxflow_wiki.site import Site, routes
@@ -45,7 +45,7 @@ class _Row(NamedTuple):
 
 def outputs(site: Site) -> Iterator[Output]:
     brain = site.brain
-    has_smaller = bool(smaller_decisions(brain))
+    has_smaller = has_smaller_decisions(brain)
     for kind in Kind:
         if brain.of_kind(kind) or (kind is Kind.DECISION and has_smaller):
             yield from _Listing(brain, kind, routes.LISTS[kind], kind.spec.many, _records).outputs()

@@ -33,7 +33,7 @@ from oxflow_brain.queries.search.index import (
     text_of,
 )
 from oxflow_brain.queries.search.query import id_name, lower, person_name, plain_name
-from oxflow_brain.queries.search.words import Words
+from oxflow_brain.queries.search.words import Words, pair_hashes
 from oxflow_brain.reading.mirrors import read_messages
 from oxflow_brain.records.passages import Passage, Sort, passages_of
 from oxflow_brain.records.people import other_names
@@ -227,7 +227,7 @@ def _counted(entry: Entry, text: str) -> _Counted:
         for term in set(words.found_by):
             weights[term] = weights.get(term, 0) + flag
     by_weight = grouped(zip(weights.values(), weights, strict=True))
-    pairs = array("I", {*in_heading.pairs(), *in_text.pairs()}).tobytes()
+    pairs = array("I", {*pair_hashes(in_heading.in_order), *pair_hashes(in_text.in_order)}).tobytes()
     return _Counted(entry, in_text.length, {w: b" ".join(terms).decode() for w, terms in by_weight.items()}, pairs)
 
 

@@ -130,7 +130,7 @@ def _may_hold(index: Index, phrase: Sequence[str]) -> set[Ref]:
     if len(phrase) == 1:
         terms = index.terms.starting_with(phrase[0]) if UNSPACED.match(phrase[0]) else phrase
         return {ref for term in terms for ref in index.weights(term)}
-    return set.intersection(*map(index.with_pair, pair_hashes(phrase)[:MOST_PAIRS]))
+    return set.intersection(*map(index.with_pair, pair_hashes([*map(str.encode, phrase)])[:MOST_PAIRS]))
 
 
 def _holds(entry: Entry, phrases: Sequence[Sequence[str]]) -> bool:
@@ -155,7 +155,7 @@ def _scores(index: Index, query: Query, matches: Sequence[Match]) -> tuple[Count
 
     by_typed = {match.word.term: match for match in matches}
     terms = [by_typed[term].term if term in by_typed else term for term in query.terms]
-    pairs = list(zip(pair_hashes(terms), pairwise(query.terms), strict=True))
+    pairs = list(zip(pair_hashes([*map(str.encode, terms)]), pairwise(query.terms), strict=True))
     pairs[MOST_PAIRS:-MOST_PAIRS] = []
     holders = [index.with_pair(pair) for pair, _ in pairs]
     runs: dict[Ref, int] = {}

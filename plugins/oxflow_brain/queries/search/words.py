@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from operator import add
 from typing import NamedTuple
@@ -94,16 +94,9 @@ class Words:
     def length(self) -> int:
         return len(self._spaced.split())
 
-    def pairs(self) -> list[int]:
-        return _pair_hashes(self.in_order)
 
-
-def pair_hashes(terms: Iterable[str]) -> list[int]:
+def pair_hashes(terms: Sequence[bytes]) -> list[int]:
     """The first 24 bits of the CRC-32 of each term joined to the next."""
-    return _pair_hashes(list(map(str.encode, terms)))
-
-
-def _pair_hashes(terms: list[bytes]) -> list[int]:
     return [checksum >> 8 for checksum in map(crc32, terms[1:], map(crc32, terms))]
 
 
