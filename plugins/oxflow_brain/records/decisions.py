@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from oxflow_brain.findings import Code, Finding
 from oxflow_brain.markdown import BlockKind, Document, Section, name_key, shorten
@@ -58,7 +58,8 @@ _ONLY_A_STATUS = re.compile(
     r"(?: by .+)?",
     re.I,
 )
-_ACCEPTED_THEN = re.compile(r"[\W\d_]*+(?i:accepted|approved|adopted) ?(?:$|[^a-z ]|(?:on|by)\b)")
+_ACCEPTED_THEN = re.compile(r"[\W\d_]*+(?i:accepted|approved|adopted) ?(?:$|: ?\d|[^a-z :]|(?:on|by)\b)")
+_RETIRED_THEN = re.compile(r"[\W\d_]*+(?:superseded|deprecated|replaced)", re.I)
 _SECTIONS = frozenset(map(name_key, (*_OUTCOME, "Status", "Consequences")))
 
 _LOG_NAME = re.compile(
@@ -124,7 +125,8 @@ def says_it_was_accepted(decision: Record) -> bool:
     wording, section = decision.status_text or "", decision.body.section("Status")
     blocks = [block for block in section.blocks if block.done is not False] if section else []
     lines = (line for block in blocks for line in block.text.split("\n"))
-    return read_status(wording) is Status.ACCEPTED or any(map(_ACCEPTED_THEN.match, (wording, *lines)))
+    earlier = takewhile(lambda line: not _RETIRED_THEN.match(line), lines)  # A later one may be about the successor.
+    return read_status(wording) is Status.ACCEPTED or any(map(_ACCEPTED_THEN.match, (wording, *earlier)))
 
 
 def own_label(source: Source) -> str | None:
