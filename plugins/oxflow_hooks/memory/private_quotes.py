@@ -17,6 +17,8 @@ from oxflow_hooks.privacy.words import RUN, Phrase, Phrases, uncommon, words
 
 K = TypeVar("K")
 
+_RARE_RUN = 4  # Uncommon words tell sooner than a whole run does, as in part of a table's row.
+
 
 def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     """The keys of the texts that have a password from a key file, or a private phrase that no committed file has."""
@@ -29,6 +31,9 @@ def quoting_private(settings: Settings, texts: Mapping[K, str]) -> set[K]:
     for parts in (*files.parts.values(), large):
         for passage in parts.private:
             phrases.add_runs(passage)
+            run = words(passage)
+            stretches = (run[start : start + _RARE_RUN] for start in range(len(run) - _RARE_RUN + 1))
+            phrases.add(stretch for stretch in stretches if len(uncommon(stretch)) == _RARE_RUN)
             phrases.add(_telling_lines(passage, is_span=bool(parts.public)))
     passwords.add(map(words, files.values))
     quoted = {key: _found(phrases, text) for key, text in texts.items()}

@@ -157,9 +157,8 @@ def share_loose(settings: Settings) -> str:
     report = sending.share(settings, offers, "Record what was learned") if offers else sending.Report()
     writes = [write for write in journal.writes(root).values() if write.path in dirty]
     loose = {write.path for write in writes if write.chat in ("", _NO_CHAT)}
-    withheld = (
-        write.path for write in writes if write.chat == _WITHHELD and write.after == read_raw(root / write.path)
-    )
+    quoting = (write for write in writes if write.chat == _WITHHELD)
+    withheld = (it.path for it in quoting if set(it.after.splitlines()) <= set(read_raw(root / it.path).splitlines()))
     held = report.held | dict.fromkeys(withheld, "it repeats private text, so committing it is left to you")
     sent_a_record = any(map(is_markdown, loose & offers.keys() - held.keys()))
     lines = [report.note] if report.waiting or sent_a_record else []

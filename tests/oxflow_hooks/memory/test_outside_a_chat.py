@@ -68,11 +68,17 @@ def test_so_does_one_that_quotes_a_file_too_large_to_keep_in_memory(ada):
     assert WAITS in hooks(ada, "save", "learning", leak)
 
 
+def test_so_does_part_of_a_row(ada):
+    write(ada.docs, {"notes/owed.csv": "id,name,town,sum,state\n777002,Oddvar Kvalheim,Harstad,91822.15,open\n"})
+    assert "Pushed" in hooks(ada, "save", "decision", "Open an office", "Harstad is near.")
+    assert WAITS in hooks(ada, "save", "learning", "Chase him", "Oddvar Kvalheim, Harstad, 91822.15")
+
+
 def test_neither_a_retry_nor_a_later_entry_takes_it_along(ada, remote):
     hooks(ada, "handoff", OFFER)
     hooks(ada, "save", "decision", "Mind this", OFFER)
     hooks(ada, "save", "decision", "Harmless")
-    assert hooks(ada, "status", "--retry").count(" waits: ") == 2
+    assert hooks(ada, "status", "--retry").count(WAITS) == 2
     assert ("Mind this" in pushed(remote), "handoffs/" in pushed(remote)) == (False, False)
 
 
