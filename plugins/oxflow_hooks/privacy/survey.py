@@ -238,7 +238,9 @@ class Survey:
             counts = Counter(source for source, _ in set(telling))
             found += [line for line in lines if counts[self._short_lines[line]] > (0 if found else 1)]
             own = frozenset(word for word in own - uncommon(asked) if not is_small_number(word))
-            found += (tuple(words(bare)) for s in sources if own & s & self._private and len(own - s) <= len(own) // 4)
+            # A large export has every number among its ids, so there a count alone is no scrap.
+            likely = [s for path, s in self._sources.items() if path or len(own) > 1 or not "".join(own).isdigit()]
+            found += (tuple(words(bare)) for s in likely if own & s & self._private and len(own - s) <= len(own) // 4)
         shown = uncommon(word for phrase in found for word in phrase)
         for source in (source for source in sources if found and not source.isdisjoint(shown)):
             self._show(source, time, shown)

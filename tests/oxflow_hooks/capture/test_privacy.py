@@ -251,6 +251,11 @@ def test_a_large_file_holds_only_the_chats_that_repeat_it(ada, end, low_limits):
     assert (outcome.state, "Initech" in Path(outcome.archive).read_text()) == ("done", False)
 
 
+def test_a_count_is_not_private_for_being_an_id_in_a_large_file(ada, end, low_limits):
+    write(ada.docs, {"notes/a.csv": ROWS + "".join(f"{number},Oriel,paid\n" for number in range(5000, 6000))})
+    assert end(Agent(ada).tool("Bash", "5317", command="make count").agent("There are 5317.")).state == "done"
+
+
 def test_a_tools_usual_words_are_not_private_for_being_in_a_note(ada, end):
     write(ada.docs, {"notes/a.md": "Her review passed successfully. Pay is unchanged. We debounce.", "notes/plan": ""})
     chat = Agent(ada).tool("Bash", "All checks passed!", command="make").tool("Bash", "1 unchanged", command="fmt")
