@@ -86,9 +86,9 @@ class OrdinaryPages(Extension):
             return None
         path = path[len(self._site.mount) :]
         folder = path.removesuffix("index.md").removesuffix("index.html").removesuffix(".md").strip("/")
-        if self._renderer.has(f"{folder}/index.html") or folder in ("", "."):
+        if f"{folder}/index.html" in self._renderer.by_path or folder in ("", "."):
             return f"{routes.from_path(folder)}/" if folder.strip(".") else routes.HOME
-        return routes.from_path(path) if self._renderer.has(path) else None
+        return routes.from_path(path) if path in self._renderer.by_path else None
 
     def _record(self, src_uri: str) -> Record:
         path = self._docs_dir.source(src_uri)

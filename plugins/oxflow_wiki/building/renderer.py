@@ -53,7 +53,7 @@ class Renderer:
 
     def find(self, path: str) -> bytes | None:
         """The file at a path in the site folder. An attachment is known once a page that uses it has been made."""
-        if output := self._by_path.get(path):
+        if output := self.by_path.get(path):
             return self._content(output)
         if path.startswith(routes.ATTACHMENTS):
             return next((f.content() for f in self.site.attachments.files() if routes.to_file(f.route) == path), None)
@@ -67,11 +67,8 @@ class Renderer:
             self._made[bundle.route] = dict(bundle.files())
         return self._made[bundle.route].get(path.removeprefix(bundle.route))
 
-    def has(self, path: str) -> bool:
-        return path in self._by_path
-
     @cached_property
-    def _by_path(self) -> dict[str, Page | Standalone | File]:
+    def by_path(self) -> dict[str, Page | Standalone | File]:
         return {routes.to_file(output.route): output for output in self.outputs if not isinstance(output, Bundle)}
 
     def _content(self, output: Page | Standalone | File) -> bytes:
@@ -100,8 +97,8 @@ class Writer:
         outputs = sorted(self._renderer.outputs, key=lambda output: not isinstance(output, Bundle))
         # A worker must also say which attachments its pages use.
         jobs, used = pool.each(lambda it: (self._write(it), site.attachments.take()), outputs), dict[str, str]()
-        is_hidden = not sys.stderr.isatty()
-        with click.progressbar(outputs, label="Writing the site", hidden=is_hidden, file=sys.stderr) as bar:
+        label, is_hidden = "Writing the site", not sys.stderr.isatty()
+        with click.progressbar(outputs, label=label, hidden=is_hidden, show_eta=False, file=sys.stderr) as bar:
             for index, (made, attachments) in jobs:
                 written |= made
                 used |= attachments

@@ -122,8 +122,10 @@ class Templates:
             return self._env.get_template(f"oxflow/{name}").render(context)
         except jinja2.TemplateSyntaxError as error:
             raise OxflowError(f"{error.filename}:{error.lineno}: {error.message} Fix the template.") from None
-        except jinja2.TemplateError as error:
-            raise OxflowError(f"The template {name} failed: {error.message}. Fix it, or remove it.") from None
+        except RecursionError:
+            raise OxflowError(f"The template {name} extends itself. Extend default/oxflow/{name} instead.") from None
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise OxflowError(f"The template {name} failed: {error}. Fix it, or remove it.") from None
 
     def content(self, page: Page, **extra: Any) -> str:
         """What goes inside the theme's shell."""

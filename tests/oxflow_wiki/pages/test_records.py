@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from oxflow_brain.support.errors import OxflowError
 from support.site import Html, Wiki, recap
 
 FIRST, SECOND = "session/2026-04-20-try-ltree-ada/", "session/2026-04-21-move-sections-bo/"
@@ -160,6 +161,16 @@ def test_users_text_stays_text_on_every_page(tmp_path):
     assert evil in Html(wiki["session/2026-04-20-a-ada/"]).text
     for route in wiki.renderer.pages:
         assert not any(tag in ("i", "script") or "onclick" in attributes for tag, attributes in Html(wiki[route]).tags)
+
+
+@pytest.mark.parametrize(
+    ("own", "advice"),
+    [('{% extends "oxflow/decision.html" %}', "Extend default/oxflow/decision.html"), ('{{ "n" + 1 }}', "Fix it")],
+)
+def test_a_broken_template_is_named(tmp_path, own, advice):
+    wiki = Wiki(tmp_path, REPO | {"overrides/oxflow/decision.html": own}, overrides=tmp_path / "overrides")
+    with pytest.raises(OxflowError, match=f"The template decision.html .*{advice}"):
+        wiki["decision/003/"]
 
 
 def test_a_template_can_be_replaced_or_extended(tmp_path):
