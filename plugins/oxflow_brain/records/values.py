@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime as dt
 import posixpath
 import re
+from itertools import takewhile
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
@@ -114,4 +115,5 @@ def clean_path(text: str) -> str | None:
 
 def shared_folders(path: str | None, other: str | None) -> int:
     """How many folders two files have in common, from the root down."""
-    return len(posixpath.commonprefix([(file or "").split("/")[:-1] for file in (path, other)]))
+    pairs = zip((path or "").split("/")[:-1], (other or "").split("/")[:-1], strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
