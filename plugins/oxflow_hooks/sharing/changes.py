@@ -59,6 +59,8 @@ def message_for(outbox: Outbox, paths: Collection[str]) -> str:
 
 def plan(settings: Settings, clone: Clone, outbox: Outbox, onto: str | None) -> list[BlobChange]:
     """The changes for a commit on `onto`. Files that must wait get their cause; those with nothing to do leave."""
+    if not outbox.entries:
+        return []
     planner, changes = _Planner(settings, clone, outbox, onto), []
     held_chats: set[str] = set()
     # Recaps first: a mirror tells all that its recap does, so it must wait whenever that waits.
