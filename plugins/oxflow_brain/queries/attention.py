@@ -19,8 +19,6 @@ from oxflow_brain.reading.code_repos import this_repo
 from oxflow_brain.records.statuses import CLOSED
 
 STALLED_AFTER = dt.timedelta(days=10)
-
-
 STALE_AFTER = dt.timedelta(days=30)
 
 _LATEST = 12

@@ -14,8 +14,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from oxflow_brain.brain import Brain
-from oxflow_brain.model import Kind, Record, Relation, Status
+from oxflow_brain.model import Kind, Record, Relation
 from oxflow_brain.records.passages import Passage, Sort, passages_of
+from oxflow_brain.records.statuses import RETIRED
 
 _DECIDING = (Sort.CHOICE, Sort.MEMORY)
 
@@ -106,4 +107,4 @@ def _decisions_in(brain: Brain, record: Record) -> Iterator[SmallerDecision]:
 def _retired_after(brain: Brain, decision: Record, day: dt.date | None) -> bool:
     """Whoever cites a decision that is rejected or already replaced, as in "Undo ADR-002", does not rely on it."""
     was_replaced = day and any(new.date and new.date <= day for new in brain.sources(decision, Relation.SUPERSEDES))
-    return decision.status in (Status.SUPERSEDED, Status.DEPRECATED) and not was_replaced
+    return decision.status in RETIRED and not was_replaced

@@ -13,7 +13,7 @@ from oxflow_brain.kinds import Trait
 from oxflow_brain.model import Kind, Record, Relation, Status
 from oxflow_brain.queries.owners import has_left
 from oxflow_brain.queries.related_work import behind
-from oxflow_brain.records.statuses import CLOSED
+from oxflow_brain.records.statuses import BEGUN, CLOSED
 from oxflow_brain.settings import FILE_NAME
 from oxflow_wiki.pages.lists import newest_first, reading_order
 from oxflow_wiki.pages.related import progress, working_on
@@ -97,9 +97,8 @@ def _unfinished(brain: Brain) -> list[Record]:
 
 def _has_begun(brain: Brain, epic: Record) -> bool:
     """By its stories and recaps: a tracker may say so of an epic whose stories have not started."""
-    begun = (Status.IN_PROGRESS, Status.BLOCKED, Status.REVIEW, Status.DONE)
     items = brain.stories(epic) or [epic]
-    return any(item.status in begun for item in items) or bool(behind(brain, epic, Kind.SESSION))
+    return any(item.status in BEGUN for item in items) or bool(behind(brain, epic, Kind.SESSION))
 
 
 def _most_recently_active(site: Site) -> list[Record]:

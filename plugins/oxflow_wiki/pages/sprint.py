@@ -13,8 +13,8 @@ from itertools import count
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from oxflow_brain.model import Status
 from oxflow_brain.queries.readout import Period, Readout, Sprints, as_markdown
+from oxflow_brain.records.statuses import RETIRED
 from oxflow_wiki.rendering import prose
 from oxflow_wiki.rendering.markdown import to_html
 from oxflow_wiki.site import Site, routes
@@ -132,6 +132,6 @@ def _decisions(site: Site) -> Iterator[_Entry]:
         decision = site.brain.records[made.decision.key]
         if not made.was_rejected:
             title = f"{decision.label or 'Decision'}: {decision.title}"
-            retired = decision.status in (Status.SUPERSEDED, Status.DEPRECATED)
+            retired = decision.status in RETIRED
             text = (decision.summary or "Accepted.") + f" (Since {decision.status}.)" * retired
             yield made.day, title, site.route(decision), f"<p>{escape(text)}</p>"

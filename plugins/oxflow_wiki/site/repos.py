@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from oxflow_brain.brain import Brain, time_order
 from oxflow_brain.model import WORK
-from oxflow_brain.reading.code_repos import Checkout
+from oxflow_brain.reading.code_repos import Checkout, origin_of
 from oxflow_brain.reading.history import submodules
 from oxflow_brain.settings import Settings
 from oxflow_brain.support.git import ask_git
@@ -53,7 +53,7 @@ def docs_repo(settings: Settings) -> WebRepo | None:
 
 
 def _hosted(root: Path, branch: str, url: str | None = None) -> WebRepo | None:
-    if not (url := url or web_address(ask_git(root, "config", "remote.origin.url") or "")):
+    if not (url := url or web_address(origin_of(root))):
         return None
     prefix = ask_git(root, "rev-parse", "--show-prefix") or ""
     # A submodule is pinned to a commit, whose files its default branch may not have.
